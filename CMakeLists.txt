@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(ritzkit VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "The Ritz method for the Dirichlet problem and for variational Bayes")
+
+option(RITZKIT_PORTABLE "Build for any processor of this architecture, not for this one" OFF)
+option(RITZKIT_FEM "Build the finite element module, if deal.II is found" ON)
+option(RITZKIT_TESTS "Build the tests, benchmarks and example programs" OFF)
+option(RITZKIT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(common/cmake/targets.cmake)
+
+find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(fmt 9 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(xsimd REQUIRED)
+
+add_subdirectory(common)
+add_subdirectory(deterministic)
+add_subdirectory(stochastic)
+
+if(RITZKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

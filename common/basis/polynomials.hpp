@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ritzkit/common/linear_algebra.hpp>
+
+#include <vector>
+
+namespace ritzkit {
+
+/// Functions of one variable at some points: entry (i, k) is function k at point i.
+struct Tabulation {
+  Points values;
+  Points derivatives;
+};
+
+/// P₀ … P_degree by (k + 1) Pₖ₊₁ = (2k + 1) x Pₖ − k Pₖ₋₁. On [−1, 1], ∫ Pₖ² = 2 / (2k + 1).
+[[nodiscard]] Tabulation legendre(const Array& x, int degree);
+
+/// H₀ … H_degree, orthonormal under the standard normal density:
+/// √(k + 1) Hₖ₊₁ = x Hₖ − √k Hₖ₋₁.
+[[nodiscard]] Tabulation hermite(const Array& x, int degree);
+
+/// The polynomials that are 1 at one of the distinct `nodes` and 0 at the others.
+[[nodiscard]] Tabulation lagrange(const Array& x, const Array& nodes);
+
+/// The exponents of all monomials in `dimension` variables up to a total degree, lowest degree
+/// first, so that the list for one degree starts the list for the next.
+[[nodiscard]] std::vector<std::vector<int>> total_degree(int dimension, int degree);
+
+}  // namespace ritzkit

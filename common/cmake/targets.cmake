@@ -1,0 +1,58 @@
+# How every target of the project is built.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Headers sit beside their sources, and links make them <ritzkit/common/…> as when installed.
+set(RITZKIT_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${RITZKIT_INCLUDE_DIR}/ritzkit)
+foreach(folder common deterministic stochastic)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${RITZKIT_INCLUDE_DIR}/ritzkit/${folder} SYMBOLIC)
+endforeach()
+
+function(ritzkit_compile_options target)
+  # Designated initialisers leave members to their defaults on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    -fno-math-errno -fno-semantic-interposition $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+  if(NOT RITZKIT_PORTABLE)
+    target_compile_options(${target} PRIVATE -march=native)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 raises these falsely inside its own AVX-512 intrinsics and std::string.
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict)
+  endif()
+  if(RITZKIT_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+# The library ritzkit::NAME, of all sources in and below the current folder but those in EXCLUDE.
+function(ritzkit_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+  add_library(ritzkit_${name} SHARED ${sources})
+  add_library(ritzkit::${name} ALIAS ritzkit_${name})
+  set_target_properties(ritzkit_${name} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers)
+  target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed)
+  ritzkit_compile_options(ritzkit_${name})
+endfunction()
+
+# Lets `target` say `#include "NAME.inc"` for the text of the file NAME, as a string literal.
+function(ritzkit_embed target)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+  foreach(file ${ARGN})
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()

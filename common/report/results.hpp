@@ -1,0 +1,102 @@
+#pragma once
+
+#include <ritzkit/common/formula/typeset.hpp>
+#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/common/variational/row.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// All that a run found, as plain data. The sides fill it in, and the report only writes it out.
+namespace ritzkit {
+
+struct Column {
+  std::string heading;
+  int digits = 6;  ///< Significant, where people read it; a CSV file has them all.
+};
+
+struct Table {
+  std::string name;  ///< Of its files, like a figure's.
+  std::string caption;
+  std::vector<Column> columns;
+  std::vector<std::vector<Value>> rows;  ///< Numbers, strings, or nothing.
+  bool data_only = false;  ///< Too long to read: written as CSV and shown nowhere else.
+};
+
+/// A column of a side's own in the table of each series, left out where no row has it.
+struct Detail {
+  Column column;
+  std::function<Value(const Row&)> value;
+};
+
+/// Trial function → stationarity system → solve, for one method.
+struct Derivation {
+  std::string method;  ///< In words: "Ritz".
+  std::vector<Math> trial_function;
+  std::vector<Math> system;
+  std::string solve;  ///< A sentence on how the system is solved.
+};
+
+/// A small system written out in full. Entries are fractions such as "-53/18", or decimals.
+struct WorkedSolution {
+  std::string name;  ///< Of its file, like a figure's.
+  std::string caption;
+  std::vector<Math> setting;  ///< The functional and the trial function.
+  std::vector<std::vector<std::string>> matrix;
+  std::vector<std::string> rhs;
+  std::vector<std::string> coefficients;
+  std::vector<Math> conclusion;  ///< The values of F and Π = F/2.
+};
+
+/// One stop of the report's slider: the approximation at one basis size.
+struct Frame {
+  std::string label;  ///< "degree 4, 25 unknowns"
+  Panel panel;
+};
+
+/// A file in a format of a side's own, such as VTU.
+struct Attachment {
+  std::filesystem::path name;  ///< Ours, relative to the results folder.
+  std::function<void(const std::filesystem::path&)> write;
+};
+
+/// One problem of a study. The report adds the table of each series and the convergence figures.
+struct Section {
+  std::string key;              ///< "dirichlet"
+  std::string title;            ///< "Dirichlet problem"
+  std::string gap_meaning;      ///< "squared energy-norm error"
+  std::vector<Math> statement;  ///< The problem as it was understood, line by line.
+  std::vector<Derivation> derivations;
+
+  std::vector<Series> series;  ///< Under a sweep, each holds its rows at every value.
+  Value summary;
+  std::optional<double> minimum;  ///< F* or −ln Z at the first shown value, where it is known.
+  std::vector<std::string> lower_bounds;  ///< The methods whose functional rises towards it.
+
+  std::vector<std::string> findings;  ///< Sentences printed under the tables.
+  std::vector<Detail> details;
+  std::vector<Table> tables;
+  std::vector<WorkedSolution> worked;
+  std::vector<Figure> figures;
+  std::vector<Frame> frames;
+  std::vector<Attachment> attachments;
+};
+
+struct Sweep {
+  std::string name;
+  std::vector<double> values;
+  std::vector<double> shown;  ///< Those of the values that get figures of their own.
+};
+
+struct Results {
+  std::string title;
+  std::string description;  ///< What to notice; paragraphs are separated by blank lines.
+  std::optional<Sweep> sweep;
+  std::vector<Section> sections;
+  std::vector<std::string> notes;
+};
+
+}  // namespace ritzkit

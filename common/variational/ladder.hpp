@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ritzkit/common/variational/row.hpp>
+#include <ritzkit/common/variational/solve.hpp>
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+
+namespace ritzkit {
+
+/// The caller's view of long work.
+struct Monitor {
+  std::stop_token stop;                       ///< A request throws `Cancelled` out of the work.
+  std::function<void(const Series&)> on_row;  ///< Called when a series has gained a row.
+};
+
+/// The stationarity system of one basis, and where to start on it.
+struct Rung {
+  const StationaritySystem* system = nullptr;  ///< The ladder's; valid until its next rung.
+  Vector start;
+};
+
+/// A sequence of growing bases. Each may depend on the solution in the one before, so adaptive
+/// refinement is a ladder like any other.
+class Ladder {
+ public:
+  virtual ~Ladder() = default;
+
+  /// The next basis, starting from the `last` solution (null at first); nothing at the top.
+  [[nodiscard]] virtual std::optional<Rung> next(const Solution* last) = 0;
+
+  /// Completes the row of the current rung. It arrives with the number of coefficients, F and
+  /// how the solve went; the ladder adds the size, the gap and the details, and may correct
+  /// the rest. `series` takes notes.
+  virtual void measure(const Solution& solution, Row& row, Series& series) = 0;
+};
+
+/// Solves on each rung in turn and adds the rows, with their rates, to `series`. A failure ends
+/// the climb and keeps the rows before it.
+[[nodiscard]] Series climb(Ladder& ladder, Series series, const SolverOptions& options = {},
+                           const Monitor& monitor = {});
+
+/// Runs `work`, and records a SolveError or a lack of memory as the failure of `series`.
+void attempt(Series& series, const std::function<void()>& work);
+
+}  // namespace ritzkit

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <ritzkit/common/linear_algebra.hpp>
+#include <ritzkit/common/variational/value.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ritzkit {
+
+/// A trial function whose coefficients are known: a potential φ(x) or a density q(θ).
+class TrialFunction {
+ public:
+  virtual ~TrialFunction() = default;
+
+  /// Its value at each row of `points`.
+  [[nodiscard]] virtual Array operator()(const Points& points) const = 0;
+};
+
+enum class GapKind { exact, estimate };
+
+/// One solve, on any side.
+struct Row {
+  Index unknowns = 0;
+  std::optional<double> size;        ///< Of the basis, as the user gave it.
+  std::optional<double> h;           ///< The largest cell.
+  std::optional<double> functional;  ///< F; nothing where it is infinite.
+  std::optional<double> gap;         ///< The squared energy-norm error, or KL(q ‖ posterior).
+  GapKind gap_kind = GapKind::exact;
+  std::optional<double> rate;  ///< The order of √gap against the row before.
+  bool upper_bound = false;    ///< Whether F is sure to be at least F*.
+  bool round_off = false;      ///< Whether the gap has reached round-off.
+  bool converged = false;
+  int iterations = 0;
+  std::vector<double> history;  ///< F at the start and after each iteration.
+  double seconds = 0;
+  std::optional<double> at;  ///< The swept value.
+
+  Value details;  ///< What only one side has, by its name in results.json: `details["mean"]`.
+  std::shared_ptr<const TrialFunction> trial;  ///< The solution itself, where it is kept.
+};
+
+/// One method on growing bases.
+struct Series {
+  std::string method;  ///< As in a study: "ritz", "fem".
+  std::string label;
+  std::string size_name = "size";  ///< What `Row::size` counts: "degree", "cells".
+  bool uniform = false;            ///< Whether rates are in h rather than in 1/unknowns.
+  std::vector<Row> rows;
+  std::vector<std::string> notes;  ///< What the user should know about these rows.
+  std::string failure;             ///< Why the method gave up; empty if it did not.
+
+  /// Whether the method finished and every row converged.
+  [[nodiscard]] bool succeeded() const;
+};
+
+/// Several methods on one problem.
+struct Comparison {
+  std::vector<Series> series;
+  std::vector<std::string> notes;  ///< What the user should know about the problem.
+  Value summary;                   ///< The most trustworthy answer, where a side picks one.
+
+  /// The first series with this label or else this method. Throws std::out_of_range if none.
+  [[nodiscard]] const Series& operator[](std::string_view name) const;
+};
+
+/// The order at which an error falls between two rows of a series, or nothing if it has none.
+[[nodiscard]] std::optional<double> observed_order(const Series& series, const Row& before,
+                                                   const Row& after, double error_before,
+                                                   double error_after);
+
+/// Sets each row's rate from the gaps. A row at round-off, or unconverged, gets none.
+void assign_rates(Series& series);
+
+}  // namespace ritzkit

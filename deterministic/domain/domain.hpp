@@ -1,0 +1,67 @@
+#pragma once
+
+#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/linear_algebra.hpp>
+
+#include <array>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ritzkit::dirichlet {
+
+using Vertex = std::array<double, 2>;
+
+/// Parts: xmin, xmax, ymin, ymax, zmin, zmax.
+struct Box {
+  std::vector<std::array<double, 2>> axes;  ///< {from, to} for each of one to three axes.
+};
+
+/// Vertices run in either direction. Parts: edge1 (vertex 1 to 2) …, then hole1 ….
+struct Polygon {
+  std::vector<Vertex> vertices;
+  std::vector<std::vector<Vertex>> holes;
+};
+
+/// A disk, ellipse, ball or ellipsoid. It has one part, "boundary".
+struct Ellipse {
+  std::vector<double> semi_axes;
+  std::array<double, 3> center{};
+};
+
+/// Parts: inner, outer.
+struct Annulus {
+  double inner = 1;
+  double outer = 2;
+  Vertex center{};
+};
+
+/// Triangles or quadrilaterals, tetrahedra or hexahedra, with nodes in Gmsh's order: the corners
+/// first, counter-clockwise, then those of a second-order cell.
+struct Mesh {
+  struct Face {
+    std::vector<int> nodes;  ///< Its corners.
+    int part = 0;
+  };
+
+  Points nodes;  ///< n × dimension
+  std::vector<std::vector<int>> cells;
+  std::vector<Face> boundary;      ///< Every face on the boundary.
+  std::vector<std::string> parts;  ///< Physical names, or else numbers; "rest" for faces in none.
+  std::vector<int> part_numbers;   ///< The physical number of each part; 0 for "rest".
+};
+
+using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
+
+[[nodiscard]] int dimension(const Domain& domain);
+
+/// {"x"}, {"x", "y"} or {"x", "y", "z"}.
+[[nodiscard]] std::vector<std::string> coordinates(const Domain& domain);
+
+/// The names of the boundary's parts. Elsewhere a part is known by its index in this list.
+[[nodiscard]] std::vector<std::string> parts(const Domain& domain);
+
+/// The constrained Delaunay triangulation of a polygon, on its own vertices.
+[[nodiscard]] Mesh triangulate(const Polygon& polygon);
+
+}  // namespace ritzkit::dirichlet

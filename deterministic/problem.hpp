@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ritzkit/common/formula/formula.hpp>
+#include <ritzkit/deterministic/domain/domain.hpp>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ritzkit::dirichlet {
+
+/// φ = value on an essential part; k ∂φ/∂n + transfer · φ = value on a natural one, n outward.
+/// On a natural part the formulas may also use the normal's components nx, ny, nz, which is how
+/// a manufactured flux is written.
+struct Condition {
+  Formula value;
+  bool natural = false;
+  Formula transfer;
+};
+
+struct PointLoad {
+  double at = 0;
+  double value = 0;
+};
+
+/// −∇·(k∇φ) + cφ = f, whose solution minimises
+///
+///     F[φ] = ∫ k|∇φ|² + cφ² − 2fφ  +  ∫ aφ² − 2hφ over the natural parts.
+///
+/// Formulas are in x, y, z. Any consistent units will do.
+struct Problem {
+  Domain domain;
+  Formula conductivity = 1;       ///< k
+  Formula reaction = 0;           ///< c
+  std::optional<Formula> source;  ///< f; by default 0, or manufactured.
+  std::vector<PointLoad> loads;   ///< In one dimension.
+
+  /// By the name of the part, with "rest" for all others; by default φ = 0, or manufactured.
+  std::map<std::string, Condition> boundary;
+
+  std::optional<Formula> exact;
+  bool manufactured = false;  ///< Derive a missing source or boundary from `exact`.
+  std::vector<std::vector<double>> probes;
+  Location location;
+};
+
+/// A problem that has passed its checks, with nothing left to defaults. Every method takes this.
+struct PosedProblem {
+  Domain domain;
+  Formula conductivity, reaction, source;
+  std::vector<PointLoad> loads;
+  std::vector<Condition> conditions;  ///< One for each of `parts(domain)`.
+  std::optional<Formula> exact;
+  Points probes;                 ///< n × dimension
+  bool infinite_energy = false;  ///< The boundary data jump.
+  Location location;
+};
+
+/// Throws InputError if the problem is malformed or has no unique minimum.
+[[nodiscard]] PosedProblem pose(const Problem& problem);
+
+}  // namespace ritzkit::dirichlet

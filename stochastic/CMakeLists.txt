@@ -1,0 +1,2 @@
+ritzkit_library(stochastic)
+target_link_libraries(ritzkit_stochastic PUBLIC ritzkit::common)
