@@ -1,0 +1,53 @@
+#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/fem/module.hpp>
+
+#include <dlfcn.h>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// The module lies beside this library, in the build tree and once installed.
+const std::filesystem::path& module_file() {
+  static const std::filesystem::path file = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&module_file), &library);
+    return std::filesystem::absolute(library.dli_fname).replace_filename("libritzkit_fem.so");
+  }();
+  return file;
+}
+
+void require_module(const Location& location) {
+  if (fem_available()) return;
+  throw InputError(location,
+                   "this build of Ritzkit has no finite elements, which need deal.II and Gmsh. "
+                   "Install them (on Debian: apt install libdeal.ii-dev libgmsh-dev) and build "
+                   "again, or use [dirichlet.ritz].");
+}
+
+const fem::Module& load_module() {
+  // Lazy, because few of deal.II's symbols are ever used; global, because MPI loads plug-ins.
+  static void* const handle = [] {
+    void* opened = dlopen(module_file().c_str(), RTLD_LAZY | RTLD_GLOBAL);
+    if (opened) return opened;
+    throw SolveError(std::string("the finite element module could not be loaded: ") + dlerror());
+  }();
+  return *static_cast<const fem::Module*>(dlsym(handle, "ritzkit_fem_module"));
+}
+
+}  // namespace
+
+bool fem_available() { return std::filesystem::exists(module_file()); }
+
+void check(const PosedProblem&, const Fem& method) { require_module(method.location); }
+
+std::vector<Series> solve(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
+  check(problem, method);
+  return load_module().solve(problem, method, monitor);
+}
+
+Mesh read_mesh(const std::filesystem::path& file, const Location& named_at) {
+  require_module(named_at);
+  return load_module().read_mesh(file, named_at);
+}
+
+}  // namespace ritzkit::dirichlet

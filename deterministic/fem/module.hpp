@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/fem.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// What the module offers to the library that loads it, under the name `ritzkit_fem_module`.
+struct Module {
+  std::vector<Series> (*solve)(const PosedProblem&, const Fem&, const Monitor&);
+  Mesh (*read_mesh)(const std::filesystem::path&, const Location&);
+};
+
+}  // namespace ritzkit::dirichlet::fem
