@@ -14,8 +14,15 @@
 namespace ritzkit {
 
 struct Column {
+  enum class Notation {
+    automatic,   ///< Whole numbers as they are, and others with aligned points where they allow it.
+    scientific,  ///< For an error.
+    fixed,       ///< For an order: `digits` counts the decimals.
+  };
+
   std::string heading;
   int digits = 6;  ///< Significant, where people read it; a CSV file has them all.
+  Notation notation = Notation::automatic;
 };
 
 struct Table {

@@ -1,0 +1,86 @@
+#include <ritzkit/common/report/report.hpp>
+#include <ritzkit/common/report/series_table.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <cstdint>
+
+namespace ritzkit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json convert(const Value& value);
+
+Json convert(std::monostate) { return nullptr; }
+Json convert(bool truth) { return truth; }
+Json convert(const std::string& text) { return text; }
+
+Json convert(double number) {
+  if (!std::isfinite(number)) return nullptr;
+  if (std::abs(number) < 1e15 && number == std::floor(number)) {
+    return static_cast<std::int64_t>(number);
+  }
+  return number;
+}
+
+Json convert(const Value::List& list) {
+  Json result = Json::array();
+  for (const Value& item : list) result.push_back(convert(item));
+  return result;
+}
+
+Json convert(const Value::Record& record) {
+  Json result = Json::object();
+  result.get_ref<Json::object_t&>().reserve(record.size());  // Growing would copy every member.
+  for (const auto& [name, member] : record) result[name] = convert(member);
+  return result;
+}
+
+Json convert(const Value& value) {
+  return std::visit([](const auto& data) { return convert(data); }, value.data());
+}
+
+Json convert(const Series& series) {
+  Json result =
+      convert(Value::Record{{"method", series.method},
+                            {"label", series.label},
+                            {"size_name", series.size_name},
+                            {"failure", series.failure.empty() ? Value() : series.failure},
+                            {"rows", Value::List()}});
+  for (const Row& row : series.rows) {
+    Value::Record fields = core_fields(row);
+    fields.emplace_back("history", Value::list(row.history));
+    fields.insert(fields.end(), row.details.members().begin(), row.details.members().end());
+    result["rows"].push_back(convert(fields));
+  }
+  return result;
+}
+
+Json convert(const Section& section) {
+  Json result = convert(Value::Record{{"minimum", section.minimum},
+                                      {"findings", Value::list(section.findings)},
+                                      {"summary", section.summary},
+                                      {"series", Value::List()}});
+  for (const Series& series : section.series) result["series"].push_back(convert(series));
+  return result;
+}
+
+}  // namespace
+
+std::string to_json(const Results& results) {
+  Value::Record head{
+      {"format", 1}, {"title", results.title}, {"notes", Value::list(results.notes)}};
+  if (const std::optional<Sweep>& sweep = results.sweep) {
+    head.emplace_back("sweep", Value::Record{{"name", sweep->name},
+                                             {"values", Value::list(sweep->values)},
+                                             {"shown", Value::list(sweep->shown)}});
+  }
+  for (const Section& section : results.sections) head.emplace_back(section.key, Value());
+  Json root = convert(head);
+  for (const Section& section : results.sections) root[section.key] = convert(section);
+  return root.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ritzkit

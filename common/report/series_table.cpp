@@ -1,0 +1,251 @@
+#include <ritzkit/common/report/series_table.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit {
+namespace {
+
+using Notation = Column::Notation;
+
+constexpr std::size_t most_swept_rows = 24;
+constexpr std::size_t most_shown_rows = 120;
+
+struct Line {
+  const Series* series;
+  const Row* row;
+};
+
+char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+std::string hyphenated(std::string_view text) {
+  std::string result;
+  for (char c : text.substr(0, 80)) {
+    c = lower_case(c);
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      result += c;
+    } else if (!result.empty() && result.back() != '-') {
+      result += '-';
+    }
+  }
+  if (result.ends_with('-')) result.pop_back();
+  return result;
+}
+
+/// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
+std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
+  const std::size_t stride = count <= most ? 1 : (count + most - 3) / (most - 1);
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i + 1 < count; i += stride) indices.push_back(i);
+  if (count > 0) indices.push_back(count - 1);
+  return indices;
+}
+
+std::string abridgement(std::size_t shown, std::size_t all, const std::string& name) {
+  return shown == all ? "" : fmt::format(" ({} of {} rows; all are in {}.csv)", shown, all, name);
+}
+
+/// Of a long sweep: the largest basis at evenly spaced values, and the first rows that failed.
+std::vector<Line> lines_to_show(const Series& series) {
+  const std::vector<Row>& rows = series.rows;
+  std::set<const Row*> chosen;
+  if (rows.size() > most_swept_rows && rows.front().at != rows.back().at) {
+    std::vector<const Row*> largest;
+    for (const Row& row : rows) {
+      if (&row == &rows.back() || (&row + 1)->at != row.at) largest.push_back(&row);
+    }
+    for (const std::size_t i : spaced(largest.size(), most_swept_rows / 2)) {
+      chosen.insert(largest[i]);
+    }
+  } else {
+    for (const std::size_t i : spaced(rows.size(), most_shown_rows)) chosen.insert(&rows[i]);
+  }
+  const std::size_t most = chosen.size() + most_swept_rows / 2;
+  for (const Row& row : rows) {
+    if (!row.converged && chosen.size() < most) chosen.insert(&row);
+  }
+  std::vector<Line> lines;
+  for (const Row* row : chosen) lines.push_back({&series, row});
+  return lines;
+}
+
+/// Adds a column, unless no line has a value for it.
+void add_column(Table& table, const std::vector<Line>& lines, const Column& column,
+                const std::function<Value(const Line&)>& value) {
+  std::vector<Value> cells;
+  for (const Line& line : lines) cells.push_back(value(line));
+  if (std::ranges::none_of(cells, &Value::defined)) return;
+  table.columns.push_back(column);
+  table.rows.resize(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) table.rows[i].push_back(std::move(cells[i]));
+}
+
+void add_details(Table& table, const std::vector<Line>& lines, const Section& section) {
+  for (const Detail& detail : section.details) {
+    add_column(table, lines, detail.column, [&](Line line) { return detail.value(*line.row); });
+  }
+}
+
+/// What is known of F against the true minimum.
+std::string standing(const Section& section, Line line) {
+  if (!line.row->functional || line.series->method == "exact") return "";
+  if (is_lower_bound(section, *line.series)) return line.row->converged ? "lower bound" : "";
+  return line.row->upper_bound ? "upper bound" : "no bound";
+}
+
+bool is_estimate(Line line) { return line.row->gap && line.row->gap_kind == GapKind::estimate; }
+
+/// What holds for every line is said once in the caption, and the rest beside its line.
+void add_remarks(Table& table, const std::vector<Line>& lines, const Section& section) {
+  std::set<std::string> standings;
+  for (const Line& line : lines) standings.insert(standing(section, line));
+  standings.erase("");
+  const bool shared = standings.size() == 1 && lines.front().series == lines.back().series;
+  const bool estimates =
+      std::ranges::any_of(lines, is_estimate) &&
+      std::ranges::all_of(lines, [](Line line) { return !line.row->gap || is_estimate(line); });
+  if (shared) {
+    const std::string& all = *standings.begin();
+    table.caption += all == "no bound" ? ": F is not sure to be a bound"
+                                       : (all == "upper bound" ? ": F is an " : ": F is a ") + all;
+  }
+  if (estimates) table.caption += shared ? "; gaps are estimates" : ": gaps are estimates";
+
+  add_column(table, lines, {"remarks"}, [&](Line line) {
+    std::string text;
+    const auto add = [&](bool holds, const std::string& remark) {
+      if (holds && !remark.empty()) text += (text.empty() ? "" : ", ") + remark;
+    };
+    add(!line.row->converged, std::string(not_converged));
+    add(!shared, standing(section, line));
+    add(!estimates && is_estimate(line), "gap estimated");
+    add(line.row->round_off, "round-off");
+    return text.empty() ? Value() : Value(text);
+  });
+}
+
+Table shown_table(const std::vector<Line>& lines, std::string caption, const Section& section,
+                  const std::optional<Sweep>& sweep) {
+  Table table{.caption = std::move(caption)};
+  const Series& first = *lines.front().series;
+  const bool one_series = &first == lines.back().series;
+  const auto add = [&](const Column& column, const std::function<Value(const Row&)>& value) {
+    add_column(table, lines, column, [&](Line line) { return value(*line.row); });
+  };
+  if (!one_series) {
+    add_column(table, lines, {"method"}, [](Line line) { return series_title(*line.series); });
+  }
+  if (sweep) add({sweep->name}, &Row::at);
+  add({one_series ? first.size_name : "size"}, &Row::size);
+  add({"unknowns"}, [](const Row& row) { return row.unknowns > 0 ? row.unknowns : Value(); });
+  if (first.uniform) add({"h", 3}, &Row::h);
+  add({"F", 12}, &Row::functional);
+  add({"gap", 3, Notation::scientific}, &Row::gap);
+  add({"rate", 2, Notation::fixed}, &Row::rate);
+  add_details(table, lines, section);
+  if (std::ranges::any_of(lines, [](Line line) { return line.row->iterations > 1; })) {
+    add({"iterations"}, &Row::iterations);
+  }
+  add_remarks(table, lines, section);
+  return table;
+}
+
+Table data_table(const Series& series, const Section& section) {
+  Table table;
+  std::vector<Line> lines;
+  for (const auto& [name, value] : core_fields({})) table.columns.push_back({name});
+  for (const Row& row : series.rows) {
+    lines.push_back({&series, &row});
+    std::vector<Value>& cells = table.rows.emplace_back();
+    for (auto& [name, value] : core_fields(row)) cells.push_back(std::move(value));
+  }
+  add_details(table, lines, section);
+  return table;
+}
+
+Table abridged(const Table& table, const std::string& name) {
+  Table result{.caption = table.caption, .columns = table.columns};
+  const std::size_t count = table.rows.size();
+  for (const std::size_t i : spaced(count, count > most_shown_rows ? most_swept_rows : count)) {
+    result.rows.push_back(table.rows[i]);
+  }
+  result.caption += abridgement(result.rows.size(), count, name);
+  return result;
+}
+
+}  // namespace
+
+std::string FileNames::operator()(std::string_view wish) {
+  const std::string stem = hyphenated(wish);
+  std::string name = stem;
+  for (int copy = 2; name.empty() || !taken_.insert(name).second; ++copy) {
+    name = hyphenated(fmt::format("{} {}", stem, copy));
+  }
+  return name;
+}
+
+std::string series_title(const Series& series) {
+  if (series.label.empty()) return series.method;
+  const bool says_it =
+      hyphenated(series.label).find(hyphenated(series.method)) != std::string::npos;
+  return says_it ? series.label : fmt::format("{} ({})", series.label, series.method);
+}
+
+bool is_lower_bound(const Section& section, const Series& series) {
+  return std::ranges::count(section.lower_bounds, series.method) > 0;
+}
+
+Value::Record core_fields(const Row& row) {
+  const Value kind = row.gap_kind == GapKind::exact ? "exact" : "estimate";
+  return {{"at", row.at},
+          {"size", row.size},
+          {"unknowns", row.unknowns},
+          {"h", row.h},
+          {"functional", row.functional},
+          {"gap", row.gap},
+          {"gap_kind", row.gap ? kind : Value()},
+          {"rate", row.rate},
+          {"upper_bound", row.upper_bound},
+          {"round_off", row.round_off},
+          {"converged", row.converged},
+          {"iterations", row.iterations},
+          {"seconds", row.seconds}};
+}
+
+std::vector<TablePair> tables_of(const Section& section, const std::optional<Sweep>& sweep) {
+  const auto is_single = [](const Series& series) { return series.rows.size() == 1; };
+  const bool merge = std::ranges::count_if(section.series, is_single) > 1;
+  std::vector<TablePair> tables;
+  std::vector<Line> singles;
+  FileNames names;
+  for (const Series& series : section.series) {
+    if (series.rows.empty()) continue;
+    const bool named = hyphenated(series.label).starts_with(hyphenated(series.method));
+    TablePair& table = tables.emplace_back();
+    table.name = names(section.key + " " + (named ? "" : series.method) + " " + series.label);
+    table.data = data_table(series, section);
+    if (merge && is_single(series)) {
+      singles.push_back({&series, &series.rows.front()});
+      continue;
+    }
+    const std::vector<Line> lines = lines_to_show(series);
+    table.shown = shown_table(lines, series_title(series), section, sweep);
+    table.shown.caption += abridgement(lines.size(), series.rows.size(), table.name);
+  }
+  if (merge) {
+    const Table table = shown_table(singles, "Methods with one solve each", section, sweep);
+    tables.insert(tables.begin(), {names(section.key + " methods"), table, table});
+  }
+  for (const Table& table : section.tables) {
+    const std::string name = names(qualified(section, table.name));
+    tables.push_back({name, table, table.data_only ? Table() : abridged(table, name)});
+  }
+  return tables;
+}
+
+std::string qualified(const Section& section, const std::string& name) {
+  return name.starts_with(section.key) ? name : section.key + "-" + name;
+}
+
+}  // namespace ritzkit

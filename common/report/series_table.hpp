@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace ritzkit {
+
+/// Hands out names for files: lower-case ASCII with hyphens, and never the same one twice.
+class FileNames {
+ public:
+  [[nodiscard]] std::string operator()(std::string_view wish);
+
+ private:
+  std::set<std::string> taken_;
+};
+
+/// The name of a section's table or figure among those of all sections.
+[[nodiscard]] std::string qualified(const Section& section, const std::string& name);
+
+/// The remark beside a row whose solve fell short.
+inline constexpr std::string_view not_converged = "NOT CONVERGED";
+
+/// What a series is called in a caption or a legend: its label, and its method unless the label
+/// says it.
+[[nodiscard]] std::string series_title(const Series& series);
+
+[[nodiscard]] bool is_lower_bound(const Section& section, const Series& series);
+
+/// The numbers and flags that a row has on every side, by their names in results.json.
+[[nodiscard]] Value::Record core_fields(const Row& row);
+
+/// One table in its two forms.
+struct TablePair {
+  std::string name;  ///< Of its files; unique in the section.
+  Table data;        ///< Every row, for programs.
+  Table shown;       ///< For people; long ones are abridged. It has no columns if it is not shown.
+};
+
+/// All tables of a section: those of its series, then its own. Methods with a single row share
+/// one table where people read them.
+[[nodiscard]] std::vector<TablePair> tables_of(const Section& section,
+                                               const std::optional<Sweep>& sweep);
+
+}  // namespace ritzkit
