@@ -42,7 +42,10 @@ struct Problem {
   std::optional<Formula> exact;
   bool manufactured = false;  ///< Derive a missing source or boundary from `exact`.
   std::vector<std::vector<double>> probes;
+
   Location location;
+  /// Where a study has "boundary", "boundary.xmin", "probes.0", "loads.0" and the like.
+  std::map<std::string, Location> places;
 };
 
 /// A problem that has passed its checks, with nothing left to defaults. Every method takes this.
@@ -55,7 +58,15 @@ struct PosedProblem {
   Points probes;                 ///< n × dimension
   bool infinite_energy = false;  ///< The boundary data jump.
   Location location;
+  bool indefinite = false;         ///< c or a is negative somewhere, so F may have no minimum.
+  std::vector<std::string> notes;  ///< What the user should know about the problem.
 };
+
+/// The inputs of a formula on a natural part: the coordinates, then the normal's components.
+[[nodiscard]] std::vector<std::string> boundary_variables(const Domain& domain);
+
+/// The functions whose zeros are where k, c or f may jump or kink.
+[[nodiscard]] std::vector<Formula> interfaces(const PosedProblem& problem);
 
 /// Throws InputError if the problem is malformed or has no unique minimum.
 [[nodiscard]] PosedProblem pose(const Problem& problem);

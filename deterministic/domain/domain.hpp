@@ -61,7 +61,29 @@ using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
 /// The names of the boundary's parts. Elsewhere a part is known by its index in this list.
 [[nodiscard]] std::vector<std::string> parts(const Domain& domain);
 
-/// The constrained Delaunay triangulation of a polygon, on its own vertices.
+/// The least box that holds the domain.
+[[nodiscard]] Box bounds(const Domain& domain);
+
+/// The length of that box's diagonal. Every tolerance in space is a fraction of it.
+[[nodiscard]] double diameter(const Domain& domain);
+
+/// For each row of `points`, whether it is in the domain or within `margin` of it. A mesh counts
+/// as its straight-sided cells, with room for a second-order cell to bulge.
+[[nodiscard]] std::vector<bool> contains(const Domain& domain, const Points& points,
+                                         double margin = 0);
+
+/// The domain without a polygon's repeated last vertex. Throws InputError if it is malformed.
+[[nodiscard]] Domain checked(Domain domain, const Location& location = {});
+
+/// "x = 0.5" or "(x, y) = (0.5, 1)", for messages.
+[[nodiscard]] std::string point_text(const Points& points, Index row = 0);
+
+/// The constrained Delaunay triangulation of a polygon, on its own vertices. Cells run
+/// counter-clockwise, and each boundary face has the domain on its left.
 [[nodiscard]] Mesh triangulate(const Polygon& polygon);
+
+/// The same with the vertices added that it takes to have no angle below 20°, the polygon's own
+/// apart. Those of the polygon come first.
+[[nodiscard]] Mesh triangulate_well(const Polygon& polygon);
 
 }  // namespace ritzkit::dirichlet

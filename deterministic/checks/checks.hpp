@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ritzkit/deterministic/checks/survey.hpp>
+
+#include <optional>
+#include <vector>
+
+/// What `pose` verifies. Every tolerance is relative, so the user's units do not matter.
+namespace ritzkit::dirichlet {
+
+/// Throws InputError unless the data are finite, k is positive and the solution is unique.
+/// Sets `indefinite`, and adds notes.
+void check_coefficients(PosedProblem& problem, const Survey& survey);
+
+/// Throws InputError unless the exact solution meets the equation and every condition, and it and
+/// its flux are continuous where the data jump.
+void check_exact(const PosedProblem& problem, const Survey& survey);
+
+/// −∇·(k∇φ) + cφ
+[[nodiscard]] Formula apply_operator(const PosedProblem& problem, const Formula& phi);
+
+/// k ∂φ/∂n, in the `boundary_variables`.
+[[nodiscard]] Formula normal_flux(const PosedProblem& problem, const Formula& phi);
+
+/// A point of a plane boundary at which the prescribed values, or their slope, jump.
+struct Break {
+  Wedge wedge;
+  int edge = 0;  ///< The edge that leaves it, and where on that edge.
+  double t = 0;
+  double jump = 0;  ///< The value before it less the value after.
+  double kink = 0;  ///< Where the boundary is smooth, the slope after it less the slope before.
+};
+
+[[nodiscard]] std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& survey);
+
+/// A point at which the prescribed values jump, on any domain; or nothing.
+[[nodiscard]] std::optional<Points> boundary_jump(const PosedProblem& problem,
+                                                  const Survey& survey);
+
+/// Likewise, but only within a part.
+[[nodiscard]] std::optional<Points> jump_within_part(const PosedProblem& problem,
+                                                     const Survey& survey);
+
+/// The largest prescribed |φ|.
+[[nodiscard]] double boundary_scale(const PosedProblem& problem, const Survey& survey);
+
+}  // namespace ritzkit::dirichlet

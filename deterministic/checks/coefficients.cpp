@@ -1,0 +1,73 @@
+#include <ritzkit/deterministic/checks/checks.hpp>
+
+#include <fmt/core.h>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+[[noreturn]] void refuse_conductivity(const PosedProblem& problem, double k, const Points& points,
+                                      Index row) {
+  throw InputError(place_of(problem.conductivity, problem),
+                   fmt::format("the conductivity is {:g} at {}. It must be positive inside the "
+                               "domain, or F has no minimum. Check \"{}\" over the whole domain.",
+                               k, point_text(points, row), problem.conductivity.text()));
+}
+
+/// k may vanish on the boundary, but a value prescribed there has no hold on the solution.
+void check_conductivity(PosedProblem& problem, const Survey& survey) {
+  const Array k = finite_values(problem.conductivity, "the conductivity", problem, survey.interior);
+  Index row = 0;
+  if (!(k.minCoeff(&row) > 0)) refuse_conductivity(problem, k[row], survey.interior, row);
+  const double zero = 1e-12 * k.minCoeff();
+  for (const Piece& piece : survey.boundary) {
+    const Array edge = evaluate(problem.conductivity, problem.domain, piece.rule.points);
+    if (edge.minCoeff(&row) < -1e-12 * k.maxCoeff()) {
+      refuse_conductivity(problem, edge[row], piece.rule.points, row);
+    }
+    if ((edge <= zero).all() && !problem.conditions[piece.part].natural && !problem.exact) {
+      problem.notes.push_back(fmt::format(
+          "The conductivity vanishes on {0}, so the value prescribed there may have no hold on the "
+          "solution, and convergence is then very slow. On an axis or at a tip, write "
+          "{0} = {{ flux = 0 }}.",
+          parts(problem.domain)[piece.part]));
+    }
+  }
+}
+
+}  // namespace
+
+void check_coefficients(PosedProblem& problem, const Survey& survey) {
+  check_conductivity(problem, survey);
+  const Array c = finite_values(problem.reaction, "the reaction", problem, survey.interior);
+  if (problem.exact) {
+    (void)finite_values(*problem.exact, "the exact solution", problem, survey.interior);
+  }
+  (void)finite_values(problem.source, "the source", problem, survey.interior);
+
+  problem.indefinite = (c < 0).any();
+  bool anchored = (c != 0).any();
+  const std::vector<std::string> names = parts(problem.domain);
+  for (const Piece& piece : survey.boundary) {
+    const Condition& condition = problem.conditions[piece.part];
+    const std::string on = " on " + names[piece.part];
+    if (!condition.natural) {
+      (void)finite_values(condition.value, "the boundary value" + on, problem, piece.rule.points);
+      anchored = true;
+      continue;
+    }
+    const Points points = with_normals(piece);
+    if (piece.normals.size() > 0) {
+      (void)finite_values(condition.value, "the flux" + on, problem, points);
+    }
+    const Array a = finite_values(condition.transfer, "the transfer" + on, problem, points);
+    problem.indefinite = problem.indefinite || (a < 0).any();
+    anchored = anchored || (a != 0).any();
+  }
+  if (anchored) return;
+  throw InputError(problem.location,
+                   "the problem has no unique minimum: with only fluxes on the boundary and no "
+                   "reaction, any constant may be added to φ. Prescribe φ on one part, or give a "
+                   "positive transfer or reaction.");
+}
+
+}  // namespace ritzkit::dirichlet

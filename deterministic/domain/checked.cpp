@@ -1,0 +1,143 @@
+#include <ritzkit/deterministic/domain/domain.hpp>
+#include <ritzkit/deterministic/domain/edges.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+constexpr std::size_t most_vertices = 2000;
+
+void check(const Box& box, const Location& location) {
+  if (box.axes.empty() || box.axes.size() > 3) {
+    throw InputError(location, fmt::format("the box has {} axes. Give one [from, to] for each of "
+                                           "one to three axes, as in [[0, 1], [0, 2]].",
+                                           box.axes.size()));
+  }
+  for (std::size_t i = 0; i < box.axes.size(); ++i) {
+    const auto [from, to] = box.axes[i];
+    if (from < to) continue;
+    throw InputError(location, fmt::format("the box runs from {:g} to {:g} along {}, so it is "
+                                           "empty. Write each axis as [from, to], the smaller "
+                                           "number first.",
+                                           from, to, "xyz"[i]));
+  }
+}
+
+void check(const Ellipse& ellipse, const Location& location) {
+  const auto& axes = ellipse.semi_axes;
+  if (axes.size() < 2 || axes.size() > 3 ||
+      !std::ranges::all_of(axes, [](double a) { return a > 0; })) {
+    throw InputError(location,
+                     "an ellipse needs two or three positive semi-axes. The unit disk is [1, 1], "
+                     "and the unit ball [1, 1, 1].");
+  }
+}
+
+void check(const Annulus& ring, const Location& location) {
+  if (ring.inner > 0 && ring.inner < ring.outer) return;
+  throw InputError(location, fmt::format("the annulus has radii {:g} and {:g}. They must be "
+                                         "positive, the inner one first. A disk is an ellipse.",
+                                         ring.inner, ring.outer));
+}
+
+void check(const Mesh& mesh, const Location& location) {
+  if (mesh.cells.empty()) throw InputError(location, "the mesh has no cells.");
+}
+
+/// Drops a last vertex that repeats the first, and refuses any other edge of no length.
+void open_loop(std::vector<Vertex>& loop, double tolerance, const Location& location) {
+  const auto same = [&](const Vertex& a, const Vertex& b) {
+    return std::hypot(a[0] - b[0], a[1] - b[1]) <= tolerance;
+  };
+  if (loop.size() > 1 && same(loop.front(), loop.back())) loop.pop_back();
+  if (loop.size() < 3) {
+    throw InputError(location, fmt::format("a polygon needs at least three vertices, and this "
+                                           "one has {}.",
+                                           loop.size()));
+  }
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    if (!same(loop[i], loop[(i + 1) % loop.size()])) continue;
+    throw InputError(location, fmt::format("the polygon has the vertex ({:g}, {:g}) twice in a "
+                                           "row. Remove one of them.",
+                                           loop[i][0], loop[i][1]));
+  }
+}
+
+/// Whether two edges share a point, other than the vertex at which `a` hands over to `b`.
+bool meet(const Edge& a, const Edge& b, bool a_then_b, bool b_then_a, double tolerance) {
+  const auto on = [&](Complex z, const Edge& e) { return distance(z, e.from, e.to) <= tolerance; };
+  if (!a_then_b && (on(a.to, b) || on(b.from, a))) return true;
+  if (!b_then_a && (on(b.to, a) || on(a.from, b))) return true;
+  const auto straddles = [&](const Edge& e, const Edge& line) {
+    const Complex span = line.to - line.from;
+    const auto [low, high] =
+        std::minmax({cross(span, e.from - line.from), cross(span, e.to - line.from)});
+    return std::min(-low, high) > tolerance * std::sqrt(std::norm(span));
+  };
+  return straddles(a, b) && straddles(b, a);
+}
+
+void check_simple(const Polygon& polygon, double tolerance, const Location& location) {
+  const std::vector<Edge> all = edges(polygon);
+  for (int i = 0; i < std::ssize(all); ++i) {
+    for (int j = 0; j < i; ++j) {
+      if (!meet(all[i], all[j], all[i].next == j, all[j].next == i, tolerance)) continue;
+      const std::vector<std::string> names = parts(polygon);
+      const auto [first, second] = std::minmax(all[i].part, all[j].part);
+      throw InputError(location,
+                       fmt::format("the polygon's boundary crosses or touches itself, where {} "
+                                   "meets {}. List the vertices in their order round the boundary, "
+                                   "and keep each hole clear of the other edges.",
+                                   names[first], names[second]));
+    }
+  }
+}
+
+void check_holes(const Polygon& polygon, const Location& location) {
+  for (std::size_t i = 0; i < polygon.holes.size(); ++i) {
+    Polygon others = polygon;
+    others.holes.erase(others.holes.begin() + static_cast<std::ptrdiff_t>(i));
+    const Vertex& vertex = polygon.holes[i][0];
+    if (contains(others, as_points({{vertex[0], vertex[1]}}))[0]) continue;
+    throw InputError(location, fmt::format("hole{} lies outside the polygon, or within another "
+                                           "hole. Move it inside.",
+                                           i + 1));
+  }
+}
+
+void check(Polygon& polygon, const Location& location) {
+  const double tolerance = polygon.vertices.empty() ? 0 : 1e-10 * diameter(polygon);
+  open_loop(polygon.vertices, tolerance, location);
+  std::size_t count = polygon.vertices.size();
+  for (auto& hole : polygon.holes) {
+    open_loop(hole, tolerance, location);
+    count += hole.size();
+  }
+  if (count > most_vertices) {
+    throw InputError(location, fmt::format("the polygon has {} vertices, and the limit is {}. "
+                                           "Mesh it with Gmsh and give domain.mesh.",
+                                           count, most_vertices));
+  }
+  check_simple(polygon, tolerance, location);
+  check_holes(polygon, location);
+}
+
+}  // namespace
+
+Domain checked(Domain domain, const Location& location) {
+  std::visit([&](auto& shape) { check(shape, location); }, domain);
+  for (const auto& [from, to] : bounds(domain).axes) {
+    const double length = to - from;
+    if (length > 1e-7 * std::abs(from) && length > 1e-20 && length < 1e20) continue;
+    throw InputError(location, fmt::format("the domain runs from {} to {}, which double precision "
+                                           "cannot resolve. Choose units and an origin near it.",
+                                           from, to));
+  }
+  return domain;
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,289 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/domain/cubature.hpp>
+#include <ritzkit/deterministic/domain/patch.hpp>
+
+#include <algorithm>
+#include <numbers>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+constexpr double turn = 2 * std::numbers::pi;
+
+Rule rule_on(const Patch& patch, const Domain& domain, const Resolution& resolution) {
+  if (resolution.switches.empty()) return patch_rule(patch);
+  return patch_rule(patch, Program(resolution.switches, coordinates(domain)));
+}
+
+/// The points that a piece needs if it spans this fraction of the domain.
+int share_of(int points, double fraction) {
+  return std::min(points, static_cast<int>(points * std::sqrt(fraction)) + 2 + points / 8);
+}
+
+// Boxes.
+
+Direction box_direction(const Box& box, int axis, const Resolution& resolution) {
+  const auto [from, to] = box.axes[axis];
+  const std::string name = coordinates(box)[axis];
+  std::vector<Formula> aligned;
+  for (const Formula& level : resolution.switches) {
+    if (variables(level) == std::set{name}) aligned.push_back(level);
+  }
+  std::vector<double> breaks = zeros(aligned, from, to, name);
+  for (const Singularity& each : resolution.singularities) {
+    breaks.push_back(axis == 0 ? each.at.real() : each.at.imag());
+  }
+  for (double& x : breaks) x = (x - from) / (to - from);
+  return {resolution.points, breaks, resolution.graded || !resolution.singularities.empty()};
+}
+
+/// The rule on a box, which is flat along an axis whose ends coincide.
+Piece box_piece(const Box& box, const Resolution& resolution) {
+  const int d = dimension(box);
+  std::vector<int> free;
+  Patch patch;
+  Piece piece;
+  for (int axis = 0; axis < d; ++axis) {
+    const auto [from, to] = box.axes[axis];
+    piece.axes.push_back({Points::Constant(1, 1, from), Array::Ones(1)});
+    if (from == to) continue;
+    free.push_back(axis);
+    patch.directions.push_back(box_direction(box, axis, resolution));
+    const Rule unit = unit_rule(patch.directions.back());
+    piece.axes.back() = {from + (to - from) * unit.points, (to - from) * unit.weights};
+  }
+  const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
+  if (free.empty() || std::ranges::all_of(resolution.switches, aligned)) {
+    piece.rule = tensor_product(piece.axes);
+    return piece;
+  }
+  patch.map = [&](const Rule& unit) {
+    Rule rule{Points(unit.size(), d), unit.weights};
+    for (int axis = 0; axis < d; ++axis) rule.points.col(axis) = box.axes[axis][0];
+    for (Index i = 0; i < std::ssize(free); ++i) {
+      const double length = box.axes[free[i]][1] - box.axes[free[i]][0];
+      rule.points.col(free[i]) += length * unit.points.col(i);
+      rule.weights *= length;
+    }
+    return rule;
+  };
+  return {.rule = rule_on(patch, box, resolution)};
+}
+
+Piece box_face(Box box, int part, const Resolution& resolution) {
+  const int axis = part / 2, side = part % 2;
+  box.axes[axis][1 - side] = box.axes[axis][side];
+  Piece piece = box_piece(box, resolution);
+  piece.part = part;
+  piece.normals = Points::Zero(piece.rule.size(), dimension(box));
+  piece.normals.col(axis) = side == 0 ? -1 : 1;
+  return piece;
+}
+
+// Polygons.
+
+/// Duffy's map collapses one side of the square into the apex, which makes functions of r and θ
+/// smooth. With r = t³ it also tames fractional powers of r.
+Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power, bool graded) {
+  const auto map = [=](Rule rule) {
+    const Array t = rule.points.col(0), v = rule.points.col(1);
+    const Array r = power ? Array(t.cube().max(1e-13)) : t;
+    rule.points.col(0) = apex.real() + r * ((b - apex).real() + v * (c - b).real());
+    rule.points.col(1) = apex.imag() + r * ((b - apex).imag() + v * (c - b).imag());
+    rule.weights *= std::abs(cross(b - apex, c - apex)) * r;
+    if (power) rule.weights *= 3 * t.square();
+    return rule;
+  };
+  return {{{.points = power ? 3 * points / 2 : points, .graded = graded},
+           {.points = points, .graded = graded}},
+          map};
+}
+
+/// Halves a triangle until every singularity is either its apex or well away from it.
+void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, double size,
+                  const Resolution& resolution) {
+  const auto side = [&](int i) { return std::abs(corners[(i + 1) % 3] - corners[(i + 2) % 3]); };
+  int longest = 0;
+  for (const int i : {1, 2}) longest = side(i) > side(longest) ? i : longest;
+  int apex = 0, split = -1;
+  bool power = false;
+  for (const Singularity& each : resolution.singularities) {
+    const auto clearance = [&](int i) {
+      return distance(each.at, corners[(i + 1) % 3], corners[(i + 2) % 3]) / side(i);
+    };
+    const double nearest = each.power ? 0.3 : 0.1;
+    int at = 0;
+    while (at < 3 && std::abs(corners[at] - each.at) > 1e-10 * size) ++at;
+    if (at < 3 && !power) apex = at, power = each.power;
+    if (at < 3 && clearance(at) < nearest) split = longest;
+    if (at == 3 && std::min({clearance(0), clearance(1), clearance(2)}) < nearest) split = longest;
+  }
+  const auto singular = [&](Complex corner) {
+    return std::ranges::any_of(resolution.singularities, [&](const Singularity& each) {
+      return std::abs(corner - each.at) <= 1e-10 * size;
+    });
+  };
+  if (std::ranges::count_if(corners, singular) > 1) split = longest;
+  if (split < 0 || side(longest) < 1e-6 * size) {
+    const int points = resolution.singularities.empty()
+                           ? resolution.points
+                           : share_of(resolution.points, side(longest) / size);
+    patches.push_back(triangle_patch(corners[apex], corners[(apex + 1) % 3],
+                                     corners[(apex + 2) % 3], points, power, resolution.graded));
+    return;
+  }
+  const Complex a = corners[split], b = corners[(split + 1) % 3], c = corners[(split + 2) % 3];
+  add_triangle(patches, {a, b, (b + c) / 2.0}, size, resolution);
+  add_triangle(patches, {a, (b + c) / 2.0, c}, size, resolution);
+}
+
+/// The t strictly between 0 and 1 at which singularities lie on an edge.
+std::vector<double> marks_on(const Edge& edge, const Resolution& resolution) {
+  std::vector<double> marks;
+  for (const Singularity& each : resolution.singularities) {
+    double t = dot(each.at - edge.from, edge.to - edge.from) / std::norm(edge.to - edge.from);
+    if (edge.curve) {
+      const Complex z = each.at - edge.curve->center;
+      t = std::atan2(-z.imag() / edge.curve->b, -z.real() / edge.curve->a) / turn + 0.5;
+    }
+    const bool on = std::abs(edge.point(t) - each.at) < 1e-9 * std::abs(edge.velocity(t));
+    if (on && t > 1e-9 && t < 1 - 1e-9) marks.push_back(t);
+  }
+  std::ranges::sort(marks);
+  return marks;
+}
+
+std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& resolution) {
+  // A singularity within an edge becomes a vertex.
+  std::vector<std::vector<Vertex>> loops(1);
+  const std::vector<Edge> all = edges(polygon);
+  for (int i = 0; i < std::ssize(all); ++i) {
+    loops.back().push_back({all[i].from.real(), all[i].from.imag()});
+    for (const double t : marks_on(all[i], resolution)) {
+      loops.back().push_back({all[i].point(t).real(), all[i].point(t).imag()});
+    }
+    if (all[i].next < i) loops.emplace_back();
+  }
+  const Mesh mesh = triangulate({loops[0], {loops.begin() + 1, loops.end() - 1}});
+  const double size = diameter(polygon);
+  std::vector<Patch> patches;
+  for (const std::vector<int>& cell : mesh.cells) {
+    const auto at = [&](int i) { return Complex(mesh.nodes(cell[i], 0), mesh.nodes(cell[i], 1)); };
+    if (cross(at(1) - at(0), at(2) - at(0)) < 1e-14 * size * size) continue;
+    add_triangle(patches, {at(0), at(1), at(2)}, size, resolution);
+  }
+  return patches;
+}
+
+Piece edge_piece(const Domain& domain, const Edge& edge, const Resolution& resolution) {
+  const Direction direction{resolution.points, marks_on(edge, resolution),
+                            resolution.graded || !resolution.singularities.empty(),
+                            edge.curve.has_value()};
+  const auto map = [&](Rule rule) {
+    for (Index i = 0; i < rule.size(); ++i) {
+      rule.weights[i] *= std::abs(edge.velocity(rule.points(i)));
+    }
+    return Rule{edge.points(rule.points.col(0)), rule.weights};
+  };
+  Piece piece{.rule = rule_on({{direction}, map}, domain, resolution), .part = edge.part};
+  std::vector<Complex> normals;
+  for (const auto& x : piece.rule.points.rowwise()) {
+    Complex normal = (edge.to - edge.from) * Complex(0, -1);
+    if (const auto& curve = edge.curve) {
+      const Complex z = Complex(x[0], x[1]) - curve->center;
+      normal = Complex(z.real() * curve->b / curve->a, z.imag() * curve->a / curve->b);
+    }
+    normals.push_back(normal / std::abs(normal));
+  }
+  piece.normals = as_points(normals);
+  return piece;
+}
+
+// Round domains.
+
+/// Polar coordinates on an ellipse or an annulus.
+Patch polar_patch(const Domain& domain, const Resolution& resolution) {
+  const std::vector<Edge> all = edges(domain);
+  const Edge::Curve outer = *all.back().curve;
+  const double hole = all.size() == 2 ? all[0].curve->a / outer.a : 0;
+  const bool graded = resolution.graded || !resolution.singularities.empty();
+  Direction angle{.points = resolution.points, .graded = graded, .periodic = true};
+  for (const Singularity& each : resolution.singularities) {
+    const Complex z = each.at - outer.center;
+    angle.breaks.push_back(std::atan2(-z.imag() / outer.b, -z.real() / outer.a) / turn + 0.5);
+  }
+  const auto map = [=](Rule rule) {
+    const Array r = hole + (1 - hole) * rule.points.col(0), theta = turn * rule.points.col(1);
+    rule.points.col(0) = outer.center.real() + outer.a * r * theta.cos();
+    rule.points.col(1) = outer.center.imag() + outer.b * r * theta.sin();
+    rule.weights *= turn * (1 - hole) * outer.a * outer.b * r;
+    return rule;
+  };
+  return {{{.points = resolution.points, .graded = graded}, angle}, map};
+}
+
+/// The point of the unit sphere at height 2u − 1 and longitude 2πv; it keeps areas.
+Points on_sphere(const Array& u, const Array& v) {
+  const Array z = 2 * u - 1, r = (1 - z.square()).sqrt();
+  Points points(u.size(), 3);
+  points << r * (turn * v).cos(), r * (turn * v).sin(), z;
+  return points;
+}
+
+Piece ellipsoid_piece(const Ellipse& shape, const Resolution& resolution, bool surface) {
+  const Eigen::Map<const Eigen::Array<double, 1, 3>> axes(shape.semi_axes.data());
+  const Eigen::Map<const Eigen::Array<double, 1, 3>> center(shape.center.data());
+  Patch patch{{{.points = resolution.points}, {.points = resolution.points, .periodic = true}}};
+  if (!surface) {
+    patch.directions.insert(patch.directions.begin(),
+                            {.points = resolution.points, .graded = resolution.graded});
+  }
+  patch.map = [&](Rule rule) {
+    const Points unit = on_sphere(rule.points.col(!surface), rule.points.col(1 + !surface));
+    const Array r = surface ? Array(Array::Ones(rule.size())) : Array(rule.points.col(0));
+    rule.weights *= 2 * turn * axes.prod() * r.square();
+    if (surface) rule.weights *= (unit.rowwise() / axes).square().rowwise().sum().sqrt();
+    rule.points = ((unit.rowwise() * axes).colwise() * r).rowwise() + center;
+    return rule;
+  };
+  Piece piece{.rule = rule_on(patch, shape, resolution)};
+  if (surface) {
+    const Points outward = (piece.rule.points.rowwise() - center).rowwise() / axes.square();
+    piece.normals = outward.colwise() / outward.square().rowwise().sum().sqrt().eval();
+  }
+  return piece;
+}
+
+}  // namespace
+
+std::vector<Piece> interior_rule(const Domain& domain, const Resolution& resolution) {
+  if (const auto* box = std::get_if<Box>(&domain)) return {box_piece(*box, resolution)};
+  if (dimension(domain) == 3) {
+    return {ellipsoid_piece(std::get<Ellipse>(domain), resolution, false)};
+  }
+  const auto* polygon = std::get_if<Polygon>(&domain);
+  const std::vector<Patch> patches = polygon ? polygon_patches(*polygon, resolution)
+                                             : std::vector{polar_patch(domain, resolution)};
+  std::vector<Rule> rules(patches.size());
+  for_chunks(std::ssize(patches), resolution.switches.empty() ? 1000 : 1, [&](Index i, Index end) {
+    for (; i < end; ++i) rules[i] = rule_on(patches[i], domain, resolution);
+  });
+  return {{.rule = join(rules)}};
+}
+
+std::vector<Piece> boundary_rule(const Domain& domain, const Resolution& resolution) {
+  std::vector<Piece> pieces;
+  if (const auto* box = std::get_if<Box>(&domain)) {
+    for (int part = 0; part < 2 * dimension(domain); ++part) {
+      pieces.push_back(box_face(*box, part, resolution));
+    }
+  } else if (dimension(domain) == 3) {
+    pieces.push_back(ellipsoid_piece(std::get<Ellipse>(domain), resolution, true));
+  } else {
+    for (const Edge& edge : edges(domain)) pieces.push_back(edge_piece(domain, edge, resolution));
+  }
+  return pieces;
+}
+
+}  // namespace ritzkit::dirichlet

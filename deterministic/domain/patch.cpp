@@ -1,0 +1,145 @@
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/domain/patch.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// Gauss points after the substitution x = 35t⁴ − 84t⁵ + 70t⁶ − 20t⁷, whose first three
+/// derivatives vanish at both ends: it turns x^(−1/2) dx into a smooth form.
+Rule graded_gauss(int n, double from, double to) {
+  Rule rule = gauss_legendre(2 * n, 0, 1);
+  for (Index i = 0; i < rule.size(); ++i) {
+    const double t = rule.points(i), s = std::min(t, 1 - t);
+    const double rise = s * s * s * s * (35 + s * (-84 + s * (70 - 20 * s)));
+    const double offset = std::max((to - from) * rise, 2e-15);  // Never the end itself.
+    rule.points(i) = t < 0.5 ? from + offset : to - offset;
+    rule.weights[i] *= 140 * std::pow(s * (1 - s), 3) * (to - from);
+  }
+  return rule;
+}
+
+/// Finds and integrates the smooth pieces of a patch, from the last direction to the first.
+class Cutter {
+ public:
+  Cutter(const Patch& patch, const Program& levels)
+      : patch_(patch), levels_(levels), at_(Array::Zero(std::ssize(patch.directions))) {}
+
+  /// The unit rule over directions 0 … `axis`, with the others held at `at_`.
+  Rule section(int axis) {
+    Direction direction = patch_.directions[axis];
+    if (axis == 0) {
+      for (const Crossing& crossing : crossings(levels_, line())) {
+        direction.breaks.push_back(crossing.t);
+      }
+      const Rule rule = unit_rule(direction);
+      return {unit_points(rule.points.col(0)), rule.weights};
+    }
+    if (axis == 1) cut_across(direction);
+    const Rule outer = unit_rule(direction);
+    std::vector<Rule> sections;
+    for (Index i = 0; i < outer.size(); ++i) {
+      at_[axis] = outer.points(i);
+      sections.push_back(section(axis - 1));
+      sections.back().weights *= outer.weights[i];
+    }
+    return join(sections);
+  }
+
+ private:
+  using Pattern = std::vector<int>;
+
+  [[nodiscard]] Points unit_points(const Array& t) const {
+    Points points = at_.transpose().replicate(t.size(), 1);
+    points.col(0) = t;
+    return points;
+  }
+
+  [[nodiscard]] Path line() const {
+    return [this](const Array& t) {
+      return patch_.map({unit_points(t), Array::Ones(t.size())}).points;
+    };
+  }
+
+  /// The order of the jumps on the line at `v`, and the signs before the first.
+  Pattern pattern(double v) {
+    at_[1] = v;
+    const std::vector<Crossing> found = crossings(levels_, line());
+    const Points start = levels_(line()(Array::Constant(1, found.empty() ? 0.5 : found[0].t / 2)));
+    Pattern pattern;
+    for (const double level : start.reshaped()) pattern.push_back(level > 0);
+    for (const Crossing& crossing : found) pattern.push_back(crossing.which);
+    return pattern;
+  }
+
+  /// Adds a break wherever the pattern changes. A line that grazes a jump leaves a square root.
+  void cut_across(Direction& direction) {
+    constexpr int lines = 48, most_breaks = 64;
+    double from = 1e-9;
+    Pattern before = pattern(from);
+    for (int i = 1; i <= lines; ++i) {
+      const double to = std::min(static_cast<double>(i) / lines + 1e-4, 1 - 1e-9);
+      const Pattern after = pattern(to);
+      while (from < to && before != after && std::ssize(direction.breaks) < most_breaks) {
+        double changed = to;
+        while (changed - from > 1e-12) {
+          const double middle = (from + changed) / 2;
+          (pattern(middle) == before ? from : changed) = middle;
+        }
+        direction.breaks.push_back(changed);
+        direction.graded = true;
+        from = std::min(changed + 1e-7, to);
+        before = pattern(from);
+      }
+      from = to;
+      before = after;
+    }
+  }
+
+  const Patch& patch_;
+  const Program& levels_;
+  Array at_;
+};
+
+}  // namespace
+
+Rule unit_rule(const Direction& direction) {
+  int n = direction.points;
+  if (direction.periodic) {
+    if (direction.breaks.empty()) {
+      return {(Array::LinSpaced(2 * n, 0, 2 * n - 1) + 0.5) / (2 * n),
+              Array::Constant(2 * n, 0.5 / n)};
+    }
+    n = static_cast<int>(std::numbers::pi * n);
+  }
+  std::vector<double> breaks = direction.breaks;
+  breaks.push_back(1);
+  std::ranges::sort(breaks);
+  std::vector<Rule> pieces;
+  double from = 0;
+  for (const double to : breaks) {
+    if (to - from < 1e-13) continue;
+    // A polynomial oscillates fastest at the ends, where a piece holds √length of its zeros.
+    const double share = direction.periodic ? to - from : std::sqrt(to - from);
+    const int count = std::min(n, static_cast<int>(share * n) + 4 + n / 8);
+    pieces.push_back(direction.graded ? graded_gauss(count, from, to)
+                                      : gauss_legendre(count, from, to));
+    from = to;
+  }
+  return join(pieces);
+}
+
+Rule patch_rule(const Patch& patch) {
+  std::vector<Rule> factors;
+  for (const Direction& direction : patch.directions) factors.push_back(unit_rule(direction));
+  return patch.map(tensor_product(factors));
+}
+
+Rule patch_rule(const Patch& patch, const Program& levels) {
+  return patch.map(Cutter(patch, levels).section(static_cast<int>(patch.directions.size()) - 1));
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,87 @@
+// CGAL's own multiprecision floats decide the near ties, so that nothing has to link GMP.
+#define CGAL_DISABLE_GMP 1
+#define CGAL_DO_NOT_USE_BOOST_MP 1
+
+#include <ritzkit/deterministic/domain/domain.hpp>
+#include <ritzkit/deterministic/domain/edges.hpp>
+
+#include <CGAL/Constrained_Delaunay_triangulation_2.h>
+#include <CGAL/Delaunay_mesh_criteria_2.h>
+#include <CGAL/Delaunay_mesh_face_base_2.h>
+#include <CGAL/Delaunay_mesh_vertex_base_2.h>
+#include <CGAL/Delaunay_mesher_2.h>
+#include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
+
+#include <algorithm>
+#include <map>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Kernel = CGAL::Exact_predicates_inexact_constructions_kernel;
+using Delaunay = CGAL::Constrained_Delaunay_triangulation_2<
+    Kernel, CGAL::Triangulation_data_structure_2<CGAL::Delaunay_mesh_vertex_base_2<Kernel>,
+                                                 CGAL::Delaunay_mesh_face_base_2<Kernel>>>;
+using Mesher = CGAL::Delaunay_mesher_2<Delaunay, CGAL::Delaunay_mesh_criteria_2<Delaunay>>;
+
+/// The faces in the domain, as a mesh whose first nodes are the polygon's vertices.
+Mesh to_mesh(const Delaunay& delaunay, const Polygon& polygon, const std::vector<Edge>& boundary) {
+  std::map<Vertex, int> numbers;
+  const auto number = [&](const Vertex& vertex) {
+    return numbers.try_emplace(vertex, static_cast<int>(numbers.size())).first->second;
+  };
+  std::ranges::for_each(polygon.vertices, number);
+  for (const auto& hole : polygon.holes) std::ranges::for_each(hole, number);
+
+  Mesh mesh{.parts = parts(polygon)};
+  for (int part = 1; part <= std::ssize(mesh.parts); ++part) mesh.part_numbers.push_back(part);
+  for (const auto face : delaunay.finite_face_handles()) {
+    if (!face->is_in_domain()) continue;
+    std::vector<int>& cell = mesh.cells.emplace_back();
+    std::vector<Complex> corners;
+    for (int i = 0; i < 3; ++i) {
+      const auto& point = face->vertex(i)->point();
+      cell.push_back(number({point.x(), point.y()}));
+      corners.emplace_back(point.x(), point.y());
+    }
+    for (int i = 0; i < 3; ++i) {
+      if (!face->is_constrained(i)) continue;
+      const int from = (i + 1) % 3, to = (i + 2) % 3;
+      const auto away = [middle = (corners[from] + corners[to]) / 2.0](const Edge& edge) {
+        return distance(middle, edge.from, edge.to);
+      };
+      mesh.boundary.push_back({{cell[from], cell[to]}, std::ranges::min(boundary, {}, away).part});
+    }
+  }
+  mesh.nodes.resize(std::ssize(numbers), 2);
+  for (const auto& [vertex, row] : numbers) mesh.nodes.row(row) << vertex[0], vertex[1];
+  return mesh;
+}
+
+Mesh triangulate(const Polygon& polygon, bool well) {
+  const std::vector<Edge> boundary = edges(polygon);
+  const auto point = [](Complex z) { return Delaunay::Point(z.real(), z.imag()); };
+  Delaunay delaunay;
+  for (const Edge& edge : boundary) delaunay.insert_constraint(point(edge.from), point(edge.to));
+
+  // The mesher leaves out the outside, and whatever surrounds a seed: here, the holes.
+  std::vector<Delaunay::Point> seeds;
+  for (std::size_t i = polygon.vertices.size(); i < boundary.size(); ++i) {
+    const Edge& edge = boundary[i];
+    if (edge.next > static_cast<int>(i)) continue;
+    const Complex outward = edge.velocity(0) * Complex(0, -1);
+    seeds.push_back(
+        point(edge.point(0.5) + outward * free_path(boundary, edge.point(0.5), outward, 1) / 2.0));
+  }
+  Mesher mesher(delaunay);
+  mesher.set_seeds(seeds.begin(), seeds.end(), false, true);
+  if (well) mesher.refine_mesh();
+  return to_mesh(delaunay, polygon, boundary);
+}
+
+}  // namespace
+
+Mesh triangulate(const Polygon& polygon) { return triangulate(polygon, false); }
+Mesh triangulate_well(const Polygon& polygon) { return triangulate(polygon, true); }
+
+}  // namespace ritzkit::dirichlet

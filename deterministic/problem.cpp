@@ -1,0 +1,163 @@
+#include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+Location place(const Problem& problem, const std::string& key) {
+  const auto found = problem.places.find(key);
+  return found == problem.places.end() ? problem.location : found->second;
+}
+
+/// The index of a part, by its name or, on a mesh, by its physical number.
+std::size_t part_index(const Problem& problem, const Domain& domain, const std::string& name) {
+  std::vector<std::string> names = parts(domain);
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return found - names.begin();
+  if (const auto* mesh = std::get_if<Mesh>(&domain)) {
+    for (std::size_t i = 0; i < mesh->part_numbers.size(); ++i) {
+      if (std::to_string(mesh->part_numbers[i]) == name) return i;
+    }
+  }
+  if (std::ranges::find(names, "rest") == names.end()) names.emplace_back("rest");
+  throw InputError(
+      place(problem, "boundary." + name),
+      fmt::format("the boundary has no part \"{}\".{}", name, suggestion(name, names)));
+}
+
+std::vector<Condition> conditions(const Problem& problem, const Domain& domain) {
+  const std::vector<std::string> names = parts(domain);
+  std::vector<std::optional<Condition>> given(names.size());
+  std::optional<Condition> rest;
+  if (problem.boundary.empty()) rest = Condition{};
+  if (problem.manufactured) rest = Condition{*problem.exact};
+  for (const auto& [name, condition] : problem.boundary) {
+    auto& slot = name == "rest" ? rest : given[part_index(problem, domain, name)];
+    if (slot && name != "rest") {
+      throw InputError(place(problem, "boundary." + name),
+                       fmt::format("the part \"{}\" has a condition both by its name and by its "
+                                   "number. Remove one.",
+                                   name));
+    }
+    slot = condition;
+  }
+  std::vector<Condition> all;
+  std::string missing;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!given[i] && !rest && missing.size() < 200)
+      missing += (missing.empty() ? "" : ", ") + names[i];
+    all.push_back(given[i].value_or(rest.value_or(Condition{})));
+  }
+  if (missing.empty()) return all;
+  throw InputError(place(problem, "boundary"),
+                   fmt::format("the boundary has no condition on {}. Give one for each part, or "
+                               "cover all others with rest = 0 or rest = {{ flux = 0 }}.",
+                               missing));
+}
+
+/// The normal of a box's face is a constant.
+void insert_normals(PosedProblem& problem) {
+  const std::vector<std::string> axes = coordinates(problem.domain);
+  for (std::size_t part = 0; part < problem.conditions.size(); ++part) {
+    std::map<std::string, Formula> normal;
+    for (const std::string& axis : axes) normal["n" + axis] = 0;
+    normal["n" + axes[part / 2]] = part % 2 == 0 ? -1 : 1;
+    Condition& condition = problem.conditions[part];
+    for (Formula* f : {&condition.value, &condition.transfer}) {
+      const auto is_normal = [&](const std::string& name) { return normal.contains(name); };
+      if (condition.natural && std::ranges::any_of(variables(*f), is_normal)) {
+        *f = substitute(*f, normal);
+      }
+    }
+  }
+}
+
+Points probes(const Problem& problem, const Domain& domain) {
+  const int d = dimension(domain);
+  Points points(problem.probes.size(), d);
+  for (Index i = 0; i < points.rows(); ++i) {
+    const std::vector<double>& probe = problem.probes[i];
+    const Location location = place(problem, fmt::format("probes.{}", i));
+    if (std::ssize(probe) != d) {
+      throw InputError(location, fmt::format("this probe has {} coordinate(s), but the domain has "
+                                             "{}. Write each point in its own brackets, as in "
+                                             "[[0.5, 0.5]].",
+                                             probe.size(), d));
+    }
+    std::ranges::copy(probe, points.row(i).begin());
+    if (!contains(domain, points.row(i), 1e-9 * diameter(domain))[0]) {
+      throw InputError(location, fmt::format("the probe at {} is outside the domain. Move it "
+                                             "inside or onto the boundary.",
+                                             point_text(points, i)));
+    }
+  }
+  return points;
+}
+
+void check_loads(const Problem& problem, const Domain& domain) {
+  for (std::size_t i = 0; i < problem.loads.size(); ++i) {
+    const Location location = place(problem, fmt::format("loads.{}", i));
+    if (dimension(domain) != 1) {
+      throw InputError(location,
+                       "point loads need one dimension: in more, their energy is infinite. Spread "
+                       "the load over a small region, as a source.");
+    }
+    const auto [from, to] = bounds(domain).axes[0];
+    if (const double at = problem.loads[i].at; !(at >= from && at <= to)) {
+      throw InputError(location, fmt::format("the load at x = {:g} is outside the domain, which "
+                                             "runs from {:g} to {:g}.",
+                                             at, from, to));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> boundary_variables(const Domain& domain) {
+  std::vector<std::string> names = coordinates(domain);
+  for (const std::string& axis : coordinates(domain)) names.push_back("n" + axis);
+  return names;
+}
+
+std::vector<Formula> interfaces(const PosedProblem& problem) {
+  return all_switches({problem.conductivity, problem.reaction, problem.source});
+}
+
+PosedProblem pose(const Problem& problem) {
+  if (problem.manufactured && !problem.exact) {
+    throw InputError(place(problem, "manufactured"),
+                     "manufactured = true derives the data from the exact solution, but there is "
+                     "none. Give exact = \"…\".");
+  }
+  PosedProblem posed{.domain = checked(problem.domain, place(problem, "domain")),
+                     .conductivity = problem.conductivity,
+                     .reaction = problem.reaction,
+                     .source = problem.source.value_or(0),
+                     .loads = problem.loads,
+                     .exact = problem.exact,
+                     .location = problem.location};
+  if (problem.manufactured && !problem.source) posed.source = apply_operator(posed, *posed.exact);
+  posed.conditions = conditions(problem, posed.domain);
+  if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
+  posed.probes = probes(problem, posed.domain);
+  check_loads(problem, posed.domain);
+
+  const Survey survey(posed);
+  check_coefficients(posed, survey);
+  if (posed.exact) check_exact(posed, survey);
+  if (const auto jump = boundary_jump(posed, survey)) {
+    posed.infinite_energy = true;
+    posed.notes.push_back(fmt::format(
+        "The boundary values jump at {}, so the energy is infinite and F is not reported. Values "
+        "of φ away from the jump are well defined, and converge.",
+        point_text(*jump)));
+  }
+  return posed;
+}
+
+}  // namespace ritzkit::dirichlet
