@@ -1,0 +1,103 @@
+#include <ritzkit/common/formula/formula.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <unordered_map>
+
+namespace ritzkit {
+namespace {
+
+Formula of(Op op, const Formula& a) { return Formula::apply(op, {a}); }
+
+/// The fourth-order central difference in argument i.
+Formula difference(const Formula& f, std::size_t i) {
+  const auto slope = [function = f.function(), i](std::span<const double> point) {
+    std::vector<double> x(point.begin(), point.end());
+    const double h = std::ldexp(1.0, std::ilogb(std::max(1.0, std::abs(point[i]))) - 11);
+    const auto at = [&](double steps) {
+      x[i] = point[i] + steps * h;
+      return (*function)(x);
+    };
+    return (8 * (at(1) - at(-1)) - (at(2) - at(-2))) / (12 * h);
+  };
+  return Formula::external(slope, f.arguments());
+}
+
+/// ∂f/∂(argument i) times that argument's derivative d.
+Formula chain(const Formula& f, std::size_t i, const Formula& d) {
+  const Formula &a = f.arguments().front(), &b = f.arguments().back();
+  // clang-format off
+  switch (f.op()) {
+    case Op::add:       return d;
+    case Op::subtract:  return i == 0 ? d : -d;
+    case Op::multiply:  return d * (i == 0 ? b : a);
+    case Op::divide:    return i == 0 ? d / b : -(d * f / b);
+    case Op::power:     return i == 0 ? b * d * pow(a, b - 1) : d * select(equal(f, 0), 0, f * of(Op::log, a));
+    case Op::negate:    return -d;
+    case Op::sqrt:      return 0.5 * d / f;
+    case Op::exp:       return d * f;
+    case Op::log:       return d / a;
+    case Op::log1p:     return d / (1 + a);
+    case Op::sin:       return d * of(Op::cos, a);
+    case Op::cos:       return -(d * of(Op::sin, a));
+    case Op::tan:       return d * (1 + f * f);
+    case Op::asin:      return d / of(Op::sqrt, 1 - a * a);
+    case Op::acos:      return -(d / of(Op::sqrt, 1 - a * a));
+    case Op::atan:      return d / (1 + a * a);
+    case Op::atan2:     return d * (i == 0 ? b : -a) / (a * a + b * b);
+    case Op::sinh:      return d * of(Op::cosh, a);
+    case Op::cosh:      return d * of(Op::sinh, a);
+    case Op::tanh:      return d * (1 - f * f);
+    case Op::erf:       return 2 * std::numbers::inv_sqrtpi * d * of(Op::exp, -(a * a));
+    case Op::lgamma:    return d * Formula::apply(Op::polygamma, {0, a});
+    case Op::polygamma: return d * Formula::apply(Op::polygamma, {a + 1, b});
+    case Op::logistic:  return d * (f * (1 - f));
+    case Op::softplus:  return d * of(Op::logistic, a);
+    case Op::external:  return d * difference(f, i);
+    default:            return 0;  // A comparison is constant but for its jump.
+  }
+  // clang-format on
+}
+
+/// Forward mode, over nodes in order. A choice between values becomes a choice between their
+/// derivatives, so the branch that is not taken is never multiplied by zero.
+Formula differentiate(const std::vector<Formula>& order, const std::string& variable) {
+  const Formula zero;
+  std::unordered_map<const void*, Formula> known;  // Those that are not zero.
+  const auto d = [&](const Formula& f) {
+    const auto found = known.find(f.id());
+    return found == known.end() ? zero : found->second;
+  };
+  for (const Formula& f : order) {
+    const std::vector<Formula>& arguments = f.arguments();
+    Formula result = zero;
+    if (f.op() == Op::variable) {
+      if (f.name() == variable) result = 1;
+    } else if (f.op() == Op::select) {
+      result = select(arguments[0], d(arguments[1]), d(arguments[2]));
+    } else {
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (known.contains(arguments[i].id())) result = result + chain(f, i, d(arguments[i]));
+      }
+    }
+    if (!result.is(0)) known.emplace(f.id(), result);
+  }
+  return d(order.back());
+}
+
+}  // namespace
+
+Formula derivative(const Formula& f, const std::string& variable) {
+  return differentiate(nodes({&f, 1}), variable);
+}
+
+std::vector<Formula> gradient(const Formula& f, const std::vector<std::string>& variables) {
+  const std::vector<Formula> order = nodes({&f, 1});
+  std::vector<Formula> result;
+  result.reserve(variables.size());
+  for (const std::string& variable : variables) result.push_back(differentiate(order, variable));
+  return result;
+}
+
+}  // namespace ritzkit

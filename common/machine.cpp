@@ -1,0 +1,58 @@
+#include <ritzkit/common/machine.hpp>
+
+#include <sys/resource.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+
+namespace ritzkit {
+
+void for_chunks(std::ptrdiff_t count, std::ptrdiff_t chunk,
+                const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& work) {
+  if (count <= 0) return;
+  if (count <= chunk) return work(0, count);
+  tbb::parallel_for(std::ptrdiff_t{0}, count, chunk,
+                    [&](std::ptrdiff_t begin) { work(begin, std::min(begin + chunk, count)); });
+}
+
+void limit_threads(int count) {
+  static std::optional<tbb::global_control> limit;
+  limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+}
+
+int thread_count() {
+  return static_cast<int>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+double available_memory() {
+  static const double bytes = [] {
+    double least = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+      least = std::min(least, static_cast<double>(limit.rlim_cur));
+    }
+    if (double container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) {
+      least = std::min(least, container);
+    }
+    return least;
+  }();
+  return bytes;
+}
+
+Rank process_rank() {
+  // Open MPI's names, then those of MPICH and its relatives.
+  for (const auto& [rank, size] : {std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                   std::pair{"PMI_RANK", "PMI_SIZE"}}) {
+    const char* index = std::getenv(rank);
+    const char* count = std::getenv(size);
+    if (index && count) return {std::atoi(index), std::atoi(count)};
+  }
+  return {};
+}
+
+}  // namespace ritzkit
