@@ -13,3 +13,7 @@ target_compile_definitions(ritzkit_common PUBLIC EIGEN_MAX_ALIGN_BYTES=64
 target_link_libraries(ritzkit_common PUBLIC Eigen3::Eigen
   PRIVATE TBB::tbb xsimd CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
           ${CSV_LIBRARY})
+
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+target_include_directories(ritzkit_common SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+ritzkit_embed(ritzkit_common ${CMAKE_CURRENT_SOURCE_DIR}/report/report.html)

@@ -53,6 +53,12 @@ struct Contours {
   std::optional<int> look;
 };
 
+/// A few characters that end at a point of the plot: the slope of a reference triangle.
+struct Mark {
+  std::string text;
+  double x = 0, y = 0;
+};
+
 struct Panel {
   std::string title;
   Axis x, y;
@@ -62,6 +68,7 @@ struct Panel {
   std::optional<Range> fill_range;  ///< By default, that of the values.
   bool signed_fill = false;         ///< Colours diverge from zero, as for an error.
   bool true_shape = false;          ///< One scale on both axes.
+  std::vector<Mark> marks;
 };
 
 struct Figure {

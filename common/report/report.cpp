@@ -1,4 +1,7 @@
 #include <ritzkit/common/files.hpp>
+#include <ritzkit/common/report/convergence.hpp>
+#include <ritzkit/common/report/drawing/gnuplot.hpp>
+#include <ritzkit/common/report/html.hpp>
 #include <ritzkit/common/report/report.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
@@ -23,9 +26,47 @@ void write_tables(const Section& section, const std::optional<Sweep>& sweep,
   }
 }
 
+/// Draws the figures, and then the report from the pictures of their panels.
+void write_figures(Results& results, const fs::path& folder,
+                   const std::vector<std::string>& formats) {
+  FileNames names;
+  std::vector<Figure> files;
+  if (Figure pair = side_by_side(results); !pair.panels.empty()) {
+    pair.name = names(pair.name);
+    files.push_back(std::move(pair));
+  }
+  std::vector<SectionFigures> figures(results.sections.size());
+  std::vector<const Panel*> panels;
+  for (std::size_t i = 0; i < figures.size(); ++i) {
+    const Section& section = results.sections[i];
+    figures[i] = {convergence_figures(section, results.sweep), section.figures};
+    for (std::vector<Figure>* group : {&figures[i].convergence, &figures[i].own}) {
+      std::erase_if(*group, [](const Figure& figure) { return figure.panels.empty(); });
+      for (Figure& figure : *group) {
+        figure.name = names(qualified(section, figure.name));
+        files.push_back(figure);
+        for (const Panel& panel : figure.panels) panels.push_back(&panel);
+      }
+    }
+    for (const Frame& frame : section.frames) panels.push_back(&frame.panel);
+  }
+
+  drawing::Drawn drawn = drawing::draw(files, panels, folder / "figures", formats);
+  if (!drawn.trouble.empty()) results.notes.push_back(drawn.trouble);
+  std::map<const Panel*, std::string> pictures;
+  for (std::size_t i = 0; i < panels.size(); ++i)
+    pictures[panels[i]] = std::move(drawn.pictures[i]);
+  write_text(folder / "report.html", to_html(results, figures, pictures));
+}
+
 }  // namespace
 
-void write_report(Results& results, const fs::path& folder, const std::vector<std::string>&) {
+void write_report(Results& results, const fs::path& folder,
+                  const std::vector<std::string>& formats) {
+  for (const std::string& format : formats) {
+    if (format == "svg" || format == "pdf" || format == "png") continue;
+    throw InputError({}, "\"" + format + "\" is no format for figures. Choose from svg, pdf, png.");
+  }
   for (const Section& section : results.sections) {
     write_tables(section, results.sweep, folder / "tables");
     for (const Attachment& attachment : section.attachments) {
@@ -33,6 +74,7 @@ void write_report(Results& results, const fs::path& folder, const std::vector<st
       attachment.write(folder / attachment.name);
     }
   }
+  if (!formats.empty()) write_figures(results, folder, formats);
   write_text(folder / "results.json", to_json(results));
 }
 

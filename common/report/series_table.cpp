@@ -89,7 +89,7 @@ void add_details(Table& table, const std::vector<Line>& lines, const Section& se
 
 /// What is known of F against the true minimum.
 std::string standing(const Section& section, Line line) {
-  if (!line.row->functional || line.series->method == "exact") return "";
+  if (!line.row->functional || is_reference(*line.series)) return "";
   if (is_lower_bound(section, *line.series)) return line.row->converged ? "lower bound" : "";
   return line.row->upper_bound ? "upper bound" : "no bound";
 }

@@ -27,6 +27,8 @@ inline constexpr std::string_view not_converged = "NOT CONVERGED";
 /// says it.
 [[nodiscard]] std::string series_title(const Series& series);
 
+/// Whether the series is the truth that the others are measured against.
+[[nodiscard]] inline bool is_reference(const Series& series) { return series.method == "exact"; }
 [[nodiscard]] bool is_lower_bound(const Section& section, const Series& series);
 
 /// The numbers and flags that a row has on every side, by their names in results.json.

@@ -1,0 +1,171 @@
+#include <ritzkit/common/report/drawing/layout.hpp>
+#include <ritzkit/common/unicode.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::drawing {
+namespace {
+
+constexpr double edge = 4;  // Left blank round a panel.
+constexpr std::size_t most_legend_entries = 16;
+
+bool has_markers(const Curve& curve) {
+  return curve.style == Curve::Style::marked || curve.style == Curve::Style::points;
+}
+
+/// The range asked for, if the axis can show it, or else that of the data.
+Range range_of(const Axis& axis, const Extent& data, double margin) {
+  if (!axis.range || (axis.logarithmic && !(axis.range->from > 0))) return data.range(margin);
+  Extent asked(axis.logarithmic);
+  asked.add(axis.range->from);
+  asked.add(axis.range->to);
+  return asked.range(0);
+}
+
+struct Extents {
+  Extent x, y;
+};
+
+Extents extents_of(const Panel& panel) {
+  Extents extents{Extent(panel.x.logarithmic), Extent(panel.y.logarithmic)};
+  const auto add = [&](double x, double y) {
+    if (!std::isfinite(x + y) || (panel.x.logarithmic && x <= 0) ||
+        (panel.y.logarithmic && y <= 0)) {
+      return;
+    }
+    extents.x.add(x);
+    extents.y.add(y);
+  };
+  const auto add_field = [&](const Field& field) {
+    add(field.x.from, field.y.from);
+    add(field.x.to, field.y.to);
+  };
+  for (const Curve& curve : panel.curves) {
+    for (Index i = 0; i < std::min(curve.x.size(), curve.y.size()); ++i) {
+      add(curve.x[i], curve.y[i]);
+    }
+  }
+  for (const Contours& contours : panel.contours) add_field(contours.field);
+  if (panel.fill) add_field(*panel.fill);
+  return extents;
+}
+
+/// Round levels that part the values into some ten bands.
+std::vector<double> levels_of(const Panel& panel) {
+  Extent values;
+  const auto add = [&](double value) {
+    values.add(value);
+    if (panel.signed_fill) values.add(-value);
+  };
+  if (panel.fill_range) {
+    for (const double end : {panel.fill_range->from, panel.fill_range->to}) add(end);
+  } else {
+    for (const double value : panel.fill->values.reshaped()) add(value);
+  }
+  const Range range = values.range(0);
+  const double step = round_step((range.to - range.from) / 16);
+  const double first = std::floor(range.from / step + 0.05);  // A sliver earns no band.
+  const double last = std::ceil(range.to / step - 0.05);
+  std::vector<double> levels;
+  for (int i = 0; first + i <= last; ++i) levels.push_back((first + i) * step);
+  return levels;
+}
+
+Scale colour_scale(const Panel& panel, const std::vector<double>& levels, double height) {
+  return scale({panel.fill->label}, {levels.front(), levels.back()}, height, Direction::vertical,
+               0.99 * (levels[1] - levels[0]));
+}
+
+/// Entries in as many equal columns as fit, centred under the frame.
+void place_legend(const Panel& panel, double width, Layout& layout) {
+  std::vector<LegendEntry>& legend = layout.legend;
+  double widest = 0;
+  const auto add = [&](const std::string& label) {
+    if (label.empty() || legend.size() == most_legend_entries) return;
+    if (std::ranges::find(legend, label, &LegendEntry::label) != legend.end()) return;
+    const std::vector<std::string> lines = wrapped(label, width - 2 * edge - legend_sample, 1);
+    if (lines.empty()) return;
+    legend.push_back({label, lines.front()});
+    widest = std::max(widest, legend_sample + text_width(lines.front()));
+  };
+  for (const Contours& contours : panel.contours) add(contours.field.label);
+  for (const Curve& curve : panel.curves) add(curve.label);
+  if (legend.empty()) return;
+
+  const double pitch = widest + font_size, room = width - 2 * edge;
+  const auto fitting = std::max<std::size_t>(1, (room + font_size) / pitch);
+  const std::size_t rows = (legend.size() + fitting - 1) / fitting;
+  const std::size_t columns = (legend.size() + rows - 1) / rows;
+  const double block = columns * pitch - font_size;
+  const double centred = layout.left + (layout.width - block) / 2;
+  const double left = std::max(edge, std::min(centred, width - edge - block));
+  for (std::size_t i = 0; i < legend.size(); ++i) {
+    const std::size_t column = i / rows, row = i % rows;
+    legend[i].left = left + column * pitch;
+    legend[i].top = layout.bottom + row * line_height;
+  }
+  layout.bottom += rows * line_height + edge;
+}
+
+}  // namespace
+
+std::vector<std::string> wrapped(std::string_view text, double width, std::size_t most_lines) {
+  const std::u32string all = characters(text);
+  std::u32string_view rest = all;
+  std::vector<std::string> lines;
+  while (!rest.empty() && lines.size() < most_lines) {
+    std::size_t fits = 1;
+    while (fits < rest.size() && text_width(utf8(rest.substr(0, fits + 1))) <= width) ++fits;
+    const bool cut = fits < rest.size(), last = lines.size() + 1 == most_lines;
+    if (cut && !last) fits = std::min(fits, rest.rfind(' ', fits));
+    lines.push_back(cut && last ? utf8(rest.substr(0, fits - 1)) + "…"
+                                : utf8(rest.substr(0, fits)));
+    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', fits)));
+  }
+  return lines;
+}
+
+Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
+  const Extents data = extents_of(panel);
+  const bool map = panel.fill || !panel.contours.empty();
+  const bool markers = std::ranges::any_of(panel.curves, has_markers);
+  const double margin = panel.true_shape ? 0.02 : map ? 0 : 0.05;
+  const Range x = range_of(panel.x, data.x, markers || panel.true_shape ? margin : 0);
+  const Range y = range_of(panel.y, data.y, margin);
+  const auto least_step = [&](const Extent& extent) {
+    return extent.whole_numbers() && !map && !panel.true_shape ? 1 : 0;
+  };
+
+  Layout layout{.title = wrapped(panel.title, width - 2 * edge, title_lines),
+                .top = edge + title_lines * line_height + font_size / 2,
+                .height = (panel.true_shape ? 0.7 : 0.6) * width};
+  layout.y = scale(panel.y, y, layout.height, Direction::vertical);
+  layout.left = edge + line_height + std::max(layout.y.widest_tick(), 2 * font_size) + 6;
+  double right = edge + font_size;
+  if (panel.fill) {
+    layout.levels = levels_of(panel);
+    layout.colours = colour_scale(panel, layout.levels, layout.height);
+    right = edge + bar_gap + bar_width + layout.colours->widest_tick() + line_height + 6;
+  }
+  layout.width = std::max(width - layout.left - right, width / 4);
+  if (panel.true_shape) {
+    const double aspect = std::clamp((y.to - y.from) / (x.to - x.from), 0.01, 100.0);
+    const double narrower = std::min(layout.width, layout.height / aspect);
+    layout.left += (layout.width - narrower) / 2;
+    layout.width = narrower;
+    layout.height = narrower * aspect;
+    layout.y = scale(panel.y, y, layout.height, Direction::vertical);
+  }
+  layout.x = scale(panel.x, x, layout.width, Direction::horizontal, least_step(data.x));
+  layout.bottom = layout.top + layout.height + 2 * line_height + 2 * edge;
+  if (panel.fill) {
+    layout.bar_height = std::max(layout.height, 8 * font_size);
+    layout.colours = colour_scale(panel, layout.levels, layout.bar_height);
+    layout.bottom = std::max(layout.bottom, layout.top + layout.bar_height + line_height);
+  }
+  place_legend(panel, width, layout);
+  return layout;
+}
+
+}  // namespace ritzkit::drawing

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ritzkit/common/report/drawing/scale.hpp>
+
+#include <string>
+#include <vector>
+
+/// Where everything in a panel goes. The legend has its own room under the axes, so it covers no
+/// data, and all three formats share one layout.
+namespace ritzkit::drawing {
+
+inline constexpr double line_height = 1.4 * font_size;
+inline constexpr double legend_sample = 26;  ///< The room for the piece of line before a label.
+inline constexpr double bar_gap = 6, bar_width = 7;
+
+struct LegendEntry {
+  std::string label;  ///< As it is in the panel.
+  std::string shown;  ///< Shortened, if it is wider than the panel.
+  double left = 0, top = 0;
+};
+
+/// Positions are in points from the panel's top left corner.
+struct Layout {
+  Scale x, y;
+  std::optional<Scale> colours;
+  std::vector<double> levels;      ///< Between the colours.
+  std::vector<std::string> title;  ///< Line by line.
+  double left = 0, top = 0;        ///< Of the axes' frame,
+  double width = 0, height = 0;    ///< and its size.
+  double bar_height = 0;           ///< Of the colour bar, which a flat domain does not squeeze.
+  std::vector<LegendEntry> legend;
+  double bottom = 0;  ///< Of everything.
+};
+
+/// The panels of a row share `title_lines`, so that their frames line up.
+[[nodiscard]] Layout lay_out(const Panel& panel, double width, std::size_t title_lines);
+
+/// The text in at most `most_lines` of this width; what does not fit gives way to an ellipsis.
+[[nodiscard]] std::vector<std::string> wrapped(std::string_view text, double width,
+                                               std::size_t most_lines);
+
+}  // namespace ritzkit::drawing

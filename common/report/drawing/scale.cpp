@@ -1,0 +1,129 @@
+#include <ritzkit/common/formula/typeset.hpp>
+#include <ritzkit/common/report/drawing/scale.hpp>
+#include <ritzkit/common/unicode.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::drawing {
+namespace {
+
+constexpr double slack = 1e-9;
+
+int exponent(double x) { return static_cast<int>(std::floor(std::log10(x) + slack)); }
+
+std::string decimal(double x, int decimals) {
+  return fmt::format("{}{:.{}f}", x < 0 ? "−" : "", std::abs(x), std::max(decimals, 0));
+}
+
+/// The multiples of `step` in the range, labelled in units of 10^`power`.
+std::vector<Tick> even_ticks(Range range, double step, int power) {
+  std::vector<Tick> ticks;
+  const double first = std::ceil(range.from / step - slack);
+  for (int i = 0; first + i <= range.to / step + slack; ++i) {
+    const double at = (first + i) * step;
+    ticks.push_back(
+        {at, at == 0 ? "0" : decimal(at / std::pow(10, power), power - exponent(step))});
+  }
+  return ticks;
+}
+
+/// Every `stride`-th power of ten; over few decades also 2 to 9 times each.
+std::vector<Tick> decade_ticks(Range range, int stride) {
+  const double decades = std::log10(range.to) - std::log10(range.from);
+  const bool plain = range.from > 1e-3 && range.to < 5e3;
+  std::vector<Tick> ticks;
+  for (int power = exponent(range.from); power <= exponent(range.to); ++power) {
+    for (int digit = 1; digit <= (decades < 7 ? 9 : 1); ++digit) {
+      const double at = digit * std::pow(10, power);
+      if (at < range.from * (1 - slack) || at > range.to * (1 + slack)) continue;
+      const bool between = decades < (plain ? 2 : 1.4) && stride == 1 && (digit == 2 || digit == 5);
+      std::string label;
+      if ((digit == 1 && power % stride == 0) || between) {
+        label = plain ? decimal(at, -power)
+                      : fmt::format("{}10^{{{}}}", digit == 1 ? "" : fmt::format("{}×", digit),
+                                    decimal(power, 0));
+      }
+      if (!label.empty() || decades < 25) ticks.push_back({at, label});
+    }
+  }
+  return ticks;
+}
+
+}  // namespace
+
+double text_width(std::string_view text) {
+  double ems = 0;
+  for (const char32_t c : characters(text)) {
+    const auto among = [c](std::u32string_view set) { return set.find(c) != set.npos; };
+    if (among(U"^{}")) continue;
+    ems += among(U" .,:;()[]|ijlftr") ? 0.36 : among(U"mwMW−+=×") ? 0.88 : c > 0x2E80 ? 1 : 0.64;
+  }
+  return ems * font_size;
+}
+
+double Scale::widest_tick() const {
+  double widest = 0;
+  for (const Tick& tick : ticks) widest = std::max(widest, text_width(tick.label));
+  return widest;
+}
+
+void Extent::add(double value) {
+  if (!(std::abs(value) < 1e300) || (logarithmic_ && value < 1e-290)) return;
+  whole_numbers_ = whole_numbers_ && value == std::floor(value);
+  seen_ =
+      seen_ ? Range{std::min(seen_->from, value), std::max(seen_->to, value)} : Range{value, value};
+}
+
+Range Extent::range(double margin) const {
+  if (logarithmic_) {
+    const auto [from, to] = seen_.value_or(Range{1, 10});
+    const double decades = std::log10(to) - std::log10(from);
+    const double factor = std::pow(10, std::clamp(margin * decades, (0.8 - decades) / 2, 5.0));
+    return {from / factor, to * factor};
+  }
+  const auto [from, to] = seen_.value_or(Range{0, 1});
+  const double size = std::max(std::abs(from), std::abs(to));
+  if (size < 1e-290) return {-1, 1};
+  if (to - from < 1e-10 * size) return {from - size / 10, to + size / 10};
+  const double room = margin * (to - from);
+  return {from >= 0 && from < room ? 0 : from - room, to + room};
+}
+
+double round_step(double step) {
+  const double unit = std::pow(10, exponent(step));
+  for (const double digit : {1, 2, 5}) {
+    if (digit * unit >= step * (1 - slack)) return digit * unit;
+  }
+  return 10 * unit;
+}
+
+Scale scale(const Axis& axis, Range range, double length, Direction direction, double least_step) {
+  Scale result{axis.label, axis.logarithmic, range};
+  const auto crowded = [&](double fraction) {
+    const double needed =
+        direction == Direction::vertical ? 2.1 * font_size : result.widest_tick() + 1.2 * font_size;
+    return fraction < 1 && fraction * length < needed;
+  };
+  if (axis.logarithmic) {
+    const double decades = std::log10(range.to) - std::log10(range.from);
+    int stride = 0;
+    do {
+      stride = stride < 5 ? stride + 1 : static_cast<int>(round_step(stride + 1));
+      result.ticks = decade_ticks(range, stride);
+    } while (crowded(stride / decades));
+    return result;
+  }
+  const double span = range.to - range.from;
+  const int magnitude = exponent(std::max(std::abs(range.from), std::abs(range.to)));
+  const int power = magnitude >= 5 || magnitude < -2 ? magnitude : 0;
+  if (power != 0) result.label += " / " + notation(fmt::format("10^{{{}}}", power)).text;
+  for (double step = round_step(std::max(span / 7.5, least_step));; step = round_step(1.5 * step)) {
+    result.ticks = even_ticks(range, step, power);
+    if (!crowded(step / span)) return result;
+  }
+}
+
+}  // namespace ritzkit::drawing
