@@ -19,6 +19,8 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
+# Debian's target links xtl, which is optional and need not be installed.
+set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 
 add_subdirectory(common)
 add_subdirectory(deterministic)
