@@ -62,7 +62,8 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
 
 /// Forward mode, over nodes in order. A choice between values becomes a choice between their
 /// derivatives, so the branch that is not taken is never multiplied by zero.
-Formula differentiate(const std::vector<Formula>& order, const std::string& variable) {
+std::vector<Formula> differentiate(std::span<const Formula> formulas,
+                                   const std::vector<Formula>& order, const std::string& variable) {
   const Formula zero;
   std::unordered_map<const void*, Formula> known;  // Those that are not zero.
   const auto d = [&](const Formula& f) {
@@ -83,20 +84,27 @@ Formula differentiate(const std::vector<Formula>& order, const std::string& vari
     }
     if (!result.is(0)) known.emplace(f.id(), result);
   }
-  return d(order.back());
+  std::vector<Formula> slopes;
+  for (const Formula& f : formulas) slopes.push_back(d(f));
+  return slopes;
 }
 
 }  // namespace
 
 Formula derivative(const Formula& f, const std::string& variable) {
-  return differentiate(nodes({&f, 1}), variable);
+  return derivatives({&f, 1}, variable)[0];
+}
+
+std::vector<Formula> derivatives(std::span<const Formula> formulas, const std::string& variable) {
+  return differentiate(formulas, nodes(formulas), variable);
 }
 
 std::vector<Formula> gradient(const Formula& f, const std::vector<std::string>& variables) {
   const std::vector<Formula> order = nodes({&f, 1});
   std::vector<Formula> result;
   result.reserve(variables.size());
-  for (const std::string& variable : variables) result.push_back(differentiate(order, variable));
+  for (const std::string& variable : variables)
+    result.push_back(differentiate({&f, 1}, order, variable)[0]);
   return result;
 }
 

@@ -108,6 +108,10 @@ Formula call(std::string_view function, std::vector<Formula> arguments,
 [[nodiscard]] std::vector<Formula> gradient(const Formula& f,
                                             const std::vector<std::string>& variables);
 
+/// The derivative of each, which share what the formulas share.
+[[nodiscard]] std::vector<Formula> derivatives(std::span<const Formula> formulas,
+                                               const std::string& variable);
+
 /// Replaces variables, all at once. With numbers for all of them, the result is constant.
 [[nodiscard]] Formula substitute(const Formula& f, const std::map<std::string, Formula>& values);
 
