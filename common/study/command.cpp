@@ -1,0 +1,226 @@
+#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/limits.hpp>
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/report/report.hpp>
+#include <ritzkit/common/study/arguments.hpp>
+#include <ritzkit/common/study/command.hpp>
+#include <ritzkit/common/study/results_folder.hpp>
+#include <ritzkit/common/study/run.hpp>
+#include <ritzkit/common/study/watcher.hpp>
+#include <ritzkit/common/unicode.hpp>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+namespace ritzkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum Status { done = 0, failed = 1, wrong_input = 2 };
+
+bool is_terminal(int stream) {
+  const char* type = std::getenv("TERM");
+  return isatty(stream) && !(type && std::string_view(type) == "dumb");
+}
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour);
+}
+
+/// A reader that has gone away, as `head` does, is no reason to lose the results.
+void print(std::FILE* stream, const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+void print_notes(std::span<const std::string> notes) {
+  constexpr std::size_t most = 30;
+  for (const std::string& note : notes.first(std::min(notes.size(), most))) {
+    print(stderr, "note: " + printable(note) + '\n');
+  }
+  if (notes.size() > most)
+    print(stderr, fmt::format("note: results.json has {} more.\n", notes.size() - most));
+}
+
+class Command {
+ public:
+  Command(Arguments arguments, const std::vector<ProblemKind>& kinds,
+          const std::vector<ExampleFile>& examples)
+      : arguments_(std::move(arguments)), kinds_(kinds), examples_(examples) {}
+
+  Status operator()() {
+    if (arguments_.verb == Arguments::Verb::examples) {
+      return arguments_.study.empty() ? list_examples() : print_example();
+    }
+    if (arguments_.study.empty()) arguments_.study = "paired";
+    if (arguments_.threads > 0) limit_threads(arguments_.threads);
+    Run run(Study(source(), kinds_, arguments_.settings), kinds_,
+            {.figures = !arguments_.formats.empty(),
+             .fields = arguments_.fields,
+             .seed = arguments_.seed});
+    if (arguments_.verb == Arguments::Verb::check) {
+      print(stdout, arguments_.study + ": no mistakes found.\n");
+      return done;
+    }
+    if (process_rank().index == 0) return solve(run);
+    (void)run.solve();  // The first rank speaks for all.
+    return done;
+  }
+
+ private:
+  [[nodiscard]] const ExampleFile* example() const {
+    const auto found = std::ranges::find_if(examples_, [&](const ExampleFile& file) {
+      return file.name == arguments_.study + ".toml" ||
+             (file.name == arguments_.study && arguments_.verb == Arguments::Verb::examples);
+    });
+    return found == examples_.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] std::vector<std::string> example_names() const {
+    std::vector<std::string> names;
+    for (const ExampleFile& file : examples_) {
+      if (file.name.ends_with(".toml")) names.push_back(fs::path(file.name).stem());
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::vector<ExampleFile> data_of(const ExampleFile& study) const {
+    std::vector<ExampleFile> data;
+    std::ranges::copy_if(examples_, std::back_inserter(data), [&](const ExampleFile& file) {
+      return study.text.find(fmt::format("\"{}\"", file.name)) != std::string_view::npos;
+    });
+    return data;
+  }
+
+  Status list_examples() const {
+    for (const ExampleFile& file : examples_) {
+      if (!file.name.ends_with(".toml")) continue;
+      const Entry root = parse_toml(Text(std::string(file.text)).location.source);
+      print(stdout, fmt::format("{:<22} {}\n", fs::path(file.name).stem().string(),
+                                root.at("title").string));
+    }
+    print(stderr,
+          "\nRun one with \"ritzkit run NAME\", or start from it: \"ritzkit examples NAME > "
+          "mine.toml\".\n");
+    return done;
+  }
+
+  Status print_example() const {
+    const ExampleFile* file = example();
+    if (!file) {
+      throw InputError({}, fmt::format("there is no example \"{}\".{}", arguments_.study,
+                                       suggestion(arguments_.study, example_names())));
+    }
+    print(stdout, std::string(file->text));
+    for (const ExampleFile& data : data_of(*file)) {
+      print(stderr, fmt::format("note: it needs its data beside it: ritzkit examples {0} > {0}\n",
+                                data.name));
+    }
+    return done;
+  }
+
+  /// The user's file, or else a built-in study, which is unpacked if it has data files.
+  std::shared_ptr<const Source> source() {
+    const std::string& name = arguments_.study;
+    std::error_code ignored;
+    const ExampleFile* file = example();
+    if (!file || fs::is_regular_file(name, ignored)) {
+      if (fs::exists(name, ignored)) return read_text(name, limits::study_bytes);
+      std::vector<std::string> known = example_names();
+      for (const auto& entry :
+           fs::directory_iterator(fs::path("." / fs::path(name)).parent_path(), ignored)) {
+        if (entry.path().extension() == ".toml")
+          known.insert(known.begin(), entry.path().lexically_normal());
+      }
+      throw InputError({},
+                       fmt::format("there is no file or built-in study \"{}\".{}", name,
+                                   fs::exists(name + ".toml", ignored) ? " Add .toml to the name."
+                                                                       : suggestion(name, known)));
+    }
+    for (const ExampleFile& data : data_of(*file)) {
+      if (!unpacked_) unpacked_.emplace();
+      write_text(unpacked_->path() / data.name, data.text);
+    }
+    const fs::path place = unpacked_ ? unpacked_->path() / file->name : fs::path(file->name);
+    return std::make_shared<Source>(Source{place, std::string(file->text)});
+  }
+
+  Status solve(Run& run) {
+    const fs::path out = arguments_.out.empty()
+                             ? fs::path(arguments_.study).stem().string() + "-results"
+                             : arguments_.out;
+    ResultsFolder folder(out);
+    std::function<std::string()> progress;
+    if (!arguments_.quiet && is_terminal(STDERR_FILENO)) progress = [&] { return run.progress(); };
+    const auto interrupted = [&] { save_partial(run, folder); };
+
+    std::optional<Watcher> watcher(std::in_place, progress, interrupted);
+    Results results = run.solve();
+    watcher.emplace(nullptr, interrupted);  // The progress line makes way for the tables.
+    if (!arguments_.quiet) print(stdout, to_terminal(results, wants_colour()));
+    print_notes(results.notes);
+
+    const std::size_t told = results.notes.size();
+    const std::vector<std::string> renamed = folder.replace(
+        [&](const fs::path& staged) { write_report(results, staged, arguments_.formats); });
+    print_notes(std::span(results.notes).subspan(told));
+    print_notes(renamed);
+    if (!arguments_.quiet) {
+      const bool report = !arguments_.formats.empty() && renamed.empty();
+      print(stderr, report ? fmt::format("Report: {}\n", fs::absolute(out / "report.html").string())
+                           : fmt::format("Results: {}\n", fs::absolute(out).string()));
+    }
+    return succeeded(results) ? done : failed;
+  }
+
+  void save_partial(const Run& run, ResultsFolder& folder) {
+    unpacked_.reset();
+    Results results = run.so_far();
+    results.notes.emplace_back("The run was interrupted; these are the rows that it had finished.");
+    try {
+      const fs::path file = folder.abandon("partial.json", to_json(results));
+      print(stderr, fmt::format("\nInterrupted. The finished rows are in {}.\n", file.string()));
+    } catch (const std::exception& error) {
+      print(stderr, fmt::format("\nInterrupted, and {}.\n", error.what()));
+    }
+  }
+
+  Arguments arguments_;
+  const std::vector<ProblemKind>& kinds_;
+  const std::vector<ExampleFile>& examples_;
+  std::optional<TemporaryFolder> unpacked_;
+};
+
+}  // namespace
+
+int command(int argc, const char* const* argv, const std::vector<ProblemKind>& kinds,
+            const std::vector<ExampleFile>& examples) {
+  // A closed pipe or a file that grows too large becomes an error, not the end of the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    std::optional<Arguments> arguments = parse_arguments(argc, argv);
+    return arguments ? Command(std::move(*arguments), kinds, examples)() : done;
+  } catch (const InputError& error) {
+    // Every rank meets the same mistake, and mpirun ends them all when the first one leaves.
+    if (process_rank().index > 0) sleep(5);
+    print(stderr, fmt::format("{}{}\n", error.location().source ? "" : "ritzkit: ", error.what()));
+    return wrong_input;
+  } catch (const std::bad_alloc&) {
+    print(
+        stderr,
+        "ritzkit: the memory ran out. Ask for smaller sizes. Earlier results are as they were.\n");
+  } catch (const std::exception& error) {
+    print(stderr, fmt::format("ritzkit: {}. Earlier results are as they were.\n", error.what()));
+  }
+  return failed;
+}
+
+}  // namespace ritzkit

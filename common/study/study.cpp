@@ -1,0 +1,197 @@
+#include <ritzkit/common/limits.hpp>
+#include <ritzkit/common/study/study.hpp>
+#include <ritzkit/common/text.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace ritzkit {
+namespace {
+
+bool mentions(const Entry& entry, const std::string& name) {
+  return entry.string.find(name) != std::string::npos ||
+         std::ranges::any_of(entry.children, [&](const Entry& e) { return mentions(e, name); });
+}
+
+std::vector<Entry*> adjustables(Entry& root) {
+  std::vector<Entry*> all;
+  for (Entry& table : root.children) {
+    for (Entry& member : table.children) {
+      if (table.key.value == "define") all.push_back(&member);
+      if (member.key.value != "data" || !member.is(Entry::Kind::table)) continue;
+      for (Entry& datum : member.children) {
+        if (!datum.is(Entry::Kind::list)) all.push_back(&datum);
+      }
+    }
+  }
+  return all;
+}
+
+void require_name(const Text& name) {
+  if (is_name(name.value)) return;
+  throw InputError(name.location, fmt::format("\"{}\" cannot be a name in a formula. Use letters, "
+                                              "digits and _, and start with a letter.",
+                                              name.value));
+}
+
+std::vector<double> sweep_values(const Entry& entry, const Scope& scope) {
+  if (entry.string.find("..") != std::string::npos) {
+    const std::vector<int> whole = entry.sizes(scope, -1'000'000'000, 1'000'000'000);
+    return {whole.begin(), whole.end()};
+  }
+  if (!entry.is(Entry::Kind::table)) return entry.numbers(scope);
+  entry.allow({"from", "to", "points"});
+  const double from = entry.at("from").number(scope), to = entry.at("to").number(scope);
+  const int last = entry.at("points").integer(scope, 2, limits::sweep_points) - 1;
+  std::vector<double> values{from};
+  for (int i = 1; i < last; ++i) values.push_back((from * (last - i) + to * i) / last);
+  values.push_back(to);
+  return values;
+}
+
+}  // namespace
+
+Study::Study(std::shared_ptr<const Source> source, const std::vector<ProblemKind>& kinds,
+             const std::vector<std::string>& settings) {
+  const std::filesystem::path file = source->name;
+  std::vector<std::string> problems;
+  for (const ProblemKind& kind : kinds) {
+    problems.push_back(kind.key);
+    if (kind.translate && lower_case(file.extension().string()) == kind.extension) {
+      source =
+          std::make_shared<Source>(Source{source->name, kind.translate(source, outline_.notes)});
+    }
+  }
+  root_ = parse_toml(source);
+  std::vector<std::string> keys{"title", "description", "define", "sweep"};
+  keys.insert(keys.end(), problems.begin(), problems.end());
+  root_.allow(keys);
+
+  const Entry* title = root_.find("title");
+  outline_.title = title ? title->text().value : file.stem().string();
+  if (const Entry* text = root_.find("description"))
+    outline_.description = trimmed(text->text().value);
+  for (const std::string& key : problems) {
+    if (root_.find(key)) outline_.sections.push_back({.key = key});
+  }
+  if (outline_.sections.empty()) {
+    root_.fail(
+        fmt::format("the study has nothing to solve. Add one of the tables [{}]; "
+                    "\"ritzkit examples\" lists studies to start from.",
+                    fmt::join(problems, "], [")));
+  }
+
+  for (const std::string& setting : settings) apply_setting(setting);
+  definitions().check_definitions();
+  if (const Entry* sweep = root_.find("sweep")) read_sweep(*sweep);
+}
+
+void Study::read(const std::string& key, Side& side, std::optional<double> at) {
+  Entry* swept = at ? adjustable(outline_.sweep->name) : nullptr;
+  if (swept) *swept = {Entry::Kind::number, swept->key, swept->location, *at};
+  Scope scope = definitions();
+  if (at && !swept) {
+    const Entry& name = root_.at("sweep").at(outline_.sweep->name);
+    scope.define(name.key, Entry{Entry::Kind::number, name.key, name.location, *at}.syntax());
+  }
+  side.read(root_.at(key), scope);
+}
+
+Entry* Study::adjustable(const std::string& name) {
+  for (Entry* entry : adjustables(root_)) {
+    if (entry->key.value == name) return entry;
+  }
+  return nullptr;
+}
+
+Scope Study::definitions() const {
+  Scope scope;
+  if (const Entry* table = root_.find("define")) {
+    for (const Entry& entry : table->members()) {
+      require_name(entry.key);
+      scope.define(entry.key, entry.syntax());
+    }
+  }
+  return scope;
+}
+
+void Study::apply_setting(const std::string& setting) {
+  const Location start{std::make_shared<Source>(Source{"--set", setting})};
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string::npos)
+    throw InputError(start, "write --set NAME=VALUE, without spaces.");
+  const std::string name(trimmed(setting.substr(0, equals)));
+  if (const Entry* sweep = root_.find("sweep"); sweep && sweep->find(name)) {
+    sweep->at(name).fail(
+        fmt::format("\"{}\" is swept, so --set cannot fix it. Move it to [define].", name));
+  }
+  Entry* entry = adjustable(name);
+  if (!entry) {
+    std::vector<std::string> names;
+    for (const Entry* other : adjustables(root_)) names.push_back(other->key.value);
+    const Entry* define = root_.find("define");
+    (define ? *define : root_)
+        .fail(fmt::format(
+            "--set names \"{}\", which is neither in [define] nor a single number in data.{}", name,
+            suggestion(name, names)));
+  }
+  *entry = {Entry::Kind::text, entry->key, start.advanced(equals + 1), 0,
+            setting.substr(equals + 1)};
+}
+
+void Study::read_sweep(const Entry& table) {
+  const Entry* swept = nullptr;
+  for (const Entry& entry : table.members()) {
+    if (entry.key.value == "show") continue;
+    if (swept) {
+      throw InputError(
+          entry.key.location,
+          fmt::format(
+              "a study sweeps one name, and it has \"{}\" already. Move \"{}\" to [define].",
+              swept->key.value, entry.key.value));
+    }
+    swept = &entry;
+  }
+  if (!swept) table.fail("the sweep has no name. Add a line such as k = [1, 2, 4].");
+  require_name(swept->key);
+
+  const Scope scope = definitions();
+  Sweep sweep{swept->key.value, sweep_values(*swept, scope)};
+  const std::set<double> distinct(sweep.values.begin(), sweep.values.end());
+  if (distinct.size() < sweep.values.size())
+    swept->fail("a value comes twice in this sweep. Give each once.");
+  if (distinct.size() > limits::sweep_points) {
+    swept->fail(fmt::format("the sweep has {} values, and the limit is {}.", distinct.size(),
+                            limits::sweep_points));
+  }
+  if (!mentions(root_, sweep.name)) {
+    throw InputError(swept->key.location,
+                     fmt::format("no formula uses \"{}\", so sweeping it would change nothing. Put "
+                                 "it in a formula, in quotes.",
+                                 sweep.name));
+  }
+
+  const Entry* show = table.find("show");
+  if (!show) sweep.shown = {sweep.values[sweep.values.size() / 2]};
+  for (const double wanted : show ? show->numbers(scope) : std::vector<double>()) {
+    const double least = *distinct.begin(), most = *distinct.rbegin(),
+                 slack = 1e-9 * (most - least);
+    if (wanted < least - slack || wanted > most + slack) {
+      show->fail(fmt::format("{:g} is outside the sweep. Show values from {:g} to {:g}.", wanted,
+                             least, most));
+    }
+    const double nearest =
+        std::ranges::min(sweep.values, {}, [&](double v) { return std::abs(v - wanted); });
+    if (std::abs(nearest - wanted) > slack) {
+      outline_.notes.push_back(fmt::format("The sweep skips {0} = {1:g}, so {0} = {2:g} is shown.",
+                                           sweep.name, wanted, nearest));
+    }
+    if (std::ranges::count(sweep.shown, nearest) == 0) sweep.shown.push_back(nearest);
+  }
+  outline_.sweep = std::move(sweep);
+}
+
+}  // namespace ritzkit
