@@ -4,4 +4,9 @@ target_link_libraries(ritzkit_deterministic PUBLIC ritzkit::common)
 # CGAL is used as headers alone. Its exact predicates switch the rounding mode.
 find_path(CGAL_INCLUDE_DIR CGAL/version.h REQUIRED)
 target_include_directories(ritzkit_deterministic SYSTEM PRIVATE ${CGAL_INCLUDE_DIR})
-set_source_files_properties(domain/triangulate.cpp PROPERTIES COMPILE_OPTIONS "-frounding-math;-O1")
+set_source_files_properties(domain/triangulate.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
+
+# The time goes into the quadrature's inner loops. Elsewhere, -O3 would only slow the build.
+file(GLOB cold RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp checks/*.cpp domain/*.cpp ritz/*.cpp study/*.cpp)
+list(FILTER cold EXCLUDE REGEX "energy|trial_space")
+set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

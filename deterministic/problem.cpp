@@ -128,6 +128,16 @@ std::vector<Formula> interfaces(const PosedProblem& problem) {
   return all_switches({problem.conductivity, problem.reaction, problem.source});
 }
 
+std::vector<double> break_points(const PosedProblem& problem) {
+  const auto [from, to] = bounds(problem.domain).axes[0];
+  std::vector<Formula> levels = interfaces(problem);
+  for (const PointLoad& load : problem.loads) levels.push_back(Formula::variable("x") - load.at);
+  std::vector<double> points = zeros(levels, from, to);
+  points.insert(points.begin(), from);
+  points.push_back(to);
+  return points;
+}
+
 PosedProblem pose(const Problem& problem) {
   if (problem.manufactured && !problem.exact) {
     throw InputError(place(problem, "manufactured"),

@@ -68,6 +68,9 @@ struct PosedProblem {
 /// The functions whose zeros are where k, c or f may jump or kink.
 [[nodiscard]] std::vector<Formula> interfaces(const PosedProblem& problem);
 
+/// In one dimension: the ends, and between them the loads and the jumps of the data, ascending.
+[[nodiscard]] std::vector<double> break_points(const PosedProblem& problem);
+
 /// Throws InputError if the problem is malformed or has no unique minimum.
 [[nodiscard]] PosedProblem pose(const Problem& problem);
 

@@ -12,6 +12,9 @@ namespace ritzkit::dirichlet {
 /// Sets `indefinite`, and adds notes.
 void check_coefficients(PosedProblem& problem, const Survey& survey);
 
+/// k at points inside the domain. Throws InputError unless it is positive.
+[[nodiscard]] Array positive_conductivity(const PosedProblem& problem, const Points& points);
+
 /// Throws InputError unless the exact solution meets the equation and every condition, and it and
 /// its flux are continuous where the data jump.
 void check_exact(const PosedProblem& problem, const Survey& survey);

@@ -15,14 +15,13 @@ namespace {
 
 /// k may vanish on the boundary, but a value prescribed there has no hold on the solution.
 void check_conductivity(PosedProblem& problem, const Survey& survey) {
-  const Array k = finite_values(problem.conductivity, "the conductivity", problem, survey.interior);
+  const Array k = positive_conductivity(problem, survey.interior);
   Index row = 0;
-  if (!(k.minCoeff(&row) > 0)) refuse_conductivity(problem, k[row], survey.interior, row);
   const double zero = 1e-12 * k.minCoeff();
   for (const Piece& piece : survey.boundary) {
     const Array edge = evaluate(problem.conductivity, problem.domain, piece.rule.points);
-    if (edge.minCoeff(&row) < -1e-12 * k.maxCoeff()) {
-      refuse_conductivity(problem, edge[row], piece.rule.points, row);
+    if (const double least = edge.minCoeff(&row); least < -1e-12 * k.maxCoeff()) {
+      refuse_conductivity(problem, least, piece.rule.points, row);
     }
     if ((edge <= zero).all() && !problem.conditions[piece.part].natural && !problem.exact) {
       problem.notes.push_back(fmt::format(
@@ -35,6 +34,16 @@ void check_conductivity(PosedProblem& problem, const Survey& survey) {
 }
 
 }  // namespace
+
+Array positive_conductivity(const PosedProblem& problem, const Points& points) {
+  Array k = finite_values(problem.conductivity, "the conductivity", problem, points);
+  Index row = 0;
+  if (!(k > 0).all()) {
+    const double least = k.minCoeff(&row);
+    refuse_conductivity(problem, least, points, row);
+  }
+  return k;
+}
 
 void check_coefficients(PosedProblem& problem, const Survey& survey) {
   check_conductivity(problem, survey);

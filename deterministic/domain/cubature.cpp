@@ -165,7 +165,9 @@ std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& res
     }
     if (all[i].next < i) loops.emplace_back();
   }
-  const Mesh mesh = triangulate({loops[0], {loops.begin() + 1, loops.end() - 1}});
+  const Polygon marked{loops[0], {loops.begin() + 1, loops.end() - 1}};
+  const Mesh mesh =
+      resolution.singularities.empty() ? triangulate(marked) : triangulate_well(marked);
   const double size = diameter(polygon);
   std::vector<Patch> patches;
   for (const std::vector<int>& cell : mesh.cells) {
@@ -214,10 +216,13 @@ Patch polar_patch(const Domain& domain, const Resolution& resolution) {
     angle.breaks.push_back(std::atan2(-z.imag() / outer.b, -z.real() / outer.a) / turn + 0.5);
   }
   const auto map = [=](Rule rule) {
-    const Array r = hole + (1 - hole) * rule.points.col(0), theta = turn * rule.points.col(1);
+    // On an annulus the radii are in geometric progression, which suits ln r and powers of r.
+    const Array t = rule.points.col(0), theta = turn * rule.points.col(1);
+    const Array r = hole > 0 ? Array((std::log(hole) * (1 - t)).exp()) : t;
+    if (hole > 0) rule.weights *= -std::log(hole) * r;
     rule.points.col(0) = outer.center.real() + outer.a * r * theta.cos();
     rule.points.col(1) = outer.center.imag() + outer.b * r * theta.sin();
-    rule.weights *= turn * (1 - hole) * outer.a * outer.b * r;
+    rule.weights *= turn * outer.a * outer.b * r;
     return rule;
   };
   return {{{.points = resolution.points, .graded = graded}, angle}, map};

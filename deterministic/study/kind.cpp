@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/study/kind.hpp>
+#include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 
 namespace ritzkit::dirichlet {
@@ -11,24 +12,22 @@ class DirichletSide : public Side {
   void read(const Entry& table, const Scope& scope) override {
     problem_ = pose(read_problem(table, scope, meshes_));
     methods_ = read_methods(table, scope, problem_.domain);
-    for (const Method& method : methods_) {
-      if (const auto* fem = std::get_if<Fem>(&method)) check(problem_, *fem);
-    }
+    if (methods_.empty()) methods_ = default_methods(problem_);
+    check(problem_, methods_);
   }
 
-  Comparison solve(const Monitor& monitor) override {
-    Comparison comparison{.notes = problem_.notes};
-    for (const Method& method : methods_) {
-      if (const auto* fem = std::get_if<Fem>(&method)) {
-        for (Series& series : dirichlet::solve(problem_, *fem, monitor)) {
-          comparison.series.push_back(std::move(series));
-        }
-      }
-    }
-    return comparison;
+  Comparison solve(const Monitor& monitor) override { return compare(problem_, methods_, monitor); }
+
+  Section present(const Comparison& comparison) override {
+    Section section = dirichlet::present(problem_, comparison);
+    if (request_.figures) add_figures(problem_, comparison, section);
+    if (request_.fields) add_fields(problem_, comparison, section);
+    return section;
   }
 
-  Section present(const Comparison&) override { return {.title = "Dirichlet problem"}; }
+  void conclude(Section& section) override {
+    if (request_.figures && request_.sweep) add_sweep_figure(problem_, *request_.sweep, section);
+  }
 
  private:
   Request request_;

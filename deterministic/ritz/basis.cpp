@@ -1,0 +1,290 @@
+#include <ritzkit/common/basis/polynomials.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/basis.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/ritz.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using std::numbers::pi;
+
+/// The first polynomials that are orthogonal on [−1, 1] under (1 − ξ²)^a, each 1 at ξ = 1. They
+/// are Legendre's for a = 0, and his derivatives for a = 1.
+std::vector<Formula> orthogonal(const Formula& xi, int count, int a) {
+  std::vector<Formula> p{1, xi};
+  for (int k = 1; k + 1 < count; ++k) {
+    const double divisor = k + 1 + 2 * a;
+    p.push_back((2 * k + 1 + 2 * a) / divisor * xi * p[k] - k / divisor * p[k - 1]);
+  }
+  p.resize(count);
+  return p;
+}
+
+std::vector<Formula> powers(const Formula& x, int count) {
+  std::vector<Formula> p{1};
+  for (int k = 1; k < count; ++k) p.push_back(pow(x, k));
+  return p;
+}
+
+/// One axis of a box.
+struct Interval {
+  Formula x, xi;        ///< The coordinate, and the same scaled to [−1, 1].
+  Formula left, right;  ///< The distances from the ends.
+  double length = 0;
+  bool left_fixed = true;  ///< Whether φ is prescribed there.
+  bool right_fixed = true;
+};
+
+/// The integrals of the Legendre polynomials, whose stiffness matrix is diagonal.
+std::vector<Formula> legendre_family(const Interval& axis, int count) {
+  std::vector<Formula> family;
+  if (!axis.left_fixed && !axis.right_fixed) family.emplace_back(1);
+  if (!axis.left_fixed || !axis.right_fixed)
+    family.push_back(axis.right_fixed ? axis.right : axis.left);
+  const Formula bubble = axis.left * axis.right;
+  for (const Formula& p : orthogonal(axis.xi, count, 1)) family.push_back(bubble * p);
+  family.resize(count);
+  return family;
+}
+
+std::vector<Formula> sine_family(const Interval& axis, int count) {
+  const bool fixed = axis.left_fixed || axis.right_fixed;
+  const double first = (axis.left_fixed + axis.right_fixed) / 2.0;  // Half waves.
+  const Formula& from_end = axis.right_fixed && !axis.left_fixed ? axis.right : axis.left;
+  std::vector<Formula> family;
+  for (int k = 0; k < count; ++k) {
+    family.push_back(call(fixed ? "sin" : "cos", {(k + first) * pi / axis.length * from_end}));
+  }
+  return family;
+}
+
+std::vector<Formula> monomial_family(const Interval& axis, int count) {
+  std::vector<Formula> family = powers(axis.x, count);
+  for (Formula& f : family) {
+    f = (axis.left_fixed ? axis.left : 1) * (axis.right_fixed ? axis.right : 1) * f;
+  }
+  return family;
+}
+
+struct Family {
+  const char* name;
+  std::vector<Formula> (*functions)(const Interval&, int count);
+  double points;  ///< Gauss points per function.
+};
+constexpr std::array families{Family{"legendre", legendre_family, 1},
+                              Family{"sine", sine_family, 1.7},
+                              Family{"monomial", monomial_family, 1}};
+
+/// The indices of 1, cos θ, sin θ, cos 2θ, sin 2θ … among the factors, for the angle of u.
+std::vector<int> add_waves(Basis& basis, const ComplexFormula& u, int most) {
+  const Formula r = call("sqrt", {norm(u)});
+  const ComplexFormula turn{u.re / r, u.im / r};
+  std::vector<int> waves{-1};
+  ComplexFormula wave = turn;
+  for (int m = 1; m <= most; ++m, wave = wave * turn) {
+    waves.insert(waves.end(), {basis.add(wave.re), basis.add(wave.im)});
+  }
+  return waves;
+}
+
+/// The powers of r, up to r², in the solution near a corner: kλ + j between like conditions, and
+/// the odd multiples of λ between unlike ones.
+std::vector<double> corner_exponents(const Corner& corner) {
+  std::vector<double> all;
+  if (corner.pinned) all = {1, 2};
+  for (double mu = corner.exponent; mu < 2.01; mu += pi / corner.wedge.angle) {
+    for (const double each : {mu, mu + 1}) {
+      const auto near = [&](double other) { return std::abs(other - each) < 1e-4; };
+      if (each < 2.01 && std::ranges::none_of(all, near)) all.push_back(each);
+    }
+  }
+  return all;
+}
+
+/// Adds ω r^μ {cos mθ, sin mθ} at each singular corner, with one power less where ω itself grows
+/// as r. They are single-valued, so they serve the corners of holes too. The weaker and the more
+/// wavy ones join at higher degrees.
+void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
+  const std::vector<Corner> corners = singular_corners(problem);
+  const double delay = std::max(1.0, std::sqrt(static_cast<double>(corners.size()) / 4));
+  for (const Corner& corner : corners) {
+    const ComplexFormula u =
+        local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
+    const std::vector<int> waves = add_waves(basis, u, std::min(8, degree / 2));
+    for (const double mu : corner_exponents(corner)) {
+      const double power = mu - corner.pinned;
+      const int radial = basis.add(pow(norm(u), power / 2));
+      for (int k = 0; k < std::ssize(waves); ++k) {
+        const int m = (k + 1) / 2;
+        const int level = static_cast<int>(delay * (2 * m + 3 * (mu - corner.exponent)) + 0.4);
+        const bool polynomial = power > m - 1e-9 && std::abs(std::remainder(power - m, 2)) < 1e-9;
+        if (level <= degree && !polynomial)
+          basis.functions.push_back({level, {0, radial, waves[k]}});
+      }
+    }
+  }
+}
+
+/// A small hole is nearly a singular point: adds ω Pⱼ(ln r) {cos mθ, sin mθ}.
+void add_hole_terms(Basis& basis, const Annulus& ring, int degree) {
+  if (ring.inner > 0.4 * ring.outer) return;
+  const ComplexFormula u = local({ring.center[0], ring.center[1]}, ring.inner);
+  const std::vector<int> waves = add_waves(basis, u, degree / 3);
+  const Formula xi = call("log", {norm(u)}) / std::log(ring.outer / ring.inner) - 1;
+  // Dividing by r² leaves ω's zero on the hole, but not its growth beyond.
+  for (int j = 0; const Formula& p : orthogonal(xi, degree, 0)) {
+    const int radial = basis.add(p / norm(u));
+    ++j;
+    for (int k = 0; k < std::ssize(waves); ++k) {
+      const int level = j + 3 * ((k + 1) / 2);
+      if (level <= degree) basis.functions.push_back({level, {0, radial, waves[k]}});
+    }
+  }
+  basis.resolution.points += degree / 2;
+}
+
+}  // namespace
+
+int Basis::add(Formula factor) {
+  factors.push_back(std::move(factor));
+  return static_cast<int>(factors.size()) - 1;
+}
+
+void Basis::sort() { std::ranges::stable_sort(functions, {}, &Function::level); }
+
+Index Basis::count(int level) const {
+  return std::ranges::upper_bound(functions, level, {}, &Function::level) - functions.begin();
+}
+
+Formula Basis::function(Index i) const {
+  Formula product = factors[functions[i].factors[0]];
+  for (const int k : {1, 2}) {
+    if (functions[i].factors[k] >= 0) product = product * factors[functions[i].factors[k]];
+  }
+  return product;
+}
+
+std::vector<std::string> basis_names() {
+  std::vector<std::string> names;
+  for (const Family& family : families) names.emplace_back(family.name);
+  return names;
+}
+
+Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree) {
+  const Family& family = *std::ranges::find(families, kind, &Family::name);
+  const std::vector<Formula> x = position(problem.domain), xi = unit_coordinates(problem.domain);
+  const int m = degree + 1;
+  Basis basis{.functions = {{}}, .per_axis = m, .orthogonal = kind != "monomial"};
+  basis.resolution.points = static_cast<int>(family.points * m) + 2;
+  for (int a = 0; a < std::ssize(x); ++a) {
+    const auto [from, to] = std::get<Box>(problem.domain).axes[a];
+    const Interval axis{x[a],
+                        xi[a],
+                        from < 0 ? x[a] + -from : x[a] - from,
+                        to - x[a],
+                        to - from,
+                        !problem.conditions[2 * a].natural,
+                        !problem.conditions[2 * a + 1].natural};
+    std::vector<Basis::Function> products;
+    for (int k = 0; const Formula& factor : family.functions(axis, m)) {
+      const int index = basis.add(factor);
+      for (Basis::Function function : basis.functions) {
+        function.level = std::max(function.level, k);
+        function.factors[a] = index;
+        products.push_back(function);
+      }
+      ++k;
+    }
+    basis.functions = std::move(products);
+  }
+  basis.sort();
+  return basis;
+}
+
+Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int degree,
+                     bool corners) {
+  const Domain& domain = problem.domain;
+  const int d = dimension(domain), m = degree + 1;
+  const Weight omega = weight(problem);
+  Basis basis{.factors = {omega.function}};
+  basis.resolution.points = degree + std::max(omega.degree, 2) + 1;
+  if (omega.degree == 0 && !omega.function.constant()) {
+    basis.resolution.singularities = vertex_cones(domain);
+  }
+  for (const Corner& corner : singular_corners(problem)) {
+    basis.resolution.singularities.push_back({corner.wedge.tip});
+  }
+  const bool monomial = kind == "monomial";
+  for (int a = 0; const Formula& x : monomial ? position(domain) : unit_coordinates(domain)) {
+    for (const Formula& p : monomial ? powers(x, m) : orthogonal(x, m, 0)) {
+      basis.add(a == 0 ? omega.function * p : p);
+    }
+    ++a;
+  }
+  for (const std::vector<int>& exponents : total_degree(d, degree)) {
+    Basis::Function& function = basis.functions.emplace_back();
+    for (int a = 0; a < d; ++a) {
+      function.level += exponents[a];
+      function.factors[a] = 1 + a * m + exponents[a];
+    }
+  }
+  if (corners) add_corner_terms(basis, problem, degree);
+  if (const auto* ring = std::get_if<Annulus>(&domain); ring && corners) {
+    add_hole_terms(basis, *ring, degree);
+  }
+  basis.sort();
+  return basis;
+}
+
+NodalFunctions nodal_functions(const PosedProblem& problem, const std::vector<double>& vertices,
+                               int degree) {
+  // Equal steps are the textbook's nodes, and Lobatto's keep a high degree well conditioned.
+  const Array unit = degree <= 3 ? Array(Array::LinSpaced(degree + 1, 0, 1))
+                                 : Array(gauss_lobatto(degree + 1, 0, 1).points);
+  const Formula x = Formula::variable("x");
+  const int cells = static_cast<int>(vertices.size()) - 1;
+  NodalFunctions all{std::vector<Formula>(cells * degree + 1),
+                     std::vector<double>(cells * degree + 1)};
+  for (int cell = 0; cell < cells; ++cell) {
+    const double from = vertices[cell], to = vertices[cell + 1];
+    const Formula t = (x - from) / (to - from);
+    const Formula within =
+        (cell == 0 ? 1 : less_equal(from, x)) * (cell + 1 == cells ? 1 : less(x, to));
+    for (int i = 0; i <= degree; ++i) {
+      Formula shape = 1;
+      for (int j = 0; j <= degree; ++j) {
+        if (j != i) shape = shape * ((t - unit[j]) / (unit[i] - unit[j]));
+      }
+      all.functions[cell * degree + i] = select(within, shape, all.functions[cell * degree + i]);
+      all.nodes[cell * degree + i] = from + (to - from) * unit[i];
+    }
+  }
+  for (const int end : {1, 0}) {
+    if (problem.conditions[end].natural) continue;
+    const auto index = end * (std::ssize(all.nodes) - 1);
+    all.lift =
+        all.lift + substitute(problem.conditions[end].value, {{"x", vertices[end * cells]}}) *
+                       all.functions[index];
+    all.functions.erase(all.functions.begin() + index);
+    all.nodes.erase(all.nodes.begin() + index);
+  }
+  return all;
+}
+
+Basis listed_basis(const PosedProblem& problem, const std::vector<Formula>& functions) {
+  Basis basis{.factors = functions};
+  for (int i = 0; i < std::ssize(functions); ++i) basis.functions.push_back({i + 1, {i, -1, -1}});
+  const double per_axis = std::pow(functions.size(), 1.0 / dimension(problem.domain));
+  basis.resolution = {static_cast<int>(2 * per_axis) + 4, all_switches(functions)};
+  for (const Corner& corner : singular_corners(problem)) {
+    basis.resolution.singularities.push_back({corner.wedge.tip});
+  }
+  return basis;
+}
+
+}  // namespace ritzkit::dirichlet

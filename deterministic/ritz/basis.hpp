@@ -1,0 +1,72 @@
+#pragma once
+
+#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/domain/cubature.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// The functions that trial functions are made of. All are formulas, so their gradients are exact,
+/// and those that are polynomials can be integrated in fractions.
+namespace ritzkit::dirichlet {
+
+/// Nested lists of functions Φᵢ, each a product of up to three shared factors.
+struct Basis {
+  struct Function {
+    int level = 0;                           ///< The size at which it joins the list.
+    std::array<int, 3> factors{-1, -1, -1};  ///< Indices; −1 where there are fewer than three.
+  };
+
+  std::vector<Formula> factors;
+  std::vector<Function> functions;  ///< By ascending level.
+  int per_axis = 0;       ///< In a product basis, factor a · per_axis + k is the k-th along axis a.
+  Resolution resolution;  ///< Of a rule that integrates products of two of them.
+  bool orthogonal = false;  ///< Whether each axis's functions are far from dependent.
+
+  int add(Formula factor);  ///< Returns its index.
+  void sort();
+  [[nodiscard]] Index count(int level) const;
+  [[nodiscard]] Formula function(Index i) const;
+};
+
+/// Products of one function per axis of a box. `kind` is one of `basis_names()`.
+[[nodiscard]] Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree);
+
+/// ω times the polynomials up to a total degree, where ω vanishes just where φ is prescribed.
+[[nodiscard]] Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int degree,
+                                   bool corners);
+
+/// The first function at level 1, the first two at level 2, and so on.
+[[nodiscard]] Basis listed_basis(const PosedProblem& problem,
+                                 const std::vector<Formula>& functions);
+
+/// On an interval, the continuous piecewise polynomials that are 1 at one node and 0 at the others,
+/// from left to right, but for those at a prescribed end. `vertices` ascend, ends included.
+struct NodalFunctions {
+  std::vector<Formula> functions;
+  std::vector<double> nodes;
+  Formula lift;  ///< The prescribed values times their nodes' functions.
+};
+[[nodiscard]] NodalFunctions nodal_functions(const PosedProblem& problem,
+                                             const std::vector<double>& vertices, int degree);
+
+/// The harmonic polynomials but the constant, with their like for holes and re-entrant corners.
+[[nodiscard]] Basis harmonic_basis(const PosedProblem& problem, int degree, bool corners);
+
+/// A function Φ₀ to which the basis is added.
+struct Lift {
+  Formula function;
+  Resolution resolution;
+};
+
+/// A function with the prescribed values, built from those values alone: how the user's formula
+/// goes on inside the domain plays no part.
+[[nodiscard]] Lift boundary_lift(const PosedProblem& problem, const Survey& survey);
+
+/// A polynomial that solves −k Δφ = f, if k is constant and f a polynomial.
+[[nodiscard]] std::optional<Formula> particular_solution(const PosedProblem& problem);
+
+}  // namespace ritzkit::dirichlet

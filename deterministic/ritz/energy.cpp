@@ -1,0 +1,351 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/variational/solve.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/energy.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Term = Energy::Term;
+constexpr Index chunk = 512;  ///< Points whose table of the basis is held at once.
+
+/// What the lift, the basis and the data ask of a rule together.
+Resolution resolution_for(const PosedProblem& problem, const TrialSpace& space, int level) {
+  const Resolution &basis = space.basis().resolution, &lift = space.lift().resolution;
+  const int d = dimension(problem.domain);
+  const bool box = std::holds_alternative<Box>(problem.domain);
+  Resolution all{.switches = interfaces(problem), .graded = lift.graded};
+  const auto append = [](auto& list, const auto& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  for (const Resolution* each : {&basis, &lift}) {
+    append(all.switches, each->switches);
+    append(all.singularities, each->singularities);
+  }
+  if (problem.exact) append(all.switches, switches(*problem.exact));
+  for (const PointLoad& load : problem.loads)
+    all.switches.push_back(Formula::variable("x") - load.at);
+  const int least = d == 1 ? 96 : d == 2 ? (box ? 32 : 16) : 14;
+  const int points = std::max(least, std::max(basis.points, lift.points) + (box ? 8 : 3));
+  // If more points have not helped, the data may be singular on the boundary.
+  const bool grade = level >= 3 && !all.graded && (all.singularities.empty() || !box);
+  all.graded = all.graded || grade;
+  all.points = static_cast<int>(points * std::pow(d == 3 ? 1.3 : 1.5, level - grade));
+  return all;
+}
+
+Term interior_term(const PosedProblem& problem, Piece piece, Principle principle) {
+  const Rule& rule = piece.rule;
+  const auto weighted = [&](const Formula& f, const char* what) -> Array {
+    return f.is(0) ? Array() : rule.weights * finite_values(f, what, problem, rule.points);
+  };
+  Term term{.k = positive_conductivity(problem, rule.points) * rule.weights,
+            .c = weighted(problem.reaction, "the reaction")};
+  if (principle == Principle::ritz && !problem.source.is(0)) {
+    term.load = weighted(problem.source, "the source");
+  }
+  term.piece = std::move(piece);
+  return term;
+}
+
+Term boundary_term(const PosedProblem& problem, Piece piece) {
+  const Condition& condition = problem.conditions[piece.part];
+  const auto weighted = [&](const Formula& f) -> Array {
+    return piece.rule.weights *
+           finite_values(f, "the boundary condition", problem, with_normals(piece));
+  };
+  Term term;
+  if (condition.natural) {
+    term.load = weighted(condition.value);
+    if (!condition.transfer.is(0)) term.c = weighted(condition.transfer);
+  } else {
+    term.load = Points::Zero(piece.rule.size(), 1 + piece.normals.cols());
+    term.load.rightCols(piece.normals.cols()) =
+        piece.normals.colwise() * weighted(condition.value * problem.conductivity);
+  }
+  term.piece = std::move(piece);
+  return term;
+}
+
+/// The maps that take a tensor of coefficients to one component of φ on a product rule, or back.
+std::vector<Matrix> axis_maps(const Term& term, int component, Index m, bool back) {
+  std::vector<Matrix> maps;
+  for (int axis = 0; axis < std::ssize(term.tables); ++axis) {
+    maps.emplace_back(term.tables[axis][component == axis + 1].leftCols(m));
+    if (!back) maps.back().transposeInPlace();
+  }
+  return maps;
+}
+
+/// Adds Σ weight · Φᵢ Φⱼ, or the same of one component of the gradients, by contracting the
+/// weights with the products of pairs of functions along each axis.
+void add_product_matrix(Matrix& sum, const TrialSpace& space, const Term& term, int component,
+                        const Array& weights) {
+  const Index m = space.basis().per_axis;
+  std::vector<Matrix> maps = axis_maps(term, component, m, true);
+  if (maps.size() == 1) {
+    sum += inner(maps[0], weights.matrix().asDiagonal() * maps[0]);
+    return;
+  }
+  for (Matrix& map : maps) {
+    Matrix pairs(map.rows(), m * m);
+    for (Index k = 0; k < m * m; ++k) pairs.col(k) = map.col(k % m).cwiseProduct(map.col(k / m));
+    map = std::move(pairs);
+  }
+  const Vector entries = contract(maps, weights);
+  std::vector<Index> place(sum.rows());
+  for (Index i = 0; i < sum.rows(); ++i) place[i] = space.tensor_index(i, m * m);
+  for_chunks(sum.cols(), 256, [&](Index j, Index end) {
+    for (; j < end; ++j) {
+      for (Index i = 0; i < sum.rows(); ++i) sum(i, j) += entries[place[i] + m * place[j]];
+    }
+  });
+}
+
+/// Rows `begin` … of a term's sums for one function; `exact` may be empty.
+Assessment assess_rows(const Term& term, const Eigen::Ref<const Points>& sum, const Points& exact,
+                       Index begin, bool without_lift) {
+  const Index n = std::min(chunk, sum.rows() - begin);
+  const auto rows = [&](const auto& array, Index column) {
+    return array.col(column).segment(begin, n);
+  };
+  Assessment found;
+  for (Index a = 0; a < sum.cols(); ++a) {
+    const Array phi = rows(term.lift, a) + rows(sum, a);
+    const Array& weights = a == 0 ? term.c : term.k;
+    Array part = Array::Zero(n);
+    if (weights.size() > 0) {
+      part = rows(weights, 0) *
+             (without_lift ? Array(rows(sum, a) * (phi + rows(term.lift, a))) : phi * phi);
+    }
+    found.functional += part.sum();
+    found.magnitude += part.abs().sum();
+    if (a < term.load.cols()) {
+      part = 2 * rows(term.load, a) * phi;
+      found.functional -= part.sum();
+      found.magnitude += part.abs().sum();
+    }
+    if (exact.size() == 0) continue;
+    part = (phi - rows(exact, a)).square();
+    if (weights.size() > 0) found.gap += (rows(weights, 0) * part).sum();
+    if (a == 0 && term.k.size() > 0)
+      found.l2_squared += (rows(term.piece.rule.weights, 0) * part).sum();
+  }
+  return found;
+}
+
+struct Assessments {
+  std::vector<Assessment> each;
+
+  Assessments& operator+=(const Assessments& other) {
+    for (std::size_t i = 0; i < each.size(); ++i) each[i] += other.each[i];
+    return *this;
+  }
+};
+
+}  // namespace
+
+Assessment& Assessment::operator+=(const Assessment& other) {
+  functional += other.functional;
+  magnitude += other.magnitude;
+  gap += other.gap;
+  l2_squared += other.l2_squared;
+  return *this;
+}
+
+Energy::Energy(const PosedProblem& problem, const TrialSpace& space, Principle principle, int level,
+               std::stop_token stop)
+    : problem_(problem), space_(space), stop_(std::move(stop)) {
+  Resolution resolution = resolution_for(problem, space, level);
+  for (Piece& piece : interior_rule(problem.domain, resolution)) {
+    add(interior_term(problem, std::move(piece), principle));
+  }
+  const auto counts = [&](const Condition& c) {
+    return c.natural ? !c.value.is(0) || !c.transfer.is(0) : principle == Principle::trefftz;
+  };
+  if (std::ranges::any_of(problem.conditions, counts)) {
+    for (const Condition& c : problem.conditions) {
+      for (const Formula& level_set : all_switches({c.value, c.transfer})) {
+        const auto is_normal = [](const std::string& name) { return name.size() > 1; };
+        if (counts(c) && std::ranges::none_of(variables(level_set), is_normal)) {
+          resolution.switches.push_back(level_set);
+        }
+      }
+    }
+    for (Piece& piece : boundary_rule(problem.domain, resolution)) {
+      if (counts(problem.conditions[piece.part])) add(boundary_term(problem, std::move(piece)));
+    }
+  }
+  if (principle == Principle::trefftz) return;
+  for (const PointLoad& load : problem.loads) {
+    add({.piece = {{Points::Constant(1, 1, load.at), Array::Ones(1)}},
+         .load = Points::Constant(1, 1, load.value)});
+  }
+}
+
+/// Keeps a term on a product rule whole, and cuts any other into chunks.
+void Energy::add(Term term) {
+  if (stop_.stop_requested()) throw Cancelled();
+  const Rule& rule = term.piece.rule;
+  term.lift = space_.lift_at(rule.points);
+  if (term.k.size() == 0 && term.load.cols() == 1) term.lift.conservativeResize(Eigen::NoChange, 1);
+  if (space_.basis().per_axis > 0 && !term.piece.axes.empty()) {
+    for (int axis = 0; const Rule& factor : term.piece.axes) {
+      term.tables.push_back(space_.axis_tables(axis++, factor.points.col(0)));
+    }
+    terms_.push_back(std::move(term));
+    return;
+  }
+  for (Index begin = 0; begin < rule.size(); begin += chunk) {
+    const auto cut = [&]<class Numbers>(const Numbers& all) {
+      return all.size() == 0 ? all
+                             : Numbers(all.middleRows(begin, std::min(chunk, all.rows() - begin)));
+    };
+    terms_.push_back({{{cut(rule.points), cut(rule.weights)}},
+                      cut(term.k),
+                      cut(term.c),
+                      cut(term.load),
+                      cut(term.lift)});
+  }
+}
+
+/// Σ work(term), with the terms in at most this many groups that run at once.
+template <class Sum, class Work>
+Sum Energy::sum_over_terms(Index groups, const Work& work) const {
+  const Index count = std::ssize(terms_);
+  const Index size = points() * space_.size() < 200'000 || !terms_[0].tables.empty()
+                         ? count
+                         : (count + groups - 1) / groups;
+  return sum_chunks<Sum>(count, size, [&](Index begin, Index end) {
+    Sum sum = work(terms_[begin]);
+    while (++begin < end) {
+      if (stop_.stop_requested()) throw Cancelled();
+      sum += work(terms_[begin]);
+    }
+    return sum;
+  });
+}
+
+Matrix Energy::stiffness() const {
+  const Index n = space_.size(), d = dimension(problem_.domain);
+  return sum_over_terms<Matrix>(n > 1000 ? 1 : 8, [&](const Term& term) {
+    if (!term.tables.empty() || term.k.size() + term.c.size() == 0) {
+      Matrix sum = Matrix::Zero(n, n);
+      if (term.c.size() > 0) add_product_matrix(sum, space_, term, 0, term.c);
+      for (int a = 1; a <= d && term.k.size() > 0; ++a)
+        add_product_matrix(sum, space_, term, a, term.k);
+      return sum;
+    }
+    Matrix table = space_.table(term.piece.rule.points, n);
+    const Index q = term.piece.rule.size();
+    const bool has_k = term.k.size() > 0, has_c = term.c.size() > 0;
+    const bool positive = has_c && (term.c >= 0).all();
+    Vector roots = Vector::Ones(table.rows());
+    if (positive) roots.head(q) = term.c.sqrt();
+    if (has_k) roots.tail(d * q) = term.k.sqrt().replicate(d, 1);
+    table = roots.asDiagonal() * table;
+    Matrix sum = gram(table.middleRows(positive ? 0 : q, (positive + has_k * d) * q));
+    if (has_c && !positive)
+      sum += inner(table.topRows(q), term.c.matrix().asDiagonal() * table.topRows(q));
+    return sum;
+  });
+}
+
+Vector Energy::load() const {
+  return sum_over_terms<Vector>(8, [&](const Term& term) -> Vector {
+    Points pull = Points::Zero(term.lift.rows(), term.lift.cols());
+    if (term.load.size() > 0) pull.leftCols(term.load.cols()) = term.load;
+    for (Index a = 0; a < pull.cols(); ++a) {
+      const Array& weights = a == 0 ? term.c : term.k;
+      if (weights.size() > 0) pull.col(a) -= weights * term.lift.col(a);
+    }
+    if (term.tables.empty()) {
+      return inner(space_.table(term.piece.rule.points, space_.size()).topRows(pull.size()),
+                   Eigen::Map<const Matrix>(pull.data(), pull.size(), 1));
+    }
+    Vector sum = Vector::Zero(space_.size());
+    for (int a = 0; a < pull.cols(); ++a) {
+      if ((pull.col(a) != 0).any())
+        sum += contract(axis_maps(term, a, space_.basis().per_axis, true), pull.col(a));
+    }
+    return space_.from_tensor(sum);
+  });
+}
+
+std::vector<Assessment> Energy::assess(const std::vector<Vector>& coefficients, bool errors) const {
+  const Domain& domain = problem_.domain;
+  errors = errors && problem_.exact;
+  const Program truth =
+      errors ? Program(with_gradient(*problem_.exact, domain), coordinates(domain)) : Program();
+  const Index count = std::ssize(coefficients);
+  Matrix padded;
+  if (std::ranges::any_of(terms_, [](const Term& term) { return term.tables.empty(); })) {
+    padded = Matrix::Zero(std::ranges::max(coefficients, {}, &Vector::size).size(), count);
+    for (Index j = 0; j < count; ++j) padded.col(j).head(coefficients[j].size()) = coefficients[j];
+  }
+  return sum_over_terms<Assessments>(
+             16,
+             [&](const Term& term) {
+               const Index q = term.lift.rows(), components = term.lift.cols();
+               const Points exact = errors ? truth(term.piece.rule.points) : Points();
+               const Matrix sums =
+                   term.tables.empty()
+                       ? product(space_.table(term.piece.rule.points, padded.rows()), padded)
+                       : Matrix();
+               Assessments found{std::vector<Assessment>(count)};
+               for_chunks(count, q > 20'000 ? 1 : count, [&](Index j, Index end) {
+                 for (Points sum(q, components); j < end; ++j) {
+                   if (stop_.stop_requested()) throw Cancelled();
+                   const Vector tensor =
+                       term.tables.empty() ? Vector() : space_.to_tensor(coefficients[j]);
+                   for (int a = 0; a < components; ++a) {
+                     if (term.tables.empty()) {
+                       sum.col(a) = sums.col(j).segment(a * q, q);
+                     } else {
+                       sum.col(a) = contract(
+                           axis_maps(term, a, space_.per_axis(tensor.size()), false), tensor);
+                     }
+                   }
+                   for (Index begin = 0; begin < q; begin += chunk) {
+                     found.each[j] +=
+                         assess_rows(term, sum, exact, begin, problem_.infinite_energy);
+                   }
+                 }
+               });
+               return found;
+             })
+      .each;
+}
+
+bool Energy::separable() const {
+  return !terms_[0].tables.empty() && space_.basis().orthogonal &&
+         has_separable_coefficients(problem_);
+}
+
+Index Energy::points() const {
+  Index count = 0;
+  for (const Term& term : terms_) count += term.piece.rule.size();
+  return count;
+}
+
+double Energy::cost() const {
+  const auto n = static_cast<double>(space_.size()), q = static_cast<double>(points());
+  if (terms_[0].tables.empty() || dimension(problem_.domain) == 1)
+    return q * (2 * n * n + 200 * n + 4000);
+  return q * (4000 + 20 * space_.basis().per_axis) + (separable() ? 0 : n * n * n / 3);
+}
+
+bool has_separable_coefficients(const PosedProblem& problem) {
+  const auto constant = [](const Condition& c) { return c.transfer.constant().has_value(); };
+  const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
+  return std::holds_alternative<Box>(problem.domain) && dimension(problem.domain) > 1 &&
+         problem.conductivity.constant() && problem.reaction.constant() &&
+         std::ranges::all_of(problem.conditions, constant) &&
+         std::ranges::all_of(interfaces(problem), aligned);
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,236 @@
+#include <ritzkit/deterministic/ritz/geometry.hpp>
+
+#include <algorithm>
+#include <numbers>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using std::numbers::pi;
+
+/// The wedge at the end of each edge.
+std::vector<Wedge> wedges(const std::vector<Edge>& all) {
+  std::vector<Wedge> found;
+  for (const Edge& edge : all) {
+    found.push_back(wedge(edge.to, edge.velocity(1), all[edge.next].velocity(0)));
+  }
+  return found;
+}
+
+/// ∫ ds / (π r²) along the segment from a to b, which is the angle γ that it subtends over π times
+/// the distance from its line. Two segments in line add up to the whole, and the many edges of a
+/// polygon that stands for a circle add up to the circle's 2 / (1 − r²).
+Formula segment_nearness(Complex a, Complex b) {
+  const ComplexFormula u = local(a, b - a);
+  const Formula cosine = u.re * (u.re - 1) + u.im * u.im;  // And u.im is sin γ, to one factor.
+  const Formula tangent = u.im / cosine;
+  const Formula in_line = less(u.im * u.im * 1e4, cosine * 1e-4) * less(tangent * tangent, 1e-8);
+  return select(in_line, (1 - tangent * tangent / 3) / cosine,
+                call("atan2", {u.im, cosine}) / u.im) /
+         (pi * std::abs(b - a));
+}
+
+/// The point that divides the segment in the ratio of the distances to its ends.
+std::vector<Formula> segment_foot(Complex a, Complex b) {
+  const Formula from = call("sqrt", {norm(local(a, 1))}), to = call("sqrt", {norm(local(b, 1))});
+  const Formula t = from / (from + to);
+  return {a.real() + (b - a).real() * t, a.imag() + (b - a).imag() * t};
+}
+
+std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<Complex>& cuts) {
+  const std::vector<Edge> all = edges(problem.domain);
+  const std::vector<Wedge> ends = wedges(all);
+  std::vector<double> start_angles(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) start_angles[all[i].next] = ends[i].angle;
+  std::vector<Wall> found;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Edge& edge = all[i];
+    if (problem.conditions[edge.part].natural) continue;
+    // Past a sharp convex corner the wall runs on outside, which makes it smooth there.
+    const auto beyond = [&](Complex tip, Complex direction, double angle) {
+      return angle > 0.76 * pi ? tip : tip + direction * free_path(all, tip, direction, 4) / 2.0;
+    };
+    const Complex span = edge.to - edge.from;
+    std::vector<Complex> marks{edge.from};
+    for (const Complex cut : cuts) {
+      const Complex t = (cut - edge.from) / span;
+      if (std::abs(t.imag()) < 1e-9 && t.real() > 1e-9 && t.real() < 1 - 1e-9) marks.push_back(cut);
+    }
+    marks.push_back(edge.to);
+    std::vector<Complex> reach = marks;
+    reach.front() = beyond(edge.from, -span, start_angles[i]);
+    reach.back() = beyond(edge.to, span, ends[i].angle);
+    for (std::size_t k = 1; k < marks.size(); ++k) {
+      found.push_back({segment_nearness(reach[k - 1], reach[k]),
+                       segment_foot(marks[k - 1], marks[k]), edge.part});
+    }
+  }
+  return found;
+}
+
+/// The equation of an ellipse or a circle of an annulus, positive inside, and the radial foot.
+struct Round {
+  Formula level;
+  std::vector<Formula> foot;
+};
+
+Round round_part(const Domain& domain, int part) {
+  Ellipse shape;
+  const auto* ring = std::get_if<Annulus>(&domain);
+  if (ring) {
+    const double radius = part == 0 ? ring->inner : ring->outer;
+    shape = {{radius, radius}, {ring->center[0], ring->center[1], 0}};
+  } else {
+    shape = std::get<Ellipse>(domain);
+  }
+  const std::vector<Formula> x = position(domain);
+  Formula squared;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    squared = squared + pow(x[i] - shape.center[i], 2) / std::pow(shape.semi_axes[i], 2);
+  }
+  Round round{1 - squared};
+  if (ring && part == 0) round.level = (squared - 1) * std::pow(ring->inner / ring->outer, 2);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    round.foot.push_back(shape.center[i] + (x[i] - shape.center[i]) / call("sqrt", {squared}));
+  }
+  return round;
+}
+
+/// The product of the equations of the walls' lines, as one writes it by hand, if those lines are
+/// few and touch the domain nowhere else.
+std::optional<Weight> product_weight(const PosedProblem& problem) {
+  const std::vector<Edge> all = edges(problem.domain);
+  const std::vector<Formula> x = position(problem.domain);
+  const double tolerance = 1e-10 * diameter(problem.domain);
+  Weight product{1};
+  for (const Edge& edge : all) {
+    if (problem.conditions[edge.part].natural) continue;
+    Complex normal = (edge.to - edge.from) * Complex(0, 1);
+    normal /= std::max(std::abs(normal.real()), std::abs(normal.imag()));
+    bool repeated = false;
+    for (const Edge& other : all) {
+      const double from = dot(normal, other.from - edge.from),
+                   to = dot(normal, other.to - edge.from);
+      const bool in_line = std::max(from, to) < tolerance;
+      if (from < -tolerance || (in_line && problem.conditions[other.part].natural)) return {};
+      repeated = repeated || (in_line && &other < &edge);
+    }
+    if (repeated) continue;
+    if (++product.degree > 8) return {};
+    product.function =
+        product.function * (normal.real() * x[0] + normal.imag() * x[1] - dot(normal, edge.from));
+  }
+  return product;
+}
+
+}  // namespace
+
+std::vector<Formula> position(const Domain& domain) {
+  std::vector<Formula> x;
+  for (const std::string& name : coordinates(domain)) x.push_back(Formula::variable(name));
+  return x;
+}
+
+std::vector<Formula> unit_coordinates(const Domain& domain) {
+  std::vector<Formula> x = position(domain);
+  Box box = bounds(domain);
+  if (const auto* polygon = std::get_if<Polygon>(&domain)) {
+    const auto area = [](const Box& b) {
+      return (b.axes[0][1] - b.axes[0][0]) * (b.axes[1][1] - b.axes[1][0]);
+    };
+    double least = 0.7 * area(box);
+    for (const Edge& edge : edges(domain)) {
+      const Complex unit = edge.velocity(0) / std::abs(edge.velocity(0));
+      Polygon turned;
+      for (const auto& [a, b] : polygon->vertices) {
+        turned.vertices.push_back({dot(unit, {a, b}), cross(unit, {a, b})});
+      }
+      const Box candidate = bounds(turned);
+      if (area(candidate) >= least * (1 - 1e-9)) continue;
+      box = candidate;
+      least = area(box);
+      x = {local(0, unit).re, local(0, unit).im};
+    }
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const auto [from, to] = box.axes[i];
+    x[i] = 2 / (to - from) * x[i] - (to + from) / (to - from);
+  }
+  return x;
+}
+
+std::vector<Wall> walls(const PosedProblem& problem, const std::vector<Complex>& cuts) {
+  if (std::holds_alternative<Polygon>(problem.domain)) return polygon_walls(problem, cuts);
+  std::vector<Wall> found;
+  for (int part = 0; part < std::ssize(problem.conditions); ++part) {
+    const Round round = round_part(problem.domain, part);
+    if (!problem.conditions[part].natural) found.push_back({1 / round.level, round.foot, part});
+  }
+  return found;
+}
+
+Weight weight(const PosedProblem& problem) {
+  if (!std::holds_alternative<Polygon>(problem.domain)) {
+    Weight product{1};
+    for (int part = 0; part < std::ssize(problem.conditions); ++part) {
+      if (problem.conditions[part].natural) continue;
+      product = {product.function * round_part(problem.domain, part).level, product.degree + 2};
+    }
+    return product;
+  }
+  if (const auto product = product_weight(problem)) return *product;
+  Formula sum;
+  for (const Wall& wall : walls(problem)) sum = sum + wall.nearness;
+  return {1 / sum};
+}
+
+std::vector<Singularity> vertex_cones(const Domain& domain) {
+  std::vector<Singularity> cones;
+  if (!std::holds_alternative<Polygon>(domain)) return cones;
+  for (const Edge& edge : edges(domain)) cones.push_back({edge.to, false});
+  return cones;
+}
+
+std::vector<Corner> singular_corners(const PosedProblem& problem) {
+  std::vector<Corner> corners;
+  if (!std::holds_alternative<Polygon>(problem.domain)) return corners;
+  const std::vector<Edge> all = edges(problem.domain);
+  const std::vector<Wedge> ends = wedges(all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool before = problem.conditions[all[i].part].natural;
+    const bool after = problem.conditions[all[all[i].next].part].natural;
+    const double exponent = (before == after ? pi : pi / 2) / ends[i].angle;
+    if (exponent < 1 - 1e-6) corners.push_back({ends[i], exponent, !before || !after});
+  }
+  if (corners.size() > 12)
+    std::erase_if(corners, [](const Corner& c) { return c.exponent > 0.88; });
+  return corners;
+}
+
+ComplexFormula operator*(const ComplexFormula& a, const ComplexFormula& b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+Formula norm(const ComplexFormula& z) { return z.re * z.re + z.im * z.im; }
+
+ComplexFormula local(Complex origin, Complex unit) {
+  const Complex factor = 1.0 / unit;
+  return ComplexFormula{Formula::variable("x") - origin.real(),
+                        Formula::variable("y") - origin.imag()} *
+         ComplexFormula{factor.real(), factor.imag()};
+}
+
+ComplexFormula wedge_logarithm(const Domain& domain, const Wedge& wedge) {
+  const double size = diameter(domain);
+  const double clear = free_path(edges(domain), wedge.tip, -wedge.inward(), size);
+  if (clear == size) {
+    const ComplexFormula u = local(wedge.tip, size * wedge.inward());
+    return {call("log", {norm(u)}) / 2, call("atan2", {u.im, u.re})};
+  }
+  // The cut would run back into the domain, so it ends halfway there: ln(u / (u + 1)).
+  const ComplexFormula u = local(wedge.tip, clear / 2 * wedge.inward());
+  return {call("log", {norm(u) / norm({u.re + 1, u.im})}) / 2,
+          call("atan2", {u.im, norm(u) + u.re})};
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,250 @@
+#include <ritzkit/deterministic/ritz/ladder.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// The leading blocks of one system, each starting from the solution on the one before.
+class NestedLadder : public Ladder {
+ public:
+  std::vector<Vector> solutions;
+  std::vector<RitzSystem> systems;
+
+  NestedLadder(const Galerkin& galerkin, const Basis& basis, std::vector<int> levels)
+      : galerkin_(galerkin), basis_(basis), levels_(std::move(levels)) {}
+
+  std::optional<Rung> next(const Solution* last) override {
+    if (systems.size() == levels_.size()) return std::nullopt;
+    const Index count = basis_.count(levels_[systems.size()]);
+    systems.push_back(galerkin_.system(count));
+    Vector start = Vector::Zero(count);
+    if (last) start.head(last->coefficients.size()) = last->coefficients;
+    return Rung{&systems.back(), start};
+  }
+
+  void measure(const Solution& solution, Row& row, Series& /*series*/) override {
+    row.size = levels_[solutions.size()];
+    solutions.push_back(solution.coefficients);
+  }
+
+ private:
+  const Galerkin& galerkin_;
+  const Basis& basis_;
+  std::vector<int> levels_;
+};
+
+/// If the gap at level p goes as (p + 2)^(−s), the two last falls in F give s, and so the gap that
+/// is left at the last of three levels.
+double remaining_gap(const std::vector<int>& levels, double first_fall, double second_fall) {
+  if (!(first_fall > 0 && second_fall > 0)) return 0;
+  const auto gap = [&](int i, double s) {
+    return std::pow((levels[2] + 2.0) / (levels[i] + 2.0), s);
+  };
+  double s = 0.8;
+  while (s < 200 && (gap(0, s) - gap(1, s)) / (gap(1, s) - 1) < first_fall / second_fall) s *= 1.02;
+  return second_fall / (gap(1, s) - 1);
+}
+
+/// The rows that one quadrature rule gives, judged by the next.
+class Attempt {
+ public:
+  Attempt(const Ascent& ascent, const Energy& coarse, const Energy& fine, Series series,
+          const std::stop_token& stop)
+      : ascent_(ascent),
+        problem_(coarse.problem()),
+        galerkin_(coarse),
+        ladder_(galerkin_, ascent.space->basis(), ascent.levels),
+        series_(climb(ladder_, std::move(series), ascent.solver, {stop})),
+        worth_(ladder_.solutions.empty() ? std::vector<Assessment>()
+                                         : fine.assess(ladder_.solutions, true)) {
+    for (std::size_t i = 0; i < worth_.size(); ++i) {
+      Row& row = series_.rows[i];
+      const double change = std::abs(worth_[i].functional - row.functional.value_or(0));
+      doubts_.push_back(std::max(0.0, change - galerkin_.round_off(ladder_.solutions[i])));
+      if (problem_.exact) row.gap = worth_[i].gap;
+      if (!problem_.exact && ascent.minimum)
+        row.gap = std::max(0.0, worth_[i].functional - *ascent.minimum);
+    }
+    if (!problem_.exact && ascent.reference) estimate_gaps(stop);
+  }
+
+  /// Whether, in every row, the two rules agree to this fraction of F or else of the gap.
+  [[nodiscard]] bool agrees(double of_functional, double of_gap) const {
+    for (std::size_t i = 0; i < doubts_.size(); ++i) {
+      if (!agrees(i, of_functional, of_gap)) return false;
+    }
+    return true;
+  }
+
+  Series finish(const Energy& rule, int level) {
+    std::optional<Galerkin> written;
+    if (ascent_.written != ascent_.space) {
+      try {
+        written.emplace(Energy(problem_, *ascent_.written, ascent_.principle, level));
+      } catch (const SolveError&) {  // It overflows, so it has no condition number to report.
+      }
+    }
+    for (std::size_t i = 0; i < worth_.size(); ++i) {
+      keep_better(i);
+      complete(i);
+      const Index count = ladder_.solutions[i].size();
+      if (ascent_.written == ascent_.space) {
+        describe(i, ladder_.systems[i]);
+      } else if (written && count <= ascent_.written->size()) {
+        describe(i, written->system(count));
+      }
+    }
+    if (!agrees(1e-9, 0.2)) {
+      series_.notes.push_back(fmt::format(
+          "Quadrature did not settle: F still changes by {:.1e} beyond {} points, so it is no sure "
+          "bound. The data may be too singular, or too narrow for a global basis; finite elements "
+          "follow them better.",
+          std::ranges::max(doubts_), rule.points()));
+    }
+    assign_rates(series_);
+    return std::move(series_);
+  }
+
+ private:
+  [[nodiscard]] bool agrees(std::size_t i, double of_functional, double of_gap) const {
+    return doubts_[i] <=
+           std::max(of_functional * worth_[i].magnitude, of_gap * series_.rows[i].gap.value_or(0));
+  }
+
+  /// The gap is the distance to a richer solution, and by Pythagoras that one's own gap.
+  void estimate_gaps(const std::stop_token& stop) {
+    const int top = *ascent_.reference, step = std::max(2, top / 10 * 2);
+    const std::vector<int> levels{top - 2 * step, top - step, top};
+    NestedLadder richer(galerkin_, ascent_.space->basis(), levels);
+    if (const Series found = climb(richer, {}, {}, {stop}); !found.failure.empty()) {
+      throw SolveError(found.failure);
+    }
+    const auto distance = [&](const Vector& coefficients) {
+      Vector difference = richer.solutions[2];
+      difference.head(coefficients.size()) -= coefficients;
+      return std::abs(difference.dot(richer.systems[2].stiffness(difference)));
+    };
+    const double last_fall = distance(richer.solutions[1]);
+    double left = remaining_gap(levels, distance(richer.solutions[0]) - last_fall, last_fall);
+    // Near round-off the falls are noise, and what is left is no more than the last of them.
+    if (!worth_.empty() && last_fall < 1e-15 * worth_.back().magnitude)
+      left = std::min(left, last_fall);
+    for (std::size_t i = 0; i < worth_.size(); ++i) {
+      series_.rows[i].gap = distance(ladder_.solutions[i]) + left;
+    }
+  }
+
+  /// Functions that are dependent to round-off can only do harm. The solution before is in this
+  /// space too, and stays if it is better.
+  void keep_better(std::size_t i) {
+    if (i == 0 || !series_.rows[i].converged) return;
+    if (worth_[i].functional <= worth_[i - 1].functional + 1e-13 * worth_[i].magnitude) return;
+    Vector& solution = ladder_.solutions[i];
+    solution.setZero().head(ladder_.solutions[i - 1].size()) = ladder_.solutions[i - 1];
+    worth_[i] = worth_[i - 1];
+    series_.rows[i].gap = series_.rows[i - 1].gap;
+  }
+
+  void complete(std::size_t i) {
+    Row& row = series_.rows[i];
+    const Assessment& worth = worth_[i];
+    const bool ritz = ascent_.principle == Principle::ritz, confirmed = agrees(i, 1e-9, 0.2);
+    row.functional = ritz ? worth.functional : -worth.functional;
+    for (double& each : row.history) each = ritz ? each : -each;
+    row.history.back() = *row.functional;
+    row.upper_bound = ritz && confirmed;
+    row.converged = row.converged && agrees(i, 1e-5, 1);
+    if (!ritz && confirmed) row.details.set("lower_bound", true);
+    row.gap_kind = problem_.exact ? GapKind::exact : GapKind::estimate;
+    if (row.gap) {
+      // A gap that is a difference of two F has half the digits of one that is a norm.
+      const double relative = *row.gap / worth.magnitude;
+      const bool stalled = i >= 2 && *row.gap > 0.5 * *series_.rows[i - 2].gap;
+      const bool difference = !problem_.exact && !ascent_.reference;
+      row.round_off = !(relative > (difference ? 1e-13 : stalled ? 1e-17 : 1e-27));
+    }
+    if (problem_.exact) row.details.set("l2_error", std::sqrt(worth.l2_squared));
+    row.details.set("magnitude", worth.magnitude);
+    row.trial =
+        std::make_shared<RitzPotential>(ascent_.space, ascent_.written, ladder_.solutions[i]);
+  }
+
+  /// What the row says of its system, in the basis as it was written.
+  void describe(std::size_t i, const RitzSystem& system) {
+    Row& row = series_.rows[i];
+    const Index n = system.load.size();
+    if (n > 0 && n <= 10'000) row.details.set("condition", system.condition());
+    if (ascent_.principle != Principle::ritz || n > 100) return;
+    Vector coefficients = ladder_.solutions[i];
+    if (ascent_.space->mixed()) {
+      coefficients = product(ascent_.space->mixing().topLeftCorner(n, n), coefficients);
+    } else if (ascent_.written != ascent_.space) {
+      coefficients = solve(system, Vector::Zero(n)).coefficients;
+    }
+    row.details.set("coefficients", Value::list(coefficients));
+    if (n <= most_shown) write_out(system, row);
+  }
+
+  const Ascent& ascent_;
+  const PosedProblem& problem_;
+  Galerkin galerkin_;
+  NestedLadder ladder_;
+  Series series_;
+  std::vector<Assessment> worth_;  ///< By the finer rule.
+  std::vector<double> doubts_;     ///< How far the two rules differ in F.
+};
+
+}  // namespace
+
+Series ascend(const PosedProblem& problem, const Ascent& ascent, Series series,
+              const Monitor& monitor) {
+  // Operations worth spending on the last digits of F, and on a sure bound.
+  constexpr double cheap = 1e9, affordable = 2e11;
+  constexpr int finest = 6;
+  const auto started = std::chrono::steady_clock::now();
+  const auto rule = [&](int level) {
+    return std::make_unique<Energy>(problem, *ascent.space, ascent.principle, level, monitor.stop);
+  };
+  std::unique_ptr<Energy> coarse = rule(0);
+  for (int level = 0;; ++level) {
+    std::unique_ptr<Energy> fine = rule(level + 1);
+    Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
+    const bool settled =
+        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-11, 0.1);
+    if (settled || level == finest || fine->cost() > affordable || fine->points() > 2'000'000) {
+      series = attempt.finish(*coarse, level);
+      break;
+    }
+    coarse = std::move(fine);
+  }
+  // The rows share one assembly, and each is charged with all of it.
+  double shared = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  for (const Row& row : series.rows) shared -= row.seconds;
+  for (Row& row : series.rows) row.seconds += shared;
+  return series;
+}
+
+void write_out(const RitzSystem& system, Row& row) {
+  const Matrix matrix = system.matrix();
+  const Vector size = matrix.diagonal().cwiseAbs().cwiseSqrt();
+  const double largest_load = system.load.cwiseQuotient(size).cwiseAbs().maxCoeff();
+  const auto clean = [](double value, double scale) {
+    return std::abs(value) < 1e-13 * scale ? 0 : value;
+  };
+  Value::List lines, rhs;
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    Value::List line;
+    for (Index j = 0; j < matrix.cols(); ++j)
+      line.emplace_back(clean(matrix(i, j), size[i] * size[j]));
+    lines.emplace_back(std::move(line));
+    rhs.emplace_back(clean(system.load[i], size[i] * largest_load));
+  }
+  row.details.set("system", Value::Record{{"matrix", lines}, {"rhs", rhs}});
+}
+
+}  // namespace ritzkit::dirichlet

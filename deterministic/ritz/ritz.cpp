@@ -1,0 +1,258 @@
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/ladder.hpp>
+#include <ritzkit/deterministic/ritz/ritz.hpp>
+#include <ritzkit/deterministic/ritz/worked.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Space = std::shared_ptr<const TrialSpace>;
+
+bool on_box(const PosedProblem& problem) { return std::holds_alternative<Box>(problem.domain); }
+
+/// The degree of the solution from which the gaps up to `top` are estimated. A large dense system
+/// serves as its own.
+int reference_degree(const PosedProblem& problem, int top) {
+  const int d = dimension(problem.domain);
+  const int wanted = std::max(std::array{40, 12, 8}[d - 1], top + std::max(4, top / 5));
+  const int cheap = has_separable_coefficients(problem) || d == 1 ? 2 * most_degree
+                    : on_box(problem)                             ? std::array{44, 12}[d - 2]
+                                                                  : std::array{36, 14}[d - 2];
+  return std::max(top, std::min(wanted, cheap));
+}
+
+Basis built_in(const PosedProblem& problem, const std::string& kind, int degree, bool corners) {
+  return on_box(problem) ? box_basis(problem, kind, degree)
+                         : weighted_basis(problem, kind, degree, corners);
+}
+
+/// The user's functions may be nearly dependent, so Newton's method gets them orthonormalised.
+Ascent listed_ascent(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
+  Ascent ascent{.levels = method.terms, .solver = method.solver};
+  if (ascent.levels.empty()) {
+    ascent.levels.resize(method.functions.size());
+    std::iota(ascent.levels.begin(), ascent.levels.end(), 1);
+  }
+  const Basis basis = listed_basis(
+      problem, {method.functions.begin(), method.functions.begin() + ascent.levels.back()});
+  ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
+  if (method.solver.solver == Solver::newton) {
+    const Galerkin first(Energy(problem, *ascent.written, Principle::ritz, 0));
+    ascent.space = std::make_shared<TrialSpace>(problem, lift, basis, first.orthonormaliser());
+  }
+  return ascent;
+}
+
+/// The monomials span what Legendre's polynomials do, so Newton's method gets those instead.
+Ascent built_in_ascent(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
+  Ascent ascent{.levels = method.degree, .solver = method.solver};
+  for (const int terms : method.terms) ascent.levels.push_back(terms - 1);
+  const int top = ascent.levels.back();
+  const bool replaced = method.basis == "monomial" && method.solver.solver == Solver::newton;
+  const std::string kind = replaced ? "legendre" : method.basis;
+  const bool fast = kind == "legendre" && (method.corners || on_box(problem)) &&
+                    (dimension(problem.domain) > 1 || break_points(problem).size() == 2);
+  if (fast && !problem.exact) ascent.reference = reference_degree(problem, top);
+  ascent.space = ascent.written = std::make_shared<TrialSpace>(
+      problem, lift, built_in(problem, kind, ascent.reference.value_or(top), method.corners));
+  if (replaced) {
+    const int shown = std::min(top, std::array{60, 30, 9}[dimension(problem.domain) - 1]);
+    ascent.written = std::make_shared<TrialSpace>(
+        problem, lift, built_in(problem, "monomial", shown, method.corners));
+  }
+  return ascent;
+}
+
+Series climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                  const Series& series, const Monitor& monitor);
+
+/// F*, estimated on a better basis: Legendre's with corner terms, or on a broken interval
+/// polynomials between the breaks.
+std::optional<double> estimate_minimum(const PosedProblem& problem, const Lift& lift,
+                                       const Monitor& monitor) {
+  const std::vector<double> breaks =
+      dimension(problem.domain) == 1 ? break_points(problem) : std::vector<double>();
+  if (breaks.size() > 2) {
+    const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
+    Ritz pieces{.functions = nodal_functions(problem, breaks, degree).functions};
+    pieces.terms = {static_cast<int>(pieces.functions.size())};
+    return ascend(problem, listed_ascent(problem, pieces, lift), {}, monitor).rows.at(0).functional;
+  }
+  const Ritz best{.corners = singular_corners(problem).size() <= 16};
+  const Series found = climb_ritz(problem, best, lift, {}, monitor);
+  if (found.rows.empty()) return std::nullopt;
+  return *found.rows.back().functional - found.rows.back().gap.value_or(0);
+}
+
+double relative_gap(const Series& series) {
+  if (series.rows.empty()) return 0;
+  return series.rows.back().gap.value_or(0) / series.rows.back().details["magnitude"].number();
+}
+
+/// Ladders of growing height, until the gap is small.
+Series climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
+                            const Series& empty, const Monitor& monitor) {
+  const int d = dimension(problem.domain);
+  const bool separable = has_separable_coefficients(problem);
+  const std::vector<int> tops = d == 1 ? std::vector{16, 64, 256}
+                                : separable
+                                    ? (d == 2 ? std::vector{16, 48, 128} : std::vector{12, 32})
+                                : d == 3          ? std::vector{8, 12}
+                                : on_box(problem) ? std::vector{16, 32}
+                                                  : std::vector{12, 24};
+  Series series;
+  for (const int top : tops) {
+    method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256};
+    std::erase_if(method.degree, [&](int degree) { return degree > top; });
+    series = climb_ritz(problem, method, lift, empty, monitor);
+    if (!(relative_gap(series) > (on_box(problem) ? 1e-9 : 1e-7))) return series;
+  }
+  if (relative_gap(series) > 1e-5) {
+    series.notes.push_back(fmt::format(
+        "At degree {} the relative error in energy is still about {:.1g}: this solution is not "
+        "smooth enough for a global basis. Adaptive finite elements follow it better.",
+        tops.back(), std::sqrt(relative_gap(series))));
+  }
+  return series;
+}
+
+Series climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                  const Series& series, const Monitor& monitor) {
+  if (method.functions.empty() && method.degree.empty() && method.terms.empty()) {
+    return climb_until_resolved(problem, method, lift, series, monitor);
+  }
+  Ascent ascent = method.functions.empty() ? built_in_ascent(problem, method, lift)
+                                           : listed_ascent(problem, method, lift);
+  if (!problem.exact && !ascent.reference)
+    ascent.minimum = estimate_minimum(problem, lift, monitor);
+  return ascend(problem, ascent, series, monitor);
+}
+
+void add_worked(const PosedProblem& problem, Series& series) {
+  Index count = 0;
+  for (const Row& row : series.rows) count = row.unknowns <= most_shown ? row.unknowns : count;
+  if (count == 0) return;
+  const TrialSpace& space = static_cast<const RitzPotential&>(*series.rows[0].trial).written();
+  std::vector<Formula> functions;
+  for (Index i = 0; i < count; ++i) functions.push_back(space.basis().function(i));
+  work_out(problem, space.lift().function, functions, series.rows);
+}
+
+/// Moves each function by a constant so that φ has the mean of g over the boundary, whatever its
+/// coefficients. G does not see a constant.
+void match_boundary_mean(const PosedProblem& problem, Lift& lift, Basis& basis) {
+  const TrialSpace space(problem, lift, basis);
+  Resolution resolution = basis.resolution;
+  resolution.points += 16;
+  double length = 0, misfit = 0;
+  Vector sums = Vector::Zero(space.size());
+  for (const Piece& piece : boundary_rule(problem.domain, resolution)) {
+    const auto& [points, weights] = piece.rule;
+    const Array g = evaluate(problem.conditions[piece.part].value, problem.domain, points);
+    length += weights.sum();
+    misfit += (weights * (g - space.lift_at(points).col(0))).sum();
+    sums += inner(space.table(points, space.size()).topRows(weights.size()), weights.matrix());
+  }
+  lift.function = lift.function + misfit / length;
+  std::vector<Formula> centered;
+  for (Index i = 0; i < space.size(); ++i) centered.push_back(basis.function(i) - sums[i] / length);
+  basis.factors = std::move(centered);
+  for (int i = 0; Basis::Function & function : basis.functions) function.factors = {i++, -1, -1};
+}
+
+/// Reports the finished series, which has no F where the energy is infinite.
+std::vector<Series> deliver(const PosedProblem& problem, Series series, const Monitor& monitor) {
+  for (Row& row : series.rows) {
+    Value::Record details = row.details.members();
+    std::erase_if(details, [](const auto& member) { return member.first == "magnitude"; });
+    row.details = std::move(details);
+    if (!problem.infinite_energy) continue;
+    row.functional.reset();
+    row.history.clear();
+    row.upper_bound = false;
+  }
+  if (monitor.on_row && !series.rows.empty()) monitor.on_row(series);
+  return {std::move(series)};
+}
+
+}  // namespace
+
+std::vector<Series> solve(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+  const bool listed = !method.functions.empty();
+  Series series{.method = "ritz",
+                .label = method.label,
+                .size_name = listed || !method.terms.empty() ? "terms" : "degree"};
+  if (series.label.empty()) {
+    series.label = listed                       ? "own functions"
+                   : method.basis == "legendre" ? "Legendre"
+                                                : method.basis;
+  }
+  attempt(series, [&] {
+    Lift lift;
+    if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Survey(problem));
+    if (method.lift) {
+      lift.function = *method.lift;
+      lift.resolution.switches = switches(*method.lift);
+    }
+    series = climb_ritz(problem, method, lift, series, monitor);
+    for (Row& row : series.rows) *row.size += !listed && !method.terms.empty();
+    add_worked(problem, series);
+  });
+  return deliver(problem, std::move(series), monitor);
+}
+
+std::vector<Series> solve(const PosedProblem& problem, const Trefftz& method,
+                          const Monitor& monitor) {
+  Series series{.method = "trefftz",
+                .label = method.label.empty() ? "Trefftz" : method.label,
+                .size_name = "degree"};
+  attempt(series, [&] {
+    Ascent ascent{
+        .principle = Principle::trefftz, .levels = method.degree, .solver = method.solver};
+    if (ascent.levels.empty()) ascent.levels = {1, 2, 4, 8, 12, 16};
+    const int top = ascent.levels.back();
+    if (!problem.exact) ascent.reference = std::max(12, top + std::max(4, top / 5));
+    Lift lift{particular_solution(problem).value()};
+    Basis basis =
+        harmonic_basis(problem, ascent.reference.value_or(std::max(top, 1)), method.corners);
+    match_boundary_mean(problem, lift, basis);
+    ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
+    series = ascend(problem, ascent, series, monitor);
+  });
+  return deliver(problem, std::move(series), monitor);
+}
+
+void work_out_elements(const PosedProblem& problem, Series& series) {
+  if (!on_box(problem) || dimension(problem.domain) != 1) return;
+  for (Row& row : series.rows) {
+    const auto* phi = dynamic_cast<const FemPotential*>(row.trial.get());
+    if (!phi || row.unknowns > most_shown + 2) continue;
+    const Points ends = phi->edges();
+    std::vector<double> vertices(ends.data(), ends.data() + ends.size());
+    std::erase_if(vertices, [](double x) { return std::isnan(x); });
+    std::ranges::sort(vertices);
+    const auto same = [&](double a, double b) { return b - a < 1e-12 * diameter(problem.domain); };
+    vertices.erase(std::ranges::unique(vertices, same).begin(), vertices.end());
+    const auto degree = static_cast<int>((row.unknowns - 1) / (std::ssize(vertices) - 1));
+    const NodalFunctions nodal = nodal_functions(problem, vertices, degree);
+    if (nodal.functions.empty()) continue;
+
+    const Eigen::Map<const Points> nodes(nodal.nodes.data(), std::ssize(nodal.nodes), 1);
+    row.details.set("nodes", Value::list(nodal.nodes));
+    row.details.set("coefficients", Value::list((*phi)(nodes)));
+    const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
+                           listed_basis(problem, nodal.functions));
+    write_out(Galerkin(Energy(problem, space, Principle::ritz, 0)).system(space.size()), row);
+    work_out(problem, nodal.lift, nodal.functions, {&row, 1});
+  }
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,195 @@
+#include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/galerkin.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/ritz.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+/// Whether a method on a global basis suits a problem.
+namespace ritzkit::dirichlet {
+namespace {
+
+constexpr std::size_t most_edges = 256, most_corners = 48;
+
+void require(bool holds, const Location& location, const std::string& message) {
+  if (!holds) throw InputError(location, message);
+}
+
+void check_sizes(const std::vector<int>& sizes, int least, int most, const std::string& name,
+                 const Location& location) {
+  if (sizes.empty()) return;
+  require(
+      sizes[0] >= least && std::ranges::adjacent_find(sizes, std::greater_equal()) == sizes.end(),
+      location, fmt::format("the {} must ascend from {} or more, without repeats.", name, least));
+  require(
+      sizes.back() <= most, location,
+      fmt::format("{} {} gives too many unknowns for this problem. The largest that fits is {}.",
+                  name, sizes.back(), most));
+}
+
+void check_shape(const PosedProblem& problem, bool corners, const Location& location) {
+  require(!std::holds_alternative<Mesh>(problem.domain), location,
+          "a global basis needs the shape of the domain, and a mesh gives only cells. Use "
+          "[dirichlet.fem], or give the outline as domain.polygon.");
+  const std::size_t count = edges(problem.domain).size();
+  require(count <= most_edges, location,
+          fmt::format("the polygon has {} edges, and a global basis takes at most {}. Use "
+                      "[dirichlet.fem].",
+                      count, most_edges));
+  require(!corners || singular_corners(problem).size() <= most_corners, location,
+          fmt::format("the polygon has more than {} singular corners. Use [dirichlet.fem], or set "
+                      "corners = false.",
+                      most_corners));
+}
+
+/// A function of the user's has to be continuous and to take the prescribed values.
+void check_function(const PosedProblem& problem, const Survey& survey, const Formula& f,
+                    bool lift) {
+  const Domain& domain = problem.domain;
+  const std::string name = fmt::format("the {} \"{}\"", lift ? "lift" : "function", f.text());
+  const Location location = place_of(f, problem);
+  double scale = finite_values(f, name, problem, survey.interior).abs().maxCoeff();
+  require(lift || scale > 0, location, name + " is zero everywhere. Leave it out.");
+  if (lift) scale = std::max(scale, boundary_scale(problem, survey));
+  for (const Piece& piece : survey.boundary) {
+    const Condition& condition = problem.conditions[piece.part];
+    if (condition.natural) continue;
+    const Array found = evaluate(f, domain, piece.rule.points);
+    const Array wanted = evaluate(lift ? condition.value : 0, domain, piece.rule.points);
+    for (Index i = 0; i < found.size(); ++i) {
+      if (!(std::abs(found[i] - wanted[i]) > 1e-9 * scale)) continue;
+      throw InputError(
+          location,
+          fmt::format("{} is {:g} at {}, on the boundary part {}. {}", name, found[i],
+                      point_text(piece.rule.points, i), parts(domain)[piece.part],
+                      lift ? fmt::format("It must take the prescribed value, {:g}.", wanted[i])
+                           : "Every function must vanish where φ is prescribed, since the lift "
+                             "carries those values. Multiply it by a factor that does."));
+    }
+  }
+  for (const Formula& level : seams({f})) {
+    const Seam seam = find_seam(level, domain, survey.interior);
+    const Points step = 10 * hair(domain) * seam.normals;
+    const Array jump =
+        evaluate(f, domain, seam.points + step) - evaluate(f, domain, seam.points - step);
+    const std::vector<bool> inside = contains(domain, seam.points);
+    for (Index i = 0; i < jump.size(); ++i) {
+      require(!inside[i] || !(std::abs(jump[i]) > 1e-6 * scale), location,
+              fmt::format("{} jumps at {}, so its energy is infinite. Make its pieces meet.", name,
+                          point_text(seam.points, i)));
+    }
+  }
+}
+
+void check_functions(const PosedProblem& problem, const Survey& survey, const Ritz& method) {
+  require(method.degree.empty(), method.location,
+          "your own functions have no degree. Count them with terms, as in terms = \"1..3\".");
+  const int given = static_cast<int>(method.functions.size());
+  require(given <= most_functions, method.location,
+          fmt::format("there are {} functions, and the limit is {}.", given, most_functions));
+  const int used = method.terms.empty() ? given : method.terms.back();
+  require(used <= given, method.location,
+          fmt::format("terms goes up to {}, but there are only {} function(s). List more, or write "
+                      "one formula in i.",
+                      used, given));
+  check_sizes(method.terms, 1, given, "terms", method.location);
+  const std::vector<Formula> functions(method.functions.begin(), method.functions.begin() + used);
+  for (const Formula& f : functions) check_function(problem, survey, f, false);
+
+  const Program all(functions, coordinates(problem.domain));
+  const Points size = all(survey.interior).abs().colwise().maxCoeff();
+  for (const Piece& piece : survey.boundary) {
+    if (!problem.conditions[piece.part].natural) continue;
+    const Points there = all(piece.rule.points).abs().colwise().maxCoeff();
+    require(!(there <= 1e-9 * size).all(), place_of(functions[0], problem),
+            fmt::format("every function vanishes on {}, where φ is free, so they would solve "
+                        "another problem: the one with φ fixed there. Add a function that does not "
+                        "vanish on it.",
+                        parts(problem.domain)[piece.part]));
+  }
+}
+
+}  // namespace
+
+int highest_degree(const PosedProblem& problem, bool separated) {
+  const int d = dimension(problem.domain);
+  if (!std::holds_alternative<Box>(problem.domain)) return d == 2 ? 80 : 25;
+  if (separated && has_separable_coefficients(problem)) return d == 2 ? most_degree : 99;
+  return d == 1 ? most_degree : d == 2 ? 79 : 17;
+}
+
+void check(const PosedProblem& problem, const Ritz& method) {
+  const Location& location = method.location;
+  check_shape(problem, method.corners && method.functions.empty(), location);
+  const bool box = std::holds_alternative<Box>(problem.domain);
+  if (method.lift || !method.functions.empty() || problem.infinite_energy) {
+    const Survey survey(problem);
+    if (method.lift) check_function(problem, survey, *method.lift, true);
+    require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, survey),
+            location,
+            "in three dimensions Ritz's method has no lift for values that jump within a face. Use "
+            "[dirichlet.fem].");
+    if (!method.functions.empty()) return check_functions(problem, survey, method);
+  }
+  const std::vector<std::string> names = basis_names();
+  require(
+      std::ranges::find(names, method.basis) != names.end(), location,
+      fmt::format("there is no basis \"{}\".{}", method.basis, suggestion(method.basis, names)));
+  require(
+      box || method.basis != "sine", location,
+      "the sine basis needs a box. On this domain use legendre, monomial or your own functions.");
+  require(method.degree.empty() || method.terms.empty(), location,
+          "degree and terms both give the size of the basis. Keep one.");
+  require(box || method.terms.empty(), location,
+          "terms counts the functions per axis of a box. On this domain give a degree.");
+  const int most =
+      highest_degree(problem, method.basis != "monomial" || method.solver.solver == Solver::newton);
+  check_sizes(method.degree, 0, most, "degree", location);
+  check_sizes(method.terms, 1, most + 1, "terms", location);
+}
+
+void check(const PosedProblem& problem, const Trefftz& method) {
+  check_shape(problem, method.corners, method.location);
+  const auto needs = [&](bool holds, const std::string& what) {
+    require(holds, method.location,
+            fmt::format("Trefftz's method does not apply: it needs {}. Use [dirichlet.ritz] or "
+                        "[dirichlet.fem], which do not.",
+                        what));
+  };
+  needs(problem.conductivity.constant().has_value(), "a constant conductivity");
+  needs(problem.reaction.is(0), "the reaction to be 0");
+  needs(particular_solution(problem).has_value(), "a polynomial source");
+  for (std::size_t part = 0; part < problem.conditions.size(); ++part) {
+    needs(!problem.conditions[part].natural,
+          "φ prescribed on the whole boundary, and " + parts(problem.domain)[part] + " has a flux");
+  }
+  needs(!problem.infinite_energy, "boundary values without a jump, since F* is otherwise infinite");
+  check_sizes(method.degree, 0, dimension(problem.domain) == 3 ? 30 : 100, "degree",
+              method.location);
+}
+
+void check_minimum(const PosedProblem& problem) {
+  if (!problem.indefinite || std::holds_alternative<Mesh>(problem.domain)) return;
+  if (edges(problem.domain).size() > most_edges) return;
+  // A little less conductivity makes resonance, where the minimum is not unique, fail as well.
+  PosedProblem form = problem;
+  form.conductivity = (1 - 1e-9) * problem.conductivity;
+  form.source = 0;
+  form.exact.reset();
+  const int degree = std::array{32, 12, 6}[dimension(form.domain) - 1];
+  const TrialSpace space(
+      form, {},
+      std::holds_alternative<Box>(form.domain)
+          ? box_basis(form, "legendre", degree)
+          : weighted_basis(form, "legendre", degree, singular_corners(form).size() < 8));
+  try {
+    (void)Galerkin(Energy(form, space, Principle::ritz, 0)).system(space.size());
+  } catch (const SolveError& error) {
+    throw InputError(place_of(problem.reaction, problem), error.what());
+  }
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <ritzkit/deterministic/potential.hpp>
+#include <ritzkit/deterministic/ritz/basis.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace ritzkit::dirichlet {
+
+/// Applies one matrix (inputs × outputs) along each axis of a tensor whose first index varies
+/// fastest. A product basis costs a few of these where a table would cost their product.
+[[nodiscard]] Vector contract(const std::vector<Matrix>& maps, Vector tensor);
+
+/// The trial functions Φ₀ + Σ AᵢΦᵢ, compiled for evaluation. Throughout, a function at n points
+/// is an n × (1 + dimension) array of its value and gradient, and a vector of coefficients may be
+/// shorter than the basis.
+class TrialSpace {
+ public:
+  /// With `mixing`, an upper triangular matrix, the j-th function is Σᵢ Φᵢ mixingᵢⱼ.
+  TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matrix mixing = {});
+
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] const Lift& lift() const { return lift_; }
+  [[nodiscard]] const Basis& basis() const { return basis_; }
+  [[nodiscard]] Index size() const { return std::ssize(basis_.functions); }
+  [[nodiscard]] const Matrix& mixing() const { return mixing_; }
+  [[nodiscard]] bool mixed() const { return mixing_.size() > 0; }
+
+  [[nodiscard]] Points lift_at(const Points& points) const { return lift_program_(points); }
+
+  /// One column for each of the first `count` functions: its values at the points, and below them
+  /// each component of its gradient.
+  [[nodiscard]] Matrix table(const Points& points, Index count) const;
+
+  /// Φ₀ + Σ AᵢΦᵢ at any points.
+  [[nodiscard]] Points at(const Points& points, const Vector& coefficients) const;
+
+  // For a product basis only.
+
+  /// The functions along an axis at x, one a column: their values, and their derivatives.
+  [[nodiscard]] std::array<Matrix, 2> axis_tables(int axis, const Array& x) const;
+
+  /// How many functions per axis make this many in all.
+  [[nodiscard]] Index per_axis(Index count) const;
+
+  /// Converts between the order of the basis and that of a tensor.
+  [[nodiscard]] Vector to_tensor(const Vector& coefficients) const;
+  [[nodiscard]] Vector from_tensor(const Vector& tensor) const;
+  [[nodiscard]] Index tensor_index(Index function, Index per_axis) const;
+
+ private:
+  [[nodiscard]] Points product_at(const Points& points, const Vector& tensor) const;
+
+  Domain domain_;
+  int dimension_;
+  Lift lift_;
+  Basis basis_;
+  Matrix mixing_;
+  Program lift_program_;
+  Program factors_;  ///< The values of all factors, then each component of their gradients.
+};
+
+/// A solution by Ritz's or Trefftz's method.
+class RitzPotential : public Potential {
+ public:
+  /// `written` is the basis as the user asked for it, which spans the same functions as `space`.
+  RitzPotential(std::shared_ptr<const TrialSpace> space, std::shared_ptr<const TrialSpace> written,
+                Vector coefficients)
+      : space_(std::move(space)),
+        written_(std::move(written)),
+        coefficients_(std::move(coefficients)) {}
+
+  [[nodiscard]] Points with_gradient(const Points& points) const override;
+  [[nodiscard]] const TrialSpace& written() const { return *written_; }
+
+ private:
+  std::shared_ptr<const TrialSpace> space_, written_;
+  Vector coefficients_;
+};
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/deterministic/domain/domain.hpp>
+#include <ritzkit/deterministic/potential.hpp>
+
+#include <functional>
+#include <string>
+
+/// Functions on a domain, sampled for the eye.
+namespace ritzkit::dirichlet {
+
+using Sampler = std::function<Array(const Points&)>;
+
+/// The graph of a function on an interval.
+[[nodiscard]] Curve curve(const Domain& domain, std::string label, const Sampler& f,
+                          Curve::Style style = Curve::Style::line);
+
+/// The plane that is drawn: in space, the one through the middle that is normal to an axis.
+struct View {
+  int normal = 2;
+  int points = 97;  ///< Along each side.
+};
+
+[[nodiscard]] Curve outline(const Domain& domain, const View& view = {});
+
+/// Filled contours on the true shape.
+[[nodiscard]] Panel map(const Domain& domain, std::string title, std::string label,
+                        const Sampler& f, const View& view = {});
+
+/// The text of a VTU file with φ and ∇φ on those cells of a fine grid that lie in the domain.
+[[nodiscard]] std::string sampled_vtu(const Domain& domain, const Potential& phi);
+
+}  // namespace ritzkit::dirichlet

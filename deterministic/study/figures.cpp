@@ -1,0 +1,301 @@
+#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/canvas.hpp>
+#include <ritzkit/deterministic/study/present.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Style = Curve::Style;
+
+Sampler sampler(const Row& row) {
+  return [trial = row.trial](const Points& points) { return (*trial)(points); };
+}
+
+Sampler sampler(const Formula& f, const Domain& domain) {
+  return [&domain, f](const Points& points) { return evaluate(f, domain, points); };
+}
+
+Sampler difference(Sampler a, Sampler b) {
+  return [a = std::move(a), b = std::move(b)](const Points& points) -> Array {
+    return a(points) - b(points);
+  };
+}
+
+std::string size_text(const Series& series, const Row& row) {
+  const double size = row.size.value_or(0);
+  if (series.size_name == "terms" || series.size_name == "cells") {
+    return fmt::format("{:g} {}", size, series.size_name.substr(0, size == 1 ? 4 : 5));
+  }
+  return fmt::format("{} {:g}", series.size_name, size);
+}
+
+std::string row_text(const Series& series, const Row& row) {
+  return series_title(series) + ", " + size_text(series, row);
+}
+
+/// The rows of a series whose solutions were kept.
+std::vector<const Row*> kept(const Series& series) {
+  std::vector<const Row*> rows;
+  for (const Row& row : series.rows) {
+    if (row.trial) rows.push_back(&row);
+  }
+  return rows;
+}
+
+/// The last of them that passes the test, or else the first.
+template <class Test>
+const Row* last_with(const Series& series, Test test) {
+  const Row* found = nullptr;
+  for (const Row* row : kept(series)) found = !found || test(*row) ? row : found;
+  return found;
+}
+
+class Illustrator {
+ public:
+  Illustrator(const PosedProblem& problem, const Comparison& comparison, Section& section)
+      : problem_(problem), domain_(problem.domain), comparison_(comparison), section_(section) {
+    for (const Series& series : comparison.series) {
+      for (const Row* row : kept(series)) {
+        if (!best_ || row->gap.value_or(0) <= best_->gap.value_or(0))
+          best_ = row, best_series_ = &series;
+      }
+    }
+    if (best_) truth_ = problem.exact ? sampler(*problem.exact, domain_) : sampler(*best_);
+  }
+
+  void draw() {
+    if (!best_) return;
+    if (dimension(domain_) == 1) {
+      curves();
+    } else {
+      maps();
+      mesh();
+    }
+    basis();
+    frames();
+  }
+
+ private:
+  [[nodiscard]] std::string error_label() const { return problem_.exact ? "φ − φ*" : "φ − best φ"; }
+
+  [[nodiscard]] Curve truth_curve() const {
+    return curve(domain_, problem_.exact ? "exact" : row_text(*best_series_, *best_), truth_,
+                 Style::exact);
+  }
+
+  /// The first few rows of each series that differ to the eye.
+  void curves() {
+    Figure figure{"solution", "The first approximations of each series, and their errors."};
+    for (const Series& series : comparison_.series) {
+      Panel solutions{series_title(series), {"x"}, {"φ"}, {truth_curve()}};
+      Panel errors{"Error of " + series_title(series), {"x"}, {error_label()}};
+      double before = HUGE_VAL;
+      for (const Row* row : kept(series)) {
+        if (errors.curves.size() == 3 || (row->gap && *row->gap > 0.9 * before)) continue;
+        before = row->gap.value_or(HUGE_VAL);
+        const std::string label = size_text(series, *row);
+        solutions.curves.push_back(curve(domain_, label, sampler(*row)));
+        errors.curves.push_back(curve(domain_, label, difference(sampler(*row), truth_)));
+        solutions.curves.back().look = errors.curves.back().look =
+            static_cast<int>(errors.curves.size()) - 1;
+      }
+      if (errors.curves.empty() || figure.panels.size() >= 6) continue;
+      figure.panels.push_back(std::move(solutions));
+      if (problem_.exact || series.rows.size() > 1 || &series != best_series_)
+        figure.panels.push_back(std::move(errors));
+    }
+    section_.figures.push_back(std::move(figure));
+  }
+
+  void maps() {
+    const bool solid = dimension(domain_) == 3;
+    Figure solution{"solution", fmt::format("The solution{}: {}.",
+                                            solid ? " on the planes through the middle" : "",
+                                            row_text(*best_series_, *best_))};
+    for (int normal = 2; normal >= (solid ? 0 : 2); --normal) {
+      solution.panels.push_back(
+          map(domain_, solid ? "" : "Solution", "φ", sampler(*best_), {.normal = normal}));
+    }
+    section_.figures.push_back(std::move(solution));
+
+    Figure errors{"error", problem_.exact
+                               ? "The error of each method, at a size that shows its shape."
+                               : "The difference of each method from the best solution, at a size "
+                                 "that shows its shape."};
+    std::vector<std::string> methods;
+    for (const Series& series : comparison_.series) {
+      const Row* row = last_with(series, [&](const Row& each) {
+        const bool above_truth = problem_.exact || each.gap > 30 * best_->gap.value_or(0);
+        return each.unknowns <= (solid ? 800 : 100) && !each.round_off && above_truth;
+      });
+      if (!row || row->round_off || (row == best_ && !problem_.exact)) continue;
+      if (std::ranges::find(methods, series.method) != methods.end()) continue;
+      methods.push_back(series.method);
+      errors.panels.push_back(
+          map(domain_, row_text(series, *row), error_label(), difference(sampler(*row), truth_)));
+      errors.panels.back().signed_fill = true;
+    }
+    if (!errors.panels.empty()) section_.figures.push_back(std::move(errors));
+  }
+
+  /// The finest mesh that print can still show: an adaptive one, if there is one.
+  void mesh() {
+    const Series* chosen = nullptr;
+    for (const Series& series : comparison_.series) {
+      if (series.method == "fem" && !kept(series).empty() &&
+          (!chosen || series.size_name == "cycle"))
+        chosen = &series;
+    }
+    if (!chosen) return;
+    const bool solid = dimension(domain_) == 3;
+    const Index most = solid ? 400 : chosen->size_name == "cycle" ? 6000 : 1200;
+    const Row* row = last_with(*chosen, [&](const Row& each) { return each.unknowns <= most; });
+    if (row->unknowns > (solid ? 3000 : 40'000)) return;
+    const Points edges = static_cast<const FemPotential&>(*row->trial).edges();
+    Panel panel{
+        row_text(*chosen, *row), {"x"}, {"y"}, {{"", edges.col(0), edges.col(1), Style::mesh}}};
+    if (solid) {
+      panel.curves[0] = {"", edges.col(0) + 0.4 * edges.col(1), edges.col(2) + 0.27 * edges.col(1),
+                         Style::mesh};
+      panel.x.label = "x + 0.4 y";
+      panel.y.label = "z + 0.27 y";
+    } else {
+      panel.curves.push_back(outline(domain_));
+    }
+    panel.true_shape = true;
+    section_.figures.push_back(
+        {"mesh", fmt::format("The mesh with {} nodes.", row->unknowns), {std::move(panel)}});
+  }
+
+  void basis() {
+    for (const Series& series : comparison_.series) {
+      if (series.method != "ritz" || kept(series).empty()) continue;
+      const Row& top = *kept(series).back();
+      const TrialSpace& space = static_cast<const RitzPotential&>(*top.trial).written();
+      const Basis& functions = space.basis();
+      Figure figure{"basis", "The first basis functions of " + series_title(series)};
+      if (dimension(domain_) == 1 || functions.per_axis > 0) {
+        const Domain axis = Box{{bounds(domain_).axes[0]}};
+        Panel& panel = figure.panels.emplace_back(Panel{"Basis functions", {"x"}, {"Φ / max |Φ|"}});
+        const Index count = functions.per_axis > 0 ? space.per_axis(top.unknowns) : top.unknowns;
+        for (Index i = 0; i < std::min<Index>({count, 4, std::ssize(functions.factors)}); ++i) {
+          panel.curves.push_back(curve(axis, notation(fmt::format("Φ_{}", i + 1)).text,
+                                       sampler(functions.factors[i], axis)));
+          panel.curves.back().y /= panel.curves.back().y.abs().maxCoeff();
+        }
+        figure.caption +=
+            dimension(domain_) == 1 ? "." : " along x. Products of one per axis make the basis.";
+      } else {
+        for (Index i = 0; i < std::min<Index>({top.unknowns, space.size(), 4}); ++i) {
+          const std::string name = notation(fmt::format("Φ_{}", i + 1)).text;
+          figure.panels.push_back(
+              map(domain_, name, name, sampler(functions.function(i), domain_), {.points = 65}));
+          figure.panels.back().signed_fill = true;
+        }
+        figure.caption += ".";
+      }
+      section_.figures.push_back(std::move(figure));
+      return;
+    }
+  }
+
+  /// The rows of the first series, on one scale.
+  void frames() {
+    constexpr std::size_t most = 13;
+    const Series& series =
+        *std::ranges::find_if(comparison_.series, [](const Series& s) { return !kept(s).empty(); });
+    const std::vector<const Row*> rows = kept(series);
+    if (rows.size() < 2) return;
+    Range range{HUGE_VAL, -HUGE_VAL};
+    const auto cover = [&](const Eigen::Ref<const Points>& values) {
+      for (const double v : values.reshaped())
+        range = {std::fmin(range.from, v), std::fmax(range.to, v)};
+    };
+    const std::size_t count = std::min(rows.size(), most);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Row& row = *rows[i * (rows.size() - 1) / (count - 1)];
+      Panel panel;
+      if (dimension(domain_) == 1) {
+        panel = {series_title(series),
+                 {"x"},
+                 {"φ"},
+                 {truth_curve(), curve(domain_, size_text(series, row), sampler(row))}};
+        for (const Curve& each : panel.curves) cover(each.y);
+      } else {
+        panel = map(domain_, series_title(series), "φ", sampler(row), {.points = 49});
+        cover(panel.fill->values);
+      }
+      section_.frames.push_back({fmt::format("{}, {} unknown{}", size_text(series, row),
+                                             row.unknowns, row.unknowns == 1 ? "" : "s"),
+                                 std::move(panel)});
+    }
+    if (!(range.from < range.to)) return;
+    const double margin = 0.05 * (range.to - range.from);
+    for (Frame& frame : section_.frames) {
+      if (frame.panel.fill) {
+        frame.panel.fill_range = range;
+      } else {
+        frame.panel.y.range = {range.from - margin, range.to + margin};
+      }
+    }
+  }
+
+  const PosedProblem& problem_;
+  const Domain& domain_;
+  const Comparison& comparison_;
+  Section& section_;
+  const Row* best_ = nullptr;  ///< The row of least gap.
+  const Series* best_series_ = nullptr;
+  Sampler truth_;  ///< The exact solution, or else the best row's.
+};
+
+}  // namespace
+
+void add_figures(const PosedProblem& problem, const Comparison& comparison, Section& section) {
+  Illustrator(problem, comparison, section).draw();
+}
+
+void add_fields(const PosedProblem& problem, const Comparison& comparison, Section& section) {
+  for (int number = 0; const Series& series : comparison.series) {
+    ++number;
+    if (kept(series).empty()) continue;
+    const auto phi = std::static_pointer_cast<const Potential>(kept(series).back()->trial);
+    const auto write = [phi, domain = problem.domain](const std::filesystem::path& file) {
+      if (const auto* elements = dynamic_cast<const FemPotential*>(phi.get())) {
+        elements->write_vtu(file);
+      } else {
+        write_text(file, sampled_vtu(domain, *phi));
+      }
+    };
+    section.attachments.push_back({fmt::format("fields/{}-{}.vtu", series.method, number), write});
+  }
+}
+
+void add_sweep_figure(const PosedProblem& problem, const Sweep& sweep, Section& section) {
+  Figure figure{"probes", "φ at the probes across the sweep, from the last row of each series."};
+  for (Index probe = 0; probe < std::min<Index>(problem.probes.rows(), 4); ++probe) {
+    Panel& panel = figure.panels.emplace_back(
+        Panel{point_text(problem.probes, probe), {display_name(sweep.name)}, {"φ"}});
+    for (int look = 0; const Series& series : section.series) {
+      std::map<double, double> last;
+      for (const Row& row : series.rows) {
+        last[row.at.value_or(0)] = row.details["probes"][static_cast<std::size_t>(probe)].number();
+      }
+      Curve line{series_title(series), Array(last.size()), Array(last.size()),
+                 last.size() > 25 ? Style::line : Style::marked, look++};
+      for (Index i = 0; const auto& [at, phi] : last) line.x[i] = at, line.y[i++] = phi;
+      panel.curves.push_back(std::move(line));
+    }
+  }
+  if (!figure.panels.empty() && sweep.values.size() > 1)
+    section.figures.push_back(std::move(figure));
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,354 @@
+#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/table.hpp>
+#include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/present.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Notation = Column::Notation;
+
+/// A formula as it was typed, or one of our own making if it is short enough to read.
+std::optional<Math> readable(const Formula& f) {
+  if (!f.location().source && nodes({&f, 1}).size() > 24) return std::nullopt;
+  return typeset(f.syntax());
+}
+
+Math shown(const Formula& f) {
+  return readable(f).value_or(words("as derived from the exact solution"));
+}
+
+std::string listed(const std::vector<std::string>& items, std::string_view between = ", ") {
+  std::string text;
+  for (const std::string& item : items) text += (text.empty() ? "" : std::string(between)) + item;
+  return text;
+}
+
+std::string tuple(std::span<const double> numbers) {
+  std::vector<std::string> items;
+  for (const double x : numbers) items.push_back(fmt::format("{:g}", x));
+  return "(" + listed(items) + ")";
+}
+
+Math describe(const Box& box) {
+  std::vector<std::string> axes;
+  for (const auto& ends : box.axes) axes.push_back(tuple(ends));
+  return notation("Ω = " + listed(axes, " × "));
+}
+
+Math describe(const Polygon& polygon) {
+  std::vector<std::string> vertices;
+  for (const Vertex& vertex : polygon.vertices) vertices.push_back(tuple(vertex));
+  return notation("Ω = ") +
+         words(
+             (vertices.size() <= 8 ? "the polygon " + listed(vertices)
+                                   : fmt::format("a polygon of {} vertices", vertices.size())) +
+             (polygon.holes.empty() ? "" : fmt::format(", less {} hole(s)", polygon.holes.size())));
+}
+
+Math describe(const Ellipse& shape) {
+  const std::size_t d = shape.semi_axes.size();
+  return notation("Ω = ") +
+         words(fmt::format("the {} with semi-axes {} about {}", d == 2 ? "ellipse" : "ellipsoid",
+                           tuple(shape.semi_axes), tuple({shape.center.data(), d})));
+}
+
+Math describe(const Annulus& ring) {
+  return notation("Ω = ") + words(fmt::format("the annulus between radii {:g} and {:g} about {}",
+                                              ring.inner, ring.outer, tuple(ring.center)));
+}
+
+Math describe(const Mesh& mesh) {
+  return notation("Ω = ") + words(fmt::format("a mesh of {} cells", mesh.cells.size()));
+}
+
+/// One line for each distinct condition, with the parts that have it.
+std::vector<Math> condition_lines(const PosedProblem& problem) {
+  const std::vector<std::string> names = parts(problem.domain);
+  const bool line = dimension(problem.domain) == 1;
+  std::vector<std::pair<Math, std::vector<std::string>>> groups;
+  for (std::size_t part = 0; part < names.size(); ++part) {
+    const Condition& condition = problem.conditions[part];
+    Math left = notation(!condition.natural ? "φ" : !line ? "k ∂φ/∂n" : part == 0 ? "−kφ′" : "kφ′");
+    if (!condition.transfer.is(0)) left = left + notation(" + aφ");
+    const bool manufactured =
+        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
+    Math equation =
+        left + notation(" = ") + (manufactured ? notation("φ*") : shown(condition.value));
+    if (!condition.transfer.is(0))
+      equation = equation + notation("  with a = ") + shown(condition.transfer);
+    auto group =
+        std::ranges::find(groups, equation.text, [](const auto& g) { return g.first.text; });
+    if (group == groups.end()) group = groups.insert(group, {equation, {}});
+    group->second.push_back(
+        line ? fmt::format("{} (x = {:g})", names[part], bounds(problem.domain).axes[0][part])
+             : names[part]);
+  }
+  std::vector<Math> lines;
+  for (const auto& [equation, on] : groups) {
+    const std::string where = groups.size() == 1 ? "the whole boundary"
+                              : on.size() > 8
+                                  ? fmt::format("{} and {} more parts", on[0], on.size() - 1)
+                                  : listed(on);
+    lines.push_back(equation + notation("  on ") + words(where));
+  }
+  return lines;
+}
+
+Math functional_line(const PosedProblem& problem) {
+  const bool line = dimension(problem.domain) == 1;
+  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
+  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
+  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
+  std::string text = fmt::format("F[φ] = ∫_Ω ({}{}{}{})", problem.conductivity.is(1) ? "" : "k",
+                                 line ? "φ′^2" : "|∇φ|^2", problem.reaction.is(0) ? "" : " + cφ^2",
+                                 problem.source.is(0) ? "" : " − 2fφ");
+  if (transfer || flux) {
+    text += fmt::format(" + {} ({}{})", line ? "Σ_{\"ends\"}" : "∫_{∂Ω}", transfer ? "aφ^2" : "",
+                        !flux      ? ""
+                        : transfer ? " − 2hφ"
+                                   : "−2hφ");
+  }
+  if (!problem.loads.empty()) text += " − 2 Σ P_j φ(x_j)";
+  return notation(text);
+}
+
+std::vector<Math> statement(const PosedProblem& problem) {
+  const bool line = dimension(problem.domain) == 1, unit = problem.conductivity.is(1);
+  std::vector<Math> lines{
+      notation(fmt::format("{}{} = {}{}  in ",
+                           line ? (unit ? "−φ″" : "−(kφ′)′") : (unit ? "−Δφ" : "−∇·(k∇φ)"),
+                           problem.reaction.is(0) ? "" : " + cφ", problem.source.is(0) ? "0" : "f",
+                           problem.loads.empty() ? "" : " + Σ P_j δ(x − x_j)")) +
+      std::visit([](const auto& shape) { return describe(shape); }, problem.domain)};
+  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
+  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
+  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
+  for (int j = 1; const PointLoad& load : problem.loads) {
+    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
+                    notation("  at x = ") + shown(load.at));
+  }
+  for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
+  if (problem.exact)
+    lines.push_back(notation("φ* = ") + shown(*problem.exact) + notation("  \"(exact)\""));
+  lines.push_back(functional_line(problem));
+  return lines;
+}
+
+Derivation derivation(const PosedProblem& problem, const std::string& method) {
+  if (method == "trefftz") {
+    return {"Trefftz",
+            {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
+            {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
+            "G is quadratic, so one Newton step minimises it: a dense Cholesky solve."};
+  }
+  const bool reacts = !problem.reaction.is(0);
+  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
+    return c.natural && !(c.value.is(0) && c.transfer.is(0));
+  });
+  const std::vector<Math> system{
+      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
+      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
+                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
+      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
+                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
+  const Math trial = notation("φ = Φ_0 + Σ A_i Φ_i");
+  if (method == "fem") {
+    return {
+        "Finite elements",
+        {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},
+        system,
+        "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
+        "by preconditioned conjugate gradients."};
+  }
+  return {"Ritz",
+          {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
+                        "they are prescribed.")},
+          system,
+          "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
+          "coefficients on a box, one small eigenproblem per axis."};
+}
+
+std::vector<std::string> entries(const Value& list) {
+  double largest = 0;
+  for (const Value& item : list.items()) largest = std::fmax(largest, std::abs(item.number()));
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) {
+    const double number = std::abs(item.number()) < 1e-14 * largest ? 0 : item.number();
+    texts.push_back(item.text().empty() ? fmt::format("{:.6g}", number) : item.text());
+  }
+  return texts;
+}
+
+std::vector<Math> trial_lines(const Row& row, Index n) {
+  std::vector<Math> lines{notation(fmt::format("φ = Φ_0 + Σ_{{i=1}}^{{{}}} A_i Φ_i", n))};
+  const auto* phi = dynamic_cast<const RitzPotential*>(row.trial.get());
+  if (!phi) {
+    lines.push_back(notation("A_i = φ(x_i)  at x = " + listed(entries(row.details["nodes"]))));
+    return lines;
+  }
+  const TrialSpace& space = phi->written();
+  lines.push_back(
+      notation("Φ_0 = ") +
+      readable(space.lift().function).value_or(words("a blend of the boundary values")));
+  for (Index i = 0; i < n; ++i) {
+    if (const auto function = readable(space.basis().function(i))) {
+      lines.push_back(notation(fmt::format("Φ_{{{}}} = ", i + 1)) + *function);
+    }
+  }
+  return lines;
+}
+
+/// The largest system of a series that is small enough to follow by hand.
+void add_worked(const PosedProblem& problem, const Series& series, Section& section) {
+  const Row* row = nullptr;
+  for (const Row& each : series.rows) {
+    const std::size_t n = each.details["system"]["rhs"].items().size();
+    if (n > 0 && each.converged && (n <= 4 || (!row && n <= 8))) row = &each;
+  }
+  if (!row) return;
+  const Value& exact = row->details["worked"];
+  const Value& system = exact.defined() ? exact : row->details["system"];
+  WorkedSolution worked{
+      .name = fmt::format("worked-{}", section.worked.size() + 1),
+      .rhs = entries(system["rhs"]),
+      .coefficients = entries((exact.defined() ? exact : row->details)["coefficients"])};
+  worked.caption = fmt::format("{}, worked out for {} unknown{}", series_title(series),
+                               worked.rhs.size(), worked.rhs.size() == 1 ? "" : "s");
+  worked.setting = trial_lines(*row, std::ssize(worked.rhs));
+  worked.setting.insert(worked.setting.begin(), functional_line(problem));
+  for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
+  if (row->functional) {
+    const auto value = [&](const char* name, double number) {
+      const Math decimal = typeset_number(fmt::format("{:.8g}", number));
+      const std::string fraction = exact[name].text();
+      return fraction.find('/') == std::string::npos
+                 ? decimal
+                 : typeset_number(fraction) + notation(" ≈ ") + decimal;
+    };
+    worked.conclusion = {notation("F = ") + value("functional", *row->functional),
+                         notation("Π = F/2 = ") + value("half", *row->functional / 2)};
+  }
+  section.worked.push_back(std::move(worked));
+}
+
+std::string probe_name(const PosedProblem& problem, Index i) {
+  const Array point = problem.probes.row(i);
+  return tuple({point.data(), static_cast<std::size_t>(point.size())});
+}
+
+std::vector<Detail> details(const PosedProblem& problem) {
+  const auto by_name = [](const char* name) {
+    return [name](const Row& row) { return row.details[name]; };
+  };
+  std::vector<Detail> all{{{"energy error", 4, Notation::scientific}, by_name("energy_error")},
+                          {{"L² error", 4, Notation::scientific}, by_name("l2_error")},
+                          {{"L² order", 2, Notation::fixed}, by_name("l2_rate")},
+                          {{"condition", 2, Notation::scientific}, by_name("condition")}};
+  for (std::size_t i = 0; i < std::min<std::size_t>(problem.probes.rows(), 3); ++i) {
+    all.push_back({{"φ" + probe_name(problem, static_cast<Index>(i)), 9},
+                   [i](const Row& row) { return row.details["probes"][i]; }});
+  }
+  return all;
+}
+
+Table probe_table(const PosedProblem& problem, const Comparison& comparison) {
+  Table table{"probes", "At the probes, from the last row of each series", {{"method"}}};
+  const std::vector<std::string> axes = coordinates(problem.domain);
+  for (const std::string& x : axes) table.columns.push_back({x});
+  table.columns.push_back({"φ", 10});
+  for (const std::string& x : axes) table.columns.push_back({"∂φ/∂" + x, 7});
+  if (problem.exact) table.columns.push_back({"error", 3, Notation::scientific});
+  for (const Series& series : comparison.series) {
+    if (series.rows.empty()) continue;
+    const Value& found = series.rows.back().details;
+    for (std::size_t i = 0; i < found["probes"].items().size(); ++i) {
+      std::vector<Value>& line = table.rows.emplace_back(1, series_title(series));
+      for (const double x : problem.probes.row(static_cast<Index>(i))) line.emplace_back(x);
+      const double phi = found["probes"][i].number();
+      line.emplace_back(phi);
+      for (const Value& slope : found["probe_gradients"][i].items()) {
+        const bool noise =
+            std::abs(slope.number()) * diameter(problem.domain) < 1e-10 * std::abs(phi);
+        line.push_back(noise ? Value(0) : slope);
+      }
+      if (problem.exact) line.push_back(found["probe_errors"][i]);
+    }
+  }
+  return table;
+}
+
+/// The least F and the greatest Trefftz bound with at most each size of the Trefftz series.
+Table bounds_table(const Comparison& comparison) {
+  Table table{
+      "bounds",
+      "Guaranteed bounds on F*",
+      {{"degree"}, {"Trefftz ≤ F*", 13}, {"F* ≤ Ritz", 13}, {"width", 3, Notation::scientific}}};
+  for (const Row& lower : comparison["trefftz"].rows) {
+    std::optional<double> upper;
+    for (const Series& series : comparison.series) {
+      if (series.method != "ritz" || series.size_name != "degree") continue;
+      for (const Row& row : series.rows) {
+        if (row.upper_bound && row.size <= lower.size)
+          upper = std::min(upper.value_or(HUGE_VAL), *row.functional);
+      }
+    }
+    if (upper && lower.details["lower_bound"].defined()) {
+      table.rows.push_back(
+          {lower.size, lower.functional, upper, std::max(0.0, *upper - *lower.functional)});
+    }
+  }
+  return table;
+}
+
+/// The interval's ends, rounded outwards to two digits of its width.
+std::string interval_text(double lower, double upper) {
+  const double unit = std::pow(10, std::floor(std::log10(std::max(upper - lower, 1e-300))) - 1);
+  const auto end = [&](double units) {
+    const int digits = static_cast<int>(std::log10(std::max(std::abs(units), 1.0))) + 1;
+    return fmt::format("{:.{}g}", units * unit + 0.0, std::min(digits, 16));
+  };
+  return fmt::format("Guaranteed: {} ≤ F* ≤ {}, an interval of width {:.1e}.",
+                     end(std::floor(lower / unit)), end(std::ceil(upper / unit)), upper - lower);
+}
+
+}  // namespace
+
+Section present(const PosedProblem& problem, const Comparison& comparison) {
+  Section section{.title = "Dirichlet problem",
+                  .gap_meaning = "squared energy-norm error",
+                  .statement = statement(problem),
+                  .lower_bounds = {"trefftz"},
+                  .details = details(problem)};
+  std::vector<std::string> derived;
+  double least_gap = HUGE_VAL;
+  for (const Series& series : comparison.series) {
+    if (std::ranges::find(derived, series.method) == derived.end()) {
+      derived.push_back(series.method);
+      section.derivations.push_back(derivation(problem, series.method));
+    }
+    add_worked(problem, series, section);
+    for (const Row& row : series.rows) {
+      if (!problem.exact || !row.upper_bound || !row.functional ||
+          !(row.gap.value_or(HUGE_VAL) < least_gap))
+        continue;
+      least_gap = *row.gap;
+      section.minimum = *row.functional - *row.gap;
+    }
+  }
+  if (problem.probes.rows() > 0) section.tables.push_back(probe_table(problem, comparison));
+  if (const Value& interval = comparison.summary["interval"]; interval.defined()) {
+    if (Table table = bounds_table(comparison); !table.rows.empty())
+      section.tables.push_back(std::move(table));
+    section.findings.push_back(
+        interval_text(interval.items()[0].number(), interval.items()[1].number()));
+  }
+  return section;
+}
+
+}  // namespace ritzkit::dirichlet
