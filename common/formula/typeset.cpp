@@ -115,17 +115,22 @@ Math sign(const std::string& text) {
   return notation(text == "<=" ? "≤" : text == ">=" ? "≥" : text == "!=" ? "≠" : text);
 }
 
+/// A stacked fraction needs no brackets but as a base, and two signs never meet.
+bool is_bracketed(const Syntax& operation, std::size_t i, bool small) {
+  const Syntax& argument = operation.arguments[i];
+  if (!small && is_operation(argument, "/")) return operation.text == "^";
+  const bool negative = (is_operation(argument, "-") && argument.arguments.size() == 1) ||
+                        (argument.kind == Kind::number && argument.value < 0);
+  return needs_brackets(operation, i) ||
+         (negative && i > 0 && operation.text.find_first_of("+-*") == 0);
+}
+
 /// In an exponent or an index, which are `small`, a quotient is written with a slash.
 Math operation(const Syntax& syntax, bool small) {
   const std::vector<Syntax>& arguments = syntax.arguments;
   const auto operand = [&](std::size_t i) {
-    const Syntax& argument = arguments[i];
-    const bool stacked = !small && is_operation(argument, "/");
-    const bool negative = (is_operation(argument, "-") && argument.arguments.size() == 1) ||
-                          (argument.kind == Kind::number && argument.value < 0);
-    const bool bracket = (needs_brackets(syntax, i) && !(stacked && syntax.text != "^")) ||
-                         (negative && i > 0 && syntax.text.find_first_of("+-*") == 0);
-    return bracket ? bracketed(set(argument, small)) : set(argument, small);
+    const Math argument = set(arguments[i], small);
+    return is_bracketed(syntax, i, small) ? bracketed(argument) : argument;
   };
   if (arguments.size() == 1) return row(sign(syntax.text) + operand(0));
   if (syntax.text == "/" && !small) {
@@ -136,7 +141,7 @@ Math operation(const Syntax& syntax, bool small) {
     return raised(markup("{", "") + base + markup("}", ""), set(arguments[1], true));
   }
   if (syntax.text == "*") {
-    const bool dot = !needs_brackets(syntax, 1) && needs_dot(arguments[1]);
+    const bool dot = !is_bracketed(syntax, 1, small) && needs_dot(arguments[1]);
     const bool letters = arguments[1].kind == Kind::name && arguments[0].kind != Kind::call;
     const Math gap = letters ? Math{} : markup("\\,", "<mspace width='0.17em'/>");
     return row(operand(0) + (dot ? notation("·") : gap) + operand(1));

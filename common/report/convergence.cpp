@@ -15,6 +15,7 @@ using Rows = std::vector<const Row*>;
 using Quantity = double (*)(const Row&);
 
 double unknowns(const Row& row) { return static_cast<double>(row.unknowns); }
+double size(const Row& row) { return row.size.value_or(NAN); }
 double cell_size(const Row& row) { return row.h.value_or(NAN); }
 double seconds(const Row& row) { return row.seconds; }
 double gap(const Row& row) { return row.gap.value_or(NAN); }
@@ -86,7 +87,7 @@ Rows power_law_rows(const Track& track) {
 }
 
 /// A triangle under the end of a curve, with the simplest fraction near `slope` as its own.
-void add_reference_slope(Panel& panel, const Row& last, double slope, double decades) {
+void add_reference_slope(Panel& panel, const Row& last, double slope, Range x, Range y) {
   std::string label = fmt::format("−{:.1f}", -slope);
   for (const int denominator : {1, 3, 2}) {
     const double numerator = std::round(-slope * denominator);
@@ -96,14 +97,19 @@ void add_reference_slope(Panel& panel, const Row& last, double slope, double dec
         fmt::format("−{}", numerator) + (denominator > 1 ? fmt::format("/{}", denominator) : "");
     break;
   }
-  const double run = std::pow(10, decades), right = unknowns(last) / std::pow(run, 0.45);
-  const double left = right / run, bottom = gap(last) / std::pow(run, 0.1);
+  const double run = std::pow(x.to / x.from, 0.12), right = unknowns(last) / std::pow(run, 0.2);
+  const double left = right / run, bottom = gap(last) / std::pow(y.to / y.from, 0.04);
   const double top = bottom * std::pow(run, -slope);
   panel.curves.push_back({.x = Eigen::Array4d(left, left, right, left),
                           .y = Eigen::Array4d(top, bottom, bottom, top),
                           .style = Curve::Style::guide});
   panel.marks.push_back({label, left, std::sqrt(top * bottom)});
 }
+
+struct Measure {
+  std::string name;
+  Quantity quantity;
+};
 
 /// One section at one swept value.
 struct View {
@@ -112,37 +118,49 @@ struct View {
 
   [[nodiscard]] bool shows(const Row& row) const { return row.at == at && row.converged; }
 
-  [[nodiscard]] Panel gap_panel(const std::string& label, Quantity x) const {
-    Panel panel{.x = {label, true}, .y = {section.gap_meaning, true}};
+  /// What measures a basis: its unknowns, unless a ladder grows without gaining any.
+  [[nodiscard]] Measure basis() const {
+    for (const Track& track : tracks(section, [&](const Row& row) { return shows(row); })) {
+      const Row &first = *track.rows.front(), &last = *track.rows.back();
+      if (first.size != last.size && first.unknowns == last.unknowns) {
+        return {track.series.size_name, size};
+      }
+    }
+    return {"unknowns", unknowns};
+  }
+
+  [[nodiscard]] Panel gap_panel(const Measure& measure) const {
+    const Quantity x = measure.quantity;
+    Panel panel{.x = {measure.name, true}, .y = {section.gap_meaning, true}};
     const auto wanted = [&](const Row& row) { return shows(row) && gap(row) > 0 && x(row) > 0; };
     const std::vector<Track> all = tracks(section, wanted);
-    drawing::Extent extent(true);
+    drawing::Extent across(true), up(true);
     for (const Track& track : all) {
       panel.curves.push_back(curve(track, x, gap));
-      for (const Row* row : track.rows) extent.add(x(*row));
+      for (const Row* row : track.rows) across.add(x(*row)), up.add(gap(*row));
     }
-    const Range range = extent.range(0);
     for (std::size_t i = 0; i < all.size() && x == unknowns; ++i) {
       const Rows rows = power_law_rows(all[i]);
       if (rows.empty()) continue;
       const double slope = fitted_slope(rows, unknowns);
       const double order = all[i].series.uniform ? fitted_slope(rows, cell_size) / 2 : -slope / 2;
       if (std::isfinite(order)) panel.curves[i].label += fmt::format(", order {:.2f}", order);
-      add_reference_slope(panel, *rows.back(), slope, 0.13 * std::log10(range.to / range.from));
+      add_reference_slope(panel, *rows.back(), slope, across.range(0), up.range(0));
     }
     return panel;
   }
 
   [[nodiscard]] Panel functional_panel(std::optional<double> minimum) const {
-    Panel panel{.x = {"unknowns", true}, .y = {"F"}};
+    const Measure x = basis();
+    Panel panel{.x = {x.name, true}, .y = {"F"}};
     drawing::Extent extent(true);
     for (const Track& track : tracks(section, [&](const Row& row) {
-           return shows(row) && row.functional && row.unknowns > 0;
+           return shows(row) && row.functional && x.quantity(row) > 0;
          })) {
       const Row& last = *track.rows.back();
       if (track.rows.size() == 1 && !last.gap && !last.upper_bound) continue;  // Another kind of F.
-      panel.curves.push_back(curve(track, unknowns, functional));
-      for (const Row* row : track.rows) extent.add(unknowns(*row));
+      panel.curves.push_back(curve(track, x.quantity, functional));
+      for (const Row* row : track.rows) extent.add(x.quantity(*row));
     }
     if (minimum) {
       const Range range = *(panel.x.range = extent.range(0.05));
@@ -233,12 +251,11 @@ std::vector<Figure> convergence_figures(const Section& section, const std::optio
   for (const std::optional<double>& at : shown) {
     const View view{section, at};
     const std::string title = where(sweep, at);
-    const Panel gaps = view.gap_panel("unknowns", unknowns);
-    add("convergence", "The gap against the number of unknowns." + gap_remarks(view, gaps), gaps,
-        title);
+    const Panel gaps = view.gap_panel(view.basis());
+    add("convergence", "The gap as the basis grows." + gap_remarks(view, gaps), gaps, title);
     add("functional", "F as the basis grows.",
         view.functional_panel(at == shown.front() ? section.minimum : std::nullopt), title);
-    add("time", "The gap against the time of each solve.", view.gap_panel("seconds", seconds),
+    add("time", "The gap against the time of each solve.", view.gap_panel({"seconds", seconds}),
         title);
     add("iterations", "F at the start and after each iteration.", view.iteration_panel(), title);
   }
@@ -249,13 +266,13 @@ std::vector<Figure> convergence_figures(const Section& section, const std::optio
 
 Figure side_by_side(const Results& results) {
   Figure figure{.name = "convergence",
-                .caption = "The gap against the number of unknowns, on one scale.",
+                .caption = "The gap as the basis grows, on one scale.",
                 .columns = static_cast<int>(results.sections.size())};
   drawing::Extent gaps(true);
   Index points = 0;
   for (const Section& section : results.sections) {
     const View view{section, shown_values(results.sweep).front()};
-    Panel& panel = figure.panels.emplace_back(view.gap_panel("unknowns", unknowns));
+    Panel& panel = figure.panels.emplace_back(view.gap_panel(view.basis()));
     panel.title = section.title + (view.at ? ", " + where(results.sweep, view.at) : "");
     if (panel.curves.empty()) panel.title += ": no gap above zero";
     for (const Curve& curve : panel.curves) {

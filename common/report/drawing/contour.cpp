@@ -176,7 +176,8 @@ Path simplified(const Path& path, Point tolerance) {
 
 std::vector<Path> level_lines(const Field& field, double level) {
   std::vector<Path> lines;
-  for (const std::vector<Tracer::Crossing>& loop : Tracer(field).loops(level)) {
+  for (std::vector<Tracer::Crossing>& loop : Tracer(field).loops(level)) {
+    std::ranges::rotate(loop, std::ranges::find(loop, true, &Tracer::Crossing::at_rim));
     lines.emplace_back();
     for (const auto& [point, at_rim] : loop) {
       if (!at_rim) lines.back().push_back(point);

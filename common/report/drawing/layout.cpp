@@ -133,9 +133,7 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
   const double margin = panel.true_shape ? 0.02 : map ? 0 : 0.05;
   const Range x = range_of(panel.x, data.x, markers || panel.true_shape ? margin : 0);
   const Range y = range_of(panel.y, data.y, margin);
-  const auto least_step = [&](const Extent& extent) {
-    return extent.whole_numbers() && !map && !panel.true_shape ? 1 : 0;
-  };
+  const bool counts = data.x.whole_numbers() && x.to - x.from >= 2 && !map && !panel.true_shape;
 
   Layout layout{.title = wrapped(panel.title, width - 2 * edge, title_lines),
                 .top = edge + title_lines * line_height + font_size / 2,
@@ -157,7 +155,7 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
     layout.height = narrower * aspect;
     layout.y = scale(panel.y, y, layout.height, Direction::vertical);
   }
-  layout.x = scale(panel.x, x, layout.width, Direction::horizontal, least_step(data.x));
+  layout.x = scale(panel.x, x, layout.width, Direction::horizontal, counts ? 1 : 0);
   layout.bottom = layout.top + layout.height + 2 * line_height + 2 * edge;
   if (panel.fill) {
     layout.bar_height = std::max(layout.height, 8 * font_size);

@@ -18,7 +18,7 @@ using Style = Curve::Style;
 // in grey print; the three lists differ in length, so that a look is slow to come round again.
 constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                              "#E69F00", "#56B4E9", "#000000"};
-constexpr std::array dashes{"solid", "(8,4)", "(2,3)", "(10,3,2,3)", "(4,4)", "(8,3,2,3,2,3)"};
+constexpr std::array dashes{"solid", "(5,3)", "(2,2)", "(10,3,2,3)", "(10,5)", "(8,3,2,3,2,3)"};
 constexpr std::array markers{7, 5, 9, 13, 11, 6, 4, 8};
 
 // Brewer's scales: one that darkens steadily, and one that is palest at zero.
@@ -87,9 +87,10 @@ class Plotter {
     set_frame();
     set_axis("x", layout_.x, "0, 0.25");
     set_axis("y", layout_.y, "0.5, 0");
+    const int blocks_before = script_.blocks;
     if (panel_.fill) add_fill();
     add_curves();
-    if (elements_.empty()) add("NaN notitle");
+    if (script_.blocks == blocks_before) add("NaN notitle");  // Gnuplot needs something to plot.
     command("plot " + elements_);
   }
 

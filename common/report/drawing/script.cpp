@@ -27,15 +27,15 @@ do for [format in formats] {{
   font = "sans-serif,{font}"
   if (format eq "svg") {{
     set terminal svg size 1.5*width, 1.5*height font font fontscale 1.5 linewidth 1.5 dashlength 1.5 background "white" enhanced
-    set pointsize 0.75; set tics scale 0.5, 0.25
+    set pointsize 0.9; set tics scale 0.7, 0.35
   }}
   if (format eq "pdf") {{
-    set terminal pdfcairo size width/72., height/72. font font fontscale 0.75 linewidth 1 dashlength 1 enhanced
-    set pointsize 0.36; set tics scale 0.6, 0.3
+    set terminal pdfcairo size width/72., height/72. font font fontscale 0.75 linewidth 2 dashlength 2.6 enhanced
+    set pointsize 0.54; set tics scale 0.6, 0.3
   }}
   if (format eq "png") {{
-    set terminal pngcairo size 3*width, 3*height font font fontscale 2.25 linewidth 3 dashlength 1 enhanced
-    set pointsize 2.2; set tics scale 0.6, 0.3
+    set terminal pngcairo size 3*width, 3*height font font fontscale 2.25 linewidth 3 dashlength 3.5 enhanced
+    set pointsize 1.7; set tics scale 0.6, 0.3
   }}
   set output "{name}.".format
   set border front linewidth 0.6
