@@ -1,0 +1,168 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/stochastic/ising/blocks.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+#include <utility>
+
+namespace ritzkit::ising {
+
+BlockSystem::BlockSystem(std::shared_ptr<const Model> model, std::vector<std::vector<int>> blocks,
+                         std::stop_token stop)
+    : model_(std::move(model)), stop_(std::move(stop)) {
+  if (std::ssize(blocks) == model_->spins()) {
+    between_ = model_->bonds;
+    entries_ = static_cast<double>(model_->spins());
+    return;
+  }
+  blocks_ = std::move(blocks);
+  SplitBonds bonds = split(*model_, blocks_);
+  between_ = std::move(bonds.between);
+  std::map<std::pair<int, std::vector<Bond>>, std::shared_ptr<const Transfer>> kinds;
+  for (std::size_t b = 0; b < blocks_.size(); ++b) {
+    const int size = static_cast<int>(blocks_[b].size());
+    std::shared_ptr<const Transfer>& transfer = kinds[{size, bonds.inside[b]}];
+    if (!transfer) transfer = std::make_shared<Transfer>(size, bonds.inside[b]);
+    transfers_.push_back(transfer);
+    entries_ += transfer->entries();
+    entries_per_block_ = std::max(entries_per_block_, transfer->entries());
+  }
+}
+
+Transfer::Sums BlockSystem::sum_blocks(const Array& fields, const Array& v) const {
+  Transfer::Sums all{.means = Array(fields.size()), .responses = Array(fields.size())};
+  const auto chunk = static_cast<Index>(std::max(1.0, 2e5 / entries_per_block_));
+  all.log_sum = sum_chunks<double>(std::ssize(blocks_), chunk, [&](Index begin, Index end) {
+    double log_sum = 0;
+    Transfer::Sums sums;
+    Array own_fields, own_v;
+    for (Index b = begin; b < end && !stop_.stop_requested(); ++b) {
+      const std::vector<int>& spins = blocks_[b];
+      const auto as_before = [&] {  // On a uniform lattice most blocks repeat their neighbour.
+        for (Index k = 0; k < own_fields.size(); ++k) {
+          if (own_fields[k] != fields[spins[k]] || own_v[k] != v[spins[k]]) return false;
+        }
+        return true;
+      };
+      if (b == begin || transfers_[b] != transfers_[b - 1] || !as_before()) {
+        own_fields = fields(spins);
+        own_v = v(spins);
+        sums = transfers_[b]->moments(own_fields, own_v);
+      }
+      log_sum += sums.log_sum;
+      for (Index k = 0; k < own_fields.size(); ++k) {
+        all.means[spins[k]] = sums.means[k];
+        all.responses[spins[k]] = sums.responses[k];
+      }
+    }
+    return log_sum;
+  });
+  if (stop_.stop_requested()) throw Cancelled();
+  return all;
+}
+
+BlockSystem::State BlockSystem::at(const Vector& fields) const {
+  const Array a = fields.array();
+  if (!blocks_.empty()) {
+    Transfer::Sums sums = sum_blocks(a, Array::Zero(a.size()));
+    return {sums.log_sum, std::move(sums.means),
+            [this, a](const Array& v) { return sum_blocks(a, v).responses; }};
+  }
+  // Single spins: ψ = Σ ln 2 cosh A, m = tanh A and C = 1 − m².
+  const Array ratio = (-2 * a.abs().min(100)).exp();
+  const Array terms = a.abs() + (1 + ratio).log();
+  return {sum_chunks<double>(
+              a.size(), 1 << 14,
+              [&](Index from, Index to) { return terms.segment(from, to - from).sum(); }),
+          a.sign() * (1 - ratio) / (1 + ratio),
+          [variances = Array(4 * ratio / (1 + ratio).square())](const Array& v) -> Array {
+            return variances * v;
+          }};
+}
+
+double BlockSystem::functional(const Vector& fields, const State& state) const {
+  const Array& m = state.means;
+  return (m * (fields.array() - model_->bias - exerted(between_, m) / 2)).sum() - state.log_sum;
+}
+
+double BlockSystem::functional(const Vector& fields) const {
+  return functional(fields, at(fields));
+}
+
+Vector BlockSystem::fields_of(const Array& magnetisations) const {
+  return model_->bias + exerted(between_, magnetisations);
+}
+
+struct BlockSystem::Search {
+  Array solution;
+  std::optional<Array> downhill;  ///< A direction in which F curves down, if one turned up.
+  int iterations = 0;
+};
+
+/// Solves (1 − K C) d = rhs by conjugate gradients in the inner product of C. There the operator
+/// is symmetric, and C − C K C is the second derivative of F at a stationary point. The first
+/// direction is that of the classical update A ← b + K m.
+BlockSystem::Search BlockSystem::search(const State& state, Array rhs, double tolerance,
+                                        int most) const {
+  Search result{Array::Zero(rhs.size())};
+  Array& r = rhs;
+  Array c_r = state.covariance(r), p = r, c_p = c_r;
+  double norm = (r * c_r).sum();
+  for (const double goal = tolerance * tolerance * norm; norm > goal && result.iterations < most;) {
+    if (stop_.stop_requested()) throw Cancelled();
+    const Array image = p - exerted(between_, c_p);
+    const double curvature = (c_p * image).sum(), length = (c_p * p).sum();
+    if (curvature < -1e-9 * length) result.downhill = p;
+    if (!(curvature > 1e-14 * length)) break;
+    result.solution += norm / curvature * p;
+    r -= norm / curvature * image;
+    c_r = state.covariance(r);
+    const double before = std::exchange(norm, (r * c_r).sum());
+    p = r + norm / before * p;
+    c_p = c_r + norm / before * c_p;
+    ++result.iterations;
+  }
+  return result;
+}
+
+Linearisation BlockSystem::linearise(const Vector& fields) const {
+  const auto state = std::make_shared<const State>(at(fields));
+  const Array shortfall = (fields_of(state->means) - fields).array();
+  const auto step = [this, state, shortfall](const Vector&) {
+    const double size = shortfall.abs().maxCoeff();
+    const Search found = search(*state, shortfall, std::clamp(size, 1e-3, 0.1), 300);
+    Array direction = found.iterations > 0 ? found.solution : shortfall;
+    // Far from the solution a long step would saturate spins, and F is flat there.
+    direction *= std::min(1.0, std::max(size, 1.0) / direction.abs().maxCoeff());
+    return Step{direction, std::max(found.iterations, 1)};
+  };
+  const auto negative_curvature = [this, state]() -> std::optional<Vector> {
+    std::mt19937_64 random(1);
+    Array probe(state->means.size());
+    for (double& x : probe) x = std::ldexp(random(), -63) - 0.9;
+    const int most = static_cast<int>(std::clamp(1e8 / entries_, 5.0, 300.0));
+    const std::optional<Array> downhill = search(*state, probe, 1e-5, most).downhill;
+    if (!downhill) return std::nullopt;
+    return *downhill / downhill->abs().maxCoeff();
+  };
+  return {.functional = functional(fields, *state),
+          .residual = -state->covariance(shortfall),
+          .step = step,
+          .negative_curvature = negative_curvature,
+          .magnitude = state->log_sum * (1 + std::sqrt(fields.size()) / 16)};
+}
+
+Array BlockSystem::probabilities(const Vector& fields, const Points& spins) const {
+  const double log_sum = at(fields).log_sum;
+  Array result(spins.rows());
+  for (Index row = 0; row < spins.rows(); ++row) {
+    const Array s = spins.row(row).transpose();
+    const Array inside = exerted(model_->bonds, s) - exerted(between_, s);
+    result[row] = std::exp((s * (fields.array() + inside / 2)).sum() - log_sum);
+  }
+  return result;
+}
+
+}  // namespace ritzkit::ising

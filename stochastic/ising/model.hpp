@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ritzkit/stochastic/ising/ising.hpp>
+
+#include <compare>
+#include <vector>
+
+namespace ritzkit::ising {
+
+struct Bond {
+  int i = 0, j = 0;
+  double strength = 0;  ///< K = βJ
+  auto operator<=>(const Bond&) const = default;
+};
+
+/// A problem as a graph, with β taken in: the weights are exp(Σ K sᵢsⱼ + Σ bᵢsᵢ).
+struct Model {
+  std::vector<Bond> bonds;
+  Array bias;  ///< b = βh
+
+  [[nodiscard]] Index spins() const { return bias.size(); }
+};
+
+/// Throws InputError.
+[[nodiscard]] Model model_of(const Problem& problem);
+
+/// The field Σⱼ Kᵢⱼmⱼ that magnetisations exert on each spin through these bonds.
+[[nodiscard]] Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations);
+
+/// The spins of each block. They run along the block's shortest side first, which keeps its
+/// transfer matrix small. Where `side` does not divide the lattice, the last blocks are smaller.
+[[nodiscard]] std::vector<std::vector<int>> blocks_of(const Problem& problem, int side);
+
+/// The bonds inside each block, between places in it, and the bonds between blocks.
+struct SplitBonds {
+  std::vector<std::vector<Bond>> inside;
+  std::vector<Bond> between;
+};
+[[nodiscard]] SplitBonds split(const Model& model, const std::vector<std::vector<int>>& blocks);
+
+}  // namespace ritzkit::ising
