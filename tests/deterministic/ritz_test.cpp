@@ -1,0 +1,370 @@
+#include "deterministic/support.hpp"
+
+#include <cmath>
+#include <complex>
+#include <random>
+
+namespace ritzkit::dirichlet::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+// Boxes.
+
+TEST(Ritz, TorsionOfTheSquareFallsToItsMinimumFromAbove) {
+  const std::vector<Row> ladder = rows(torsion, Ritz{.degree = range(0, 24)});
+  expect_falls(ladder, torsion_minimum);
+  EXPECT_NEAR(*ladder.front().functional, -20.0 / 9, 1e-14);
+  EXPECT_NEAR(*ladder.back().functional, torsion_minimum, 1e-9);
+}
+
+TEST(Ritz, EstimatedGapsAreCloseToTheTrueOnesInEveryRow) {
+  for (const char* basis : {"legendre", "sine"}) {
+    for (const Row& row : rows(torsion, Ritz{.degree = range(0, 12), .basis = basis})) {
+      EXPECT_EQ(row.gap_kind, GapKind::estimate);
+      EXPECT_NEAR(*row.gap / (*row.functional - torsion_minimum), 1, 0.05) << basis << *row.size;
+    }
+  }
+}
+
+TEST(Ritz, GapIsTheExcessOfFAndFallsSpectrallyWithVariableCoefficients) {
+  const Problem problem{.domain = Box{{{0, 2}, {-1, 0.5}}},
+                        .conductivity = "2 + sin(x*y)",
+                        .reaction = "x^2",
+                        .exact = "exp(x/2) * cos(2*y + x)",
+                        .manufactured = true};
+  const std::vector<Row> ladder = rows(problem, Ritz{.degree = {0, 2, 4, 16}});
+  EXPECT_LT(*ladder.back().gap, 1e-22);
+  for (const Row& row : ladder) {
+    EXPECT_NEAR(*row.gap, *row.functional - *ladder.back().functional, 1e-12);
+  }
+}
+
+// φ = sin πx sin πy sinh κz / sinh κ with κ = √2 π has F = (κ/4) coth κ.
+TEST(Ritz, LiftFromTheFacesOfACubeGivesTheHarmonicSolution) {
+  const double kappa = std::sqrt(2) * pi;
+  const Problem cube{.domain = unit_cube,
+                     .boundary = {{"zmax", {"sin(pi*x) * sin(pi*y)"}}, {"rest", {}}}};
+  EXPECT_NEAR(*last(cube, Ritz{.degree = {10}}).functional, kappa / 4 / std::tanh(kappa), 1e-11);
+}
+
+TEST(Ritz, SeparatedAndDenseSystemsAgree) {
+  Problem problem{.domain = Box{{{0, 2}, {0, 1}}},
+                  .conductivity = 3,
+                  .reaction = -1,
+                  .source = "exp(x) * y",
+                  .boundary = {{"xmin", {"y"}}, {"ymax", {"x", true, 2}}, {"rest", insulated}}};
+  const Row separated = last(problem, Ritz{.degree = {7}});
+  problem.conductivity = [](double, double) { return 3.0; };
+  const Row dense = last(problem, Ritz{.degree = {7}});
+  EXPECT_NEAR(*separated.functional, *dense.functional, 1e-12);
+  EXPECT_NEAR(separated.details["condition"].number() / dense.details["condition"].number(), 1,
+              0.01);
+}
+
+// The k-th sine takes 2 sin²(kπa) / (kπ)² off F.
+TEST(Ritz, SinesUnderAPointLoadSumTheFourierSeries) {
+  double sum = 0;
+  for (const Row& row : rows({.domain = unit_interval, .loads = {{0.3, 1}}},
+                             Ritz{.terms = range(1, 20), .basis = "sine"})) {
+    sum -= 2 * std::pow(std::sin(*row.size * pi * 0.3) / (*row.size * pi), 2);
+    EXPECT_NEAR(*row.functional, sum, 1e-13);
+    EXPECT_NEAR(*row.gap, sum + 0.3 * 0.7, 1e-10);
+  }
+}
+
+TEST(Ritz, OneQuarterWaveSolvesItsOwnLoadAtEitherFreeEnd) {
+  for (const auto& [end, wave] : {std::pair{"xmax", "sin(pi*x/2)"}, {"xmin", "cos(pi*x/2)"}}) {
+    const Problem bar{.domain = unit_interval,
+                      .boundary = {{end, insulated}},
+                      .exact = wave,
+                      .manufactured = true};
+    EXPECT_LT(*last(bar, Ritz{.terms = {1}, .basis = "sine"}).gap, 1e-28) << end;
+  }
+}
+
+// Two springs in series have the compliance Σ length / k, and F* is minus that under a unit load.
+TEST(Ritz, QuadratureFollowsAStepInTheConductivity) {
+  const Problem bar{.domain = unit_interval,
+                    .conductivity = "if(x < 1/3, 4, 1)",
+                    .boundary = {{"xmin", {}}, {"xmax", {1, true}}}};
+  const double minimum = -(1.0 / 12 + 2.0 / 3);
+  const std::vector<Row> ladder = rows(bar, Ritz{.degree = range(0, 10)});
+  expect_falls(ladder, minimum);
+  EXPECT_NEAR(*ladder[0].functional, -0.5, 1e-14);  // φ = A x sees the mean of k, which is 2.
+  EXPECT_NEAR(*ladder.back().gap, *ladder.back().functional - minimum, 1e-10);
+  EXPECT_NEAR(*last(bar, Ritz{.functions = {"x", "min(x, 1/3)"}}).functional, minimum, 1e-13);
+}
+
+// With φ = A(1 − x²)(1 − y²) and f = 1 on a disk of radius R, b = πR² − πR⁴/2 + πR⁶/24.
+TEST(Ritz, QuadratureFollowsACurvedJumpInTheSource) {
+  Problem problem = torsion;
+  problem.source = "if(x^2 + y^2 < 1/4, 1, 0)";
+  const double b = pi / 4 - pi / 32 + pi / 1536;
+  EXPECT_NEAR(*last(problem, Ritz{.degree = {0}}).functional, -b * b * 45 / 256, 1e-10);
+}
+
+TEST(Ritz, ConductivityMayVanishOnAnAxis) {
+  const Problem disk{.domain = unit_interval,
+                     .conductivity = "x",
+                     .source = "x",
+                     .boundary = {{"xmin", insulated}, {"xmax", {}}},
+                     .exact = "(1 - x^2) / 4"};
+  EXPECT_LT(*last(disk, Ritz{.degree = {1}}).gap, 1e-28);
+}
+
+// Ill-conditioned bases.
+
+TEST(Ritz, MonomialsGiveLegendresFAndAFarLargerConditionNumber) {
+  const Problem problem{.domain = unit_square, .source = 1};
+  const Row legendre = last(problem, Ritz{.degree = {12}});
+  const Row monomial = last(problem, Ritz{.degree = {12}, .basis = "monomial"});
+  EXPECT_NEAR(*monomial.functional, *legendre.functional, 1e-15);
+  EXPECT_GT(monomial.details["condition"].number(), 1e6 * legendre.details["condition"].number());
+}
+
+// The sines are orthogonal, and the k-th has stiffness (kπ)²/2.
+TEST(Ritz, ConditionNumberOfNSinesIsNSquared) {
+  for (const Row& row :
+       rows({.domain = unit_interval, .source = 1}, Ritz{.terms = {1, 5, 50}, .basis = "sine"})) {
+    EXPECT_NEAR(row.details["condition"].number() / (*row.size * *row.size), 1, 0.01);
+  }
+}
+
+TEST(Ritz, NumericallyDependentFunctionsStillGiveTheRightF) {
+  Ritz own;
+  for (int i = 1; i <= 30; ++i) own.functions.push_back(pow(Formula("x"), i) * Formula("1 - x"));
+  const Problem problem{.domain = unit_interval, .loads = {{0.3, 1}}};
+  const std::vector<Row> ladder = rows(problem, own);
+  expect_falls(ladder, -0.21);
+  EXPECT_NEAR(*ladder[11].functional, *last(problem, Ritz{.terms = {12}}).functional, 1e-9);
+}
+
+// Other shapes.
+
+TEST(Ritz, OneTermSolvesTorsionOfTheTriangleTheEllipseAndTheBall) {
+  const auto one_term = [](const Domain& shape) {
+    return *last({.domain = shape, .source = 2}, Ritz{.degree = {0}}).functional;
+  };
+  EXPECT_NEAR(one_term(Polygon{{{0, 0}, {1, 0}, {0.5, std::sqrt(3) / 2}}}), -std::sqrt(3) / 80,
+              1e-14);
+  EXPECT_NEAR(one_term(Ellipse{{2, 1}, {5, -3}}), -8 * pi / 5, 1e-12);
+  EXPECT_NEAR(one_term(Ellipse{{1, 1, 1}}), -16 * pi / 45, 1e-13);
+}
+
+TEST(Ritz, CoaxialCableHasItsCapacitanceWhateverTheHole) {
+  for (const double inner : {0.5, 0.01}) {
+    const Problem cable{.domain = Annulus{inner, 1}, .boundary = {{"inner", {1}}, {"outer", {}}}};
+    const std::vector<Row> ladder = rows(cable, Ritz{.degree = {0, 4, 12}});
+    const double minimum = -2 * pi / std::log(inner);
+    expect_falls(ladder, minimum, 1e-10);
+    EXPECT_NEAR(*ladder.back().functional, minimum, 1e-5) << inner;
+  }
+}
+
+TEST(Ritz, ManufacturedRobinDataConvergeOnCurvedAndSlantedBoundaries) {
+  const Formula exact = "exp(x) * sin(y) + x^2";
+  const Condition robin{
+      Formula("nx") * derivative(exact, "x") + Formula("ny") * derivative(exact, "y") + 2 * exact,
+      true, 2};
+  for (const Domain& shape :
+       {Domain(Ellipse{{1, 0.5}}), Domain(Annulus{0.5, 1}), Domain(l_shape)}) {
+    const Problem problem{
+        .domain = shape, .boundary = {{"rest", robin}}, .exact = exact, .manufactured = true};
+    EXPECT_LT(*last(problem, Ritz{.degree = {12}, .corners = false}).gap, 1e-14) << shape.index();
+  }
+}
+
+TEST(Ritz, CornerTermsCureTheLShape) {
+  const Problem problem{.domain = l_shape, .source = 1};
+  const std::vector<Row> ladder = rows(problem, Ritz{.degree = {2, 6, 10, 14}});
+  expect_falls(ladder, l_shape_minimum, 1e-10);
+  EXPECT_LT(*ladder.back().functional - l_shape_minimum, 1e-6);
+  EXPECT_GT(*last(problem, Ritz{.degree = {10}, .corners = false}).functional - l_shape_minimum,
+            1e-4);
+}
+
+TEST(Ritz, CornerTermsCureAChangeOfConditionOnAStraightSide) {
+  const Problem motz{.domain = Polygon{{{-1, 0}, {0, 0}, {1, 0}, {1, 1}, {-1, 1}}},
+                     .boundary = {{"edge1", {}}, {"edge3", {500}}, {"rest", insulated}}};
+  const std::vector<Row> ladder = rows(motz, Ritz{.degree = {2, 12}});
+  expect_falls(ladder, 170158.543265, 1e-3);
+  EXPECT_NEAR(*ladder.back().functional, 170158.543265, 1);
+}
+
+TEST(Ritz, LiftIgnoresTheFormulaInsideTheDomain) {
+  const auto ladder = [](const char* boundary) {
+    return rows({.domain = Polygon{{{0, 0}, {2, 0}, {0, 2}}}, .boundary = {{"rest", {boundary}}}},
+                Ritz{.degree = {0, 3}});
+  };
+  const std::vector<Row> plain = ladder("exp(x) * cos(y)");
+  const std::vector<Row> bumped = ladder("exp(x) * cos(y) + 50 * x * y * (2 - x - y) * sin(3*x)");
+  for (const int i : {0, 1}) EXPECT_NEAR(*plain[i].functional, *bumped[i].functional, 1e-9);
+}
+
+// Boundary values that jump or kink.
+
+// By symmetry each of the n sides of a square or a cube contributes 1/n at the center.
+TEST(Ritz, OneHotSideHasInfiniteEnergyAndItsShareAtTheCenter) {
+  const Problem square{.domain = unit_square,
+                       .boundary = {{"ymax", {1}}, {"rest", {}}},
+                       .probes = {{0.5, 0.5}, {0.5, 0.75}}};
+  EXPECT_THAT(solve(square).notes.at(0), ::testing::HasSubstr("infinite"));
+  const Row row = last(square, Ritz{.degree = {16}});
+  EXPECT_FALSE(row.functional);
+  EXPECT_NEAR(probe(row, 0), 0.25, 1e-11);
+  EXPECT_NEAR(probe(row, 1), 0.54052921825951, 1e-11);
+
+  const Problem cube{
+      .domain = unit_cube, .boundary = {{"zmax", {1}}, {"rest", {}}}, .probes = {{0.5, 0.5, 0.5}}};
+  EXPECT_NEAR(probe(last(cube, Ritz{.degree = {8}})), 1.0 / 6, 1e-6);
+}
+
+TEST(Ritz, HalfHotDiskMatchesPoissonsIntegral) {
+  const Problem disk{.domain = Ellipse{{1, 1}},
+                     .boundary = {{"rest", {"if(y > 0, 1, 0)"}}},
+                     .probes = {{0.3, 0.4}}};
+  EXPECT_NEAR(probe(last(disk, Ritz{.degree = {8}})), 0.5 + std::atan(0.8 / 0.75) / pi, 1e-9);
+}
+
+// The tent has sine coefficients 4 sin(nπ/2) / (nπ)², and each mode has energy (nπ/2) coth nπ.
+TEST(Ritz, KinkInTheBoundaryValuesCostsNoAccuracy) {
+  double minimum = 0;
+  for (double n = 200'001; n > 0; n -= 2) minimum += 8 / std::pow(n * pi, 3) / std::tanh(n * pi);
+  const Problem tent{.domain = unit_square,
+                     .boundary = {{"ymax", {"min(x, 1 - x)"}}, {"rest", {}}}};
+  EXPECT_NEAR(*last(tent, Ritz{.degree = {12}}).functional, minimum, 1e-9);
+}
+
+// The worked solution.
+
+TEST(Worked, TwoTermTorsionHasTheTextbooksFractions) {
+  const Formula w = "(1 - x^2) * (1 - y^2)";
+  const Value worked =
+      last(torsion, Ritz{.functions = {w, w * Formula("x^2 + y^2")}}).details["worked"];
+  EXPECT_THAT(texts(worked["matrix"].items().at(1)), ElementsAre("1024/525", "11264/4725"));
+  EXPECT_THAT(texts(worked["rhs"]), ElementsAre("32/9", "64/45"));
+  EXPECT_THAT(texts(worked["coefficients"]), ElementsAre("1295/2216", "525/4432"));
+  EXPECT_EQ(worked["functional"].text(), "-5600/2493");
+}
+
+// Φ = xy(1 − x − y) has ∫ |∇Φ|² = 1/90 and ∫ Φ = 1/120.
+TEST(Worked, TriangleUsesTheProductOfItsEdgeEquations) {
+  const Problem problem{.domain = Polygon{{{0, 0}, {0, 1}, {1, 0}}}, .source = 1};
+  const Row row = last(problem, Ritz{.degree = {0}});
+  EXPECT_THAT(texts(row.details["worked"]["coefficients"]), ElementsAre("3/4"));
+  EXPECT_NEAR(row.details["coefficients"].items().at(0).number(), 0.75, 1e-14);
+}
+
+TEST(Worked, FractionsAgreeWithQuadratureOnEveryKindOfTerm) {
+  const Problem bar{.domain = Box{{{0.5, 2}}},
+                    .conductivity = "if(x < 1.2, 2, x)",
+                    .reaction = "-1/7",
+                    .source = "x^2",
+                    .loads = {{0.9, 1.5}},
+                    .boundary = {{"xmin", {3}}, {"xmax", {0.25, true, 2}}}};
+  const Row row = last(bar, Ritz{.degree = {0}, .basis = "monomial"});
+  const std::string fraction = row.details["worked"]["functional"].text();
+  ASSERT_FALSE(fraction.empty());
+  EXPECT_NEAR(*Formula(fraction).constant(), *row.functional, 1e-13);
+}
+
+TEST(Worked, IrrationalDataGiveDecimalsOnly) {
+  const Row row = last({.domain = unit_interval, .source = "pi * x"}, Ritz{.degree = {0}});
+  EXPECT_FALSE(row.details["worked"].defined());
+  EXPECT_NEAR(row.details["system"]["rhs"].items().at(0).number(), pi / 12, 1e-15);
+}
+
+// Trefftz.
+
+TEST(Trefftz, RisesToTheMinimumAndClosesTheIntervalWithRitz) {
+  const Comparison both = solve(torsion, {Ritz{.degree = {24}}, Trefftz{.degree = {0, 4, 12, 24}}});
+  double before = -HUGE_VAL;
+  for (const Row& row : both["trefftz"].rows) {
+    EXPECT_GT(*row.functional, before);
+    before = *row.functional;
+  }
+  EXPECT_NEAR(*both["trefftz"].rows[0].functional, -8.0 / 3, 1e-13);  // φ = −(x² + y²)/2
+  const Value::List& interval = both.summary["interval"].items();
+  EXPECT_LE(interval.at(0).number(), torsion_minimum);
+  EXPECT_GE(interval.at(1).number(), torsion_minimum);
+  EXPECT_LT(interval[1].number() - interval[0].number(), 1e-6);
+}
+
+TEST(Trefftz, BoundsTheLShapeAndAFrameFromBelow) {
+  const double bound = *last({.domain = l_shape, .source = 1}, Trefftz{.degree = {16}}).functional;
+  EXPECT_LE(bound, l_shape_minimum);
+  EXPECT_NEAR(bound, l_shape_minimum, 1e-5);
+
+  const Polygon frame{{{-2, -2}, {2, -2}, {2, 2}, {-2, 2}}, {{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}}};
+  const Comparison both = solve({.domain = frame, .boundary = {{"hole1", {1}}, {"rest", {}}}},
+                                {Ritz{.degree = {10}}, Trefftz{.degree = {10}}});
+  const double width = *both["ritz"].rows[0].functional - *both["trefftz"].rows[0].functional;
+  EXPECT_GT(width, 0);
+  EXPECT_LT(width, 1e-2);
+}
+
+TEST(Trefftz, ReproducesPolynomialSolutionsInEveryDimension) {
+  for (const auto& [box, exact] : {std::pair{unit_interval, "x^4 + 2"},
+                                   {unit_square, "x^3 * y + y^2 + 2"},
+                                   {unit_cube, "x * y * z^2 + x^3 + 2"}}) {
+    const Row row = last({.domain = box, .conductivity = 2, .exact = exact, .manufactured = true},
+                         Trefftz{.degree = {4}});
+    EXPECT_LT(*row.gap, 1e-22) << exact;
+    EXPECT_LT(row.details["l2_error"].number(), 1e-11) << exact;
+  }
+}
+
+// Properties, on seeded random problems.
+
+Polygon random_star(std::mt19937& random) {
+  std::uniform_real_distribution<double> radius(0.5, 1), jitter(-0.3, 0.3);
+  Polygon star;
+  const int n = 4 + static_cast<int>(random() % 3);
+  for (int i = 0; i < n; ++i) {
+    const std::complex<double> z = std::polar(radius(random), 2 * pi * (i + jitter(random)) / n);
+    star.vertices.push_back({z.real(), z.imag()});
+  }
+  return star;
+}
+
+TEST(Property, FNeverRisesWithTheBasisNorFallsBelowTrefftz) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 6; ++trial) {
+    const Problem problem{
+        .domain = random_star(random), .source = "1 + x", .boundary = {{"rest", {"sin(x + 2*y)"}}}};
+    expect_falls(rows(problem, Ritz{.degree = range(0, 6)}),
+                 *last(problem, Trefftz{.degree = {10}}).functional, 1e-10);
+  }
+}
+
+// Under z → az + b, the torsion function scales as |a|² and F as |a|⁴.
+TEST(Property, MovingTurningAndScalingADomainScalesFAsTheFourthPower) {
+  std::mt19937 random(2);
+  std::uniform_real_distribution<double> any(-3, 3);
+  for (int trial = 0; trial < 6; ++trial) {
+    const Polygon shape = trial == 0 ? l_shape : random_star(random);
+    const std::complex<double> a = std::polar(std::pow(10, any(random)), any(random));
+    const std::complex<double> b = 10.0 * a * any(random);
+    Polygon moved;
+    for (const auto& [x, y] : shape.vertices) {
+      const std::complex<double> z = a * std::complex(x, y) + b;
+      moved.vertices.insert(moved.vertices.begin(), {z.real(), z.imag()});
+    }
+    const double f = *last({.domain = shape, .source = 1}, Ritz{.degree = {4}}).functional;
+    const double g = *last({.domain = moved, .source = 1}, Ritz{.degree = {4}}).functional;
+    EXPECT_NEAR(g / std::pow(std::abs(a), 4) / f, 1, 1e-7) << trial;
+  }
+}
+
+TEST(Defaults, GrowTheBasisUntilABoundaryLayerIsResolved) {
+  const Problem layer{.domain = unit_interval,
+                      .conductivity = 1e-6,
+                      .reaction = 1,
+                      .source = 1,
+                      .probes = {{0.001}}};
+  EXPECT_NEAR(solve(layer).summary["probes"].items().at(0).number(), 1 - std::exp(-1), 1e-7);
+}
+
+}  // namespace
+}  // namespace ritzkit::dirichlet::testing
