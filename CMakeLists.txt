@@ -5,6 +5,7 @@ project(ritzkit VERSION 0.1.0 LANGUAGES C CXX
 option(RITZKIT_PORTABLE "Build for any processor of this architecture, not for this one" OFF)
 option(RITZKIT_FEM "Build the finite element module, if deal.II is found" ON)
 option(RITZKIT_TESTS "Build the tests, benchmarks and example programs" OFF)
+option(RITZKIT_FUZZ "Build the fuzzer of the parsers; needs Clang" OFF)
 option(RITZKIT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +34,8 @@ target_link_libraries(ritzkit PRIVATE ritzkit::deterministic ritzkit::stochastic
 if(TARGET ritzkit_fem)
   add_dependencies(ritzkit ritzkit_fem)
 endif()
+
+include(common/cmake/install.cmake)
 
 if(RITZKIT_TESTS)
   enable_testing()

@@ -1,4 +1,11 @@
+find_package(benchmark REQUIRED)
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+function(ritzkit_test_options target)
+  ritzkit_compile_options(${target})
+  target_compile_options(${target} PRIVATE -O0) # The work is in the libraries.
+endfunction()
 
 # One program, and so one process, for the tests of a folder: NAME_tests.
 function(ritzkit_tests name folder)
@@ -7,17 +14,59 @@ function(ritzkit_tests name folder)
     return()
   endif()
   add_executable(${name}_tests ${sources})
-  ritzkit_compile_options(${name}_tests)
-  target_compile_options(${name}_tests PRIVATE -O0) # The work is in the libraries.
+  ritzkit_test_options(${name}_tests)
   target_compile_definitions(${name}_tests PRIVATE RITZKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_include_directories(${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name}_tests PRIVATE ${ARGN} fmt::fmt GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
-ritzkit_tests(common common ritzkit::common)
+ritzkit_tests(common common ritzkit::common rapidcheck)
 ritzkit_tests(report common/report ritzkit::common)
 ritzkit_tests(deterministic deterministic ritzkit::deterministic)
 ritzkit_tests(fem deterministic/fem ritzkit::deterministic)
 ritzkit_tests(stochastic stochastic ritzkit::stochastic)
 ritzkit_tests(ising stochastic/ising ritzkit::stochastic)
+
+# These need no deal.II, and are run under the sanitizers too.
+set(unit common report deterministic stochastic ising)
+add_custom_target(unit_tests)
+foreach(name ${unit})
+  if(TARGET ${name}_tests)
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+    add_dependencies(unit_tests ${name}_tests)
+  endif()
+endforeach()
+
+add_library(fuzz_entry OBJECT fuzz/parsers.cpp)
+ritzkit_test_options(fuzz_entry)
+target_link_libraries(fuzz_entry PUBLIC ritzkit::common)
+if(RITZKIT_FUZZ)
+  add_executable(fuzz_parsers)
+  target_link_libraries(fuzz_parsers PRIVATE fuzz_entry -fsanitize=fuzzer,address,undefined)
+endif()
+
+ritzkit_tests(command command ritzkit::common)
+target_compile_definitions(command_tests PRIVATE RITZKIT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(command_tests ritzkit)
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+
+# Each example program checks its own answer.
+file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/programs/*.cpp)
+foreach(program ${programs})
+  cmake_path(GET program STEM name)
+  add_executable(example_${name} ${program})
+  ritzkit_test_options(example_${name})
+  target_link_libraries(example_${name} PRIVATE ritzkit::deterministic ritzkit::stochastic)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
+add_executable(benchmarks ${sources})
+ritzkit_test_options(benchmarks)
+target_link_libraries(benchmarks PRIVATE ritzkit::deterministic ritzkit::stochastic benchmark::benchmark_main)
+
+if(NOT TARGET ritzkit_fem) # These use the whole product.
+  set_tests_properties(command install PROPERTIES DISABLED ON)
+endif()

@@ -1,0 +1,35 @@
+# `cmake --install`, the package for `find_package(ritzkit)`, and the Debian package.
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ritzkit)
+
+# Paths are relative, so the installed tree can be moved.
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(ritzkit PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+install(TARGETS ritzkit ritzkit_common ritzkit_deterministic ritzkit_stochastic EXPORT ritzkit)
+if(TARGET ritzkit_fem)
+  install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+install(DIRECTORY common deterministic stochastic DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ritzkit
+  FILES_MATCHING PATTERN *.hpp PATTERN cmake EXCLUDE PATTERN module EXCLUDE)
+install(FILES docs/ritzkit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN ritzkit.1 EXCLUDE)
+
+install(EXPORT ritzkit NAMESPACE ritzkit:: FILE ritzkit-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(ritzkit-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES common/cmake/ritzkit-config.cmake ${PROJECT_BINARY_DIR}/ritzkit-config-version.cmake
+  DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Ritzkit maintainers")
+  set(CPACK_PACKAGE_DESCRIPTION "Runs short study files, and writes tables, figures and a report.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, fonts-dejavu-core, libeigen3-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+  include(CPack)
+endif()
