@@ -68,6 +68,10 @@ constexpr auto zero_or_not_finite = [](const Batch& a, const Batch& b, const Bat
   return xsimd::any(a * b == Batch(0.0)) || not_finite(a, b, value);
 };
 
+constexpr auto not_positive_or_not_finite = [](const Batch& a, const Batch& b, const Batch& value) {
+  return xsimd::any(a <= Batch(0.0)) || not_finite(a, b, value);
+};
+
 template <class F, class Unsure = decltype(not_finite)>
 Kernel vectorised(F, Unsure = {}) {
   return {at_point<F>, on_block<F, Unsure>};
@@ -101,7 +105,7 @@ Kernel kernel(Op op) {
     case Op::multiply:   return vectorised([](auto a, auto b) { return a * b; }, never);
     case Op::divide:     return vectorised([](auto a, auto b) { return a / b; }, never);
     case Op::negate:     return vectorised([](auto a) { return -a; }, never);
-    case Op::power:      return vectorised([](auto a, auto b) { return pow(a, b); }, zero_or_not_finite);
+    case Op::power:      return vectorised([](auto a, auto b) { return pow(a, b); }, not_positive_or_not_finite);
     case Op::less:       return vectorised([]<class T>(T a, T b) { return choose(a < b, T(1.0), T(0.0)); }, never);
     case Op::less_equal: return vectorised([]<class T>(T a, T b) { return choose(a <= b, T(1.0), T(0.0)); }, never);
     case Op::equal:      return vectorised([]<class T>(T a, T b) { return choose(a == b, T(1.0), T(0.0)); }, never);

@@ -42,32 +42,28 @@ bool has_number(const Csv& csv, std::size_t row) {
   return false;
 }
 
-/// The header is the last row of words before the numbers begin; titles and notes are above it.
-/// A row with fewer cells than one above it is data with cells missing, and so is a row of NA.
+/// The header is the fullest row of words that has numbers below it. Of equals it is the last
+/// before the numbers begin, since titles stand above it. Without such a row it is the first.
 std::size_t find_header(const Csv& csv) {
   constexpr std::size_t reach = 50;
-  std::size_t header = 0, most = 0;
-  bool numbers_follow = false;
+  std::size_t header = 0, candidate = 0, most = 0;
+  bool numbers_since = false;
   for (std::size_t row = 0; row < std::min(csv.rows(), reach); ++row) {
+    if (has_number(csv, row)) {
+      header = candidate;
+      numbers_since = true;
+      continue;
+    }
     std::size_t filled = 0;
-    for (std::size_t column = 0; column < csv.width(row); ++column)
+    for (std::size_t column = 0; column < csv.width(csv.rows() - 1); ++column) {
       filled += !is_missing(csv.cell(row, column));
-    const bool numbers = has_number(csv, row);
-    const bool full = csv.width(row) + 1 >= csv.width(csv.rows() - 1);
-    if (numbers && full && row > 0 && most + 1 >= filled &&
-        !csv.follows_blank(std::min(row + 1, csv.rows() - 1))) {
-      return header;
     }
-    if (numbers_follow && numbers) return header;
-    numbers_follow = numbers && row > 0 && most + 1 >= filled;
-    if (!numbers &&
-        (filled >= most || csv.follows_blank(row) || csv.width(row) == csv.width(csv.rows() - 1)) &&
-        filled > 0 && (filled >= most || csv.width(header) != csv.width(row))) {
-      header = row;
-      most = filled;
-    }
+    if (filled < most + numbers_since) continue;
+    candidate = row;
+    most = filled;
+    numbers_since = false;
   }
-  return numbers_follow ? header : 0;
+  return header;
 }
 
 /// The numbers of one column from row `first` on. A mark that could also separate thousands is
