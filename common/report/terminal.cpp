@@ -130,7 +130,10 @@ void print(Page& page, const Section& section, const std::optional<Sweep>& sweep
 std::string to_terminal(const Results& results, bool colour) {
   Page page(colour);
   if (!results.title.empty()) page.heading(results.title, "═");
-  for (const std::string& paragraph : paragraphs(results.description)) page.paragraph(paragraph);
+  for (const std::string& paragraph : paragraphs(results.description)) {
+    page.line();
+    page.paragraph(paragraph);
+  }
   for (const Section& section : results.sections) print(page, section, results.sweep);
   return page.text();
 }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 #include <utility>
 
 namespace ritzkit::ising {
@@ -132,18 +131,17 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   const Array shortfall = (fields_of(state->means) - fields).array();
   const auto step = [this, state, shortfall](const Vector&) {
     const double size = shortfall.abs().maxCoeff();
-    const Search found = search(*state, shortfall, std::clamp(size, 1e-3, 0.1), 300);
+    const Search found =
+        search(*state, shortfall, std::clamp(10 * std::sqrt(size), 1e-3, 0.1), 300);
     Array direction = found.iterations > 0 ? found.solution : shortfall;
     // Far from the solution a long step would saturate spins, and F is flat there.
     direction *= std::min(1.0, std::max(size, 1.0) / direction.abs().maxCoeff());
     return Step{direction, std::max(found.iterations, 1)};
   };
   const auto negative_curvature = [this, state]() -> std::optional<Vector> {
-    std::mt19937_64 random(1);
-    Array probe(state->means.size());
-    for (double& x : probe) x = std::ldexp(random(), -63) - 0.9;
-    const int most = static_cast<int>(std::clamp(1e8 / entries_, 5.0, 300.0));
-    const std::optional<Array> downhill = search(*state, probe, 1e-5, most).downhill;
+    if (probe_.size() == 0) return std::nullopt;
+    const int most = static_cast<int>(std::clamp(3e7 / entries_, 5.0, 300.0));
+    const std::optional<Array> downhill = search(*state, probe_, 1e-4, most).downhill;
     if (!downhill) return std::nullopt;
     return *downhill / downhill->abs().maxCoeff();
   };

@@ -26,6 +26,9 @@ class BlockSystem : public StationaritySystem {
   [[nodiscard]] double functional(const Vector& fields) const override;
   [[nodiscard]] Linearisation linearise(const Vector& fields) const override;
 
+  /// From now on, looks for negative curvature along `probe` and what the couplings make of it.
+  void look_for_saddles(Array probe) { probe_ = std::move(probe); }
+
   /// The effective fields b + K m of these magnetisations.
   [[nodiscard]] Vector fields_of(const Array& magnetisations) const;
 
@@ -53,6 +56,7 @@ class BlockSystem : public StationaritySystem {
   std::vector<std::shared_ptr<const Transfer>> transfers_;  ///< Blocks that are alike share one.
   std::vector<Bond> between_;
   double entries_ = 0, entries_per_block_ = 1;
+  Array probe_;
   std::stop_token stop_;
 };
 

@@ -66,19 +66,19 @@ Array annealed_state(const Model& model, const Neighbours& neighbours, int sweep
 
 }  // namespace
 
-std::vector<Array> low_energy_states(const Model& model, const std::stop_token& stop) {
+Starts low_energy_states(const Model& model, const std::stop_token& stop) {
   const Neighbours neighbours = neighbours_of(model);
   const Array ordered = ordered_state(model, neighbours);
   const auto satisfied = [&](const Bond& b) {
     return b.strength * ordered[b.i] * ordered[b.j] > 0;
   };
   if (std::ranges::all_of(model.bonds, satisfied) && (model.bias * ordered >= 0).all()) {
-    return {ordered};
+    return {{ordered}};
   }
 
   const bool symmetric = (model.bias == 0).all();
-  std::vector<Array> states{ordered, symmetric ? Array(Array::Ones(model.spins())) : -ordered};
-  if (!symmetric) states.emplace_back(model.bias.sign());
+  std::vector<Array> states{ordered};
+  if (!symmetric) states.insert(states.end(), {-ordered, model.bias.sign()});
   const std::size_t count =
       std::min<std::size_t>(32, 200'000 / (model.spins() + model.bonds.size()));
   for (unsigned seed = 1; seed <= count; ++seed) {
@@ -89,7 +89,7 @@ std::vector<Array> low_energy_states(const Model& model, const std::stop_token& 
       states.push_back(std::move(s));
     }
   }
-  return states;
+  return {states, true};
 }
 
 }  // namespace ritzkit::ising

@@ -61,7 +61,7 @@ std::vector<std::string> findings(const Problem& problem, const Comparison& comp
   if (is_onsagers(problem)) {
     const double coupling = problem.beta * problem.coupling;
     found.push_back(fmt::format(
-        "At βJ = {:g}, Onsager's infinite lattice has F = {:.8g} per spin and the magnetisation "
+        "With βJ = {:g}, Onsager's infinite lattice has F = {:.8g} per spin and the magnetisation "
         "{:.6g}. It orders above βJ = 0.440687; the plain mean field does so above 0.25.",
         coupling, onsager_functional(coupling), onsager_magnetisation(coupling)));
   }
