@@ -10,3 +10,11 @@ set_source_files_properties(domain/triangulate.cpp PROPERTIES COMPILE_OPTIONS -f
 file(GLOB cold RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp checks/*.cpp domain/*.cpp ritz/*.cpp study/*.cpp)
 list(FILTER cold EXCLUDE REGEX "energy|trial_space")
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+file(GLOB meshing fem/*.cpp fem/mesh/*.cpp)
+set_target_properties(ritzkit_deterministic PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${meshing} PROPERTIES UNITY_GROUP meshing)
+
+if(RITZKIT_FEM)
+  add_subdirectory(fem/module)
+endif()

@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/fem/module.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
 
 #include <dlfcn.h>
 
@@ -38,7 +39,10 @@ const fem::Module& load_module() {
 
 bool fem_available() { return std::filesystem::exists(module_file()); }
 
-void check(const PosedProblem&, const Fem& method) { require_module(method.location); }
+void check(const PosedProblem& problem, const Fem& method) {
+  std::ignore = fem::make_plan(problem, method);
+  require_module(method.location);
+}
 
 std::vector<Series> solve(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
   check(problem, method);

@@ -1,0 +1,257 @@
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/domain/edges.hpp>
+#include <ritzkit/deterministic/fem/mesh/coarse.hpp>
+#include <ritzkit/deterministic/fem/mesh/connect.hpp>
+#include <ritzkit/deterministic/fem/mesh/imported.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+using Lines = std::vector<std::vector<double>>;  ///< Ascending coordinates, for each axis.
+using Inside = std::function<bool(const Vertex&)>;
+
+/// The rectangles between the lines; in two dimensions, only those whose centre is `inside`.
+Cells grid(const Lines& lines, const Inside& inside = {}) {
+  const Element shape{static_cast<int>(lines.size())};
+  Element::Place counts{1, 1, 1};
+  for (int a = 0; a < shape.dimension; ++a) counts[a] = static_cast<int>(lines[a].size());
+  Points vertices(counts[0] * counts[1] * counts[2], shape.dimension);
+  const std::vector<Element::Place> corners = shape.lattice();
+  std::vector<int> indices;
+  for (int v = 0; v < vertices.rows(); ++v) {
+    const Element::Place at{v % counts[0], v / counts[0] % counts[1], v / counts[0] / counts[1]};
+    bool starts_cell = true;
+    for (int a = 0; a < shape.dimension; ++a) {
+      vertices(v, a) = lines[a][at[a]];
+      starts_cell &= at[a] + 1 < counts[a];
+    }
+    const auto middle = [&](int a) { return (lines[a][at[a]] + lines[a][at[a] + 1]) / 2; };
+    if (!starts_cell || (inside && !inside({middle(0), middle(1)}))) continue;
+    for (const auto& [i, j, k] : corners)
+      indices.push_back(v + i + counts[0] * (j + counts[1] * k));
+  }
+  Cells cells = connect(shape, std::move(vertices), std::move(indices));
+  cells.affine = true;
+  return cells;
+}
+
+/// Cuts each interval between the lines into `count(length)` equal ones.
+Lines subdivide(const Lines& lines, const std::function<long(double)>& count) {
+  Lines finer;
+  for (const std::vector<double>& axis : lines) {
+    auto& ticks = finer.emplace_back(1, axis[0]);
+    for (std::size_t i = 1; i < axis.size(); ++i) {
+      const long n = std::max(1L, count(axis[i] - axis[i - 1]));
+      for (long j = 1; j <= n; ++j) ticks.push_back(std::lerp(axis[i - 1], axis[i], 1.0 * j / n));
+    }
+  }
+  return finer;
+}
+
+/// Cuts long rectangles into near squares, as far as 64 times as many cells allow.
+Lines squared(const Lines& lines, double side) {
+  for (;; side *= 1.1) {
+    const auto count = [&](double length) { return std::lround(std::min(length / side, 1e3)); };
+    Lines finer = subdivide(lines, count);
+    double growth = 1;
+    for (std::size_t a = 0; a < lines.size(); ++a) {
+      growth *= (finer[a].size() - 1.0) / (lines[a].size() - 1.0);
+    }
+    if (growth <= 64) return finer;
+  }
+}
+
+/// Where the data jump across a whole line or plane of this axis, or a load acts; each once.
+std::vector<double> jumps_along(const PosedProblem& problem, std::size_t axis, double from,
+                                double to) {
+  const std::string name = coordinates(problem.domain)[axis];
+  std::vector<Formula> levels =
+      all_switches({problem.conductivity, problem.reaction, problem.source});
+  std::erase_if(levels, [&](const Formula& level) { return variables(level) != std::set{name}; });
+  std::vector<double> jumps = zeros(levels, from, to, name);
+  for (const PointLoad& load : problem.loads) jumps.push_back(load.at);
+  const double close = 1e-10 * (to - from);
+  std::erase_if(jumps, [&](double x) { return x < from + close || x > to - close; });
+  std::ranges::sort(jumps);
+  jumps.erase(
+      std::unique(jumps.begin(), jumps.end(), [&](double a, double b) { return b - a < close; }),
+      jumps.end());
+  return jumps;
+}
+
+/// Adds lines where the data jump, unless the first mesh has them all anyway: a kink inside a cell
+/// would hold every degree to order ½.
+bool follow_jumps(Lines& lines, const PosedProblem& problem, const Fem& method) {
+  const int halvings = method.refine.empty() ? 0 : std::ranges::min(method.refine);
+  const std::size_t most = lines.size() == 1 ? 1000 : 32;
+  Lines joined = lines;
+  bool missed = false;
+  for (std::size_t a = 0; a < lines.size(); ++a) {
+    const std::vector<double> jumps = jumps_along(problem, a, lines[a][0], lines[a].back());
+    if (jumps.size() > most) continue;
+    for (const double jump : jumps) {
+      const auto above = std::ranges::upper_bound(lines[a], jump);
+      const double fraction = (jump - above[-1]) / (*above - above[-1]);
+      missed |= std::abs(std::remainder(fraction, std::ldexp(1.0, -halvings))) > 1e-10;
+      if (std::min(fraction, 1 - fraction) > 1e-10) joined[a].push_back(jump);
+    }
+    std::ranges::sort(joined[a]);
+  }
+  if (missed) lines = joined;
+  return missed;
+}
+
+CoarseMesh mesh_box(const Box& box, const PosedProblem& problem, const Fem& method, int per_side) {
+  Lines lines;
+  double shortest = std::numeric_limits<double>::infinity();
+  for (const auto& [from, to] : box.axes) {
+    lines.push_back({from, to});
+    shortest = std::min(shortest, to - from);
+  }
+  CoarseMesh mesh;
+  if (!method.nodes.empty()) {
+    lines[0].insert(lines[0].begin() + 1, method.nodes.begin() + 1, method.nodes.end() - 1);
+  } else if (per_side > 0) {
+    lines = subdivide(lines, [&](double) { return per_side; });
+  } else {
+    lines = squared(lines, shortest);
+    mesh.follows_jumps = follow_jumps(lines, problem, method);
+  }
+  mesh.cells = grid(lines);
+  for (Face& face : mesh.cells.boundary) face.part = face.side;
+  return mesh;
+}
+
+/// Gives each face the part of the edge that it lies on.
+void assign_parts(Cells& cells, const std::vector<Edge>& edges) {
+  for (Face& face : cells.boundary) {
+    Complex middle = 0;
+    for (const int v : corners_of(cells, face))
+      middle += Complex(cells.vertices(v, 0), cells.vertices(v, 1)) / 2.0;
+    const auto away = [&](const Edge& edge) { return distance(middle, edge.from, edge.to); };
+    face.part = std::ranges::min(edges, {}, away).part;
+  }
+}
+
+/// The lines of a polygon whose edges all run along the axes, unless they make slivers.
+std::optional<Lines> rectilinear(const std::vector<Edge>& edges) {
+  Lines lines(2);
+  for (const Edge& edge : edges) {
+    if (edge.from.real() != edge.to.real() && edge.from.imag() != edge.to.imag())
+      return std::nullopt;
+    lines[0].push_back(edge.from.real());
+    lines[1].push_back(edge.from.imag());
+  }
+  double shortest = std::numeric_limits<double>::infinity(), longest = 0;
+  for (std::vector<double>& axis : lines) {
+    std::ranges::sort(axis);
+    axis.erase(std::unique(axis.begin(), axis.end()), axis.end());
+    for (std::size_t i = 1; i < axis.size(); ++i) {
+      shortest = std::min(shortest, axis[i] - axis[i - 1]);
+      longest = std::max(longest, axis[i] - axis[i - 1]);
+    }
+  }
+  if (longest > 1000 * shortest || lines[0].size() * lines[1].size() > 10'000) return std::nullopt;
+  return squared(lines, shortest);
+}
+
+/// Whether the polygon is a quadrilateral with every angle between 30° and 150°.
+bool is_one_cell(const std::vector<Edge>& edges) {
+  return edges.size() == 4 && std::ranges::all_of(edges, [&](const Edge& edge) {
+           const Complex in = edge.to - edge.from, out = edges[edge.next].to - edge.to;
+           return cross(in, out) >= 0.5 * std::abs(in * out);
+         });
+}
+
+/// Three quadrilaterals of each triangle, which meet at its centroid.
+Cells quadrilaterals_of(const Cells& triangles) {
+  const Numbering quadratic = number_simplices(triangles, 2);
+  Numbering numbering{.size = quadratic.size};
+  for (auto cell = quadratic.indices.begin(); cell != quadratic.indices.end(); cell += 6) {
+    numbering.indices.insert(numbering.indices.end(), cell, cell + 6);
+    numbering.indices.push_back(numbering.size++);
+  }
+  Points reference(7, 2);
+  reference << triangles.shape.of_degree(2).nodes(), 1.0 / 3, 1.0 / 3;
+  return split(triangles, reference, numbering, Element{2}, {0, 1, 3, 6, 2, 4, 1, 6, 5, 3, 4, 6});
+}
+
+Cells simplices_of(const Cells& cubes) {
+  std::vector<int> pieces;
+  for (const auto& walk : kuhn_simplices(cubes.dimension())) {
+    for (const Element::Place& corner : walk) pieces.push_back(cubes.shape.node_at(corner));
+  }
+  const Numbering corners{cubes.indices, static_cast<int>(cubes.vertices.rows())};
+  return split(cubes, cubes.shape.nodes(), corners, {cubes.dimension(), true}, pieces);
+}
+
+CoarseMesh mesh_polygon(const Polygon& polygon, const PosedProblem& problem, const Fem& method) {
+  const std::vector<Edge> edges = dirichlet::edges(polygon);
+  const bool triangles = method.shape == CellShape::triangle;
+  CoarseMesh mesh;
+  if (std::optional<Lines> lines = rectilinear(edges)) {
+    mesh.follows_jumps = follow_jumps(*lines, problem, method);
+    mesh.cells = grid(*lines, [&](const Vertex& point) {
+      const auto crosses_ray = [&](const Edge& edge) {
+        return edge.from.real() > point[0] &&
+               (edge.from.imag() > point[1]) != (edge.to.imag() > point[1]);
+      };
+      return std::ranges::count_if(edges, crosses_ray) % 2 == 1;
+    });
+    drop_unused_vertices(mesh.cells);
+  } else if (!triangles && is_one_cell(edges)) {
+    Points vertices(4, 2);
+    for (int v = 0; v < 4; ++v) vertices.row(v) << polygon.vertices[v][0], polygon.vertices[v][1];
+    mesh.cells = connect(Element{2}, vertices, {0, 1, 3, 2});
+  } else {
+    const Cells cells = cells_of(triangulate_well(polygon), problem.location);
+    return {triangles ? cells : quadrilaterals_of(cells)};
+  }
+  assign_parts(mesh.cells, edges);
+  return mesh;
+}
+
+/// Every piece of a mesh needs something that pins φ down, or F has no unique minimum.
+void require_anchors(const Cells& cells, const PosedProblem& problem) {
+  const std::vector<int> component = components(cells);
+  std::vector<bool> anchored(component.size(), !problem.reaction.is(0));
+  for (const Face& face : cells.boundary) {
+    if (face.part < 0 || face.part >= std::ssize(problem.conditions)) {
+      throw InputError(problem.location, "a face on the boundary of the mesh is in no part.");
+    }
+    const Condition& condition = problem.conditions[face.part];
+    if (!condition.natural || !condition.transfer.is(0)) anchored[component[face.cell]] = true;
+  }
+  if (std::ranges::all_of(component, [&](int c) { return anchored[c]; })) return;
+  throw InputError(problem.location,
+                   "the mesh falls into separate pieces, and one has only fluxes on its boundary, "
+                   "so F has no unique minimum. If the pieces should touch, merge their common "
+                   "nodes (Coherence or BooleanFragments in Gmsh).");
+}
+
+}  // namespace
+
+CoarseMesh coarse_mesh(const PosedProblem& problem, const Fem& method, int per_side) {
+  CoarseMesh mesh;
+  if (const auto* box = std::get_if<Box>(&problem.domain)) {
+    mesh = mesh_box(*box, problem, method, per_side);
+  } else if (const auto* polygon = std::get_if<Polygon>(&problem.domain)) {
+    mesh = mesh_polygon(*polygon, problem, method);
+  } else if (const auto* ellipse = std::get_if<Ellipse>(&problem.domain)) {
+    mesh.cells = round_mesh(*ellipse);
+  } else if (const auto* annulus = std::get_if<Annulus>(&problem.domain)) {
+    mesh.cells = round_mesh(*annulus);
+  } else {
+    mesh.cells = cells_of(std::get<Mesh>(problem.domain), problem.location);
+    require_anchors(mesh.cells, problem);
+  }
+  if (method.shape == CellShape::triangle && !mesh.cells.shape.simplex) {
+    mesh.cells = simplices_of(mesh.cells);
+  }
+  return mesh;
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/mesh/cells.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// Makes a mesh of cells given in any order and orientation. It turns them counter-clockwise,
+/// sorts them along a space-filling curve so that neighbours lie close in memory, and finds the
+/// boundary, all as part 0. The vertices keep their numbers.
+///
+/// Throws InputError, at `location`, for a cell that is flat or folded, or for cells that overlap.
+[[nodiscard]] Cells connect(const Element& shape, Points vertices, std::vector<int> indices,
+                            const Location& location = {});
+
+/// The vertices at the corners of a face.
+[[nodiscard]] std::vector<int> corners_of(const Cells& cells, const Face& face);
+
+/// Numbers the vertices as the cells first use them, and drops those that none uses.
+void drop_unused_vertices(Cells& cells);
+
+/// The mesh of straight-sided cells with the same corners, and no other vertices.
+[[nodiscard]] Cells corners_only(const Cells& cells);
+
+/// Turns each square or cube about itself until its corners come in the order given.
+void turn_cubes(Cells& cells, std::span<const unsigned> corners);
+
+/// For each cell, the least cell that it is joined to through vertices.
+[[nodiscard]] std::vector<int> components(const Cells& cells);
+
+}  // namespace ritzkit::dirichlet::fem

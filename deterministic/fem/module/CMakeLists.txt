@@ -1,0 +1,34 @@
+find_package(deal.II 9.4 QUIET)
+find_package(MPI QUIET COMPONENTS C)
+find_library(GMSH_LIBRARY gmsh)
+find_path(GMSH_INCLUDE_DIR gmsh.h)
+if(NOT (deal.II_FOUND AND DEAL_II_WITH_P4EST AND MPI_C_FOUND AND GMSH_LIBRARY AND GMSH_INCLUDE_DIR))
+  message(STATUS "Ritzkit: building without finite elements, which need Gmsh and deal.II with "
+    "p4est (on Debian: apt install libdeal.ii-dev libgmsh-dev). All else works.")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(ritzkit_fem MODULE ${sources})
+set_target_properties(ritzkit_fem PROPERTIES INSTALL_RPATH $ORIGIN
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+ritzkit_compile_options(ritzkit_fem)
+
+# Most of a short file's time goes on Eigen's headers, so each folder is compiled as one.
+set_target_properties(ritzkit_fem PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(folder . integrals results solver space)
+  file(GLOB group RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  list(FILTER group EXCLUDE REGEX "/forest.cpp$")
+  string(REPLACE . top name ${folder})
+  set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${name})
+endforeach()
+
+# deal.II's own set-up would impose its flags, and a far larger library in a Debug build. One file
+# needs its headers, and that one does no arithmetic.
+target_include_directories(ritzkit_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS} ${GMSH_INCLUDE_DIR})
+target_compile_definitions(ritzkit_fem PRIVATE NDEBUG OMPI_SKIP_MPICXX)
+set_source_files_properties(space/forest.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(ritzkit_fem PRIVATE ritzkit::deterministic fmt::fmt xsimd TBB::tbb
+  ${DEAL_II_LIBRARIES_RELEASE} ${GMSH_LIBRARY} MPI::MPI_C)
+target_link_options(ritzkit_fem PRIVATE LINKER:--as-needed,--no-undefined)
+install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -1,0 +1,153 @@
+#include <ritzkit/deterministic/fem/mesh/imported.hpp>
+#include <ritzkit/deterministic/fem/module/gmsh.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+using Elements = std::vector<std::vector<int>>;
+
+/// The rows of the nodes, by their tags.
+class NodeRows {
+ public:
+  explicit NodeRows(const std::vector<std::size_t>& tags) : rows_(tags.size()) {
+    for (int row = 0; const std::size_t tag : tags) rows_[tag] = row++;
+  }
+
+  /// The first `kept` of the `count` nodes of each element; −1 for a node that the file lacks.
+  [[nodiscard]] Elements operator()(const std::vector<std::size_t>& tags, int count,
+                                    int kept) const {
+    Elements elements(tags.size() / count, std::vector<int>(kept));
+    for (std::size_t e = 0; e < elements.size(); ++e) {
+      for (int i = 0; i < kept; ++i) {
+        const auto found = rows_.find(tags[e * count + i]);
+        elements[e][i] = found == rows_.end() ? -1 : found->second;
+      }
+    }
+    return elements;
+  }
+
+ private:
+  std::unordered_map<std::size_t, int> rows_;
+};
+
+Points coordinates_of(const GmshFile& file, int dimension) {
+  const Points all =
+      Eigen::Map<const Points>(file.coordinates.data(), 3, std::ssize(file.node_tags)).transpose();
+  const Points extent = all.colwise().maxCoeff() - all.colwise().minCoeff();
+  if (dimension == 2 && extent(2) > 1e-9 * extent.maxCoeff()) {
+    throw InputError({},
+                     "the mesh is a surface that does not lie in a plane z = const. For a solid, "
+                     "mesh it with gmsh -3, and put the volume in a physical group.");
+  }
+  return all.leftCols(dimension);
+}
+
+/// Where Gmsh has left some triangles among quadrilaterals, all become triangles.
+void cut_quadrilaterals(Mesh& mesh) {
+  Elements triangles;
+  Index next = mesh.nodes.rows();
+  mesh.nodes.conservativeResize(next + std::ssize(mesh.cells), 2);
+  mesh.nodes.bottomRows(std::ssize(mesh.cells)).rowwise() = mesh.nodes.row(0).eval();
+  for (std::vector<int>& n : mesh.cells) {
+    if (n.size() == 8 && std::ranges::min(n) >= 0) {  // Its centre is a blend of the others.
+      mesh.nodes.row(next).setZero();
+      for (int i = 0; i < 8; ++i)
+        mesh.nodes.row(next) += (i < 4 ? -0.25 : 0.5) * mesh.nodes.row(n[i]);
+      n.push_back(static_cast<int>(next++));
+    }
+    if (n.size() == 4) {
+      triangles.insert(triangles.end(), {{n[0], n[1], n[2]}, {n[0], n[2], n[3]}});
+    } else if (n.size() == 9) {
+      triangles.insert(triangles.end(), {{n[0], n[1], n[2], n[4], n[5], n[8]},
+                                         {n[0], n[2], n[3], n[8], n[6], n[7]}});
+    } else {
+      triangles.push_back(std::move(n));
+    }
+  }
+  mesh.cells = std::move(triangles);
+}
+
+/// Format 2 repeats a cell for each physical group that it is in.
+void drop_repeats(Elements& cells, int corners, Index nodes) {
+  VertexSets seen(nodes);
+  std::erase_if(cells, [&](const std::vector<int>& cell) {
+    if (std::ranges::min(cell) < 0) return false;
+    const int before = seen.size();
+    // Four corners of a hexahedron that are in no other: those at the ends of two diagonals.
+    return seen.number({cell[0], cell[1], cell[corners == 8 ? 6 : 2],
+                        corners == 3 ? -1 : cell[corners - 1]}) < before;
+  });
+}
+
+Mesh cells_and_faces(const GmshFile& file) {
+  if (file.blocks.empty() || file.blocks[0].dimension < 2 || file.node_tags.empty()) {
+    throw InputError({},
+                     "the file has no cells in two or three dimensions. Mesh it with gmsh -2 or "
+                     "-3; if it has physical groups, the surface or volume must be in one too.");
+  }
+  const int dimension = file.blocks[0].dimension;
+  Mesh mesh{.nodes = coordinates_of(file, dimension)};
+  const NodeRows rows(file.node_tags);
+  std::map<int, Elements> groups;
+  for (std::size_t b = 0; const GmshFile::Block& block : file.blocks) {
+    const bool cells = block.dimension == dimension;
+    if (block.order > 2 || block.order < 1 || block.corners == 5 || block.corners == 6) {
+      throw InputError({}, block.order > 2
+                               ? "the mesh is of third or higher order. Use first or second."
+                               : "the mesh has prisms, pyramids or polygons. Use tetrahedra alone, "
+                                 "or hexahedra alone.");
+    }
+    Elements elements = rows(file.elements[b++], block.nodes, cells ? block.nodes : block.corners);
+    if (cells) drop_repeats(elements, block.corners, mesh.nodes.rows());
+    std::ranges::move(elements, std::back_inserter(cells ? mesh.cells : groups[block.group]));
+  }
+  if (dimension == 2 && mesh.cells[0].size() != mesh.cells.back().size()) cut_quadrilaterals(mesh);
+
+  // A face in several groups goes to the smallest, which is the most specific.
+  std::multimap<std::size_t, int> by_size;
+  for (const auto& [group, faces] : groups) by_size.emplace(faces.size(), group);
+  for (const auto& [size, group] : by_size) {
+    for (std::vector<int>& face : groups[group]) mesh.boundary.push_back({std::move(face), group});
+  }
+  return mesh;
+}
+
+/// Turns the physical numbers on the faces into parts. Groups inside the domain make none.
+void name_parts(const GmshFile& file, Mesh& mesh) {
+  std::map<int, std::string> names;
+  for (std::size_t b = 0; b < file.blocks.size(); ++b) names[file.blocks[b].group] = file.names[b];
+  std::map<unsigned, int> part_of;  // Unsigned, so that −1, for no group, comes last.
+  for (const Mesh::Face& face : mesh.boundary) part_of[face.part];
+  for (auto& [key, part] : part_of) {
+    const int group = static_cast<int>(key);
+    const std::string name = group < 0              ? "rest"
+                             : names[group].empty() ? std::to_string(group)
+                                                    : names[group];
+    part = static_cast<int>(std::ranges::find(mesh.parts, name) - mesh.parts.begin());
+    if (part < std::ssize(mesh.parts)) continue;
+    mesh.parts.push_back(name);
+    mesh.part_numbers.push_back(std::max(group, 0));
+  }
+  for (Mesh::Face& face : mesh.boundary) face.part = part_of[face.part];
+}
+
+}  // namespace
+
+Mesh read_gmsh(const std::filesystem::path& file, const Location& named_at) {
+  const GmshFile contents = read_gmsh_file(file, named_at);
+  try {
+    Mesh mesh = mesh_of(cells_of(cells_and_faces(contents), {}));
+    name_parts(contents, mesh);
+    return mesh;
+  } catch (const InputError& error) {
+    throw InputError(named_at, fmt::format("in \"{}\", {}", file.string(), error.message()));
+  }
+}
+
+}  // namespace ritzkit::dirichlet::fem

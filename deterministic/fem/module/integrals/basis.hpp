@@ -1,0 +1,52 @@
+#pragma once
+
+#include <ritzkit/common/basis/quadrature.hpp>
+#include <ritzkit/deterministic/fem/mesh/element.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/kronecker.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// A rule on the reference cell, or on one of its sides.
+struct CellRule {
+  std::vector<Rule> factors;  ///< One for each axis of a cube; a single one on a simplex.
+  int side = -1;
+};
+
+/// The shape functions of an element at the points of a rule.
+///
+/// A *jet* is a function at those points: all its values, then its derivatives along each axis of
+/// the reference cell in turn.
+class Basis {
+ public:
+  /// Which parts of a jet matter.
+  struct Parts {
+    bool values = true;
+    bool derivatives = true;
+  };
+
+  Basis(const Element& element, const CellRule& rule);
+
+  [[nodiscard]] int nodes() const { return nodes_; }
+  [[nodiscard]] int points() const { return points_; }
+  [[nodiscard]] Buffer make_jet() const { return Buffer(factors_.size() * points_); }
+  [[nodiscard]] Buffer make_scratch() const { return Buffer(2 * longest_); }
+
+  /// The jet of Σ nodal(i) Φᵢ.
+  void evaluate(const Lanes* nodal, Lanes* jet, Lanes* scratch, Parts parts) const;
+
+  /// The transpose: nodal(i) = Σ jet · (jet of Φᵢ). The jet is used up.
+  void integrate(Lanes* jet, Lanes* nodal, Lanes* scratch, Parts parts) const;
+
+  /// For each part of a jet, the transposed table with its entries squared: these give diagonals.
+  [[nodiscard]] std::vector<Kronecker> squares() const;
+
+ private:
+  int nodes_, points_ = 1, longest_ = 1;
+  std::vector<std::vector<Matrix>> factors_;  ///< Of each part of a jet.
+  std::vector<Kronecker> tables_, transposes_;
+
+  /// Whether the derivatives are taken from the values at the points, at one sweep each.
+  bool collocated_ = false;
+};
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,185 @@
+#include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
+
+#include <fmt/core.h>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+/// The outward normal of a side of the reference cell, as long as the side is large compared with
+/// the region that its rule's weights add up to.
+std::array<double, 3> reference_normal(const Element& shape, int side) {
+  if (shape.simplex && side == 0) return {1, 1, 1};
+  std::array<double, 3> normal{};
+  normal[shape.simplex ? side - 1 : side / 2] = !shape.simplex && side % 2 == 1 ? 1 : -1;
+  return normal;
+}
+
+}  // namespace
+
+Integral::Integral(const Space& space, const Region& region, std::vector<Datum> formulas)
+    : cells(*space.cells),
+      side(region.rule.side),
+      basis(space.element, region.rule),
+      geometry(cells.shape, region.rule),
+      weights(tensor_product(region.rule.factors).weights),
+      batches(space, region.cells, basis.points()),
+      data(std::move(formulas)) {
+  std::vector<Formula> outputs;
+  for (const Datum& datum : data) {
+    outputs.push_back(datum.formula);
+    constant_data &= datum.formula.constant().has_value();
+  }
+  std::vector<std::string> inputs = point_names(cells.dimension());
+  if (side < 0) inputs.resize(cells.dimension());
+  program = Program(outputs, inputs);
+}
+
+Samples::Samples(const Integral& integral)
+    : integral_(integral),
+      dimension_(integral.cells.dimension()),
+      points_(integral.basis.points()),
+      varies_(integral.cells.affine ? 0 : 1),
+      vertices_(integral.geometry.nodes()),
+      jet_(integral.geometry.make_jet()),
+      scratch_(integral.geometry.make_scratch()),
+      inputs_(2 * dimension_ * points_),
+      jacobian_(dimension_ * dimension_ * points_),
+      inverse_(dimension_ * dimension_ * (varies_ ? points_ : 1)),
+      scale_(varies_ ? points_ : 1),
+      evaluator_(integral.program) {
+  for (const Datum& datum : integral.data) {
+    data_.insert(data_.end(), points_, Lanes(datum.formula.constant().value_or(0)));
+  }
+  if (!integral.cells.warp) return;
+  warp_.emplace(integral.cells.warp->forward);
+  warped_.resize(dimension_ * (1 + dimension_) * points_);
+}
+
+void Samples::move_to(Batch batch) {
+  place(batch);
+  if (warp_) warp();
+  dimension_ == 1 ? invert<1>() : dimension_ == 2 ? invert<2>() : invert<3>();
+  if (integral_.constant_data) return;
+  run(evaluator_, integral_.program.inputs(), data_);
+  for (int i = 0; i < std::ssize(integral_.data); ++i) {
+    if (integral_.data[i].name.empty()) continue;
+    Lanes sum = 0;
+    for (int q = 0; q < points_; ++q) sum += datum(i, q) * 0;
+    if (xsimd::all(sum == 0)) continue;
+    refuse(i, [](double value) { return !std::isfinite(value); }, "It must be a finite number");
+  }
+}
+
+void Samples::place(Batch batch) {
+  const Cells& cells = integral_.cells;
+  const int count = integral_.geometry.nodes();
+  for (int i = 0; i < dimension_; ++i) {
+    gather(batch, cells.indices, count, cells.vertices.col(i).data(), vertices_.data());
+    const Lanes origin = vertices_[0];  // Taken off, so that a tiny cell keeps its digits.
+    for (Lanes& vertex : vertices_) vertex -= origin;
+    if (cells.affine) {
+      for (int a = 0; a < dimension_; ++a)
+        jacobian(i, a, 0) = vertices_[cells.shape.simplex ? a + 1 : 1 << a];
+      if (integral_.constant_data) continue;
+    }
+    integral_.geometry.evaluate(vertices_.data(), jet_.data(), scratch_.data(),
+                                {true, !cells.affine});
+    for (int q = 0; q < points_; ++q) inputs_[i * points_ + q] = origin + jet_[q];
+    if (!cells.affine) std::copy(jet_.begin() + points_, jet_.end(), &jacobian(i, 0, 0));
+  }
+}
+
+void Samples::warp() {
+  run(*warp_, dimension_, warped_);
+  std::copy_n(warped_.begin(), dimension_ * points_, inputs_.begin());
+  for (int q = 0; q < points_; ++q) {
+    for (int a = 0; a < dimension_; ++a) {
+      Lanes straight[3];
+      for (int j = 0; j < dimension_; ++j) straight[j] = jacobian(j, a, q);
+      for (int i = 0; i < dimension_; ++i) {
+        const Lanes* slope = &warped_[(i + 1) * dimension_ * points_ + q];
+        Lanes sum = 0;
+        for (int j = 0; j < dimension_; ++j) sum += slope[j * points_] * straight[j];
+        jacobian(i, a, q) = sum;
+      }
+    }
+  }
+}
+
+template <int dim>
+void Samples::invert() {
+  for (int q = 0; q < std::ssize(scale_); ++q) {
+    const auto j = [&](int i, int a) { return jacobian(i % dim, a % dim, q); };
+    Lanes* inverse = &inverse_[q * dim * dim];
+    Lanes determinant = 0;
+    for (int a = 0; a < dim; ++a) {
+      for (int i = 0; i < dim; ++i) {  // Cramer's rule.
+        inverse[a * dim + i] =
+            dim == 1   ? Lanes(1)
+            : dim == 2 ? (i == a ? 1.0 : -1.0) * j(i + 1, a + 1)
+                       : j(i + 1, a + 1) * j(i + 2, a + 2) - j(i + 1, a + 2) * j(i + 2, a + 1);
+      }
+      determinant += j(0, a) * inverse[a * dim];
+    }
+    const Lanes reciprocal = 1 / determinant;
+    for (int entry = 0; entry < dim * dim; ++entry) inverse[entry] *= reciprocal;
+    scale_[q] = abs(determinant);
+  }
+  if (integral_.side < 0) return;
+
+  // Nanson's formula: n ds = |det J| J⁻ᵀ ν.
+  const auto normal = reference_normal(integral_.cells.shape, integral_.side);
+  for (int q = 0; q < points_; ++q) {
+    Lanes outward[dim], squares = 0;
+    for (int i = 0; i < dim; ++i) {
+      outward[i] = 0;
+      for (int a = 0; a < dim; ++a) outward[i] += inverse(q)[a * dim + i] * normal[a];
+      squares += outward[i] * outward[i];
+    }
+    for (int i = 0; i < dim; ++i) inputs_[(dim + i) * points_ + q] = outward[i] / sqrt(squares);
+    if (q < std::ssize(scale_)) scale_[q] *= sqrt(squares);
+  }
+}
+
+void Samples::run(Evaluator& evaluator, int inputs, Buffer& outputs) {
+  const int total = points_ * lanes, count = static_cast<int>(outputs.size()) / points_;
+  for (int begin = 0; begin < total; begin += Evaluator::block) {
+    const int size = std::min(Evaluator::block, total - begin);
+    for (int i = 0; i < inputs; ++i) {
+      std::copy_n(numbers(&inputs_[i * points_]) + begin, size, evaluator.varying(i));
+    }
+    evaluator.run(size);
+    for (int i = 0; i < count; ++i) {
+      std::copy_n(evaluator.output(i).data(), size, numbers(&outputs[i * points_]) + begin);
+    }
+  }
+}
+
+void Samples::refuse(int datum, const std::function<bool(double)>& bad,
+                     std::string_view rule) const {
+  const double* values = numbers(&data_[datum * points_]);
+  const auto at = std::find_if(values, values + points_ * lanes - 1, bad) - values;
+  Array point(dimension_);
+  for (int i = 0; i < dimension_; ++i) point(i) = numbers(&inputs_[i * points_])[at];
+  const auto& [formula, name] = integral_.data[datum];
+  throw InputError(
+      formula.location(),
+      fmt::format("the {} is {:g} at {}. {}. Check the formula \"{}\" over the whole domain.", name,
+                  values[at], describe(point), rule, formula.text()));
+}
+
+std::vector<std::string> point_names(int dimension) {
+  std::vector<std::string> names;
+  for (const std::string prefix : {"", "n"}) {
+    for (int i = 0; i < dimension; ++i) names.push_back(prefix + "xyz"[i]);
+  }
+  return names;
+}
+
+std::string describe(const Array& point) {
+  if (point.size() == 1) return fmt::format("x = {:g}", point(0));
+  if (point.size() == 2) return fmt::format("(x, y) = ({:g}, {:g})", point(0), point(1));
+  return fmt::format("(x, y, z) = ({:g}, {:g}, {:g})", point(0), point(1), point(2));
+}
+
+}  // namespace ritzkit::dirichlet::fem

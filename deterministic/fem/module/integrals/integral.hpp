@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/batches.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// A formula that an integrand needs.
+struct Datum {
+  Formula formula;
+  std::string_view name = {};  ///< If it has one, a value that is not finite is an InputError.
+};
+
+/// What all threads share while they integrate over a region.
+struct Integral {
+  Integral(const Space& space, const Region& region, std::vector<Datum> data);
+
+  const Cells& cells;
+  int side;
+  Basis basis, geometry;
+  Array weights;
+  Batches batches;
+  std::vector<Datum> data;
+  Program program;
+  bool constant_data = true;
+};
+
+/// One thread's view of the points of one batch: where they are, and the data there.
+class Samples {
+ public:
+  explicit Samples(const Integral& integral);
+
+  void move_to(Batch batch);
+
+  /// Volume, or area on a side, per unit of it in the reference cell.
+  [[nodiscard]] const Lanes& scale(int q) const { return scale_[q * varies_]; }
+  [[nodiscard]] Lanes dx(int q) const { return scale(q) * integral_.weights(q); }
+
+  /// ∂ξₐ/∂xᵢ, with i fastest.
+  [[nodiscard]] const Lanes* inverse(int q) const {
+    return &inverse_[q * varies_ * dimension_ * dimension_];
+  }
+  [[nodiscard]] const Lanes& datum(int i, int q) const { return data_[i * points_ + q]; }
+
+  /// Throws the InputError that a datum breaks a `rule` at the first point where it is `bad`.
+  [[noreturn]] void refuse(int datum, const std::function<bool(double)>& bad,
+                           std::string_view rule) const;
+
+ private:
+  Lanes& jacobian(int i, int a, int q) { return jacobian_[(i * dimension_ + a) * points_ + q]; }
+  void place(Batch batch);
+  void warp();
+  template <int dim>
+  void invert();
+  void run(Evaluator& evaluator, int inputs, Buffer& outputs);
+
+  const Integral& integral_;
+  int dimension_, points_, varies_;
+  Buffer vertices_, jet_, scratch_, inputs_, jacobian_, warped_, inverse_, scale_, data_;
+  Evaluator evaluator_;
+  std::optional<Evaluator> warp_;
+};
+
+/// x, y, z, then the normal's nx, ny, nz, as far as the dimension goes.
+[[nodiscard]] std::vector<std::string> point_names(int dimension);
+
+/// "(x, y) = (0.5, 1)"
+[[nodiscard]] std::string describe(const Array& point);
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/basis.hpp>
+#include <ritzkit/deterministic/fem/module/space/space.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// Cells, or like sides of cells, that are integrated by one rule.
+struct Region {
+  CellRule rule;
+  std::vector<int> cells;
+  int part = -1;  ///< Of the boundary, if these are sides.
+};
+
+/// Sorts the cells of a mesh by the rule that they need. Throughout, n is the number of Gauss
+/// points along an axis, for a rule that is exact to degree 2n − 1.
+class Regions {
+ public:
+  Regions(const PosedProblem& problem, std::shared_ptr<const Cells> cells, const Ranks& ranks);
+
+  /// The n for data that are not constant: degree + 1 keeps the order of convergence, but a mesh
+  /// of few cells is far from that limit and can afford many more.
+  [[nodiscard]] int points_for(int degree) const;
+
+  /// All cells, with Gauss's rule.
+  [[nodiscard]] Region whole(int n) const;
+
+  /// All cells: first those in which the data are smooth, then those that a jump cuts. In one
+  /// dimension the rule breaks at the jump, and otherwise at many places.
+  [[nodiscard]] std::vector<Region> following_jumps(int n) const;
+
+  /// A rule graded towards the corners of these cells, where a solution can be singular.
+  [[nodiscard]] Region graded(int n, std::vector<int> cells) const;
+
+  [[nodiscard]] std::vector<Region> boundary(int n) const;
+
+ private:
+  std::shared_ptr<const Cells> cells_;
+  std::vector<int> smooth_, cut_;
+  std::vector<double> jumps_;   ///< In one dimension.
+  double all_cells_, all_cut_;  ///< On all ranks.
+};
+
+/// The boundary by part and side, with rules that have no points yet.
+[[nodiscard]] std::vector<Region> faces_by_part(const Cells& cells);
+
+/// The nodes of an element as the points of a rule, for interpolation.
+[[nodiscard]] CellRule nodal_rule(const Element& element);
+
+/// Witherden and Vincent's rule for n ≤ 4, which has far fewer points than a product rule.
+[[nodiscard]] Rule symmetric_simplex_rule(int dimension, int n);
+
+}  // namespace ritzkit::dirichlet::fem

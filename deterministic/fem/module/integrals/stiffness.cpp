@@ -1,0 +1,99 @@
+#include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
+
+#include <map>
+
+namespace ritzkit::dirichlet::fem {
+
+Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
+                     std::shared_ptr<const Space> space)
+    : space_(std::move(space)) {
+  const Datum k{problem.conductivity, "conductivity"}, c{problem.reaction, "reaction"};
+  const int degree = space_->element.degree, n = regions.points_for(degree);
+  if (!k.formula.constant() || !c.formula.constant()) {
+    for (const Region& region : regions.following_jumps(n))
+      terms_.emplace_back(*space_, region, k, c);
+  } else if (!space_->cells->affine) {
+    terms_.emplace_back(*space_, regions.whole(n), k, c);
+  } else {
+    const bool gradients_only = space_->element.simplex && c.formula.is(0);  // Of degree 2p − 2.
+    terms_.emplace_back(*space_, regions.whole(gradients_only ? degree : degree + 1), k, c);
+  }
+  for (const Region& region : regions.boundary(n)) {
+    const Condition& condition = problem.conditions[region.part];
+    if (!condition.natural || condition.transfer.is(0)) continue;
+    terms_.emplace_back(*space_, region, Datum{0}, Datum{condition.transfer, "transfer"});
+  }
+  negative_ = space_->ranks.max(std::ranges::any_of(terms_, &Term::negative)) > 0;
+}
+
+void Stiffness::add(double factor, Vector& x, Vector& y, Signs signs) const {
+  space_->distribute(x);
+  space_->open(y);
+  add_all_rows(factor, x, y, signs);
+  space_->close(y);
+}
+
+void Stiffness::add_all_rows(double factor, const Vector& x, Vector& y, Signs signs) const {
+  const std::vector<int>& indices = space_->nodes.indices;
+  const int nodes = space_->element.size();
+  for (const Term& term : terms_) {
+    term.for_batches([&](int b, Batch batch, Workspace& w) {
+      gather(batch, indices, nodes, x.data(), w.from.data());
+      term.multiply(b, w, signs);
+      scatter_add(batch, indices, nodes, factor, w.to.data(), y.data());
+    });
+  }
+}
+
+Vector Stiffness::energies(const Vector& x, Signs signs) const {
+  const int nodes = space_->element.size();
+  Vector shares = zero_vector(space_->cells->size());
+  for (const Term& term : terms_) {
+    term.for_batches([&](int b, Batch batch, Workspace& w) {
+      gather(batch, space_->nodes.indices, nodes, x.data(), w.from.data());
+      term.multiply(b, w, signs);
+      Lanes energy = 0;
+      for (int i = 0; i < nodes; ++i) energy += w.from[i] * w.to[i];
+      add_to_cells(batch, energy, shares.data());
+    });
+  }
+  return shares;
+}
+
+Vector Stiffness::diagonal_bound() const {
+  Vector bound = zero_vector(space_->size());
+  for (const Term& term : terms_) {
+    term.for_batches([&](int b, Batch batch, Workspace& w) {
+      scatter_add(batch, space_->nodes.indices, term.basis().nodes(), 1,
+                  term.diagonal_bound(b, w).data(), bound.data());
+    });
+  }
+  // By Cauchy and Schwarz, (Σ w x)² ≤ Σ |w| · Σ |w| x² at a hanging node.
+  std::map<int, double> spread;
+  for (const Tie& tie : space_->ties) spread[tie.hanging] += std::abs(tie.weight);
+  for (const Tie& tie : space_->ties) {
+    bound(tie.master) += std::abs(tie.weight) * spread[tie.hanging] * bound(tie.hanging);
+  }
+  space_->sum_over_ranks(bound);
+  return bound;
+}
+
+Matrix Stiffness::cell_matrices() const {
+  const int nodes = space_->element.size();
+  Matrix matrices = Matrix::Zero(nodes * nodes, space_->cells->size());
+  for (const Term& term : terms_) {
+    term.for_batches([&](int b, Batch batch, Workspace& w) {
+      for (int j = 0; j < nodes; ++j) {
+        for (int i = 0; i < nodes; ++i) w.from[i] = i == j ? 1.0 : 0.0;
+        term.multiply(b, w, Signs::dropped);
+        for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+          double* column = &matrices(j * nodes, batch[lane]);
+          for (int i = 0; i < nodes; ++i) column[i] += numbers(&w.to[i])[lane];
+        }
+      }
+    });
+  }
+  return matrices;
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/term.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// The matrix Kᵢⱼ = ∫ k ∇Φᵢ·∇Φⱼ + c ΦᵢΦⱼ + ∫ a ΦᵢΦⱼ over the natural parts. It is never formed:
+/// integrating again for each product is faster than reading it from memory would be.
+///
+/// |K| is the same with |c| and |a|. It is positive definite, and is what multigrid works on.
+class Stiffness {
+ public:
+  /// Throws InputError where k is negative or a coefficient is not finite.
+  Stiffness(const PosedProblem& problem, const Regions& regions,
+            std::shared_ptr<const Space> space);
+
+  [[nodiscard]] const std::shared_ptr<const Space>& space() const { return space_; }
+
+  /// Whether c or a is negative anywhere, so that K differs from |K|.
+  [[nodiscard]] bool has_negative_terms() const { return negative_; }
+
+  /// y += factor · K x in the rows of the free nodes. The hanging values of x are set first.
+  void add(double factor, Vector& x, Vector& y, Signs signs) const;
+
+  /// The same from this rank's cells, in the rows of all nodes, and with x as it is.
+  void add_all_rows(double factor, const Vector& x, Vector& y, Signs signs) const;
+
+  /// Each cell's share of xᵀ K x.
+  [[nodiscard]] Vector energies(const Vector& x, Signs signs) const;
+
+  /// A diagonal D ≥ |K|: the sum of such bounds for the cells.
+  [[nodiscard]] Vector diagonal_bound() const;
+
+  /// The matrices of |K| on the cells, one in each column.
+  [[nodiscard]] Matrix cell_matrices() const;
+
+ private:
+  std::shared_ptr<const Space> space_;
+  std::vector<Term> terms_;
+  bool negative_ = false;
+};
+
+}  // namespace ritzkit::dirichlet::fem

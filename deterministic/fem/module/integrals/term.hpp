@@ -1,0 +1,75 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// Whether a negative reaction or transfer counts as it is, or by its size.
+enum class Signs { kept, dropped };
+
+/// One thread's room for a batch: nodal values before and after, and all between.
+struct Workspace {
+  explicit Workspace(const Basis& basis)
+      : from(basis.nodes()),
+        to(basis.nodes()),
+        jet(basis.make_jet()),
+        scratch(basis.make_scratch()) {}
+
+  Buffer from, to, jet, scratch;
+};
+
+/// The stiffness matrices of the cells of one region: ∫ k G ∇Φᵢ·∇Φⱼ + m ΦᵢΦⱼ over the reference
+/// cell, with the metric G = |J| J⁻¹J⁻ᵀ and the mass m = |J| c. Only k, G and m are stored.
+class Term {
+ public:
+  Term(const Space& space, const Region& region, const Datum& conductivity, const Datum& reaction);
+
+  [[nodiscard]] const Basis& basis() const { return integral_.basis; }
+  [[nodiscard]] bool negative() const { return negative_; }  ///< Whether m is, anywhere.
+
+  /// Calls `work(index, batch, workspace)` for each batch, on all threads.
+  template <class Work>
+  void for_batches(const Work& work) const {
+    integral_.batches.for_runs([&](int first, int last) {
+      Workspace workspace(integral_.basis);
+      for (int b = first; b < last; ++b) work(b, integral_.batches[b], workspace);
+    });
+  }
+
+  /// w.to = (the matrix) w.from
+  void multiply(int batch, Workspace& w, Signs signs) const;
+
+  /// A diagonal matrix that is no less than the matrix with its signs dropped: that one's diagonal,
+  /// times the largest eigenvalue against it.
+  [[nodiscard]] Buffer diagonal_bound(int batch, Workspace& w) const;
+
+ private:
+  /// Some numbers for each point of each batch, or for each batch if its points all have the same.
+  struct Field {
+    Field() = default;
+    Field(int batches, int points, int width, bool varies)
+        : step(varies ? width : 0),
+          size(varies ? points * width : width),
+          values(new Lanes[size * batches]) {}
+    [[nodiscard]] Lanes* at(int batch, int q = 0) const { return &values[size * batch + step * q]; }
+
+    int step = 0;
+    std::size_t size = 0;
+    std::unique_ptr<Lanes[]> values;
+  };
+
+  void store_metric(const Samples& samples, int batch);
+  [[nodiscard]] Lanes mass(int batch, int q, Signs signs) const;
+  [[nodiscard]] Buffer diagonal(int batch, Workspace& w) const;
+  template <int dim>
+  void to_flux(int batch, Lanes* gradient) const;
+
+  Integral integral_;
+  Basis::Parts parts_;
+  Field metric_, conductivity_, mass_;
+  bool negative_ = false;
+  std::vector<Kronecker> squares_ = integral_.basis.squares();
+  Buffer rough_;  ///< Where the search for the largest eigenvalue starts.
+};
+
+}  // namespace ritzkit::dirichlet::fem

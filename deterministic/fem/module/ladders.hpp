@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/solver/system.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// All that stays the same while a method runs.
+struct Job {
+  const PosedProblem& problem;
+  const Fem& method;
+  const Plan& plan;
+  const Monitor& monitor;
+  Ranks ranks;
+};
+
+/// What all finite element ladders share: a rung is a degree on the current mesh.
+class FemLadder : public Ladder {
+ public:
+  explicit FemLadder(const Job& job) : job_(job) {}
+
+ protected:
+  /// Refines the mesh if the stage's is a halving of it, and otherwise starts afresh.
+  void move_to(const Stage& stage);
+
+  /// Lets go of what was built on the mesh, before that changes.
+  void leave_mesh();
+
+  [[nodiscard]] Rung rung(int degree);
+
+  /// Fills in all of a row but its size and an estimated gap, and frees the rung's system.
+  void describe(const Solution& solution, Row& row, Series& series);
+
+  /// Each cell's share of the estimated gap of the row just described.
+  [[nodiscard]] Vector estimate(int higher_degree) const;
+
+  /// Gives the row just described its gap, and with that its flags.
+  void set_gap(Row& row, double gap, GapKind kind) const;
+
+  [[nodiscard]] double cell_count() const { return job_.ranks.sum(grid_->cells()->size()); }
+
+  const Job& job_;
+  std::unique_ptr<Grid> grid_;
+  double round_off_ = 0;  ///< The gap below which the last row's is noise.
+
+ private:
+  Stage stage_;
+  bool follows_jumps_ = false;
+  std::optional<MeshedProblem> meshed_;
+  std::optional<FemSystem> system_;
+  std::shared_ptr<const Space> space_;
+  Vector values_;
+  bool admissible_ = false;      ///< Whether the last row's φ is a trial function of the problem.
+  double quadrature_error_ = 0;  ///< In its F, beyond round-off.
+};
+
+/// Given meshes or degrees in turn.
+[[nodiscard]] Series climb_stages(const Job& job, const Course& course);
+
+/// Solve, estimate, mark, refine, until the estimate is below the tolerance.
+[[nodiscard]] Series climb_adaptively(const Job& job, const Course& course);
+
+}  // namespace ritzkit::dirichlet::fem

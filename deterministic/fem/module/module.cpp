@@ -1,0 +1,41 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/module.hpp>
+#include <ritzkit/deterministic/fem/module/gmsh.hpp>
+#include <ritzkit/deterministic/fem/module/ladders.hpp>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+std::vector<Series> climb_all(const Job& job) {
+  std::vector<Series> all;
+  for (const Course& course : job.plan.courses) {
+    all.push_back(job.method.adapt ? climb_adaptively(job, course) : climb_stages(job, course));
+    if (job.ranks.count > 1 && !all.back().failure.empty()) {
+      job.ranks.abort(all.back().label + ": " + all.back().failure, 1);
+    }
+  }
+  return all;
+}
+
+std::vector<Series> solve_all(const PosedProblem& problem, const Fem& method,
+                              const Monitor& monitor) {
+  const Plan plan = make_plan(problem, method);
+  if (plan.ranks == 1) {
+    if (process_rank().index > 0) return {};
+    return climb_all({problem, method, plan, monitor});
+  }
+  const Ranks ranks = start_mpi();
+  try {
+    return climb_all({problem, method, plan, monitor, ranks});
+  } catch (const InputError& error) {
+    ranks.abort(error.what(), 2);
+  } catch (const std::exception& error) {
+    ranks.abort(error.what(), 1);
+  }
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const Module ritzkit_fem_module{solve_all, read_gmsh};
+
+}  // namespace ritzkit::dirichlet::fem

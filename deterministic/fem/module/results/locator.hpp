@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/mesh/cells.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// Finds the cells that points lie in. Cells come in the order of a space-filling curve, so the
+/// boxes around halves, quarters, … of their list make a good search tree.
+class Locator {
+ public:
+  struct Found {
+    std::vector<int> cells;  ///< −1 for a point outside.
+    Points reference;        ///< Where each point is in the reference cell.
+  };
+
+  explicit Locator(const Cells& cells);
+
+  /// The points are those before the warp.
+  [[nodiscard]] Found operator()(const Points& points) const;
+
+ private:
+  struct Bounds {
+    std::array<double, 3> from, to;
+  };
+  void search(const Points& points, Index point, std::size_t node, std::vector<int>& cells) const;
+
+  const Cells& cells_;
+  std::size_t leaves_;
+  std::vector<Bounds> tree_;  ///< Node n holds nodes 2n and 2n + 1; cell c is node `leaves_` + c.
+};
+
+/// Σ table(i, v) · values(node v of cell i), for each row i of the table.
+[[nodiscard]] Array combine(const Points& table, const std::vector<int>& cells,
+                            const std::vector<int>& indices, const double* values);
+
+/// The z with Σₐ matrix[a].col(i) · z.col(a) = b.col(i), in each row on its own.
+[[nodiscard]] Points solve_rows(std::vector<Points> matrix, Points b);
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,124 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/module/results/solution.hpp>
+
+#include <limits>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// The lists of all ranks, each of which points into its own rank's part of another list.
+std::vector<int> collect_indices(const Ranks& ranks, std::vector<int> indices, Index pointed_at) {
+  const int before = ranks.sum_before(static_cast<int>(pointed_at));
+  for (int& index : indices) index += before;
+  return ranks.collect(std::move(indices), Ranks::To::first);
+}
+
+Array collect_numbers(const Ranks& ranks, const Eigen::Ref<const Array>& numbers) {
+  const auto all =
+      ranks.collect(std::vector<double>(numbers.begin(), numbers.end()), Ranks::To::first);
+  return Eigen::Map<const Array>(all.data(), std::ssize(all));
+}
+
+}  // namespace
+
+Points FemSolution::with_gradient(const Points& points) const {
+  Points result(points.rows(), 1 + points.cols());
+  std::call_once(located_, [&] { locator_.emplace(*space_->cells); });
+  for_chunks(points.rows(), 512, [&](Index begin, Index end) {
+    result.middleRows(begin, end - begin) = evaluate(points.middleRows(begin, end - begin));
+  });
+  return result;
+}
+
+Points FemSolution::evaluate(const Points& points) const {
+  const Cells& mesh = *space_->cells;
+  const int dimension = mesh.dimension();
+  const Points straight = mesh.warp ? mesh.warp->inverse(points) : points;
+  auto [cells, reference] = (*locator_)(straight);
+  Points result = Points::Zero(points.rows(), 1 + dimension);
+  for (Index i = 0; i < points.rows(); ++i) {
+    if (cells[i] < 0) result.row(i).setConstant(not_a_number), cells[i] = 0;
+  }
+  const std::vector<Points> tables = space_->element.tabulate(reference);
+  for (int part = 0; part <= dimension; ++part) {
+    result.col(part) += combine(tables[part], cells, space_->nodes.indices, values_.data());
+  }
+
+  // The chain rule, ∂φ/∂ξₐ = Σ ∂φ/∂xᵢ ∂xᵢ/∂ξₐ, once for the cell and once for the warp. The warp
+  // has kinks between cells, so its slope is taken just inside the cell that was found.
+  const std::vector<Points> shapes = mesh.shape.tabulate(reference);
+  const Points within = mesh.shape.tabulate(reference + 1e-11 * (0.3 - reference))[0];
+  std::vector<Points> slopes(dimension, straight);
+  Points inside = straight;
+  for (int i = 0; i < dimension; ++i) {
+    const double* coordinate = mesh.vertices.col(i).data();
+    for (int a = 0; a < dimension; ++a)
+      slopes[i].col(a) = combine(shapes[1 + a], cells, mesh.indices, coordinate);
+    inside.col(i) = combine(within, cells, mesh.indices, coordinate);
+  }
+  result.rightCols(dimension) = solve_rows(slopes, result.rightCols(dimension));
+  if (!mesh.warp) return result;
+  const Points warped = mesh.warp->forward(inside);
+  for (int i = 0; i < dimension; ++i) slopes[i] = warped.middleCols((i + 1) * dimension, dimension);
+  result.rightCols(dimension) = solve_rows(slopes, result.rightCols(dimension));
+  return result;
+}
+
+Points FemSolution::edges() const {
+  const Cells& mesh = *space_->cells;
+  const int segments =
+      mesh.curved() ? std::clamp(64 / static_cast<int>(std::sqrt(mesh.size())), 1, 16) : 1;
+  const Array along = Array::LinSpaced(segments + 1, 0, 1);
+  const Points nodes = mesh.shape.nodes();
+  VertexSets drawn(mesh.vertices.rows());
+  std::vector<Points> groups;
+  for (const std::array<int, 2>& edge : mesh.shape.edges()) {
+    std::vector<int> cells;
+    for (int c = 0, count = mesh.size(); c < count; ++c) {
+      const int before = drawn.size();
+      if (drawn.number(drawn.of(mesh[c], edge)) == before) cells.push_back(c);
+    }
+    Points reference(segments + 1, mesh.dimension());
+    for (int a = 0; a < mesh.dimension(); ++a)
+      reference.col(a) = (1 - along) * nodes(edge[0], a) + along * nodes(edge[1], a);
+    if (!cells.empty()) groups.push_back(mesh.warped(mesh.straight(cells, reference)));
+  }
+  Points lines =
+      Points::Constant(Index{drawn.size()} * (segments + 2) - 1, mesh.dimension(), not_a_number);
+  for (Index row = 0; const Points& group : groups) {
+    for (Index first = 0; first < group.rows(); first += segments + 1, row += segments + 2) {
+      lines.middleRows(row, segments + 1) = group.middleRows(first, segments + 1);
+    }
+  }
+  return lines;
+}
+
+std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const Space> space,
+                                                    const Vector& values,
+                                                    const std::optional<Formula>& exact) {
+  const Ranks& ranks = space->ranks;
+  if (ranks.count == 1) return std::make_shared<FemSolution>(std::move(space), values, exact);
+
+  const Cells& part = *space->cells;
+  auto whole =
+      std::make_shared<Cells>(Cells{.shape = part.shape, .warp = part.warp, .affine = part.affine});
+  whole->indices = collect_indices(ranks, part.indices, part.vertices.rows());
+  for (int a = 0; a < part.dimension(); ++a) {
+    const Array coordinate = collect_numbers(ranks, part.vertices.col(a));
+    whole->vertices.conservativeResize(coordinate.size(), a + 1);
+    whole->vertices.col(a) = coordinate;
+  }
+  Vector all = collect_numbers(ranks, values.array());
+  const int size = static_cast<int>(all.size());
+  Space joined{whole,
+               space->element,
+               {collect_indices(ranks, space->nodes.indices, values.size()), size},
+               size};
+  if (ranks.index > 0) return nullptr;
+  return std::make_shared<FemSolution>(std::make_shared<Space>(std::move(joined)), std::move(all),
+                                       exact);
+}
+
+}  // namespace ritzkit::dirichlet::fem

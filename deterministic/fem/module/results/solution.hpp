@@ -1,0 +1,35 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/fem/module/results/locator.hpp>
+#include <ritzkit/deterministic/fem/module/space/space.hpp>
+
+#include <mutex>
+
+namespace ritzkit::dirichlet::fem {
+
+/// A finite element function on a whole mesh. It needs neither deal.II nor other ranks.
+class FemSolution : public FemPotential {
+ public:
+  FemSolution(std::shared_ptr<const Space> space, Vector values, std::optional<Formula> exact)
+      : space_(std::move(space)), values_(std::move(values)), exact_(std::move(exact)) {}
+
+  [[nodiscard]] Points with_gradient(const Points& points) const override;
+  [[nodiscard]] Points edges() const override;
+  void write_vtu(const std::filesystem::path& file) const override;
+
+ private:
+  [[nodiscard]] Points evaluate(const Points& points) const;
+
+  std::shared_ptr<const Space> space_;
+  Vector values_;
+  std::optional<Formula> exact_;
+  mutable std::once_flag located_;
+  mutable std::optional<Locator> locator_;
+};
+
+/// The pieces of all ranks as one function on the first rank; the others get null.
+[[nodiscard]] std::shared_ptr<const FemSolution> collect_solution(
+    std::shared_ptr<const Space> space, const Vector& values, const std::optional<Formula>& exact);
+
+}  // namespace ritzkit::dirichlet::fem

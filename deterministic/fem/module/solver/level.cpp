@@ -1,0 +1,47 @@
+#include <ritzkit/deterministic/fem/module/solver/level.hpp>
+#include <ritzkit/deterministic/fem/module/space/space.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+void Level::cycle(Vector& r, Vector& x, bool track) {
+  if (step.size() != size()) step = zero_vector(size());
+  if (inverse.size() > 0) {
+    for (Index i = 0; i < size(); ++i) step(i) = inverse.col(i).dot(r);
+    x += step;
+    if (track) subtract(step, r);
+    return;
+  }
+  smooth(r, x, false, track || coarser);
+  if (!coarser) return;
+
+  coarse_r.resize(coarser->size());
+  coarse_x.setZero(coarser->size());
+  restrict(r, coarse_r);
+  for (int visit = 1; visit <= visits; ++visit) coarser->cycle(coarse_r, coarse_x, visit < visits);
+  prolong(coarse_x, step);
+  subtract(step, r);
+  smooth(r, x, true, track);
+}
+
+/// Chebyshev's iteration of the fourth kind, which needs only that D⁻¹A ≤ 1:
+/// dᵢ = (2i − 1)/(2i + 3) dᵢ₋₁ + (8i + 4)/(2i + 3) D⁻¹r. A correction that waits in `step` is added
+/// in the same pass.
+void Level::smooth(Vector& r, Vector& x, bool after_correction, bool track) {
+  for (int i = 0; i < smoothing_steps; ++i) {
+    const double keep = i == 0 ? 0 : (2.0 * i - 1) / (2 * i + 3),
+                 gain = (8.0 * i + 4) / (2 * i + 3);
+    const double waiting = after_correction && i == 0 ? 1 : 0;
+    for_segments(size(), [&](Index begin, Index count) {
+      double* __restrict d = &step(begin), * __restrict sum = &x(begin);
+      const double *residual = &r(begin), *scale = &inverse_bound(begin);
+      for (Index j = 0; j < count; ++j) {
+        const double next = keep * d[j] + gain * scale[j] * residual[j];
+        sum[j] += waiting * d[j] + next;
+        d[j] = next;
+      }
+    });
+    if (track || i + 1 < smoothing_steps) subtract(step, r);
+  }
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
+#include <ritzkit/deterministic/fem/module/solver/level.hpp>
+#include <ritzkit/deterministic/fem/module/space/grid.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// A problem on one mesh: what the spaces of all degrees have in common.
+struct MeshedProblem {
+  MeshedProblem(const PosedProblem& problem, const Grid& grid);
+
+  const PosedProblem& problem;
+  const Grid& grid;
+  Regions regions;
+  EdgeLengths edges;  ///< Over all ranks.
+
+  /// Whether some cells are so long that smoothing point by point would hardly work.
+  [[nodiscard]] bool stretched() const { return edges.stretch > 6; }
+};
+
+/// The levels for |K|. The degree is halved down to 1, without matrices; that of degree 1 is
+/// assembled and coarsened algebraically.
+[[nodiscard]] std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
+                                               std::shared_ptr<const Stiffness> stiffness);
+
+/// The top level alone, which is enough for an error that is all rough.
+[[nodiscard]] std::unique_ptr<Level> smoother(std::shared_ptr<const Stiffness> stiffness);
+
+}  // namespace ritzkit::dirichlet::fem

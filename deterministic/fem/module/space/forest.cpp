@@ -1,0 +1,293 @@
+// All that the module takes from deal.II. It is one file because each would take long to compile.
+
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/mesh/connect.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
+#include <ritzkit/deterministic/fem/module/space/grid.hpp>
+
+#include <deal.II/base/partitioner.h>
+#include <deal.II/base/quadrature_lib.h>
+#include <deal.II/distributed/tria.h>
+#include <deal.II/dofs/dof_accessor.h>
+#include <deal.II/dofs/dof_handler.h>
+#include <deal.II/dofs/dof_tools.h>
+#include <deal.II/fe/fe_q.h>
+#include <deal.II/grid/grid_tools.h>
+#include <deal.II/lac/affine_constraints.h>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+using GlobalIndex = dealii::types::global_dof_index;
+using dealii::Utilities::MPI::Partitioner;
+
+template <int dim>
+std::vector<dealii::CellData<dim>> cell_data(const Cells& cells) {
+  const std::vector<int> corners = cells.shape.corners();
+  std::vector<dealii::CellData<dim>> data(cells.size());
+  for (int c = 0; c < std::ssize(data); ++c) {
+    for (int v = 0; v < 1 << dim; ++v) data[c].vertices[v] = cells[c][corners[v]];
+  }
+  return data;
+}
+
+/// deal.II wants neighbours to run through their common edges in the same direction.
+template <int dim>
+void align_edges(Cells& cells) {
+  const Element& shape = cells.shape;
+  const auto edges = shape.edges();
+  bool ascending = true;  // As on a box, which is then spared the search.
+  for (int c = 0, count = cells.size(); c < count; ++c) {
+    for (const auto& [from, to] : edges) ascending &= cells[c][from] < cells[c][to];
+  }
+  if (ascending) return;
+  auto data = cell_data<dim>(cells);
+  try {
+    dealii::GridTools::consistently_order_cells(data);
+  } catch (const dealii::ExceptionBase&) {
+    throw SolveError(
+        "the hexahedra of this mesh form a twisted ring, which deal.II cannot "
+        "orient. Refine the mesh once in Gmsh.");
+  }
+  std::vector<std::array<unsigned, 1 << dim>> turned;
+  for (const auto& cell : data) std::ranges::copy(cell.vertices, turned.emplace_back().begin());
+  turn_cubes(cells, std::span(turned[0].data(), turned.size() << dim));
+}
+
+/// Making an element of high degree takes longer than a small solve.
+template <int dim>
+const dealii::FE_Q<dim>& lagrange_element(int degree) {
+  static std::mutex mutex;
+  static std::map<int, const dealii::FE_Q<dim>> made;
+  const std::scoped_lock lock(mutex);
+  return made.try_emplace(degree, degree).first->second;
+}
+
+void connect_ranks(Space& space, const std::shared_ptr<const Partitioner>& partition) {
+  using View = dealii::ArrayView<double>;
+  using ConstView = dealii::ArrayView<const double>;
+  const std::size_t owned = space.owned, copies = partition->n_ghost_indices();
+  space.copy_from_owners = [=](Vector& x) {
+    std::vector<double> sent(partition->n_import_indices());
+    std::vector<MPI_Request> requests;
+    const View tail(x.data() + owned, copies);
+    partition->export_to_ghosted_array_start(0, ConstView(x.data(), owned), View(sent), tail,
+                                             requests);
+    partition->export_to_ghosted_array_finish(tail, requests);
+  };
+  space.add_to_owners = [=](Vector& x) {
+    std::vector<double> received(partition->n_import_indices());
+    std::vector<MPI_Request> requests;
+    const View tail(x.data() + owned, copies);
+    constexpr auto add = dealii::VectorOperation::add;
+    partition->import_from_ghosted_array_start(add, 1, tail, View(received), requests);
+    partition->import_from_ghosted_array_finish(add, ConstView(received), View(x.data(), owned),
+                                                tail, requests);
+  };
+}
+
+/// Renumbers the nodes from deal.II's numbers for all ranks to this rank's own.
+void localise(Space& space, const dealii::IndexSet& owned) {
+  std::vector<GlobalIndex> others;
+  const auto for_each_node = [&](const auto& visit) {
+    for (int& node : space.nodes.indices) visit(node);
+    for (Tie& tie : space.ties) visit(tie.hanging), visit(tie.master);
+  };
+  for_each_node([&](int node) {
+    if (!owned.is_element(node)) others.push_back(node);
+  });
+  std::ranges::sort(others);
+  dealii::IndexSet copies(owned.size());
+  copies.add_indices(others.begin(), std::unique(others.begin(), others.end()));
+  const auto partition = std::make_shared<const Partitioner>(owned, copies, MPI_COMM_WORLD);
+  for_each_node([&](int& node) { node = static_cast<int>(partition->global_to_local(node)); });
+  space.owned = static_cast<int>(owned.n_elements());
+  space.nodes.size = space.owned + static_cast<int>(copies.n_elements());
+  connect_ranks(space, partition);
+}
+
+template <int dim>
+class Forest : public Grid {
+ public:
+  Forest(Cells coarse, const Ranks& ranks) : coarse_(std::move(coarse)) {
+    ranks_ = ranks;
+    // p4est keeps neighbours at a vertex within one level of each other, so one rank does too.
+    constexpr auto balanced = Triangulation::limit_level_difference_at_vertices;
+    if constexpr (dim > 1) {
+      align_edges<dim>(coarse_);
+      using Shared = dealii::parallel::distributed::Triangulation<dim>;
+      if (ranks.count > 1) triangulation_ = std::make_unique<Shared>(MPI_COMM_WORLD, balanced);
+    }
+    if (!triangulation_) triangulation_ = std::make_unique<Triangulation>();
+
+    const Cells corners = corners_only(coarse_);
+    std::vector<dealii::Point<dim>> vertices(corners.vertices.rows());
+    for (Index v = 0; v < corners.vertices.rows(); ++v) {
+      for (int a = 0; a < dim; ++a) vertices[v][a] = corners.vertices(v, a);
+    }
+    triangulation_->create_triangulation(vertices, cell_data<dim>(corners), {});
+  }
+
+  void halve(int times) override {
+    triangulation_->refine_global(times);
+    collect_leaves();
+  }
+
+  void refine(const std::vector<int>& marked) override {
+    // The limits of p4est's integer coordinates, and of a double's.
+    const int deepest = ranks_.count == 1 ? 44 : dim == 2 ? 29 : 18;
+    for (const int c : marked) {
+      if (leaves_[c]->level() >= deepest) {
+        throw SolveError("a cell has been halved " + std::to_string(deepest) +
+                         " times, which is the limit: the solution is very singular there. Raise "
+                         "adapt, or the degree.");
+      }
+      leaves_[c]->set_refine_flag();
+    }
+    triangulation_->set_mesh_smoothing(Triangulation::limit_level_difference_at_vertices);
+    triangulation_->execute_coarsening_and_refinement();
+    collect_leaves();
+    conforming_ = false;
+  }
+
+  [[nodiscard]] Space space(int degree) const override {
+    Space space{.cells = cells_, .element = coarse_.shape.of_degree(degree), .ranks = ranks_};
+    if (degree == 1 && coarse_.shape.degree == 1 && conforming_ && ranks_.count == 1) {
+      space.nodes = {cells_->indices, static_cast<int>(cells_->vertices.rows())};
+      space.owned = space.size();
+      return space;
+    }
+    const dealii::FE_Q<dim>& element = lagrange_element<dim>(degree);
+    dealii::DoFHandler<dim> handler(*triangulation_);
+    handler.distribute_dofs(element);
+    const std::vector<unsigned> order = element.get_poly_space_numbering_inverse();
+    std::vector<GlobalIndex> numbers(order.size());
+    space.nodes.indices.reserve(leaves_.size() * order.size());
+    for (const Cell& leaf : leaves_) {
+      const typename dealii::DoFHandler<dim>::active_cell_iterator cell(
+          triangulation_.get(), leaf->level(), leaf->index(), &handler);
+      cell->get_dof_indices(numbers);
+      for (const unsigned i : order) space.nodes.indices.push_back(static_cast<int>(numbers[i]));
+    }
+    space.owned = space.nodes.size = static_cast<int>(handler.n_dofs());
+    if (!conforming_) space.ties = ties(handler, space.nodes.indices);
+    if (ranks_.count > 1) localise(space, handler.locally_owned_dofs());
+    return space;
+  }
+
+ private:
+  using Triangulation = dealii::Triangulation<dim>;
+  using Cell = typename Triangulation::cell_iterator;
+  using Parts = std::array<int, 2 * dim>;  ///< The part that each side lies on, or −1.
+
+  /// Those of the hanging nodes among `nodes`.
+  std::vector<Tie> ties(const dealii::DoFHandler<dim>& handler,
+                        const std::vector<int>& nodes) const {
+    dealii::AffineConstraints<double> constraints;
+    dealii::DoFTools::make_hanging_node_constraints(handler, constraints);
+    constraints.close();
+    std::vector<bool> here(handler.n_dofs());
+    for (const int node : nodes) here[node] = true;
+    std::vector<Tie> found;
+    for (const auto& line : constraints.get_lines()) {
+      if (!here[line.index]) continue;
+      for (const auto& [master, weight] : line.entries) {
+        found.push_back({static_cast<int>(line.index), static_cast<int>(master), weight});
+      }
+    }
+    return found;
+  }
+
+  /// Depth first, so that the leaves follow a space-filling curve. `curved` holds the vertices of
+  /// a second-order cell, which deal.II's straight-sided mesh does not know.
+  void descend(const Cell& cell, const Parts& parts, const Matrix& curved, Cells& cells,
+               std::vector<Matrix>& shapes) {
+    if (cell->has_children()) {
+      for (int child = 0; child < 1 << dim; ++child) {
+        Parts inherited = parts;
+        for (int a = 0; a < dim; ++a) inherited[2 * a + 1 - (child >> a & 1)] = -1;
+        descend(cell->child(child), inherited,
+                curved.size() > 0 ? product(to_child_[child], curved) : Matrix(), cells, shapes);
+      }
+    } else if (cell->is_locally_owned()) {
+      for (int side = 0; side < 2 * dim; ++side) {
+        if (parts[side] >= 0)
+          cells.boundary.push_back({static_cast<int>(leaves_.size()), side, parts[side]});
+      }
+      leaves_.push_back(cell);
+      if (curved.size() > 0) return shapes.push_back(curved);
+      for (int v = 0; v < 1 << dim; ++v) cells.indices.push_back(cell->vertex_index(v));
+    }
+  }
+
+  void collect_leaves() {
+    Parts inside;
+    inside.fill(-1);
+    std::vector<Parts> parts(coarse_.size(), inside);
+    for (const Face& face : coarse_.boundary) parts[face.cell][face.side] = face.part;
+    Cells cells{.shape = coarse_.shape, .warp = coarse_.warp, .affine = coarse_.affine};
+    std::vector<Matrix> shapes;
+    leaves_.clear();
+    for (int c = 0; c < std::ssize(parts); ++c) {
+      const Matrix curved = cells.shape.degree > 1 ? coarse_.vertices_of(c) : Matrix();
+      descend(Cell(triangulation_.get(), 0, c), parts[c], curved, cells, shapes);
+    }
+    if (cells.shape.degree > 1) {
+      const Index count = cells.shape.size();
+      cells.vertices.resize(count * std::ssize(shapes), dim);
+      for (Index v = 0; v < cells.vertices.rows(); ++v) {
+        cells.vertices.row(v) = shapes[v / count].row(v % count);
+        cells.indices.push_back(static_cast<int>(v));
+      }
+    } else {
+      const auto& vertices = triangulation_->get_vertices();
+      cells.vertices.resize(std::ssize(vertices), dim);
+      for (Index v = 0; v < cells.vertices.rows(); ++v) {
+        for (int a = 0; a < dim; ++a) cells.vertices(v, a) = vertices[v][a];
+      }
+      drop_unused_vertices(cells);
+    }
+    cells_ = std::make_shared<Cells>(std::move(cells));
+  }
+
+  Cells coarse_;
+  std::vector<Matrix> to_child_ = child_interpolations(coarse_.shape);
+  std::unique_ptr<Triangulation> triangulation_;
+  std::vector<Cell> leaves_;  ///< This rank's, in the order of `cells()`.
+  bool conforming_ = true;
+};
+
+template <int dim>
+Rule as_rule(const dealii::Quadrature<dim>& quadrature) {
+  Rule rule{Points(quadrature.size(), dim), Array(quadrature.size())};
+  for (unsigned q = 0; q < quadrature.size(); ++q) {
+    for (int a = 0; a < dim; ++a) rule.points(q, a) = quadrature.point(q)[a];
+    rule.weights(q) = quadrature.weight(q);
+  }
+  return rule;
+}
+
+}  // namespace
+
+std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks) {
+  if (coarse.dimension() == 1) return std::make_unique<Forest<1>>(std::move(coarse), ranks);
+  if (coarse.dimension() == 2) return std::make_unique<Forest<2>>(std::move(coarse), ranks);
+  return std::make_unique<Forest<3>>(std::move(coarse), ranks);
+}
+
+Rule symmetric_simplex_rule(int dimension, int n) {
+  return dimension == 2 ? as_rule(dealii::QWitherdenVincentSimplex<2>(n))
+                        : as_rule(dealii::QWitherdenVincentSimplex<3>(n));
+}
+
+Ranks start_mpi() {
+  if (!dealii::Utilities::MPI::job_supports_mpi()) {
+    static int count = 0;
+    static char** arguments = nullptr;
+    static const dealii::Utilities::MPI::MPI_InitFinalize mpi(count, arguments, thread_count());
+  }
+  return {static_cast<int>(dealii::Utilities::MPI::this_mpi_process(MPI_COMM_WORLD)),
+          static_cast<int>(dealii::Utilities::MPI::n_mpi_processes(MPI_COMM_WORLD))};
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/space/space.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// A mesh that can be refined, and can number the nodes of any degree on itself.
+class Grid {
+ public:
+  virtual ~Grid() = default;
+
+  [[nodiscard]] const std::shared_ptr<const Cells>& cells() const { return cells_; }
+  [[nodiscard]] const Ranks& ranks() const { return ranks_; }
+
+  /// No node of it is fixed yet.
+  [[nodiscard]] virtual Space space(int degree) const = 0;
+
+  virtual void halve(int times) = 0;
+
+  /// Halves these cells, and the neighbours that must follow. Throws SolveError if it cannot.
+  virtual void refine(const std::vector<int>& marked) = 0;
+
+ protected:
+  std::shared_ptr<const Cells> cells_;
+  Ranks ranks_;
+};
+
+/// Lines, quadrilaterals or hexahedra: deal.II's forest of cells, which p4est shares out if there
+/// are several ranks.
+[[nodiscard]] std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks);
+
+/// Triangles or tetrahedra. deal.II numbers them up to degree 2 only, and the error estimate needs
+/// degree 3; as they have no hanging nodes, `number_simplices` does it for all degrees.
+[[nodiscard]] std::unique_ptr<Grid> make_simplex_grid(Cells coarse);
+
+/// Starts MPI, unless it runs already, until the process ends.
+[[nodiscard]] Ranks start_mpi();
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,44 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/module/space/space.hpp>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+constexpr Index segment = 1 << 14;
+
+}  // namespace
+
+void Space::distribute(Vector& values) const {
+  for (const Tie& tie : ties) values(tie.hanging) = 0;
+  for (const Tie& tie : ties) values(tie.hanging) += tie.weight * values(tie.master);
+}
+
+void Space::close(Vector& integrals) const {
+  for (const Tie& tie : ties) integrals(tie.master) += tie.weight * integrals(tie.hanging);
+  for (const Tie& tie : ties) integrals(tie.hanging) = 0;
+  for (const int node : fixed) integrals(node) = 0;
+  sum_over_ranks(integrals);
+}
+
+void Space::sum_over_ranks(Vector& values) const {
+  add_to_owners(values);
+  copy_from_owners(values);
+}
+
+double Space::dot(const Vector& a, const Vector& b) const {
+  return ranks.sum(sum_chunks<double>(owned, segment, [&](Index begin, Index end) {
+    return a.segment(begin, end - begin).dot(b.segment(begin, end - begin));
+  }));
+}
+
+void for_segments(Index size, const std::function<void(Index, Index)>& work) {
+  for_chunks(size, segment, [&](Index begin, Index end) { work(begin, end - begin); });
+}
+
+Vector zero_vector(Index size) {
+  Vector vector(size);
+  for_segments(size, [&](Index begin, Index count) { vector.segment(begin, count).setZero(); });
+  return vector;
+}
+
+}  // namespace ritzkit::dirichlet::fem

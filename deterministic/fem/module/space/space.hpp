@@ -1,0 +1,55 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/mesh/cells.hpp>
+#include <ritzkit/deterministic/fem/module/space/ranks.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace ritzkit::dirichlet::fem {
+
+/// The value at a hanging node is Σ weight · (value at master) over its ties.
+struct Tie {
+  int hanging = 0;
+  int master = 0;
+  double weight = 0;
+};
+
+/// The continuous functions that are a polynomial in each cell, as vectors of nodal values.
+///
+/// A vector has an entry for every node of this rank's cells. The nodes that the rank owns come
+/// first; the rest are copies, which agree with the owner's entries.
+struct Space {
+  std::shared_ptr<const Cells> cells;
+  Element element;
+  Numbering nodes;
+  int owned = 0;
+  std::vector<Tie> ties;   ///< Those of one hanging node are adjacent.
+  std::vector<int> fixed;  ///< The nodes where φ = g.
+  Ranks ranks;
+  std::function<void(Vector&)> copy_from_owners = [](Vector&) {};
+  std::function<void(Vector&)> add_to_owners = [](Vector&) {};
+
+  [[nodiscard]] int size() const { return nodes.size; }
+
+  /// Sets the hanging values from their masters.
+  void distribute(Vector& values) const;
+
+  /// Readies a vector of integrals against the shape functions to have this rank's cells added.
+  void open(Vector& integrals) const { integrals.tail(size() - owned).setZero(); }
+
+  /// Afterwards: adds up the ranks, and leaves the integrals against the shape functions of the
+  /// free nodes. Hanging and fixed nodes get zero.
+  void close(Vector& integrals) const;
+
+  void sum_over_ranks(Vector& values) const;
+  [[nodiscard]] double dot(const Vector& a, const Vector& b) const;
+};
+
+/// Calls `work(begin, size)` on the pieces of a vector, on all threads.
+void for_segments(Index size, const std::function<void(Index begin, Index size)>& work);
+
+/// Cleared on all threads.
+[[nodiscard]] Vector zero_vector(Index size);
+
+}  // namespace ritzkit::dirichlet::fem

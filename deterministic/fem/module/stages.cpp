@@ -1,0 +1,137 @@
+#include <ritzkit/deterministic/fem/module/ladders.hpp>
+#include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+/// Past this many unknowns of the higher degree, a gap is extrapolated from coarser meshes.
+constexpr double most_enriched = 1.5e6;
+
+bool too_large_to_enrich(const Plan& plan, const Stage& stage) {
+  return plan.unknowns(plan.cells(stage), stage.degree + 1) > most_enriched;
+}
+
+/// The stage on a mesh of cells about twice as large, if there is one.
+std::optional<Stage> coarser(Stage stage) {
+  if (stage.halvings == 0 && stage.per_side < 2) return std::nullopt;
+  stage.halvings > 0 ? --stage.halvings : stage.per_side /= 2;
+  return stage;
+}
+
+/// The two finest coarser stages that can be enriched, the coarser first; or none.
+std::vector<Stage> stand_ins(const Plan& plan, const Stage& stage) {
+  std::optional<Stage> fine = stage;
+  while (fine && too_large_to_enrich(plan, *fine)) fine = coarser(*fine);
+  if (!fine || !coarser(*fine) || !too_large_to_enrich(plan, stage)) return {};
+  return {*coarser(*fine), *fine};
+}
+
+class StageLadder : public FemLadder {
+ public:
+  StageLadder(const Job& job, const std::vector<Stage>& stages) : FemLadder(job), stages_(stages) {}
+
+  std::optional<Rung> next(const Solution*) override {
+    if (noted.size() == stages_.size()) return std::nullopt;
+    move_to(stages_[noted.size()]);
+    return rung(stages_[noted.size()].degree);
+  }
+
+  void measure(const Solution& solution, Row& row, Series& series) override {
+    const Stage& stage = stages_[noted.size()];
+    describe(solution, row, series);
+    row.size = stage.size;
+    int higher = 0;
+    if (!row.gap && row.functional && stand_ins(job_.plan, stage).empty()) {
+      // On few cells, symmetry can make every other degree useless.
+      const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
+      higher = stage.degree + (few ? 2 : 1);
+      if (job_.plan.fits(cell_count(), higher)) {
+        set_gap(row, job_.ranks.sum(estimate(higher).sum()), GapKind::estimate);
+      } else {
+        series.notes.emplace_back(
+            "A gap is left out: there is no memory for the solution of "
+            "higher degree that would estimate it.");
+      }
+    }
+    noted.push_back({higher, round_off_});
+  }
+
+  struct Note {
+    int higher_degree;  ///< 0 if the row was not enriched.
+    double round_off;
+  };
+  std::vector<Note> noted;  ///< For each row.
+
+ private:
+  std::vector<Stage> stages_;
+};
+
+/// Scales the estimates up by what the higher degree still misses, as the last two reveal it.
+void allow_for_singularity(Series& series, const std::vector<Stage>& stages,
+                           const std::vector<StageLadder::Note>& noted) {
+  std::vector<std::size_t> estimated;
+  for (std::size_t i = 0; i < series.rows.size(); ++i) {
+    if (noted[i].higher_degree > 0 && series.rows[i].gap && !series.rows[i].round_off)
+      estimated.push_back(i);
+  }
+  if (estimated.size() < 2) return;
+  const std::size_t a = estimated.end()[-2], b = estimated.back();
+  const double fall = std::log(*series.rows[a].gap / *series.rows[b].gap);
+  const auto middle = [&](std::size_t i) { return stages[i].degree + noted[i].higher_degree; };
+  // What one more degree gains is like h^(2·order) p^(−4·order − 1).
+  const double order = series.uniform ? fall / std::log(*series.rows[a].h / *series.rows[b].h) / 2
+                                      : (fall / std::log(1.0 * middle(b) / middle(a)) - 1) / 4;
+  for (const std::size_t i : estimated) {
+    *series.rows[i].gap /= share_found(stages[i].degree, noted[i].higher_degree, order);
+  }
+}
+
+/// The rows of these stages: those of `series` if it has them, or else new ones.
+std::vector<Row> rows_of(const Job& job, const std::vector<Stage>& wanted, const Course& course,
+                         const Series& series) {
+  std::vector<Row> rows;
+  for (const Stage& stage : wanted) {
+    for (std::size_t i = 0; i < series.rows.size(); ++i) {
+      Stage solved = course.stages[i];
+      solved.size = stage.size;
+      if (solved != stage) continue;
+      rows.push_back(series.rows[i]);
+      break;
+    }
+  }
+  if (rows.size() == wanted.size()) return rows;
+  const Monitor unseen{job.monitor.stop};
+  return climb_stages({job.problem, job.method, job.plan, unseen, job.ranks},
+                      {{.uniform = true}, wanted})
+      .rows;
+}
+
+}  // namespace
+
+Series climb_stages(const Job& job, const Course& course) {
+  Series series;
+  std::vector<StageLadder::Note> noted;
+  {
+    StageLadder ladder(job, course.stages);
+    series = climb(ladder, course.series, job.method.solver, job.monitor);
+    noted = ladder.noted;
+  }
+  allow_for_singularity(series, course.stages, noted);
+  for (std::size_t i = 0; i < series.rows.size(); ++i) {
+    Row& row = series.rows[i];
+    if (row.gap || !row.functional || noted[i].higher_degree > 0) continue;
+    const std::vector<Row> known =
+        rows_of(job, stand_ins(job.plan, course.stages[i]), course, series);
+    if (known.size() < 2 || !known[0].gap || !known[1].gap) continue;
+    const double halvings = std::log(*known[1].h / *row.h) / std::log(*known[0].h / *known[1].h);
+    const double fall = known[1].round_off ? 1 : std::min(1.0, *known[1].gap / *known[0].gap);
+    row.gap = *known[1].gap * std::pow(fall, halvings);
+    row.gap_kind = GapKind::estimate;
+    row.round_off = *row.gap <= noted[i].round_off;
+    row.upper_bound |= known[1].upper_bound;
+  }
+  assign_rates(series);
+  return series;
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,221 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/mesh/coarse.hpp>
+#include <ritzkit/deterministic/fem/mesh/imported.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+constexpr int most_degree = 8, most_simplex_degree = 2;
+
+template <class... Arguments>
+void require(bool holds, const Fem& method, fmt::format_string<Arguments...> message,
+             Arguments&&... arguments) {
+  if (holds) return;
+  throw InputError(method.location, fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+
+void check_nodes(const Box& box, const Fem& method) {
+  const auto [from, to] = box.axes[0];
+  const std::vector<double>& nodes = method.nodes;
+  const double close = 1e-12 * (to - from);
+  require(std::abs(nodes[0] - from) <= close && std::abs(nodes.back() - to) <= close, method,
+          "the nodes run from {:g} to {:g}, but the domain from {:g} to {:g}. Give all the nodes "
+          "in ascending order, both ends included.",
+          nodes[0], nodes.back(), from, to);
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    require(nodes[i] > nodes[i - 1], method,
+            "the node {:g} follows {:g}. Give each node once, in ascending order.", nodes[i],
+            nodes[i - 1]);
+  }
+}
+
+void check_meshes(const PosedProblem& problem, const Fem& method) {
+  const Box* box = std::get_if<Box>(&problem.domain);
+  require(!method.refine.empty() + !method.cells.empty() + !method.nodes.empty() <= 1, method,
+          "refine, cells and nodes each choose the mesh. Give only one of them.");
+  require(method.cells.empty() || box, method,
+          "cells counts the cells along the sides of a box. On this domain use refine.");
+  require(method.nodes.empty() || (box && box->axes.size() == 1), method,
+          "nodes is for one dimension. On this domain use refine.");
+  for (const int n : method.refine) {
+    require(n >= 0, method, "refine is {}. It counts halvings of the mesh, from 0.", n);
+  }
+  for (const int n : method.cells) require(n > 0, method, "cells is {}. Give at least 1.", n);
+  if (!method.nodes.empty()) check_nodes(*box, method);
+}
+
+void check_elements(const PosedProblem& problem, const Fem& method, const Element& shape) {
+  const bool from_file = std::holds_alternative<Mesh>(problem.domain);
+  if (method.shape == CellShape::triangle && !(from_file && shape.simplex)) {
+    require(
+        !from_file, method,
+        "shape is \"triangle\", but the cells of a mesh file keep their own shape. Leave it out.");
+    require(shape.dimension > 1, method,
+            "there are no triangles in one dimension. Leave out shape.");
+    require(shape.dimension == 2 || std::holds_alternative<Box>(problem.domain), method,
+            "an ellipsoid is meshed with hexahedra. Leave out shape, or give a Gmsh file of "
+            "tetrahedra as domain.mesh.");
+  }
+  const std::string_view simplices = shape.dimension == 2 ? "triangles" : "tetrahedra";
+  const std::string_view cubes = shape.dimension == 2 ? "quadrilaterals" : "hexahedra";
+  const std::string_view how = from_file ? "recombine the mesh in Gmsh" : "leave out shape";
+  require(!method.degree.empty(), method, "give at least one degree, from 1 to {}.", most_degree);
+  for (const int degree : method.degree) {
+    require(!shape.simplex || degree <= most_simplex_degree, method,
+            "the degree is {}, but {} have degree 1 or 2. For up to {}, use {}: {}.", degree,
+            simplices, most_degree, cubes, how);
+    require(
+        degree >= 1 && degree <= most_degree, method,
+        "the degree is {}, but finite elements have degrees 1 to {}. [dirichlet.ritz] has others.",
+        degree, most_degree);
+  }
+  if (!method.adapt) return;
+  require(*method.adapt > 0, method,
+          "adapt is {:g}. It is the energy error to reach, so it must be positive.", *method.adapt);
+  require(!shape.simplex, method, "adapt refines {}, not {}. Use refine, or {}.", cubes, simplices,
+          how);
+  require(method.refine.size() + method.cells.size() <= 1, method,
+          "adapt starts from one mesh and chooses the others itself. Give one size or none.");
+  require(!problem.infinite_energy, method,
+          "the boundary values jump, so the energy error is infinite on every mesh and adapt "
+          "would never end. Use refine, or [dirichlet.ritz].");
+}
+
+/// n = odd · 2ᵏ cells a side are k halvings of a mesh with few cells.
+Stage with_cells(int degree, int n) {
+  const int halvings = std::countr_zero(static_cast<unsigned>(n));
+  return {degree, n >> halvings, halvings, n};
+}
+
+std::vector<Stage> stages(const Plan& plan, const Fem& method, int degree) {
+  std::vector<Stage> list;
+  for (const int n : method.refine) list.push_back({degree, 0, n, n});
+  for (const int n : method.cells) list.push_back(with_cells(degree, n));
+  if (!method.nodes.empty()) list.push_back({degree, 0, 0, static_cast<int>(plan.coarse_cells)});
+  if (!list.empty()) return list;
+
+  // No mesh was named. Adaptivity needs a few cells to see the error; a series should be quick.
+  const auto halved = [&](int n) { return Stage{degree, 0, n, n}; };
+  int last = 0;
+  if (method.adapt) {
+    while (plan.cells(halved(last)) < std::pow(3, plan.shape.dimension)) ++last;
+    return {halved(last)};
+  }
+  while (last < 6 && plan.unknowns(plan.cells(halved(last + 1)), degree) < 50'000) ++last;
+  for (int n = std::max(0, last - 5); n <= last; ++n) list.push_back(halved(n));
+  return list;
+}
+
+std::vector<Course> courses(const Plan& plan, const Fem& method) {
+  const bool named_one = method.refine.size() + method.cells.size() == 1 || !method.nodes.empty();
+  if (method.degree.size() > 1 && named_one && !method.adapt) {
+    Course course{{"fem", method.label.empty() ? "p-series" : method.label, "degree"}};
+    for (const int degree : method.degree) {
+      course.stages.push_back(stages(plan, method, degree)[0]);
+      course.stages.back().size = degree;
+    }
+    return {course};
+  }
+  std::vector<Course> list;
+  for (const int degree : method.degree) {
+    const bool cubes = !plan.shape.simplex && plan.shape.dimension > 1;
+    std::string label = fmt::format("{}{}", cubes ? "Q" : "P", degree);
+    if (!method.label.empty()) {
+      label = method.degree.size() > 1 ? method.label + " " + label : method.label;
+    } else if (method.adapt) {
+      label += " adaptive";
+    }
+    const bool counts_cells = !method.cells.empty() || !method.nodes.empty();
+    const char* size_name = method.adapt ? "cycle" : counts_cells ? "cells" : "refine";
+    list.push_back({{"fem", label, size_name, !method.adapt}, stages(plan, method, degree)});
+  }
+  return list;
+}
+
+void check_size(const Plan& plan, const Fem& method, const Stage& stage) {
+  const auto fits = [&](const Stage& other) { return plan.fits(plan.cells(other), other.degree); };
+  if (fits(stage)) return;
+  const bool counted = stage.per_side > 0;
+  const auto sized = [&](int n) {
+    return counted ? with_cells(stage.degree, n) : Stage{stage.degree, 0, n};
+  };
+  const int asked = counted ? stage.per_side << stage.halvings : stage.halvings;
+  int most = counted - 1;
+  for (int step = 1 << 30; step > 0; step /= 2) {
+    if (step < asked - most && fits(sized(most + step))) most += step;
+  }
+  const std::string_view key = counted ? "cells" : "refine";
+  const double cells = plan.cells(stage);
+  throw InputError(
+      method.location,
+      fmt::format("degree {} with {} = {} has about {:.2g} unknowns and needs {:.3g} GB of memory, "
+                  "but {:.3g} GB are available. {}",
+                  stage.degree, key, asked, plan.unknowns(cells, stage.degree),
+                  plan.bytes(cells, stage.degree) / 1e9, available_memory() / 1e9,
+                  most < counted ? "Use a coarser mesh or a lower degree."
+                                 : fmt::format("The largest that fits is {} = {}.", key, most)));
+}
+
+}  // namespace
+
+double Plan::cells(const Stage& stage) const {
+  const int d = shape.dimension;
+  const double in_cube = shape.simplex ? std::tgamma(d + 1) : 1;
+  const double coarse = stage.per_side > 0 ? std::pow(stage.per_side, d) * in_cube : coarse_cells;
+  return coarse * std::pow(2.0, 1.0 * d * stage.halvings);
+}
+
+double Plan::unknowns(double cells, int degree) const {
+  const int d = shape.dimension;
+  const double cubes = cells / (shape.simplex ? std::tgamma(d + 1) : 1);
+  return std::pow(degree * std::pow(cubes, 1.0 / d) + 1, d);
+}
+
+double Plan::bytes(double cells, int degree) const {
+  constexpr double libraries = 2e8, per_unknown = 150;
+  const int d = shape.dimension;
+  // The mesh and the sparse matrices of degree 1, then the operator's data at its points.
+  const double per_cell = shape.simplex ? 400 : std::array{500, 800, 2000}[d - 1];
+  const double at_points = uniform_data ? 0 : 10 * (d * (d + 1) / 2 + 2);
+  const double points = std::pow(degree + 1, d) + std::pow(2, d);
+  return libraries + per_unknown * unknowns(cells, degree) +
+         cells * (per_cell + at_points * points);
+}
+
+bool Plan::fits(double cells, int degree) const {
+  return bytes(cells / ranks, degree) <= available_memory() && unknowns(cells, degree) < 2e9;
+}
+
+Plan make_plan(const PosedProblem& problem, const Fem& method) {
+  check_meshes(problem, method);
+  Plan plan{{dimension(problem.domain), method.shape == CellShape::triangle}};
+  const Mesh* mesh = std::get_if<Mesh>(&problem.domain);
+  if (mesh) plan.shape = shape_of(*mesh, problem.location);
+  check_elements(problem, method, plan.shape);
+  if (mesh) {
+    plan.coarse_cells = static_cast<double>(mesh->cells.size());
+    plan.uniform_data = plan.shape.simplex && plan.shape.degree == 1;
+  } else {
+    const Cells cells = coarse_mesh(problem, method, 0).cells;
+    plan.coarse_cells = cells.size();
+    plan.uniform_data = cells.affine;
+  }
+  plan.uniform_data &= problem.conductivity.constant() && problem.reaction.constant();
+  if (!plan.shape.simplex && plan.shape.dimension > 1) plan.ranks = process_rank().count;
+  plan.courses = courses(plan, method);
+  for (const Course& course : plan.courses) {
+    const auto cost = [&](const Stage& stage) {
+      return plan.bytes(plan.cells(stage), stage.degree);
+    };
+    check_size(plan, method, std::ranges::max(course.stages, {}, cost));
+  }
+  return plan;
+}
+
+}  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/fem/mesh/element.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// One solve: a degree on a coarse mesh that is halved some times.
+struct Stage {
+  int degree = 1;
+  int per_side = 0;  ///< The coarse mesh's cells a side on a box; 0 for the domain's own mesh.
+  int halvings = 0;
+  int size = 0;  ///< As the user gave it.
+
+  bool operator==(const Stage&) const = default;
+};
+
+/// The solves of one series. An adaptive series has only the stage that it starts from.
+struct Course {
+  Series series;
+  std::vector<Stage> stages;
+};
+
+/// What a method will do, worked out before any mesh is refined.
+struct Plan {
+  Element shape;
+  double coarse_cells = 1;   ///< Of the domain's own mesh.
+  bool uniform_data = true;  ///< Whether the operator is the same throughout each cell.
+  int ranks = 1;             ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
+  std::vector<Course> courses;
+
+  [[nodiscard]] double cells(const Stage& stage) const;
+
+  /// Estimates, the second of them rather high.
+  [[nodiscard]] double unknowns(double cells, int degree) const;
+  [[nodiscard]] double bytes(double cells, int degree) const;
+
+  /// Whether the memory of the ranks suffices, and the unknowns can be counted in 31 bits.
+  [[nodiscard]] bool fits(double cells, int degree) const;
+};
+
+/// Throws InputError if the method does not suit the problem or would not fit in memory.
+[[nodiscard]] Plan make_plan(const PosedProblem& problem, const Fem& method);
+
+}  // namespace ritzkit::dirichlet::fem
