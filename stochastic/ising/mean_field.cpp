@@ -50,6 +50,14 @@ class BlockLadder : public Ladder {
         stop_(std::move(stop)),
         starts_(low_energy_states(*model_, stop_)) {
     if (method.start.size() == model_->spins()) add_start(method.start);
+    if (starts_.frustrated && !problem.lattice.empty() && problem.periodic &&
+        problem.coupling < 0) {
+      // Odd sides force a wall on an antiferromagnet. It is cheapest along the nodes of this wave.
+      const Array phase = shortest_wave(problem);
+      const double steepness = std::ranges::max(problem.lattice);
+      add_start((steepness * phase.sin()).tanh());
+      add_start((steepness * phase.cos()).tanh());
+    }
   }
 
   std::optional<Rung> next(const Solution* last) override {

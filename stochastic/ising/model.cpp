@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 namespace ritzkit::ising {
 namespace {
@@ -135,6 +136,19 @@ Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations) {
     field[j] += strength * magnetisations[i];
   }
   return field;
+}
+
+Array shortest_wave(const Problem& problem) {
+  const Site sides = sides_of(problem);
+  Array phase = Array::Zero(Index{sides[0]} * sides[1] * sides[2]);
+  for_sites(sides, [&](const Site& site) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index steps = Index{site[axis]} * (sides[axis] / 2) % sides[axis];
+      phase[number_of(site, sides)] +=
+          2 * std::numbers::pi * static_cast<double>(steps) / sides[axis];
+    }
+  });
+  return phase;
 }
 
 std::vector<std::vector<int>> blocks_of(const Problem& problem, int side) {

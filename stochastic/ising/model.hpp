@@ -27,6 +27,10 @@ struct Model {
 /// The field Σⱼ Kᵢⱼmⱼ that magnetisations exert on each spin through these bonds.
 [[nodiscard]] Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations);
 
+/// The phase at each spin of the shortest wave that fits on a periodic lattice. It steps by π along
+/// an even side, and by a little less along an odd one.
+[[nodiscard]] Array shortest_wave(const Problem& problem);
+
 /// The spins of each block. They run along the block's shortest side first, which keeps its
 /// transfer matrix small. Where `side` does not divide the lattice, the last blocks are smaller.
 [[nodiscard]] std::vector<std::vector<int>> blocks_of(const Problem& problem, int side);

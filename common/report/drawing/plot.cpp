@@ -262,14 +262,14 @@ class Plotter {
   /// What is grey goes first, so that the approximations lie on top of it.
   void add_curves() {
     const auto layer = [](Style style) {
-      return style == Style::guide ? 0 : style == Style::exact ? 1 : 2;
+      return style == Style::exact ? 0 : style == Style::guide ? 1 : 2;
     };
     std::size_t next_look = 0;
     const auto look = [&](const std::optional<int>& given, Style style) -> std::size_t {
       return given ? *given : style <= Style::points ? next_look++ : 0;
     };
     for (int current = 0; current < 3; ++current) {
-      std::size_t nth = current == 0;  // A labelled guide is dashed.
+      std::size_t nth = current == 1;  // A labelled guide is dashed.
       for (const Contours& contours : panel_.contours) {
         if (layer(contours.style) != current) continue;
         std::vector<Path> lines;
