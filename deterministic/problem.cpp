@@ -77,6 +77,31 @@ void insert_normals(PosedProblem& problem) {
   }
 }
 
+/// Manufactured data that only cancel to round-off, like the source of a harmonic function or sin
+/// πx at x = 1, become 0, which every method can make use of.
+void drop_round_off(const Problem& problem, PosedProblem& posed, const Survey& survey) {
+  const Formula& phi = *posed.exact;
+  if (!all_switches({phi, posed.conductivity, posed.reaction}).empty()) return;
+  if (!problem.source) {
+    const Formula one_term = derivative(posed.conductivity * derivative(phi, "x"), "x");
+    const Array size = evaluate(one_term, posed.domain, survey.interior).abs();
+    const Array f = evaluate(posed.source, posed.domain, survey.interior).abs();
+    if (size.mean() > 0 && (f <= 1e-12 * (size + 1e-2 * size.mean())).all()) posed.source = 0;
+  }
+  if (std::holds_alternative<Mesh>(posed.domain)) return;  // Its few nodes may all be zeros.
+  std::vector<double> largest(posed.conditions.size());
+  for (const Piece& piece : survey.boundary) {
+    const Array g = evaluate(phi, posed.domain, piece.rule.points).abs();
+    largest[piece.part] = std::max(largest[piece.part], g.maxCoeff());
+  }
+  const double zero = 1e-14 * evaluate(phi, posed.domain, survey.interior).abs().maxCoeff();
+  for (std::size_t part = 0; part < largest.size(); ++part) {
+    Formula& value = posed.conditions[part].value;
+    if (!posed.conditions[part].natural && value.id() == phi.id() && largest[part] <= zero)
+      value = 0;
+  }
+}
+
 Points probes(const Problem& problem, const Domain& domain) {
   const int d = dimension(domain);
   Points points(problem.probes.size(), d);
@@ -160,6 +185,7 @@ PosedProblem pose(const Problem& problem) {
   const Survey survey(posed);
   check_coefficients(posed, survey);
   if (posed.exact) check_exact(posed, survey);
+  if (problem.manufactured) drop_round_off(problem, posed, survey);
   if (const auto jump = boundary_jump(posed, survey)) {
     posed.infinite_energy = true;
     posed.notes.push_back(fmt::format(

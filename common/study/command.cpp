@@ -10,6 +10,7 @@
 #include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -205,6 +206,10 @@ int command(int argc, const char* const* argv, const std::vector<ProblemKind>& k
   // A closed pipe or a file that grows too large becomes an error, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Work arrays of a few megabytes come and go in loops. Keeping their pages saves a third of the
+  // time, which would go into page faults.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 48 << 20);
   try {
     std::optional<Arguments> arguments = parse_arguments(argc, argv);
     return arguments ? Command(std::move(*arguments), kinds, examples)() : done;

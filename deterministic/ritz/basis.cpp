@@ -80,10 +80,14 @@ constexpr std::array families{Family{"legendre", legendre_family, 1},
                               Family{"sine", sine_family, 1.7},
                               Family{"monomial", monomial_family, 1}};
 
-/// The indices of 1, cos θ, sin θ, cos 2θ, sin 2θ … among the factors, for the angle of u.
-std::vector<int> add_waves(Basis& basis, const ComplexFormula& u, int most) {
+/// u / |u|
+ComplexFormula direction(const ComplexFormula& u) {
   const Formula r = call("sqrt", {norm(u)});
-  const ComplexFormula turn{u.re / r, u.im / r};
+  return {u.re / r, u.im / r};
+}
+
+/// The indices of 1, cos θ, sin θ, cos 2θ, sin 2θ … among the factors, where `turn` is exp(iθ).
+std::vector<int> add_waves(Basis& basis, const ComplexFormula& turn, int most) {
   std::vector<int> waves{-1};
   ComplexFormula wave = turn;
   for (int m = 1; m <= most; ++m, wave = wave * turn) {
@@ -115,14 +119,20 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
   for (const Corner& corner : corners) {
     const ComplexFormula u =
         local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
-    const std::vector<int> waves = add_waves(basis, u, std::min(8, degree / 2));
+    // The two faces of a slit differ, which waves of period 2π cannot show, so it gets half angles.
+    const bool slit = corner.wedge.angle > 1.7 * pi;
+    const Formula half = wedge_logarithm(problem.domain, corner.wedge).im / 2;
+    const std::vector<int> waves = add_waves(
+        basis, slit ? ComplexFormula{call("cos", {half}), call("sin", {half})} : direction(u),
+        std::min(8, degree / 2));
     for (const double mu : corner_exponents(corner)) {
       const double power = mu - corner.pinned;
       const int radial = basis.add(pow(norm(u), power / 2));
       for (int k = 0; k < std::ssize(waves); ++k) {
         const int m = (k + 1) / 2;
         const int level = static_cast<int>(delay * (2 * m + 3 * (mu - corner.exponent)) + 0.4);
-        const bool polynomial = power > m - 1e-9 && std::abs(std::remainder(power - m, 2)) < 1e-9;
+        const double excess = power - (slit ? m / 2.0 : m);
+        const bool polynomial = mu == std::floor(mu) && excess >= 0 && std::fmod(excess, 2) == 0;
         if (level <= degree && !polynomial)
           basis.functions.push_back({level, {0, radial, waves[k]}});
       }
@@ -134,7 +144,7 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
 void add_hole_terms(Basis& basis, const Annulus& ring, int degree) {
   if (ring.inner > 0.4 * ring.outer) return;
   const ComplexFormula u = local({ring.center[0], ring.center[1]}, ring.inner);
-  const std::vector<int> waves = add_waves(basis, u, degree / 3);
+  const std::vector<int> waves = add_waves(basis, direction(u), degree / 3);
   const Formula xi = call("log", {norm(u)}) / std::log(ring.outer / ring.inner) - 1;
   // Dividing by r² leaves ω's zero on the hole, but not its growth beyond.
   for (int j = 0; const Formula& p : orthogonal(xi, degree, 0)) {
@@ -185,7 +195,7 @@ Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree
     const auto [from, to] = std::get<Box>(problem.domain).axes[a];
     const Interval axis{x[a],
                         xi[a],
-                        from < 0 ? x[a] + -from : x[a] - from,
+                        x[a] - from,
                         to - x[a],
                         to - from,
                         !problem.conditions[2 * a].natural,

@@ -11,7 +11,7 @@ namespace ritzkit::dirichlet {
 namespace {
 
 using Term = Energy::Term;
-constexpr Index chunk = 512;  ///< Points whose table of the basis is held at once.
+constexpr Index largest_chunk = 1024;
 
 /// What the lift, the basis and the data ask of a rule together.
 Resolution resolution_for(const PosedProblem& problem, const TrialSpace& space, int level) {
@@ -106,36 +106,44 @@ void add_product_matrix(Matrix& sum, const TrialSpace& space, const Term& term, 
   });
 }
 
-/// Rows `begin` … of a term's sums for one function; `exact` may be empty.
-Assessment assess_rows(const Term& term, const Eigen::Ref<const Points>& sum, const Points& exact,
-                       Index begin, bool without_lift) {
-  const Index n = std::min(chunk, sum.rows() - begin);
-  const auto rows = [&](const auto& array, Index column) {
+/// One function's share of the sums, from a chunk of a term's points. `exact` may be empty.
+Assessment assess_rows(const Term& term, const Points& sum, const Points& exact, Index begin,
+                       bool without_lift) {
+  using Chunk = Eigen::Array<double, Eigen::Dynamic, 1, 0, largest_chunk>;
+  const Index n = std::min(largest_chunk, sum.rows() - begin);
+  const auto rows = [&](const auto& array, Index column = 0) {
     return array.col(column).segment(begin, n);
   };
   Assessment found;
+  const auto add = [&](const Chunk& parts) {
+    found.functional += parts.sum();
+    found.magnitude += parts.abs().sum();
+  };
   for (Index a = 0; a < sum.cols(); ++a) {
-    const Array phi = rows(term.lift, a) + rows(sum, a);
+    const Chunk phi = rows(term.lift, a) + rows(sum, a);
     const Array& weights = a == 0 ? term.c : term.k;
-    Array part = Array::Zero(n);
-    if (weights.size() > 0) {
-      part = rows(weights, 0) *
-             (without_lift ? Array(rows(sum, a) * (phi + rows(term.lift, a))) : phi * phi);
-    }
-    found.functional += part.sum();
-    found.magnitude += part.abs().sum();
-    if (a < term.load.cols()) {
-      part = 2 * rows(term.load, a) * phi;
-      found.functional -= part.sum();
-      found.magnitude += part.abs().sum();
+    if (a < term.load.cols()) add(-2 * rows(term.load, a) * phi);
+    if (weights.size() > 0 && without_lift) {
+      add(rows(weights) * rows(sum, a) * (phi + rows(term.lift, a)));
+    } else if (weights.size() > 0) {
+      add(rows(weights) * phi.square());
     }
     if (exact.size() == 0) continue;
-    part = (phi - rows(exact, a)).square();
-    if (weights.size() > 0) found.gap += (rows(weights, 0) * part).sum();
-    if (a == 0 && term.k.size() > 0)
-      found.l2_squared += (rows(term.piece.rule.weights, 0) * part).sum();
+    const Chunk squared = (phi - rows(exact, a)).square();
+    if (weights.size() > 0) found.gap += (rows(weights) * squared).sum();
+    if (a == 0 && term.k.size() > 0) {
+      found.l2_squared += (rows(term.piece.rule.weights) * squared).sum();
+    }
   }
   return found;
+}
+
+/// Σ AᵢΦᵢ on a term's product rule, written into the columns of `sum`.
+void combine(const TrialSpace& space, const Term& term, const Vector& coefficients, Points& sum) {
+  const Vector tensor = space.to_tensor(coefficients);
+  for (int a = 0; a < sum.cols(); ++a) {
+    sum.col(a) = contract(axis_maps(term, a, space.per_axis(tensor.size()), false), tensor);
+  }
 }
 
 struct Assessments {
@@ -200,6 +208,8 @@ void Energy::add(Term term) {
     terms_.push_back(std::move(term));
     return;
   }
+  // The table of a small basis should stay in the cache, and a large K be passed over seldom.
+  const Index chunk = space_.size() > 800 ? largest_chunk : space_.size() > 60 ? 128 : 512;
   for (Index begin = 0; begin < rule.size(); begin += chunk) {
     const auto cut = [&]<class Numbers>(const Numbers& all) {
       return all.size() == 0 ? all
@@ -287,38 +297,28 @@ std::vector<Assessment> Energy::assess(const std::vector<Vector>& coefficients, 
     padded = Matrix::Zero(std::ranges::max(coefficients, {}, &Vector::size).size(), count);
     for (Index j = 0; j < count; ++j) padded.col(j).head(coefficients[j].size()) = coefficients[j];
   }
-  return sum_over_terms<Assessments>(
-             16,
-             [&](const Term& term) {
-               const Index q = term.lift.rows(), components = term.lift.cols();
-               const Points exact = errors ? truth(term.piece.rule.points) : Points();
-               const Matrix sums =
-                   term.tables.empty()
-                       ? product(space_.table(term.piece.rule.points, padded.rows()), padded)
-                       : Matrix();
-               Assessments found{std::vector<Assessment>(count)};
-               for_chunks(count, q > 20'000 ? 1 : count, [&](Index j, Index end) {
-                 for (Points sum(q, components); j < end; ++j) {
-                   if (stop_.stop_requested()) throw Cancelled();
-                   const Vector tensor =
-                       term.tables.empty() ? Vector() : space_.to_tensor(coefficients[j]);
-                   for (int a = 0; a < components; ++a) {
-                     if (term.tables.empty()) {
-                       sum.col(a) = sums.col(j).segment(a * q, q);
-                     } else {
-                       sum.col(a) = contract(
-                           axis_maps(term, a, space_.per_axis(tensor.size()), false), tensor);
-                     }
-                   }
-                   for (Index begin = 0; begin < q; begin += chunk) {
-                     found.each[j] +=
-                         assess_rows(term, sum, exact, begin, problem_.infinite_energy);
-                   }
-                 }
-               });
-               return found;
-             })
-      .each;
+  const auto assess_term = [&](const Term& term) {
+    const Points& points = term.piece.rule.points;
+    const Points exact = errors ? truth(points) : Points();
+    const bool scattered = term.tables.empty();
+    const Matrix sums = scattered ? product(space_.table(points, padded.rows()), padded) : Matrix();
+    Assessments found{std::vector<Assessment>(count)};
+    for_chunks(count, points.rows() > 20'000 ? 1 : count, [&](Index j, Index end) {
+      for (Points sum(points.rows(), term.lift.cols()); j < end; ++j) {
+        if (stop_.stop_requested()) throw Cancelled();
+        if (scattered) {
+          std::copy_n(sums.col(j).data(), sum.size(), sum.data());
+        } else {
+          combine(space_, term, coefficients[j], sum);
+        }
+        for (Index begin = 0; begin < points.rows(); begin += largest_chunk) {
+          found.each[j] += assess_rows(term, sum, exact, begin, problem_.infinite_energy);
+        }
+      }
+    });
+    return found;
+  };
+  return sum_over_terms<Assessments>(16, assess_term).each;
 }
 
 bool Energy::separable() const {

@@ -24,7 +24,7 @@ Formula segment_nearness(Complex a, Complex b) {
   const ComplexFormula u = local(a, b - a);
   const Formula cosine = u.re * (u.re - 1) + u.im * u.im;  // And u.im is sin γ, to one factor.
   const Formula tangent = u.im / cosine;
-  const Formula in_line = less(u.im * u.im * 1e4, cosine * 1e-4) * less(tangent * tangent, 1e-8);
+  const Formula in_line = less(call("abs", {u.im}), 1e-4 * cosine);
   return select(in_line, (1 - tangent * tangent / 3) / cosine,
                 call("atan2", {u.im, cosine}) / u.im) /
          (pi * std::abs(b - a));
@@ -118,7 +118,7 @@ std::optional<Weight> product_weight(const PosedProblem& problem) {
     if (repeated) continue;
     if (++product.degree > 8) return {};
     product.function =
-        product.function * (normal.real() * x[0] + normal.imag() * x[1] - dot(normal, edge.from));
+        product.function * (-dot(normal, edge.from) + normal.real() * x[0] + normal.imag() * x[1]);
   }
   return product;
 }

@@ -67,8 +67,11 @@ class Attempt {
       const double change = std::abs(worth_[i].functional - row.functional.value_or(0));
       doubts_.push_back(std::max(0.0, change - galerkin_.round_off(ladder_.solutions[i])));
       if (problem_.exact) row.gap = worth_[i].gap;
-      if (!problem_.exact && ascent.minimum)
-        row.gap = std::max(0.0, worth_[i].functional - *ascent.minimum);
+      if (const auto& minimum = ascent.minimum; minimum && !problem_.exact) {
+        const double lowest =
+            ascent.principle == Principle::ritz ? minimum->value : -minimum->value;
+        row.gap = std::max(minimum->doubt, worth_[i].functional - lowest);
+      }
     }
     if (!problem_.exact && ascent.reference) estimate_gaps(stop);
   }
@@ -81,7 +84,7 @@ class Attempt {
     return true;
   }
 
-  Series finish(const Energy& rule, int level) {
+  Climbed finish(const Energy& rule, int level) {
     std::optional<Galerkin> written;
     if (ascent_.written != ascent_.space) {
       try {
@@ -107,13 +110,16 @@ class Attempt {
           std::ranges::max(doubts_), rule.points()));
     }
     assign_rates(series_);
-    return std::move(series_);
+    const double relative_gap =
+        worth_.empty() ? 0 : series_.rows.back().gap.value_or(0) / worth_.back().magnitude;
+    return {std::move(series_), relative_gap};
   }
 
  private:
   [[nodiscard]] bool agrees(std::size_t i, double of_functional, double of_gap) const {
-    return doubts_[i] <=
-           std::max(of_functional * worth_[i].magnitude, of_gap * series_.rows[i].gap.value_or(0));
+    const double size = worth_[i].magnitude;
+    const double gap = std::min(series_.rows[i].gap.value_or(0), 1e-3 * size);
+    return doubts_[i] <= std::max(of_functional * size, of_gap * gap);
   }
 
   /// The gap is the distance to a richer solution, and by Pythagoras that one's own gap.
@@ -158,7 +164,7 @@ class Attempt {
     for (double& each : row.history) each = ritz ? each : -each;
     row.history.back() = *row.functional;
     row.upper_bound = ritz && confirmed;
-    row.converged = row.converged && agrees(i, 1e-5, 1);
+    row.converged = row.converged && agrees(i, 1e-3, 0);
     if (!ritz && confirmed) row.details.set("lower_bound", true);
     row.gap_kind = problem_.exact ? GapKind::exact : GapKind::estimate;
     if (row.gap) {
@@ -169,7 +175,7 @@ class Attempt {
       row.round_off = !(relative > (difference ? 1e-13 : stalled ? 1e-17 : 1e-27));
     }
     if (problem_.exact) row.details.set("l2_error", std::sqrt(worth.l2_squared));
-    row.details.set("magnitude", worth.magnitude);
+
     row.trial =
         std::make_shared<RitzPotential>(ascent_.space, ascent_.written, ladder_.solutions[i]);
   }
@@ -201,12 +207,13 @@ class Attempt {
 
 }  // namespace
 
-Series ascend(const PosedProblem& problem, const Ascent& ascent, Series series,
-              const Monitor& monitor) {
+Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& series,
+               const Monitor& monitor) {
   // Operations worth spending on the last digits of F, and on a sure bound.
-  constexpr double cheap = 1e9, affordable = 2e11;
+  constexpr double cheap = 5e8, affordable = 5e10;
   constexpr int finest = 6;
-  const auto started = std::chrono::steady_clock::now();
+  using Clock = std::chrono::steady_clock;
+  const auto started = Clock::now();
   const auto rule = [&](int level) {
     return std::make_unique<Energy>(problem, *ascent.space, ascent.principle, level, monitor.stop);
   };
@@ -215,18 +222,18 @@ Series ascend(const PosedProblem& problem, const Ascent& ascent, Series series,
     std::unique_ptr<Energy> fine = rule(level + 1);
     Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
     const bool settled =
-        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-11, 0.1);
-    if (settled || level == finest || fine->cost() > affordable || fine->points() > 2'000'000) {
-      series = attempt.finish(*coarse, level);
-      break;
+        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
+    if (!settled && level < finest && fine->cost() < affordable && fine->points() < 2'000'000) {
+      coarse = std::move(fine);
+      continue;
     }
-    coarse = std::move(fine);
+    Climbed climbed = attempt.finish(*coarse, level);
+    // The rows share one assembly, and each is charged with all of it.
+    double shared = std::chrono::duration<double>(Clock::now() - started).count();
+    for (const Row& row : climbed.series.rows) shared -= row.seconds;
+    for (Row& row : climbed.series.rows) row.seconds += shared;
+    return climbed;
   }
-  // The rows share one assembly, and each is charged with all of it.
-  double shared = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  for (const Row& row : series.rows) shared -= row.seconds;
-  for (Row& row : series.rows) row.seconds += shared;
-  return series;
 }
 
 void write_out(const RitzSystem& system, Row& row) {

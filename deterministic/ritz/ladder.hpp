@@ -8,6 +8,12 @@
 
 namespace ritzkit::dirichlet {
 
+/// F*, as far as it is known.
+struct Minimum {
+  double value = 0;
+  double doubt = 0;  ///< The error that `value` is likely to have.
+};
+
 /// A series of solves on the leading functions of one basis.
 struct Ascent {
   Principle principle = Principle::ritz;
@@ -16,16 +22,21 @@ struct Ascent {
   std::vector<int> levels;                    ///< One for each row.
 
   /// Where no exact solution is known, gaps are measured from one of these, if either is given.
-  std::optional<int> reference;   ///< The solution at this level, and what is left beyond it.
-  std::optional<double> minimum;  ///< An estimate of F*.
+  std::optional<int> reference;  ///< The solution at this level, and what is left beyond it.
+  std::optional<Minimum> minimum;
   SolverOptions solver;
+};
+
+struct Climbed {
+  Series series;
+  double relative_gap = 0;  ///< Of the last row, to the size of the terms of F.
 };
 
 /// Climbs the levels, on finer and finer quadrature rules until the next rule confirms each F.
 /// Each row gets its F from that next rule, its gap and its condition number, and a small one its
 /// system and coefficients. Throws SolveError.
-[[nodiscard]] Series ascend(const PosedProblem& problem, const Ascent& ascent, Series series,
-                            const Monitor& monitor);
+[[nodiscard]] Climbed ascend(const PosedProblem& problem, const Ascent& ascent,
+                             const Series& series, const Monitor& monitor);
 
 constexpr Index most_shown = 12;  ///< Unknowns of a system that is written out.
 

@@ -18,14 +18,21 @@ using Space = std::shared_ptr<const TrialSpace>;
 
 bool on_box(const PosedProblem& problem) { return std::holds_alternative<Box>(problem.domain); }
 
+/// Whether the data jump across a surface that no product rule can follow.
+bool has_slanted_interface(const PosedProblem& problem) {
+  return std::ranges::any_of(interfaces(problem), [&](const Formula& level) {
+    return !on_box(problem) || variables(level).size() > 1;
+  });
+}
+
 /// The degree of the solution from which the gaps up to `top` are estimated. A large dense system
 /// serves as its own.
 int reference_degree(const PosedProblem& problem, int top) {
   const int d = dimension(problem.domain);
-  const int wanted = std::max(std::array{40, 12, 8}[d - 1], top + std::max(4, top / 5));
-  const int cheap = has_separable_coefficients(problem) || d == 1 ? 2 * most_degree
-                    : on_box(problem)                             ? std::array{44, 12}[d - 2]
-                                                                  : std::array{36, 14}[d - 2];
+  const int wanted = std::max(std::array{40, 12, 6}[d - 1], top + std::max(4, top / 5));
+  int cheap = on_box(problem) ? (d == 2 ? 44 : 12) : (d == 2 ? 36 : 14);
+  if (has_slanted_interface(problem)) cheap = d == 2 ? 24 : 6;
+  if (has_separable_coefficients(problem) || d == 1) cheap = wanted;
   return std::max(top, std::min(wanted, cheap));
 }
 
@@ -71,61 +78,66 @@ Ascent built_in_ascent(const PosedProblem& problem, const Ritz& method, const Li
   return ascent;
 }
 
-Series climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
-                  const Series& series, const Monitor& monitor);
+Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                   const Series& series, const Monitor& monitor);
 
-/// F*, estimated on a better basis: Legendre's with corner terms, or on a broken interval
+/// F*, estimated on a good basis: Legendre's with corner terms, or on a broken interval
 /// polynomials between the breaks.
-std::optional<double> estimate_minimum(const PosedProblem& problem, const Lift& lift,
-                                       const Monitor& monitor) {
-  const std::vector<double> breaks =
-      dimension(problem.domain) == 1 ? break_points(problem) : std::vector<double>();
-  if (breaks.size() > 2) {
-    const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
-    Ritz pieces{.functions = nodal_functions(problem, breaks, degree).functions};
-    pieces.terms = {static_cast<int>(pieces.functions.size())};
-    return ascend(problem, listed_ascent(problem, pieces, lift), {}, monitor).rows.at(0).functional;
-  }
-  const Ritz best{.corners = singular_corners(problem).size() <= 16};
-  const Series found = climb_ritz(problem, best, lift, {}, monitor);
-  if (found.rows.empty()) return std::nullopt;
-  return *found.rows.back().functional - found.rows.back().gap.value_or(0);
-}
-
-double relative_gap(const Series& series) {
-  if (series.rows.empty()) return 0;
-  return series.rows.back().gap.value_or(0) / series.rows.back().details["magnitude"].number();
-}
-
-/// Ladders of growing height, until the gap is small.
-Series climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
-                            const Series& empty, const Monitor& monitor) {
+Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Monitor& monitor) {
   const int d = dimension(problem.domain);
-  const bool separable = has_separable_coefficients(problem);
-  const std::vector<int> tops = d == 1 ? std::vector{16, 64, 256}
-                                : separable
-                                    ? (d == 2 ? std::vector{16, 48, 128} : std::vector{12, 32})
-                                : d == 3          ? std::vector{8, 12}
-                                : on_box(problem) ? std::vector{16, 32}
-                                                  : std::vector{12, 24};
-  Series series;
-  for (const int top : tops) {
-    method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256};
-    std::erase_if(method.degree, [&](int degree) { return degree > top; });
-    series = climb_ritz(problem, method, lift, empty, monitor);
-    if (!(relative_gap(series) > (on_box(problem) ? 1e-9 : 1e-7))) return series;
+  Series found;
+  if (const auto breaks = d == 1 ? break_points(problem) : std::vector<double>();
+      breaks.size() > 2) {
+    const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
+    const Basis pieces = listed_basis(problem, nodal_functions(problem, breaks, degree).functions);
+    const auto space = std::make_shared<TrialSpace>(problem, lift, pieces);
+    found = ascend(problem,
+                   {.space = space, .written = space, .levels = {static_cast<int>(space->size())}},
+                   {}, monitor)
+                .series;
+  } else {
+    Ritz best{.corners = singular_corners(problem).size() <= 16};
+    if (d > 1 && !has_separable_coefficients(problem)) best.degree = {d == 2 ? 12 : 4};
+    found = climb_ritz(problem, best, lift, {}, monitor).series;
   }
-  if (relative_gap(series) > 1e-5) {
-    series.notes.push_back(fmt::format(
-        "At degree {} the relative error in energy is still about {:.1g}: this solution is not "
-        "smooth enough for a global basis. Adaptive finite elements follow it better.",
-        tops.back(), std::sqrt(relative_gap(series))));
-  }
-  return series;
+  if (!found.failure.empty()) throw SolveError(found.failure);
+  const double gap = found.rows.back().gap.value_or(0);
+  return {*found.rows.back().functional - gap, gap / 10};
 }
 
-Series climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
-                  const Series& series, const Monitor& monitor) {
+/// The degrees at which a ladder without given sizes looks at its gap. Each takes about ten times
+/// as long as the one before.
+std::vector<int> stages(const PosedProblem& problem) {
+  const int d = dimension(problem.domain);
+  if (d == 1) return {16, 64, 256};
+  if (d == 3 && problem.infinite_energy) return {has_separable_coefficients(problem) ? 16 : 8};
+  if (has_separable_coefficients(problem))
+    return d == 2 ? std::vector{16, 48, 128} : std::vector{12, 32};
+  if (d == 3) return has_slanted_interface(problem) ? std::vector{4} : std::vector{8, 12};
+  return on_box(problem) ? std::vector{16, 32} : std::vector{12, 20};
+}
+
+Climbed climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
+                             const Series& empty, const Monitor& monitor) {
+  Climbed climbed;
+  for (const int top : stages(problem)) {
+    method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192};
+    std::erase_if(method.degree, [&](int degree) { return degree >= top; });
+    method.degree.push_back(top);
+    climbed = climb_ritz(problem, method, lift, empty, monitor);
+    if (!(climbed.relative_gap > (on_box(problem) ? 1e-9 : 5e-7))) break;
+  }
+  if (climbed.relative_gap > 1e-4 && !problem.infinite_energy) {
+    climbed.series.notes.push_back(fmt::format(
+        "At degree {} the relative error in the energy norm is still about {:.1g}: this solution "
+        "is not smooth enough for a global basis. Adaptive finite elements follow it better.",
+        method.degree.back(), std::sqrt(climbed.relative_gap)));
+  }
+  return climbed;
+}
+
+Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                   const Series& series, const Monitor& monitor) {
   if (method.functions.empty() && method.degree.empty() && method.terms.empty()) {
     return climb_until_resolved(problem, method, lift, series, monitor);
   }
@@ -171,9 +183,6 @@ void match_boundary_mean(const PosedProblem& problem, Lift& lift, Basis& basis) 
 /// Reports the finished series, which has no F where the energy is infinite.
 std::vector<Series> deliver(const PosedProblem& problem, Series series, const Monitor& monitor) {
   for (Row& row : series.rows) {
-    Value::Record details = row.details.members();
-    std::erase_if(details, [](const auto& member) { return member.first == "magnitude"; });
-    row.details = std::move(details);
     if (!problem.infinite_energy) continue;
     row.functional.reset();
     row.history.clear();
@@ -202,7 +211,7 @@ std::vector<Series> solve(const PosedProblem& problem, const Ritz& method, const
       lift.function = *method.lift;
       lift.resolution.switches = switches(*method.lift);
     }
-    series = climb_ritz(problem, method, lift, series, monitor);
+    series = climb_ritz(problem, method, lift, series, monitor).series;
     for (Row& row : series.rows) *row.size += !listed && !method.terms.empty();
     add_worked(problem, series);
   });
@@ -219,13 +228,14 @@ std::vector<Series> solve(const PosedProblem& problem, const Trefftz& method,
         .principle = Principle::trefftz, .levels = method.degree, .solver = method.solver};
     if (ascent.levels.empty()) ascent.levels = {1, 2, 4, 8, 12, 16};
     const int top = ascent.levels.back();
-    if (!problem.exact) ascent.reference = std::max(12, top + std::max(4, top / 5));
+    // Harmonic polynomials gain in leaps on a symmetric domain, so they cannot judge their own gap.
+    if (!problem.exact)
+      ascent.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
     Lift lift{particular_solution(problem).value()};
-    Basis basis =
-        harmonic_basis(problem, ascent.reference.value_or(std::max(top, 1)), method.corners);
+    Basis basis = harmonic_basis(problem, std::max(top, 1), method.corners);
     match_boundary_mean(problem, lift, basis);
     ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
-    series = ascend(problem, ascent, series, monitor);
+    series = ascend(problem, ascent, series, monitor).series;
   });
   return deliver(problem, std::move(series), monitor);
 }

@@ -42,7 +42,8 @@ Vector contract(const std::vector<Matrix>& maps, Vector tensor) {
   // Each product uses up the first index and appends a new last one.
   for (const Matrix& map : maps) {
     const Eigen::Map<const Matrix> unfolded(tensor.data(), map.rows(), tensor.size() / map.rows());
-    tensor = inner(unfolded, map).reshaped();
+    const Matrix next = inner(unfolded, map);
+    tensor = Eigen::Map<const Vector>(next.data(), next.size());
   }
   return tensor;
 }
@@ -72,7 +73,8 @@ Matrix TrialSpace::table(const Points& points, Index count) const {
       phi.col(0) *= factors.col(next);
     }
   }
-  return mixed() ? product(table, mixing_.topLeftCorner(count, count)) : table;
+  if (mixed()) return product(table, mixing_.topLeftCorner(count, count));
+  return table;
 }
 
 Points TrialSpace::at(const Points& points, const Vector& coefficients) const {

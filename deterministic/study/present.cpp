@@ -2,6 +2,7 @@
 #include <ritzkit/common/report/table.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
+#include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/core.h>
 
@@ -12,167 +13,6 @@ namespace ritzkit::dirichlet {
 namespace {
 
 using Notation = Column::Notation;
-
-/// A formula as it was typed, or one of our own making if it is short enough to read.
-std::optional<Math> readable(const Formula& f) {
-  if (!f.location().source && nodes({&f, 1}).size() > 24) return std::nullopt;
-  return typeset(f.syntax());
-}
-
-Math shown(const Formula& f) {
-  return readable(f).value_or(words("as derived from the exact solution"));
-}
-
-std::string listed(const std::vector<std::string>& items, std::string_view between = ", ") {
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : std::string(between)) + item;
-  return text;
-}
-
-std::string tuple(std::span<const double> numbers) {
-  std::vector<std::string> items;
-  for (const double x : numbers) items.push_back(fmt::format("{:g}", x));
-  return "(" + listed(items) + ")";
-}
-
-Math describe(const Box& box) {
-  std::vector<std::string> axes;
-  for (const auto& ends : box.axes) axes.push_back(tuple(ends));
-  return notation("Ω = " + listed(axes, " × "));
-}
-
-Math describe(const Polygon& polygon) {
-  std::vector<std::string> vertices;
-  for (const Vertex& vertex : polygon.vertices) vertices.push_back(tuple(vertex));
-  return notation("Ω = ") +
-         words(
-             (vertices.size() <= 8 ? "the polygon " + listed(vertices)
-                                   : fmt::format("a polygon of {} vertices", vertices.size())) +
-             (polygon.holes.empty() ? "" : fmt::format(", less {} hole(s)", polygon.holes.size())));
-}
-
-Math describe(const Ellipse& shape) {
-  const std::size_t d = shape.semi_axes.size();
-  return notation("Ω = ") +
-         words(fmt::format("the {} with semi-axes {} about {}", d == 2 ? "ellipse" : "ellipsoid",
-                           tuple(shape.semi_axes), tuple({shape.center.data(), d})));
-}
-
-Math describe(const Annulus& ring) {
-  return notation("Ω = ") + words(fmt::format("the annulus between radii {:g} and {:g} about {}",
-                                              ring.inner, ring.outer, tuple(ring.center)));
-}
-
-Math describe(const Mesh& mesh) {
-  return notation("Ω = ") + words(fmt::format("a mesh of {} cells", mesh.cells.size()));
-}
-
-/// One line for each distinct condition, with the parts that have it.
-std::vector<Math> condition_lines(const PosedProblem& problem) {
-  const std::vector<std::string> names = parts(problem.domain);
-  const bool line = dimension(problem.domain) == 1;
-  std::vector<std::pair<Math, std::vector<std::string>>> groups;
-  for (std::size_t part = 0; part < names.size(); ++part) {
-    const Condition& condition = problem.conditions[part];
-    Math left = notation(!condition.natural ? "φ" : !line ? "k ∂φ/∂n" : part == 0 ? "−kφ′" : "kφ′");
-    if (!condition.transfer.is(0)) left = left + notation(" + aφ");
-    const bool manufactured =
-        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
-    Math equation =
-        left + notation(" = ") + (manufactured ? notation("φ*") : shown(condition.value));
-    if (!condition.transfer.is(0))
-      equation = equation + notation("  with a = ") + shown(condition.transfer);
-    auto group =
-        std::ranges::find(groups, equation.text, [](const auto& g) { return g.first.text; });
-    if (group == groups.end()) group = groups.insert(group, {equation, {}});
-    group->second.push_back(
-        line ? fmt::format("{} (x = {:g})", names[part], bounds(problem.domain).axes[0][part])
-             : names[part]);
-  }
-  std::vector<Math> lines;
-  for (const auto& [equation, on] : groups) {
-    const std::string where = groups.size() == 1 ? "the whole boundary"
-                              : on.size() > 8
-                                  ? fmt::format("{} and {} more parts", on[0], on.size() - 1)
-                                  : listed(on);
-    lines.push_back(equation + notation("  on ") + words(where));
-  }
-  return lines;
-}
-
-Math functional_line(const PosedProblem& problem) {
-  const bool line = dimension(problem.domain) == 1;
-  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
-  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
-  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
-  std::string text = fmt::format("F[φ] = ∫_Ω ({}{}{}{})", problem.conductivity.is(1) ? "" : "k",
-                                 line ? "φ′^2" : "|∇φ|^2", problem.reaction.is(0) ? "" : " + cφ^2",
-                                 problem.source.is(0) ? "" : " − 2fφ");
-  if (transfer || flux) {
-    text += fmt::format(" + {} ({}{})", line ? "Σ_{\"ends\"}" : "∫_{∂Ω}", transfer ? "aφ^2" : "",
-                        !flux      ? ""
-                        : transfer ? " − 2hφ"
-                                   : "−2hφ");
-  }
-  if (!problem.loads.empty()) text += " − 2 Σ P_j φ(x_j)";
-  return notation(text);
-}
-
-std::vector<Math> statement(const PosedProblem& problem) {
-  const bool line = dimension(problem.domain) == 1, unit = problem.conductivity.is(1);
-  std::vector<Math> lines{
-      notation(fmt::format("{}{} = {}{}  in ",
-                           line ? (unit ? "−φ″" : "−(kφ′)′") : (unit ? "−Δφ" : "−∇·(k∇φ)"),
-                           problem.reaction.is(0) ? "" : " + cφ", problem.source.is(0) ? "0" : "f",
-                           problem.loads.empty() ? "" : " + Σ P_j δ(x − x_j)")) +
-      std::visit([](const auto& shape) { return describe(shape); }, problem.domain)};
-  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
-  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
-  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
-  for (int j = 1; const PointLoad& load : problem.loads) {
-    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
-                    notation("  at x = ") + shown(load.at));
-  }
-  for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
-  if (problem.exact)
-    lines.push_back(notation("φ* = ") + shown(*problem.exact) + notation("  \"(exact)\""));
-  lines.push_back(functional_line(problem));
-  return lines;
-}
-
-Derivation derivation(const PosedProblem& problem, const std::string& method) {
-  if (method == "trefftz") {
-    return {"Trefftz",
-            {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
-            {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
-            "G is quadratic, so one Newton step minimises it: a dense Cholesky solve."};
-  }
-  const bool reacts = !problem.reaction.is(0);
-  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
-    return c.natural && !(c.value.is(0) && c.transfer.is(0));
-  });
-  const std::vector<Math> system{
-      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
-      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
-                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
-      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
-                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
-  const Math trial = notation("φ = Φ_0 + Σ A_i Φ_i");
-  if (method == "fem") {
-    return {
-        "Finite elements",
-        {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},
-        system,
-        "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
-        "by preconditioned conjugate gradients."};
-  }
-  return {"Ritz",
-          {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
-                        "they are prescribed.")},
-          system,
-          "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
-          "coefficients on a box, one small eigenproblem per axis."};
-}
 
 std::vector<std::string> entries(const Value& list) {
   double largest = 0;
@@ -209,7 +49,9 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
   const Row* row = nullptr;
   for (const Row& each : series.rows) {
     const std::size_t n = each.details["system"]["rhs"].items().size();
-    if (n > 0 && each.converged && (n <= 4 || (!row && n <= 8))) row = &each;
+    // A series that stays small was meant to be worked by hand, so all of it is shown.
+    const bool by_hand = series.rows.back().unknowns <= 8 || (!row && series.method == "fem");
+    if (n > 0 && each.converged && n <= (by_hand ? 8 : 4)) row = &each;
   }
   if (!row) return;
   const Value& exact = row->details["worked"];

@@ -22,4 +22,8 @@ int main() {
   bar.conductivity = [](double x, double y) { return 1 + std::exp(-4 * (x * x + y * y)); };
   const ritzkit::Value best = solve(bar).summary;  // By the default methods.
   std::printf("with the core, φ(0, 0) = %.8f\n", best["probes"].items()[0].number());
+
+  const double minimum = -2.2492322392824594;  // Of the plain bar, by Fourier series.
+  const ritzkit::Value::List& interval = bounds.summary["interval"].items();
+  return interval[0].number() < minimum && minimum < interval[1].number() ? 0 : 1;
 }

@@ -19,4 +19,5 @@ int main() {
     std::printf("%td functions   F = %.10f = %s\n", row.unknowns, *row.functional,
                 row.details["worked"]["functional"].text().c_str());
   }
+  return found["ritz"].rows.back().details["worked"]["functional"].text() == "-3/4" ? 0 : 1;
 }

@@ -1,0 +1,218 @@
+#include <ritzkit/deterministic/study/statement.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+bool is(const Syntax& syntax, std::string_view operation, std::size_t arguments) {
+  return syntax.kind == Syntax::Kind::operation && syntax.text == operation &&
+         syntax.arguments.size() == arguments;
+}
+
+/// Removes the minus sign that a term starts with, if it has one.
+bool drop_minus(Syntax& term) {
+  if (is(term, "-", 1)) {
+    term = Syntax(term.arguments[0]);
+    return true;
+  }
+  return (is(term, "*", 2) || is(term, "/", 2)) && drop_minus(term.arguments[0]);
+}
+
+/// A number as a simple fraction if it is one, and otherwise to six digits.
+Syntax rounded(double value) {
+  for (int q = 1; q <= 100; ++q) {
+    const double p = std::round(value * q);
+    if (std::abs(p) > 9999 || std::abs(value * q - p) > 1e-12 * std::abs(p)) continue;
+    return parse(q == 1 ? fmt::format("{}", p) : fmt::format("{}/{}", p, q));
+  }
+  return parse(fmt::format("{:.6g}", value));
+}
+
+/// Rewrites a formula of our own making as one would by hand: a − b for a + −b, abc for a(bc).
+Syntax tidied(Syntax syntax) {
+  if (syntax.kind == Syntax::Kind::number && std::isfinite(syntax.value))
+    return rounded(syntax.value);
+  std::vector<Syntax>& arguments = syntax.arguments;
+  if (is(syntax, "*", 2) && is(arguments[1], "*", 2)) {
+    Syntax left = syntax;
+    left.arguments[1] = arguments[1].arguments[0];
+    arguments = {left, arguments[1].arguments[1]};
+    return tidied(syntax);
+  }
+  for (Syntax& argument : arguments) argument = tidied(argument);
+  if ((is(syntax, "+", 2) || is(syntax, "-", 2)) && drop_minus(arguments[1])) {
+    syntax.text = syntax.text == "+" ? "-" : "+";
+  }
+  return syntax;
+}
+
+Math shown(const Formula& f) {
+  return readable(f).value_or(words("what the exact solution gives"));
+}
+
+Math describe(const Box& box) {
+  std::vector<std::string> axes;
+  for (const auto& ends : box.axes) axes.push_back(tuple(ends));
+  return notation("Ω = " + listed(axes, " × "));
+}
+
+Math describe(const Polygon& polygon) {
+  std::vector<std::string> vertices;
+  for (const Vertex& vertex : polygon.vertices) vertices.push_back(tuple(vertex));
+  return notation("Ω = ") +
+         words(
+             (vertices.size() <= 8 ? "the polygon " + listed(vertices)
+                                   : fmt::format("a polygon of {} vertices", vertices.size())) +
+             (polygon.holes.empty() ? "" : fmt::format(", less {} hole(s)", polygon.holes.size())));
+}
+
+Math describe(const Ellipse& shape) {
+  const std::size_t d = shape.semi_axes.size();
+  return notation("Ω = ") +
+         words(fmt::format("the {} with semi-axes {} about {}", d == 2 ? "ellipse" : "ellipsoid",
+                           tuple(shape.semi_axes), tuple({shape.center.data(), d})));
+}
+
+Math describe(const Annulus& ring) {
+  return notation("Ω = ") + words(fmt::format("the annulus between radii {:g} and {:g} about {}",
+                                              ring.inner, ring.outer, tuple(ring.center)));
+}
+
+Math describe(const Mesh& mesh) {
+  return notation("Ω = ") + words(fmt::format("a mesh of {} cells", mesh.cells.size()));
+}
+
+/// One line for each distinct condition, with the parts that have it.
+std::vector<Math> condition_lines(const PosedProblem& problem) {
+  const std::vector<std::string> names = parts(problem.domain);
+  const bool line = dimension(problem.domain) == 1;
+  std::vector<std::pair<Math, std::vector<std::string>>> groups;
+  for (std::size_t part = 0; part < names.size(); ++part) {
+    const Condition& condition = problem.conditions[part];
+    Math left = notation(!condition.natural ? "φ" : !line ? "k ∂φ/∂n" : part == 0 ? "−kφ′" : "kφ′");
+    if (!condition.transfer.is(0)) left = left + notation(" + aφ");
+    const bool manufactured =
+        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
+    Math equation =
+        left + notation(" = ") + (manufactured ? notation("φ*") : shown(condition.value));
+    if (!condition.transfer.is(0))
+      equation = equation + notation("  with a = ") + shown(condition.transfer);
+    auto group =
+        std::ranges::find(groups, equation.text, [](const auto& g) { return g.first.text; });
+    if (group == groups.end()) group = groups.insert(group, {equation, {}});
+    group->second.push_back(
+        line ? fmt::format("{} (x = {:g})", names[part], bounds(problem.domain).axes[0][part])
+             : names[part]);
+  }
+  std::vector<Math> lines;
+  for (const auto& [equation, on] : groups) {
+    const std::string where = groups.size() == 1 ? "the whole boundary"
+                              : on.size() > 8
+                                  ? fmt::format("{} and {} more parts", on[0], on.size() - 1)
+                                  : listed(on);
+    lines.push_back(equation + notation("  on ") + words(where));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string listed(const std::vector<std::string>& items, std::string_view between) {
+  std::string text;
+  for (const std::string& item : items) text += (text.empty() ? "" : std::string(between)) + item;
+  return text;
+}
+
+std::string tuple(std::span<const double> numbers) {
+  std::vector<std::string> items;
+  for (const double x : numbers) items.push_back(fmt::format("{:g}", x));
+  return "(" + listed(items) + ")";
+}
+
+std::optional<Math> readable(const Formula& f) {
+  if (f.location().source) return typeset(f.syntax());
+  if (nodes({&f, 1}).size() > 30) return std::nullopt;
+  return typeset(tidied(f.syntax()));
+}
+
+Math functional_line(const PosedProblem& problem) {
+  const bool line = dimension(problem.domain) == 1;
+  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
+  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
+  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
+  std::string text = fmt::format(
+      fmt::runtime(problem.reaction.is(0) && problem.source.is(0) ? "F[φ] = ∫_Ω {}{}"
+                                                                  : "F[φ] = ∫_Ω ({}{}{}{})"),
+      problem.conductivity.is(1) ? "" : "k", line ? "φ′^2" : "|∇φ|^2",
+      problem.reaction.is(0) ? "" : " + cφ^2", problem.source.is(0) ? "" : " − 2fφ");
+  if (transfer || flux) {
+    text += fmt::format(" + {} ({}{})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", transfer ? "aφ^2" : "",
+                        !flux      ? ""
+                        : transfer ? " − 2hφ"
+                                   : "−2hφ");
+  }
+  if (!problem.loads.empty()) text += " − 2 Σ P_j φ(x_j)";
+  return notation(text);
+}
+
+std::vector<Math> statement(const PosedProblem& problem) {
+  const bool line = dimension(problem.domain) == 1, unit = problem.conductivity.is(1);
+  std::vector<Math> lines{
+      notation(fmt::format("{}{} = {}{}  in ",
+                           line ? (unit ? "−φ″" : "−(kφ′)′") : (unit ? "−Δφ" : "−∇·(k∇φ)"),
+                           problem.reaction.is(0) ? "" : " + cφ", problem.source.is(0) ? "0" : "f",
+                           problem.loads.empty() ? "" : " + Σ P_j δ(x − x_j)")) +
+      std::visit([](const auto& shape) { return describe(shape); }, problem.domain)};
+  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
+  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
+  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
+  for (int j = 1; const PointLoad& load : problem.loads) {
+    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
+                    notation("  at x = ") + shown(load.at));
+  }
+  for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
+  if (problem.exact)
+    lines.push_back(notation("φ* = ") + shown(*problem.exact) + notation("  \"(exact)\""));
+  lines.push_back(functional_line(problem));
+  return lines;
+}
+
+Derivation derivation(const PosedProblem& problem, const std::string& method) {
+  if (method == "trefftz") {
+    return {"Trefftz",
+            {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
+            {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
+            "G is quadratic, so one Newton step minimises it: a dense Cholesky solve."};
+  }
+  const bool reacts = !problem.reaction.is(0);
+  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
+    return c.natural && !(c.value.is(0) && c.transfer.is(0));
+  });
+  const std::vector<Math> system{
+      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
+      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
+                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
+      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
+                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
+  const Math trial = notation("φ = Φ_0 + Σ A_i Φ_i");
+  if (method == "fem") {
+    return {
+        "Finite elements",
+        {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},
+        system,
+        "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
+        "by preconditioned conjugate gradients."};
+  }
+  return {"Ritz",
+          {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
+                        "they are prescribed.")},
+          system,
+          "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
+          "coefficients on a box, one small eigenproblem per axis."};
+}
+
+}  // namespace ritzkit::dirichlet

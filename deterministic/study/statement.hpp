@@ -1,0 +1,28 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+/// The problem and the methods, in typeset mathematics.
+namespace ritzkit::dirichlet {
+
+/// The equation, data, conditions and functional, as they were understood.
+[[nodiscard]] std::vector<Math> statement(const PosedProblem& problem);
+[[nodiscard]] Math functional_line(const PosedProblem& problem);
+
+/// `method` is "ritz", "fem" or "trefftz".
+[[nodiscard]] Derivation derivation(const PosedProblem& problem, const std::string& method);
+
+/// A formula as it was typed, or one of our own making if it is short enough to read.
+[[nodiscard]] std::optional<Math> readable(const Formula& f);
+
+[[nodiscard]] std::string listed(const std::vector<std::string>& items,
+                                 std::string_view between = ", ");
+[[nodiscard]] std::string tuple(std::span<const double> numbers);  ///< "(1, 0.5)"
+
+}  // namespace ritzkit::dirichlet
