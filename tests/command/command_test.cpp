@@ -207,13 +207,13 @@ TEST_F(Command, CtrlCSavesTheFinishedRowsBesideTheEarlierResults) {
   // Minutes of work, of which the first row takes milliseconds.
   EXPECT_EQ(run(R"toml(
 [sweep]
-q = "1..300"
+q = { from = 1, to = 2, points = 2000 }
 [dirichlet]
 domain.box = [[0, 1], [0, 1]]
 conductivity = "2 + sin(q*x*y)"
 source = 1
 [dirichlet.ritz]
-degree = [0, 50]
+degree = [0, 20]
 )toml",
                 "", "timeout --preserve-status -s INT -k 10 4"),
             128 + SIGINT)
