@@ -12,7 +12,7 @@ namespace ritzkit {
 namespace {
 
 /// How tightly an operator binds.
-enum Precedence { none, either, both, denial, comparison, sum, product, sign, power, atom };
+enum Precedence { none, either, both, denial, comparison, sum, product, signed_term, power, atom };
 
 Precedence infix(std::string_view symbol) {
   if (symbol == "or") return either;
@@ -27,7 +27,7 @@ Precedence infix(std::string_view symbol) {
 Precedence precedence(const Syntax& syntax) {
   if (syntax.kind != Syntax::Kind::operation) return atom;
   if (syntax.arguments.size() == 2) return infix(syntax.text);
-  return syntax.text == "not" ? denial : sign;
+  return syntax.text == "not" ? denial : signed_term;
 }
 
 /// Precedence climbing.
@@ -87,7 +87,7 @@ class Parser {
     while (peek().kind == Token::Kind::symbol && infix(peek().text) >= least) {
       const Token& symbol = take();
       const Precedence level = infix(symbol.text);
-      Tree right = expression(level == power ? sign : static_cast<Precedence>(level + 1));
+      Tree right = expression(level == power ? signed_term : static_cast<Precedence>(level + 1));
       std::optional<Tree> middle = std::exchange(compared, std::nullopt);
       if (level == comparison) compared = shared_with_next(right);
       if (level == comparison && middle) {
@@ -111,8 +111,8 @@ class Parser {
   Tree operand() {
     while (tokens_[next_].kind == Token::Kind::line_end) ++next_;
     const Token& token = peek();
-    if (accept("+")) return expression(sign);
-    if (accept("-")) return operation("-", token, expression(sign));
+    if (accept("+")) return expression(signed_term);
+    if (accept("-")) return operation("-", token, expression(signed_term));
     if (accept("not")) return operation("not", token, expression(denial));
     if (accept("√")) return node(Syntax::Kind::call, "sqrt", token, expression(atom));
     if (accept("(")) {

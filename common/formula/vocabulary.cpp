@@ -21,7 +21,7 @@ constexpr Word operators[] = {
     {"^", Op::power, 2}, {"-", Op::negate}, {"<", Op::less, 2}, {"<=", Op::less_equal, 2},
     {"==", Op::equal, 2}};
 
-constexpr Word functions[] = {
+constexpr Word built_ins[] = {
     {"sqrt", Op::sqrt}, {"exp", Op::exp}, {"log", Op::log}, {"ln", Op::log},
     {"sin", Op::sin}, {"cos", Op::cos}, {"tan", Op::tan},
     {"asin", Op::asin}, {"acos", Op::acos}, {"atan", Op::atan}, {"atan2", Op::atan2, 2},
@@ -56,8 +56,8 @@ Syntax write(const Formula& f, int& room) {
   if (f.op() == Op::variable) return {Kind::name, f.name()};
 
   Syntax syntax{Kind::call, f.op() == Op::polygamma ? "polygamma" : "function"};
-  if (const Word* word = std::ranges::find(functions, f.op(), &Word::op);
-      word != std::end(functions)) {
+  if (const Word* word = std::ranges::find(built_ins, f.op(), &Word::op);
+      word != std::end(built_ins)) {
     syntax.text = word->text;
   } else if (word = std::ranges::find(operators, f.op(), &Word::op); word != std::end(operators)) {
     syntax = {Kind::operation, std::string(word->text)};
@@ -107,8 +107,8 @@ Formula call(std::string_view function, std::vector<Formula> arguments, const Lo
     require(2, true);
     return extreme(function == "min", arguments);
   }
-  const Word* word = std::ranges::find(functions, function, &Word::text);
-  if (word == std::end(functions)) {
+  const Word* word = std::ranges::find(built_ins, function, &Word::text);
+  if (word == std::end(built_ins)) {
     throw InputError(location, fmt::format("there is no function \"{}\".{}", function,
                                            suggestion(function, function_names())));
   }
@@ -118,7 +118,7 @@ Formula call(std::string_view function, std::vector<Formula> arguments, const Lo
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"abs", "min", "max"};
-  for (const Word& word : functions) names.emplace_back(word.text);
+  for (const Word& word : built_ins) names.emplace_back(word.text);
   return names;
 }
 

@@ -14,7 +14,7 @@ using std::numbers::ln2;
 using std::numbers::pi;
 
 constexpr double quick_entries = 1 << 24;
-constexpr double most_entries = 1LL << 32;
+constexpr double most_exact_entries = 1LL << 32;
 constexpr double largest_table = 1 << 25;
 
 /// Kaufman's ln Z of the m × n torus, from the eigenvalues of its transfer matrix:
@@ -64,7 +64,7 @@ bool ExactSum::quick() const { return closed_form_ || transfer_->entries() <= qu
 
 void ExactSum::check(const Location& location) const {
   if (closed_form_) return;
-  if (transfer_->entries() > most_entries || transfer_->largest_table() > largest_table) {
+  if (transfer_->entries() > most_exact_entries || transfer_->largest_table() > largest_table) {
     throw InputError(location,
                      "the exact sum has too many states. It reaches 26 spins that are all coupled, "
                      "a periodic lattice of [12, 12] (any size without a field) and an open one of "

@@ -31,7 +31,7 @@ constexpr double resolution = 0.04;  // How far a drawn line may stray from its 
 constexpr std::size_t most_markers = 4000;
 
 /// A string in which gnuplot finds no escape, command or macro.
-std::string quoted(std::string_view text) {
+std::string string_literal(std::string_view text) {
   std::string result = "\"";
   for (const char c : printable(text)) {
     if (c == '#' && result.back() == '&') result += "\u200B";  // Or SVG would get an entity.
@@ -113,12 +113,12 @@ class Plotter {
   void centred_label(const std::string& text, double y) {
     const double half = std::min(text_width(text), placement_.width) / 2;
     const double x = std::clamp(layout_.left + layout_.width / 2, half, placement_.width - half);
-    command(fmt::format("set label {} {} center noenhanced", quoted(text), at(x, y)));
+    command(fmt::format("set label {} {} center noenhanced", string_literal(text), at(x, y)));
   }
 
   void upright_label(const std::string& text, double x, double height) {
     for (const std::string& line : wrapped(text, height + 4 * font_size, 1)) {
-      command(fmt::format("set label {} {} center rotate by 90 noenhanced", quoted(line),
+      command(fmt::format("set label {} {} center rotate by 90 noenhanced", string_literal(line),
                           at(x, layout_.top + height / 2)));
     }
   }
@@ -143,7 +143,7 @@ class Plotter {
       command(
           fmt::format("set label {} at {}, {} right offset -0.3, 0 textcolor rgb \"#505050\" "
                       "front noenhanced",
-                      quoted(mark.text), mark.x, mark.y));
+                      string_literal(mark.text), mark.x, mark.y));
     }
   }
 
@@ -239,7 +239,7 @@ class Plotter {
     std::string title = "notitle";
     const auto entry = std::ranges::find(layout_.legend, label, &LegendEntry::label);
     if (entry != layout_.legend.end() && titled_.insert(label).second) {
-      title = fmt::format("title {} {}", quoted(entry->shown),
+      title = fmt::format("title {} {}", string_literal(entry->shown),
                           at(entry->left + legend_sample, entry->top + line_height / 2));
     }
     add(fmt::format("{} with {} {}", paths.empty() ? "keyentry" : block(paths), pen, title));
