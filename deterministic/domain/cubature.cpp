@@ -86,9 +86,13 @@ Piece box_face(Box box, int part, const Resolution& resolution) {
 /// Duffy's map collapses one side of the square into the apex, which makes functions of r and θ
 /// smooth. With r = t³ it also tames fractional powers of r.
 Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power, bool graded) {
+  // No point may round onto a side, where the basis can be 0/0.
+  const double longest = std::max({std::abs(b - apex), std::abs(c - apex), std::abs(c - b)});
+  const double margin = 4e-15 * (std::abs(apex) + longest) * longest / std::abs(cross(b - apex, c - apex));
   const auto map = [=](Rule rule) {
-    const Array t = rule.points.col(0), v = rule.points.col(1);
-    const Array r = power ? Array(t.cube().max(1e-13)) : t;
+    const Array t = rule.points.col(0);
+    const Array r = (power ? Array(t.cube()) : t).max(2 * margin).min(1 - margin);
+    const Array v = rule.points.col(1).max(margin / r).min(1 - margin / r);
     rule.points.col(0) = apex.real() + r * ((b - apex).real() + v * (c - b).real());
     rule.points.col(1) = apex.imag() + r * ((b - apex).imag() + v * (c - b).imag());
     rule.weights *= std::abs(cross(b - apex, c - apex)) * r;

@@ -38,7 +38,7 @@ class Cutter {
       const Rule rule = unit_rule(direction);
       return {unit_points(rule.points.col(0)), rule.weights};
     }
-    if (axis == 1) cut_across(direction);
+    cut_across(direction, axis);
     const Rule outer = unit_rule(direction);
     std::vector<Rule> sections;
     for (Index i = 0; i < outer.size(); ++i) {
@@ -64,9 +64,8 @@ class Cutter {
     };
   }
 
-  /// The order of the jumps on the line at `v`, and the signs before the first.
-  Pattern pattern(double v) {
-    at_[1] = v;
+  /// The signs at the start of the current line, and the order of the jumps along it.
+  [[nodiscard]] Pattern line_pattern() const {
     const std::vector<Crossing> found = crossings(levels_, line());
     const Points start = levels_(line()(Array::Constant(1, found.empty() ? 0.5 : found[0].t / 2)));
     Pattern pattern;
@@ -75,30 +74,48 @@ class Cutter {
     return pattern;
   }
 
+  /// What the section at `v` looks like: a line's pattern, or the changing ones of a plane's lines.
+  Pattern pattern(int axis, double v) {
+    at_[axis] = v;
+    if (axis == 1) return line_pattern();
+    Pattern all, before;
+    for (int i = 0; i <= lines; ++i) {
+      const Pattern next = pattern(1, sample(i));
+      if (next != before) all.insert(all.end(), next.begin(), next.end());
+      before = next;
+    }
+    return all;
+  }
+
+  /// Equal steps, just off the simple fractions at which a jump is likely to lie.
+  static double sample(int i) { return std::clamp((i + 0.005) / lines, 1e-9, 1 - 1e-9); }
+
   /// Adds a break wherever the pattern changes. A line that grazes a jump leaves a square root.
-  void cut_across(Direction& direction) {
-    constexpr int lines = 48, most_breaks = 64;
+  void cut_across(Direction& direction, int axis) {
+    const double precision = axis == 1 ? 1e-12 : 1e-6;
+    const std::size_t most_breaks = direction.breaks.size() + (axis == 1 ? 64 : 8);
     double from = 1e-9;
-    Pattern before = pattern(from);
+    Pattern before = pattern(axis, from);
     for (int i = 1; i <= lines; ++i) {
-      const double to = std::min(static_cast<double>(i) / lines + 1e-4, 1 - 1e-9);
-      const Pattern after = pattern(to);
-      while (from < to && before != after && std::ssize(direction.breaks) < most_breaks) {
+      const double to = sample(i);
+      const Pattern after = pattern(axis, to);
+      while (from < to && before != after && direction.breaks.size() < most_breaks) {
         double changed = to;
-        while (changed - from > 1e-12) {
+        while (changed - from > precision) {
           const double middle = (from + changed) / 2;
-          (pattern(middle) == before ? from : changed) = middle;
+          (pattern(axis, middle) == before ? from : changed) = middle;
         }
         direction.breaks.push_back(changed);
-        direction.graded = true;
+        direction.graded = direction.graded || axis == 1;
         from = std::min(changed + 1e-7, to);
-        before = pattern(from);
+        before = pattern(axis, from);
       }
       from = to;
       before = after;
     }
   }
 
+  static constexpr int lines = 48;
   const Patch& patch_;
   const Program& levels_;
   Array at_;

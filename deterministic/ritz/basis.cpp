@@ -140,6 +140,24 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
   }
 }
 
+/// A polygon that stands for a curve has many corners, each of them slight, so each gets only its
+/// leading terms.
+void add_blunt_terms(Basis& basis, const PosedProblem& problem, int degree) {
+  const std::vector<Corner> corners = blunt_corners(problem);
+  for (const Corner& corner : corners) {
+    const ComplexFormula u =
+        local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
+    const double power = corner.exponent - corner.pinned;
+    if (degree < 4) return;
+    const int radial = basis.add(pow(norm(u), power / 2));
+    basis.functions.push_back({4, {0, radial, -1}});
+    basis.resolution.singularities.push_back({corner.wedge.tip});
+    if (degree < 8 || corners.size() > 32) continue;
+    basis.functions.push_back({8, {0, radial, basis.add(direction(u).re)}});
+    basis.functions.push_back({8, {0, radial, basis.add(call("sqrt", {norm(u)}))}});
+  }
+}
+
 /// A small hole is nearly a singular point: adds ω Pⱼ(ln r) {cos mθ, sin mθ}.
 void add_hole_terms(Basis& basis, const Annulus& ring, int degree) {
   if (ring.inner > 0.4 * ring.outer) return;
@@ -223,7 +241,8 @@ Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int d
   const Weight omega = weight(problem);
   Basis basis{.factors = {omega.function}};
   basis.resolution.points = degree + std::max(omega.degree, 2) + 1;
-  if (omega.degree == 0 && !omega.function.constant()) {
+  const bool joined = omega.degree == 0 && !omega.function.constant();
+  if (joined) {
     basis.resolution.singularities = vertex_cones(domain);
   }
   for (const Corner& corner : singular_corners(problem)) {
@@ -244,6 +263,7 @@ Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int d
     }
   }
   if (corners) add_corner_terms(basis, problem, degree);
+  if (corners && joined) add_blunt_terms(basis, problem, degree);
   if (const auto* ring = std::get_if<Annulus>(&domain); ring && corners) {
     add_hole_terms(basis, *ring, degree);
   }

@@ -7,6 +7,8 @@ namespace ritzkit::dirichlet {
 namespace {
 
 using std::numbers::pi;
+constexpr double blunt = 0.76 * pi;  ///< Just above the angle of a regular octagon.
+constexpr double slight = 0.88;      ///< The exponent of a re-entrant corner that turns by 25°.
 
 /// The wedge at the end of each edge.
 std::vector<Wedge> wedges(const std::vector<Edge>& all) {
@@ -15,6 +17,22 @@ std::vector<Wedge> wedges(const std::vector<Edge>& all) {
     found.push_back(wedge(edge.to, edge.velocity(1), all[edge.next].velocity(0)));
   }
   return found;
+}
+
+/// The corners whose exponents lie in a range.
+std::vector<Corner> corners_between(const PosedProblem& problem, double least, double most) {
+  std::vector<Corner> corners;
+  if (!std::holds_alternative<Polygon>(problem.domain)) return corners;
+  const std::vector<Edge> all = edges(problem.domain);
+  const std::vector<Wedge> ends = wedges(all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool before = problem.conditions[all[i].part].natural;
+    const bool after = problem.conditions[all[all[i].next].part].natural;
+    const double exponent = (before == after ? pi : pi / 2) / ends[i].angle;
+    if (exponent >= least && exponent < most)
+      corners.push_back({ends[i], exponent, !before || !after});
+  }
+  return corners;
 }
 
 /// ∫ ds / (π r²) along the segment from a to b, which is the angle γ that it subtends over π times
@@ -48,7 +66,7 @@ std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<C
     if (problem.conditions[edge.part].natural) continue;
     // Past a sharp convex corner the wall runs on outside, which makes it smooth there.
     const auto beyond = [&](Complex tip, Complex direction, double angle) {
-      return angle > 0.76 * pi ? tip : tip + direction * free_path(all, tip, direction, 4) / 2.0;
+      return angle > blunt ? tip : tip + direction * free_path(all, tip, direction, 4) / 2.0;
     };
     const Complex span = edge.to - edge.from;
     std::vector<Complex> marks{edge.from};
@@ -192,19 +210,15 @@ std::vector<Singularity> vertex_cones(const Domain& domain) {
 }
 
 std::vector<Corner> singular_corners(const PosedProblem& problem) {
-  std::vector<Corner> corners;
-  if (!std::holds_alternative<Polygon>(problem.domain)) return corners;
-  const std::vector<Edge> all = edges(problem.domain);
-  const std::vector<Wedge> ends = wedges(all);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool before = problem.conditions[all[i].part].natural;
-    const bool after = problem.conditions[all[all[i].next].part].natural;
-    const double exponent = (before == after ? pi : pi / 2) / ends[i].angle;
-    if (exponent < 1 - 1e-6) corners.push_back({ends[i], exponent, !before || !after});
-  }
-  if (corners.size() > 12)
-    std::erase_if(corners, [](const Corner& c) { return c.exponent > 0.88; });
-  return corners;
+  const std::vector<Corner> all = corners_between(problem, 0, 1 - 1e-6);
+  return all.size() <= 12 ? all : corners_between(problem, 0, slight);
+}
+
+std::vector<Corner> blunt_corners(const PosedProblem& problem) {
+  const bool many = corners_between(problem, 0, 1 - 1e-6).size() > 12;
+  std::vector<Corner> all = corners_between(problem, many ? slight : 1, pi / blunt);
+  std::erase_if(all, [](const Corner& corner) { return std::abs(corner.exponent - 1) < 1e-6; });
+  return all;
 }
 
 ComplexFormula operator*(const ComplexFormula& a, const ComplexFormula& b) {

@@ -45,6 +45,9 @@ struct Corner {
 /// Those of a polygon, but for the slight ones of a polygon that stands for a curve.
 [[nodiscard]] std::vector<Corner> singular_corners(const PosedProblem& problem);
 
+/// The corners of such a polygon, convex or not, at which λ is near 1.
+[[nodiscard]] std::vector<Corner> blunt_corners(const PosedProblem& problem);
+
 struct ComplexFormula {
   Formula re, im;
 };

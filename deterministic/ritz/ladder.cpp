@@ -9,6 +9,8 @@
 namespace ritzkit::dirichlet {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 /// The leading blocks of one system, each starting from the solution on the one before.
 class NestedLadder : public Ladder {
  public:
@@ -163,8 +165,9 @@ class Attempt {
     row.functional = ritz ? worth.functional : -worth.functional;
     for (double& each : row.history) each = ritz ? each : -each;
     row.history.back() = *row.functional;
+    row.seconds += assembly_.count();  // The rows share it, and each is charged with all of it.
     row.upper_bound = ritz && confirmed;
-    row.converged = row.converged && agrees(i, 1e-3, 0);
+    row.converged = row.converged && agrees(i, 1e-6, 0.2);
     if (!ritz && confirmed) row.details.set("lower_bound", true);
     row.gap_kind = problem_.exact ? GapKind::exact : GapKind::estimate;
     if (row.gap) {
@@ -198,7 +201,9 @@ class Attempt {
 
   const Ascent& ascent_;
   const PosedProblem& problem_;
+  Clock::time_point started_ = Clock::now();
   Galerkin galerkin_;
+  std::chrono::duration<double> assembly_ = Clock::now() - started_;
   NestedLadder ladder_;
   Series series_;
   std::vector<Assessment> worth_;  ///< By the finer rule.
@@ -212,8 +217,6 @@ Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& 
   // Operations worth spending on the last digits of F, and on a sure bound.
   constexpr double cheap = 5e8, affordable = 5e10;
   constexpr int finest = 6;
-  using Clock = std::chrono::steady_clock;
-  const auto started = Clock::now();
   const auto rule = [&](int level) {
     return std::make_unique<Energy>(problem, *ascent.space, ascent.principle, level, monitor.stop);
   };
@@ -221,18 +224,11 @@ Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& 
   for (int level = 0;; ++level) {
     std::unique_ptr<Energy> fine = rule(level + 1);
     Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
-    const bool settled =
-        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
-    if (!settled && level < finest && fine->cost() < affordable && fine->points() < 2'000'000) {
-      coarse = std::move(fine);
-      continue;
+    const bool settled = fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
+    if (settled || level == finest || fine->cost() > affordable || fine->points() > 2'000'000) {
+      return attempt.finish(*coarse, level);
     }
-    Climbed climbed = attempt.finish(*coarse, level);
-    // The rows share one assembly, and each is charged with all of it.
-    double shared = std::chrono::duration<double>(Clock::now() - started).count();
-    for (const Row& row : climbed.series.rows) shared -= row.seconds;
-    for (Row& row : climbed.series.rows) row.seconds += shared;
-    return climbed;
+    coarse = std::move(fine);
   }
 }
 

@@ -57,6 +57,30 @@ const Row* last_with(const Series& series, Test test) {
   return found;
 }
 
+/// Gives maps one colour scale, or graphs one vertical axis.
+void share_scale(const std::vector<Panel*>& panels) {
+  Range range{HUGE_VAL, -HUGE_VAL};
+  for (const Panel* panel : panels) {
+    const auto cover = [&](const auto& values) {
+      for (const double v : values) range = {std::fmin(range.from, v), std::fmax(range.to, v)};
+    };
+    if (panel->fill) {
+      cover(panel->fill->values.reshaped());
+    } else {
+      for (const Curve& each : panel->curves) cover(each.y);
+    }
+  }
+  if (!(range.from < range.to)) return;
+  const double margin = 0.05 * (range.to - range.from);
+  for (Panel* panel : panels) {
+    if (panel->fill) {
+      panel->fill_range = range;
+    } else {
+      panel->y.range = {range.from - margin, range.to + margin};
+    }
+  }
+}
+
 class Illustrator {
  public:
   Illustrator(const PosedProblem& problem, const Comparison& comparison, Section& section)
@@ -83,7 +107,9 @@ class Illustrator {
   }
 
  private:
-  [[nodiscard]] std::string error_label() const { return problem_.exact ? "φ − φ*" : "φ − best φ"; }
+  [[nodiscard]] std::string error_label() const {
+    return problem_.exact ? "error" : "difference from the best";
+  }
 
   [[nodiscard]] Curve truth_curve() const {
     return curve(domain_, problem_.exact ? "exact" : row_text(*best_series_, *best_), truth_,
@@ -123,6 +149,9 @@ class Illustrator {
       solution.panels.push_back(
           map(domain_, solid ? "" : "Solution", "φ", sampler(*best_), {.normal = normal}));
     }
+    std::vector<Panel*> slices;
+    for (Panel& panel : solution.panels) slices.push_back(&panel);
+    if (solid) share_scale(slices);
     section_.figures.push_back(std::move(solution));
 
     Figure errors{"error", problem_.exact
@@ -213,11 +242,6 @@ class Illustrator {
         *std::ranges::find_if(comparison_.series, [](const Series& s) { return !kept(s).empty(); });
     const std::vector<const Row*> rows = kept(series);
     if (rows.size() < 2) return;
-    Range range{HUGE_VAL, -HUGE_VAL};
-    const auto cover = [&](const Eigen::Ref<const Points>& values) {
-      for (const double v : values.reshaped())
-        range = {std::fmin(range.from, v), std::fmax(range.to, v)};
-    };
     const std::size_t count = std::min(rows.size(), most);
     for (std::size_t i = 0; i < count; ++i) {
       const Row& row = *rows[i * (rows.size() - 1) / (count - 1)];
@@ -227,24 +251,17 @@ class Illustrator {
                  {"x"},
                  {"φ"},
                  {truth_curve(), curve(domain_, size_text(series, row), sampler(row))}};
-        for (const Curve& each : panel.curves) cover(each.y);
+
       } else {
         panel = map(domain_, series_title(series), "φ", sampler(row), {.points = 49});
-        cover(panel.fill->values);
       }
       section_.frames.push_back({fmt::format("{}, {} unknown{}", size_text(series, row),
                                              row.unknowns, row.unknowns == 1 ? "" : "s"),
                                  std::move(panel)});
     }
-    if (!(range.from < range.to)) return;
-    const double margin = 0.05 * (range.to - range.from);
-    for (Frame& frame : section_.frames) {
-      if (frame.panel.fill) {
-        frame.panel.fill_range = range;
-      } else {
-        frame.panel.y.range = {range.from - margin, range.to + margin};
-      }
-    }
+    std::vector<Panel*> panels;
+    for (Frame& frame : section_.frames) panels.push_back(&frame.panel);
+    share_scale(panels);
   }
 
   const PosedProblem& problem_;

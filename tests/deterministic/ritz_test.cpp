@@ -104,6 +104,21 @@ TEST(Ritz, QuadratureFollowsACurvedJumpInTheSource) {
   EXPECT_NEAR(*last(problem, Ritz{.degree = {0}}).functional, -b * b * 45 / 256, 1e-10);
 }
 
+// With φ = A Π(1 − xᵢ²), K = 2048/225 and b = 4π(R³/3 − R⁵/5 + R⁷/35 − R⁹/945) on a ball.
+TEST(Ritz, QuadratureFollowsASphericalJumpInTheSource) {
+  const Problem problem{.domain = Box{{{-1, 1}, {-1, 1}, {-1, 1}}},
+                        .source = "if(x^2 + y^2 + z^2 < 1/4, 1, 0)"};
+  const double b = 4 * pi * (1.0 / 24 - 1.0 / 160 + 1.0 / (35 * 128) - 1.0 / (945 * 512));
+  EXPECT_NEAR(*last(problem, Ritz{.degree = {0}}).functional, -b * b * 225 / 2048, 1e-7);
+}
+
+TEST(Ritz, ASourceTooSingularToIntegrateIsNeitherBoundNorConverged) {
+  const Series series =
+      solve({.domain = unit_interval, .source = "1/x^2"}, {Ritz{.degree = {4}}}).series.at(0);
+  EXPECT_FALSE(series.rows.at(0).upper_bound);
+  EXPECT_FALSE(series.succeeded());
+}
+
 TEST(Ritz, ConductivityMayVanishOnAnAxis) {
   const Problem disk{.domain = unit_interval,
                      .conductivity = "x",
@@ -273,6 +288,15 @@ TEST(Worked, IrrationalDataGiveDecimalsOnly) {
   const Row row = last({.domain = unit_interval, .source = "pi * x"}, Ritz{.degree = {0}});
   EXPECT_FALSE(row.details["worked"].defined());
   EXPECT_NEAR(row.details["system"]["rhs"].items().at(0).number(), pi / 12, 1e-15);
+}
+
+// On elements of length h = 1/3, the diagonal is 2/h + 2h/3 and its neighbour −1/h + h/6.
+TEST(Worked, ThreeLinearElementsHaveTheTextbooksFractions) {
+  if (!fem_available()) GTEST_SKIP();
+  const Problem problem{.domain = unit_interval, .reaction = 1, .source = 1};
+  const Value worked = last(problem, Fem{.degree = {1}, .cells = {3}}).details["worked"];
+  EXPECT_THAT(texts(worked["matrix"].items().at(0)), ElementsAre("56/9", "-53/18"));
+  EXPECT_THAT(texts(worked["coefficients"]), ElementsAre("6/59", "6/59"));
 }
 
 // Trefftz.
