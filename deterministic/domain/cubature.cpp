@@ -88,7 +88,8 @@ Piece box_face(Box box, int part, const Resolution& resolution) {
 Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power, bool graded) {
   // No point may round onto a side, where the basis can be 0/0.
   const double longest = std::max({std::abs(b - apex), std::abs(c - apex), std::abs(c - b)});
-  const double margin = 4e-15 * (std::abs(apex) + longest) * longest / std::abs(cross(b - apex, c - apex));
+  const double margin =
+      4e-15 * (std::abs(apex) + longest) * longest / std::abs(cross(b - apex, c - apex));
   const auto map = [=](Rule rule) {
     const Array t = rule.points.col(0);
     const Array r = (power ? Array(t.cube()) : t).max(2 * margin).min(1 - margin);

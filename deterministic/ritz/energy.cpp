@@ -334,8 +334,7 @@ Index Energy::points() const {
 
 double Energy::cost() const {
   const auto n = static_cast<double>(space_.size()), q = static_cast<double>(points());
-  if (terms_[0].tables.empty() || dimension(problem_.domain) == 1)
-    {
+  if (terms_[0].tables.empty() || dimension(problem_.domain) == 1) {
     const auto corners = static_cast<double>(space_.basis().resolution.singularities.size());
     return q * (2 * n * n + 200 * n + 4000 * (1 + corners));
   }

@@ -224,7 +224,8 @@ Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& 
   for (int level = 0;; ++level) {
     std::unique_ptr<Energy> fine = rule(level + 1);
     Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
-    const bool settled = fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
+    const bool settled =
+        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
     if (settled || level == finest || fine->cost() > affordable || fine->points() > 2'000'000) {
       return attempt.finish(*coarse, level);
     }

@@ -200,7 +200,9 @@ std::vector<Series> solve(const PosedProblem& problem, const Ritz& method, const
                 .label = method.label,
                 .size_name = listed || !method.terms.empty() ? "terms" : "degree"};
   if (series.label.empty()) {
-    series.label = listed ? "own functions" : method.basis == "legendre" ? "Legendre" : method.basis;
+    series.label = listed                       ? "own functions"
+                   : method.basis == "legendre" ? "Legendre"
+                                                : method.basis;
   }
   attempt(series, [&] {
     Lift lift;
