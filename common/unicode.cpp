@@ -31,7 +31,7 @@ constexpr Symbol signs[] = {
     {U'≥', "\\ge"}, {U'≠', "\\ne"}, {U'≈', "\\approx"}, {U'∝', "\\propto"}, {U'∼', "\\sim"},
     {U'≡', "\\equiv"}, {U'∈', "\\in"}, {U'⊂', "\\subset"}, {U'∖', "\\setminus"},
     {U'∪', "\\cup"}, {U'→', "\\to"}, {U'←', "\\leftarrow"}, {U'⇒', "\\Rightarrow"},
-    {U'↦', "\\mapsto"}, {U'∫', "\\int"}, {U'∮', "\\oint"}, {U'∑', "\\sum"}, {U'∏', "\\prod"},
+    {U'↦', "\\mapsto"}, {U'⇔', "\\Leftrightarrow"}, {U'∫', "\\int"}, {U'∮', "\\oint"}, {U'∑', "\\sum"}, {U'∏', "\\prod"},
     {U'∇', "\\nabla"}, {U'∂', "\\partial"}, {U'∞', "\\infty"}, {U'√', "\\surd"},
     {U'‖', "\\|"}, {U'⟨', "\\langle"}, {U'⟩', "\\rangle"}, {U'…', "\\ldots"},
     {U'⋯', "\\cdots"}, {U'⋮', "\\vdots"}, {U'′', "{}'"}, {U'″', "{}''"}, {U'∘', "\\circ"},

@@ -115,10 +115,13 @@ Math sign(const std::string& text) {
   return notation(text == "<=" ? "≤" : text == ">=" ? "≥" : text == "!=" ? "≠" : text);
 }
 
-/// A stacked fraction needs no brackets but as a base, and two signs never meet.
+/// A stacked fraction needs no brackets but as a base, nor a product among factors, and two signs
+/// never meet.
 bool is_bracketed(const Syntax& operation, std::size_t i, bool small) {
   const Syntax& argument = operation.arguments[i];
   if (!small && is_operation(argument, "/")) return operation.text == "^";
+  if (operation.text == "*" && is_operation(argument, "*") && argument.arguments[0].text != "-")
+    return false;
   const bool negative = (is_operation(argument, "-") && argument.arguments.size() == 1) ||
                         (argument.kind == Kind::number && argument.value < 0);
   return needs_brackets(operation, i) ||

@@ -61,6 +61,16 @@ Index count_points(const Panel& panel) {
   return count;
 }
 
+/// The largest x over the least.
+double spread(const Panel& panel) {
+  double least = INFINITY, most = 0;
+  for (const Curve& curve : panel.curves) {
+    least = std::min(least, curve.x.minCoeff());
+    most = std::max(most, curve.x.maxCoeff());
+  }
+  return most / least;
+}
+
 /// The slope of the least-squares line through ln gap against ln x.
 double fitted_slope(std::span<const Row* const> rows, Quantity x) {
   double n = 0, su = 0, sv = 0, suu = 0, suv = 0;
@@ -91,7 +101,7 @@ void add_reference_slope(Panel& panel, const Row& last, double slope, Range x, R
   std::string label = fmt::format("−{:.1f}", -slope);
   for (const int denominator : {1, 3, 2}) {
     const double numerator = std::round(-slope * denominator);
-    if (std::abs(numerator / denominator + slope) > -0.06 * slope) continue;
+    if (std::abs(numerator / denominator + slope) > -0.08 * slope) continue;
     slope = -numerator / denominator;
     label =
         fmt::format("−{}", numerator) + (denominator > 1 ? fmt::format("/{}", denominator) : "");
@@ -137,14 +147,19 @@ struct View {
     drawing::Extent across(true), up(true);
     for (const Track& track : all) {
       panel.curves.push_back(curve(track, x, gap));
+      if (!std::ranges::is_sorted(panel.curves.back().x))
+        panel.curves.back().style = Curve::Style::points;
       for (const Row* row : track.rows) across.add(x(*row)), up.add(gap(*row));
     }
     for (std::size_t i = 0; i < all.size() && x == unknowns; ++i) {
       const Rows rows = power_law_rows(all[i]);
       if (rows.empty()) continue;
-      const double slope = fitted_slope(rows, unknowns);
-      const double order = all[i].series.uniform ? fitted_slope(rows, cell_size) / 2 : -slope / 2;
-      if (std::isfinite(order)) panel.curves[i].label += fmt::format(", order {:.2f}", order);
+      double slope = fitted_slope(rows, unknowns), order = -slope / 2;
+      if (const double in_h = fitted_slope(rows, cell_size); all[i].series.uniform && in_h > 0) {
+        order = in_h / 2;
+        slope = -in_h / std::ceil(-in_h / slope - 0.1);  // In the end, unknowns ∝ h^−dimension.
+      }
+      panel.curves[i].label += fmt::format(", order {:.2f}", order);
       add_reference_slope(panel, *rows.back(), slope, across.range(0), up.range(0));
     }
     return panel;
@@ -228,8 +243,8 @@ std::string gap_remarks(const View& view, const Panel& panel) {
   };
   if (!panel.marks.empty()) {
     text +=
-        " An order is that of √gap over the last rows: in h under uniform refinement, otherwise "
-        "in 1/unknowns. A triangle gives the slope of the gap itself.";
+        " An order is that of √gap: in h under uniform refinement, otherwise in 1/unknowns. A "
+        "triangle gives the slope of the gap itself.";
   }
   add(" Some gaps are estimates.",
       [](const Row& row) { return gap(row) > 0 && row.gap_kind == GapKind::estimate; });
@@ -255,8 +270,9 @@ std::vector<Figure> convergence_figures(const Section& section, const std::optio
     add("convergence", "The gap as the basis grows." + gap_remarks(view, gaps), gaps, title);
     add("functional", "F as the basis grows.",
         view.functional_panel(at == shown.front() ? section.minimum : std::nullopt), title);
-    add("time", "The gap against the time of each solve.", view.gap_panel({"seconds", seconds}),
-        title);
+    if (const Panel times = view.gap_panel({"seconds", seconds}); spread(times) > 2) {
+      add("time", "The gap against the time of each solve.", times, title);
+    }
     add("iterations", "F at the start and after each iteration.", view.iteration_panel(), title);
   }
   if (sweep)

@@ -23,8 +23,7 @@ constexpr const char* page =
 Data partial(const char* text) {
   return kainjow::mustache::partial([text] { return text; });
 }
-constexpr const char* formula_partial =
-    R"(<div class="formula"><math displaystyle="true">{{{.}}}</math></div>)";
+constexpr const char* formula_partial = R"(<div class="formula">{{{.}}}</div>)";
 constexpr const char* picture_partial =
     R"({{#picture}}<img src="{{{address}}}" alt="{{description}}">{{/picture}})";
 constexpr const char* figure_partial =
@@ -39,12 +38,41 @@ Data list(const Items& items, const Convert& convert) {
   return result;
 }
 
+std::string replaced(std::string text, std::string_view old, std::string_view by) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += by.size()) {
+    text.replace(at, old.size(), by);
+  }
+  return text;
+}
+
 Data texts(const std::vector<std::string>& items) {
   return list(items, [](const std::string& text) { return text; });
 }
 
+/// Browsers never break a line inside MathML. So the words and wide gaps that are part of no other
+/// element are lifted out of it.
+std::string breakable(std::string_view mathml) {
+  constexpr std::string_view open = "<math displaystyle='true'>", close = "</math>";
+  std::string html(open);
+  for (int depth = 0; !mathml.empty();) {
+    const std::string_view tag = mathml.substr(0, mathml.find('>') + 1);
+    std::string piece(mathml.substr(0, mathml.find('<', 1)));  // The tag and the text after it.
+    mathml.remove_prefix(piece.size());
+    if (depth == 0 && tag == "<mtext>") {
+      mathml.remove_prefix(mathml.find('>') + 1);
+      html += fmt::format("{}{}{}", close, replaced(piece.substr(tag.size()), "\u00A0", " "), open);
+    } else if (depth == 0 && tag == "<mspace width='1em'/>") {
+      html += fmt::format("{}&emsp;{}", close, open);
+    } else {
+      depth += tag.starts_with("</") ? -1 : tag.ends_with("/>") ? 0 : 1;
+      html += piece;
+    }
+  }
+  return replaced(html.append(close), std::string(open).append(close), "");
+}
+
 Data formulas(const std::vector<Math>& lines) {
-  return list(lines, [](const Math& line) { return line.mathml; });
+  return list(lines, [](const Math& line) { return breakable(line.mathml); });
 }
 
 /// As an image, an SVG keeps its names to itself and can run nothing.
@@ -54,7 +82,7 @@ std::string data_address(std::string_view svg) {
     if (c == '\t') continue;
     if (c == '\n') {
       address += ' ';
-    } else if (c == '%' || c == '#' || c == '"' || c == '&' || c == '<') {
+    } else if (c == '%' || c == '#' || c == '"' || c == '&') {
       address += fmt::format("%{:X}", int{c});
     } else {
       address += c;
@@ -90,8 +118,7 @@ std::string number_html(const std::string& number) {
   if (const std::size_t e = html.find('e'); e != std::string::npos) {
     html = fmt::format("{}×10<sup>{}</sup>", html.substr(0, e), std::stoi(html.substr(e + 1)));
   }
-  for (std::size_t at = 0; (at = html.find('-')) != std::string::npos;) html.replace(at, 1, "−");
-  return html;
+  return replaced(html, "-", "−");
 }
 
 Data table(const TablePair& pair) {
@@ -145,7 +172,7 @@ Data section(const Section& section, const std::optional<Sweep>& sweep, const Se
                   {"picture", picture(each.panel, pictures)}};
   };
   return Object{{"side", section.title},
-                {"gap", section.gap_meaning},
+
                 {"statement", formulas(section.statement)},
                 {"derivations", list(section.derivations, derivation)},
                 {"worked", list(section.worked, worked)},
@@ -164,7 +191,7 @@ std::string to_html(const Results& results, const std::vector<SectionFigures>& f
                     const Pictures& pictures) {
   Data sections = Data::type::list;
   std::size_t stops = 0;
-  bool any_figures = false, any_convergence = false, any_derivations = false;
+  bool any_figures = false, any_convergence = false, any_derivations = false, any_worked = false;
   for (std::size_t i = 0; i < figures.size(); ++i) {
     const Section& each = results.sections[i];
     sections.push_back(section(each, results.sweep, figures[i], pictures));
@@ -172,6 +199,7 @@ std::string to_html(const Results& results, const std::vector<SectionFigures>& f
     any_figures = any_figures || !figures[i].own.empty();
     any_convergence = any_convergence || !figures[i].convergence.empty();
     any_derivations = any_derivations || !each.derivations.empty();
+    any_worked = any_worked || !each.worked.empty();
   }
   const Data root = Object{{"title", results.title.empty() ? "Ritzkit study" : results.title},
                            {"paragraphs", texts(paragraphs(results.description))},
@@ -181,6 +209,7 @@ std::string to_html(const Results& results, const std::vector<SectionFigures>& f
                            {"any_derivations", any_derivations},
                            {"any_convergence", any_convergence},
                            {"any_figures", any_figures},
+                           {"any_worked", any_worked},
                            {"any_notes", !results.notes.empty()},
                            {"notes", texts(results.notes)},
                            {"formula", partial(formula_partial)},

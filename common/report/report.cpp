@@ -31,9 +31,10 @@ void write_figures(Results& results, const fs::path& folder,
                    const std::vector<std::string>& formats) {
   FileNames names;
   std::vector<Figure> files;
-  if (Figure pair = side_by_side(results); !pair.panels.empty()) {
-    pair.name = names(pair.name);
-    files.push_back(std::move(pair));
+  const Figure pair = side_by_side(results);
+  if (!pair.panels.empty()) {
+    files.push_back(pair);
+    files.back().name = names(pair.name);
   }
   std::vector<SectionFigures> figures(results.sections.size());
   std::vector<const Panel*> panels;
@@ -47,6 +48,11 @@ void write_figures(Results& results, const fs::path& folder,
         files.push_back(figure);
         for (const Panel& panel : figure.panels) panels.push_back(&panel);
       }
+    }
+    for (Figure& figure : figures[i].convergence) {  // On the page, the sides share one scale.
+      if (pair.panels.empty() || figure.name != qualified(section, pair.name)) continue;
+      figure.panels.front() = pair.panels[i];
+      figure.name = pair.name;
     }
     for (const Frame& frame : section.frames) panels.push_back(&frame.panel);
   }

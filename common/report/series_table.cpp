@@ -33,6 +33,16 @@ std::string hyphenated(std::string_view text) {
   return result;
 }
 
+/// "mean_field" is "Mean field" and "fem" is "FEM".
+std::string method_title(std::string method) {
+  const bool initials = method == "fem" || method == "mcmc";
+  std::ranges::replace(method, '_', ' ');
+  for (char& c : method) {
+    if ((initials || &c == method.data()) && c >= 'a' && c <= 'z') c += 'A' - 'a';
+  }
+  return method;
+}
+
 /// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
 std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
   const std::size_t stride = count <= most ? 1 : (count + most - 3) / (most - 1);
@@ -189,7 +199,7 @@ std::string series_title(const Series& series) {
   if (series.label.empty()) return series.method;
   const bool says_it =
       hyphenated(series.label).find(hyphenated(series.method)) != std::string::npos;
-  return says_it ? series.label : fmt::format("{} ({})", series.label, series.method);
+  return says_it ? series.label : fmt::format("{} ({})", method_title(series.method), series.label);
 }
 
 bool is_lower_bound(const Section& section, const Series& series) {
@@ -234,7 +244,7 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
     table.shown.caption += abridgement(lines.size(), series.rows.size(), table.name);
   }
   if (merge) {
-    const Table table = shown_table(singles, "Methods with one solve each", section, sweep);
+    const Table table = shown_table(singles, "The methods that solve once", section, sweep);
     tables.insert(tables.begin(), {names(section.key + " methods"), table, table});
   }
   for (const Table& table : section.tables) {

@@ -65,15 +65,17 @@ std::string latex_cell(const Cell& cell) {
 /// A matrix in round brackets.
 Math matrix(const std::vector<std::vector<std::string>>& rows) {
   Math result{.latex = "\\left(\\begin{array}{" + std::string(rows.front().size(), 'c') + "}\n",
-              .mathml = "<mrow><mo>(</mo><mtable>"};
+              .mathml = "<mrow><mo>(</mo><mtable displaystyle='true'>"};
   for (const std::vector<std::string>& row : rows) {
     result.mathml += "<mtr>";
     for (const std::string& entry : row) {
       const Math number = typeset_number(entry);
-      result.latex += number.latex + (&entry == &row.back() ? "" : " & ");
+      result.latex += (entry.find('/') == entry.npos ? "" : "\\displaystyle") + number.latex +
+                      (&entry == &row.back() ? "" : " & ");
       result.mathml += "<mtd>" + number.mathml + "</mtd>";
     }
-    result.latex += &row == &rows.back() ? "\n" : " \\\\[3pt]\n";
+    const bool tall = result.latex.find("\\frac") != std::string::npos;
+    result.latex += &row == &rows.back() ? "\n" : tall ? " \\\\[9pt]\n" : " \\\\\n";
     result.mathml += "</mtr>";
   }
   return result + Math{.latex = "\\end{array}\\right)", .mathml = "</mtable><mo>)</mo></mrow>"};
@@ -190,7 +192,8 @@ std::string to_latex(const Table& table) {
   }
   return fmt::format(
       "% Needs \\usepackage{{amsmath,booktabs,graphicx}}\n"
-      "\\begin{{table}}[htbp]\n\\centering\n\\caption{{{}}}\n\\smallskip\n{}\\end{{table}}\n",
+      "\\begin{{table}}[htbp]\n\\centering\n\\caption{{{}}}\n\\smallskip\\small\\setlength{{"
+      "\\tabcolsep}}{{4pt}}\\medmuskip=1mu\n{}\\end{{table}}\n",
       latex_text(table.caption), fitted(body + "\\bottomrule\n\\end{tabular}"));
 }
 

@@ -77,33 +77,38 @@ Scale colour_scale(const Panel& panel, const std::vector<double>& levels, double
                0.99 * (levels[1] - levels[0]));
 }
 
-/// Entries in as many equal columns as fit, centred under the frame.
+/// Puts the entries in columns of `rows` each, from the left, and returns the width of it all.
+double arrange(std::vector<LegendEntry>& legend, std::size_t rows) {
+  double left = 0, right = 0;
+  for (std::size_t i = 0; i < legend.size(); ++i) {
+    if (i > 0 && i % rows == 0) left = right + font_size;
+    legend[i].left = left;
+    legend[i].top = i % rows * line_height;
+    right = std::max(right, left + legend_sample + text_width(legend[i].shown));
+  }
+  return right;
+}
+
+/// In as few rows as fit, centred under the frame.
 void place_legend(const Panel& panel, double width, Layout& layout) {
   std::vector<LegendEntry>& legend = layout.legend;
-  double widest = 0;
+  const double room = width - 2 * edge;
   const auto add = [&](const std::string& label) {
     if (label.empty() || legend.size() == most_legend_entries) return;
     if (std::ranges::find(legend, label, &LegendEntry::label) != legend.end()) return;
-    const std::vector<std::string> lines = wrapped(label, width - 2 * edge - legend_sample, 1);
-    if (lines.empty()) return;
-    legend.push_back({label, lines.front()});
-    widest = std::max(widest, legend_sample + text_width(lines.front()));
+    legend.push_back({label, wrapped(label, room - legend_sample, 1).front()});
   };
   for (const Contours& contours : panel.contours) add(contours.field.label);
   for (const Curve& curve : panel.curves) add(curve.label);
   if (legend.empty()) return;
 
-  const double pitch = widest + font_size, room = width - 2 * edge;
-  const auto fitting = std::max<std::size_t>(1, (room + font_size) / pitch);
-  const std::size_t rows = (legend.size() + fitting - 1) / fitting;
-  const std::size_t columns = (legend.size() + rows - 1) / rows;
-  const double block = columns * pitch - font_size;
+  std::size_t rows = 1;
+  while (rows < legend.size() && arrange(legend, rows) > room) ++rows;
+  const double block = arrange(legend, rows);
   const double centred = layout.left + (layout.width - block) / 2;
-  const double left = std::max(edge, std::min(centred, width - edge - block));
-  for (std::size_t i = 0; i < legend.size(); ++i) {
-    const std::size_t column = i / rows, row = i % rows;
-    legend[i].left = left + column * pitch;
-    legend[i].top = layout.bottom + row * line_height;
+  for (LegendEntry& entry : legend) {
+    entry.left += std::max(edge, std::min(centred, width - edge - block));
+    entry.top += layout.bottom;
   }
   layout.bottom += rows * line_height + edge;
 }
@@ -130,9 +135,10 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
   const Extents data = extents_of(panel);
   const bool map = panel.fill || !panel.contours.empty();
   const bool markers = std::ranges::any_of(panel.curves, has_markers);
-  const double margin = panel.true_shape ? 0.02 : map ? 0 : 0.05;
+  const double margin = panel.true_shape ? 0.03 : map ? 0 : 0.05;
   const Range x = range_of(panel.x, data.x, markers || panel.true_shape ? margin : 0);
-  const Range y = range_of(panel.y, data.y, margin);
+  Range y = range_of(panel.y, data.y, margin);
+  if (!panel.y.range && !panel.true_shape && y.from < 0 && data.y.range(0).from >= 0) y.from = 0;
   const bool counts = data.x.whole_numbers() && x.to - x.from >= 2 && !map && !panel.true_shape;
 
   Layout layout{.title = wrapped(panel.title, width - 2 * edge, title_lines),

@@ -128,6 +128,7 @@ class Plotter {
     const Point low = screen(l.left, l.top + l.height), high = screen(l.left + l.width, l.top);
     script_.commands += "\n";
     command("unset label; unset logscale; unset colorbox");
+    command(fmt::format("set border {} front linewidth 0.6", panel_.true_shape ? 3 : 15));
     command(
         fmt::format("set lmargin at screen {:.4f}; set rmargin at screen {:.4f}", low.x, high.x));
     command(

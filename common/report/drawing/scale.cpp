@@ -39,7 +39,8 @@ std::vector<Tick> decade_ticks(Range range, int stride) {
     for (int digit = 1; digit <= (decades < 7 ? 9 : 1); ++digit) {
       const double at = digit * std::pow(10, power);
       if (at < range.from * (1 - slack) || at > range.to * (1 + slack)) continue;
-      const bool between = decades < (plain ? 2 : 1.4) && stride == 1 && (digit == 2 || digit == 5);
+      const bool between =
+          decades < 2 && stride == 1 && (plain ? digit == 2 || digit == 5 : digit == 3);
       std::string label;
       if ((digit == 1 && power % stride == 0) || between) {
         label = plain ? decimal(at, -power)
@@ -81,7 +82,7 @@ Range Extent::range(double margin) const {
   if (logarithmic_) {
     const auto [from, to] = seen_.value_or(Range{1, 10});
     const double decades = std::log10(to) - std::log10(from);
-    const double factor = std::pow(10, std::clamp(margin * decades, (0.8 - decades) / 2, 5.0));
+    const double factor = std::pow(10, std::clamp(margin * decades, (1.1 - decades) / 2, 5.0));
     return {from / factor, to * factor};
   }
   const auto [from, to] = seen_.value_or(Range{0, 1});
@@ -89,7 +90,7 @@ Range Extent::range(double margin) const {
   if (size < 1e-290) return {-1, 1};
   if (to - from < 1e-10 * size) return {from - size / 10, to + size / 10};
   const double room = margin * (to - from);
-  return {from >= 0 && from < room ? 0 : from - room, to + room};
+  return {from - room, to + room};
 }
 
 double round_step(double step) {

@@ -36,8 +36,7 @@ class Extent {
   /// Ignores a value that the axis cannot show.
   void add(double value);
 
-  /// The range with a `margin`, as a fraction of it, at either end. It is never empty, whatever
-  /// the values were, and it does not cross zero unless they do.
+  /// The range with a `margin`, as a fraction of it, at either end. It is never empty.
   [[nodiscard]] Range range(double margin) const;
 
   [[nodiscard]] bool whole_numbers() const { return whole_numbers_; }

@@ -38,7 +38,6 @@ do for [format in formats] {{
     set pointsize 1.7; set tics scale 0.6, 0.3
   }}
   set output "{name}.".format
-  set border front linewidth 0.6
   set tics out nomirror front
   set key Left reverse samplen 2.4 noenhanced
   set style fill solid noborder
@@ -69,7 +68,7 @@ std::string to_gnuplot(const Figure& figure, const std::vector<std::string>& for
     const double top = page.y;
     for (std::size_t i = 0; i < row.size(); ++i) {
       layouts.push_back(lay_out(row[i], width, title_lines));
-      corners.push_back({i * width, top});
+      corners.push_back({(i + (columns - row.size()) / 2.0) * width, top});
       page.y = std::max(page.y, std::ceil(top + layouts.back().bottom));
     }
   }
