@@ -1,0 +1,173 @@
+#include <ritzkit/stochastic/model/algebra.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr int no_polynomial = 1000;
+
+/// A value for each node of a formula, computed from the values of the node's arguments.
+template <class T, class Rule>
+T fold(const Formula& f, const Rule& rule) {
+  std::unordered_map<const void*, T> values;
+  for (const Formula& node : nodes({&f, 1})) {
+    std::vector<T> arguments;
+    arguments.reserve(node.arguments().size());
+    for (const Formula& argument : node.arguments()) arguments.push_back(values.at(argument.id()));
+    values.emplace(node.id(), rule(node, std::move(arguments)));
+  }
+  return values.at(f.id());
+}
+
+/// mantissa · e^exponent
+struct Scaled {
+  Formula mantissa, exponent;
+};
+
+Scaled scaled_node(const Formula& f, const std::vector<Scaled>& parts) {
+  const std::vector<Formula>& a = f.arguments();
+  if (f.op() == Op::exp) return {1, a[0]};
+  if (std::ranges::all_of(parts, [](const Scaled& s) { return s.exponent.is(0); })) return {f, 0};
+  const Scaled& x = parts.front();
+  const Scaled& y = parts.back();
+  switch (f.op()) {
+    case Op::multiply:
+      return {x.mantissa * y.mantissa, x.exponent + y.exponent};
+    case Op::divide:
+      return {x.mantissa / y.mantissa, x.exponent - y.exponent};
+    case Op::select:
+      return {select(a[0], parts[1].mantissa, y.mantissa),
+              select(a[0], parts[1].exponent, y.exponent)};
+    case Op::add: {
+      const Formula second = less(x.exponent, y.exponent);  // Whether the second is the larger.
+      const Formula ratio = exp(select(second, x.exponent - y.exponent, y.exponent - x.exponent));
+      return {select(second, x.mantissa * ratio + y.mantissa, x.mantissa + y.mantissa * ratio),
+              select(second, y.exponent, x.exponent)};
+    }
+    default:
+      return {f, 0};
+  }
+}
+
+Formula stable_logarithm(const Formula& x) {
+  const std::vector<Formula>& a = x.arguments();
+  if (x.op() == Op::logistic) return -softplus(-a[0]);
+  if (x.op() == Op::subtract && a[0].is(1) && a[1].op() == Op::logistic) {
+    return -softplus(a[1].arguments()[0]);
+  }
+  const auto [mantissa, exponent] = fold<Scaled>(x, scaled_node);
+  return exponent + ln(mantissa);
+}
+
+/// Whether the node picks the larger or the smaller of its two branches.
+bool is_kink(const Formula& f, const std::set<std::string>& names) {
+  if (f.op() != Op::select) return false;
+  const std::vector<Formula>& a = f.arguments();
+  if (a[0].op() != Op::less && a[0].op() != Op::less_equal) return false;
+  const auto same = [](const Formula& x, const Formula& y) { return x.id() == y.id(); };
+  const auto opposite = [&](const Formula& x, const Formula& y) {
+    return x.op() == Op::negate && same(x.arguments()[0], y);
+  };
+  const Formula &left = a[0].arguments()[0], &right = a[0].arguments()[1];
+  const bool extremum =
+      (same(left, a[1]) && same(right, a[2])) || (same(left, a[2]) && same(right, a[1]));
+  const bool absolute = (left.is(0) || right.is(0)) && (opposite(a[1], a[2]) || opposite(a[2], a[1]));
+  return (extremum || absolute) && degree(a[0], names) > 0;
+}
+
+void add_factors(const Formula& f, std::vector<Formula>& factors) {
+  const std::vector<Formula>& a = f.arguments();
+  if (f.op() == Op::multiply) {
+    for (const Formula& factor : a) add_factors(factor, factors);
+  } else if (f.op() == Op::power && a[1].constant() > 0) {
+    add_factors(a[0], factors);
+  } else if (!f.constant()) {
+    factors.push_back(f);
+  }
+}
+
+}  // namespace
+
+Formula rewrite(const Formula& f,
+                const std::function<Formula(const Formula& old, const Formula& now)>& rule) {
+  return fold<Formula>(f, [&](const Formula& node, std::vector<Formula> arguments) {
+    if (std::ranges::equal(arguments, node.arguments(), {}, &Formula::id, &Formula::id)) {
+      return rule(node, node);
+    }
+    return rule(node, node.op() == Op::external
+                          ? Formula::external(*node.function(), std::move(arguments))
+                          : Formula::apply(node.op(), std::move(arguments)));
+  });
+}
+
+int degree(const Formula& f, const std::set<std::string>& names) {
+  return fold<int>(f, [&](const Formula& node, const std::vector<int>& d) {
+    if (d.empty()) return node.op() == Op::variable && names.contains(node.name()) ? 1 : 0;
+    const int most = std::ranges::max(d);
+    switch (node.op()) {
+      case Op::add:
+      case Op::subtract:
+      case Op::negate:
+        return most;
+      case Op::multiply:
+        return std::min(d[0] + d[1], no_polynomial);
+      case Op::divide:
+        return d[1] == 0 ? most : no_polynomial;
+      case Op::select:
+        return d[0] == 0 ? most : no_polynomial;
+      case Op::power:
+        if (node.arguments()[1].is(2)) return std::min(2 * d[0], no_polynomial);
+        [[fallthrough]];
+      default:
+        return most == 0 ? 0 : no_polynomial;
+    }
+  });
+}
+
+Formula stabilise(const Formula& f) {
+  return rewrite(f, [](const Formula&, const Formula& now) {
+    return now.op() == Op::log ? stable_logarithm(now.arguments()[0]) : now;
+  });
+}
+
+bool has_kinks(const Formula& f, const std::set<std::string>& names) {
+  return std::ranges::any_of(nodes({&f, 1}), [&](const Formula& n) { return is_kink(n, names); });
+}
+
+Formula round_kinks(const Formula& f, const std::set<std::string>& names, double radius) {
+  return rewrite(f, [&](const Formula& old, const Formula& now) {
+    if (!is_kink(old, names) || now.op() != Op::select) return now;
+    const std::vector<Formula>& a = now.arguments();
+    const Formula half = 0.5 * (a[1] - a[2]);
+    const Formula size = Formula::apply(Op::sqrt, {half * half + radius * radius});
+    // The branch that is taken lies above the mean of the two for a maximum, below for a minimum.
+    const Formula above = equal(a[0], less(0, half));
+    return 0.5 * (a[1] + a[2]) + select(above, size, -size);
+  });
+}
+
+std::vector<Formula> denominators(const Formula& f) {
+  using List = std::vector<Formula>;
+  return fold<List>(f, [](const Formula& node, const std::vector<List>& inner) {
+    List found;
+    const Op op = node.op();
+    const bool bounded = op == Op::less || op == Op::less_equal || op == Op::equal ||
+                         op == Op::logistic || op == Op::tanh || op == Op::atan || op == Op::erf ||
+                         op == Op::sin || op == Op::cos || op == Op::log || op == Op::select;
+    if (bounded) return found;
+    for (const List& list : inner) {
+      for (const Formula& g : list) {
+        if (std::ranges::count(found, g.id(), &Formula::id) == 0) found.push_back(g);
+      }
+    }
+    const std::vector<Formula>& a = node.arguments();
+    if (op == Op::divide) add_factors(a[1], found);
+    if (op == Op::power && a[1].constant().value_or(0) <= -1) add_factors(a[0], found);
+    return found;
+  });
+}
+
+}  // namespace ritzkit::bayes

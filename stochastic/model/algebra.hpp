@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ritzkit/common/formula/formula.hpp>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+/// What a model needs to know about its formulas, and the forms in which it prefers them.
+namespace ritzkit::bayes {
+
+[[nodiscard]] inline Formula ln(const Formula& x) { return Formula::apply(Op::log, {x}); }
+[[nodiscard]] inline Formula exp(const Formula& x) { return Formula::apply(Op::exp, {x}); }
+[[nodiscard]] inline Formula softplus(const Formula& x) {
+  return Formula::apply(Op::softplus, {x});
+}
+
+/// Rebuilds `f` from its leaves up. `rule` gets each node as it was and with its new arguments.
+[[nodiscard]] Formula rewrite(
+    const Formula& f, const std::function<Formula(const Formula& old, const Formula& now)>& rule);
+
+/// The degree of `f` as a polynomial in the `names`; large if it is none.
+[[nodiscard]] int degree(const Formula& f, const std::set<std::string>& names);
+
+/// The same function, with exponentials taken out of its logarithms: ln eᵘ is u, and
+/// ln(a eˣ + b eʸ) is m + ln(a eˣ⁻ᵐ + b eʸ⁻ᵐ) with m = max(x, y). So mixtures do not underflow.
+[[nodiscard]] Formula stabilise(const Formula& f);
+
+/// Whether `f` has an abs, min or max of any of the `names`.
+[[nodiscard]] bool has_kinks(const Formula& f, const std::set<std::string>& names);
+
+/// Rounds those off, by |x| → √(x² + radius²).
+[[nodiscard]] Formula round_kinks(const Formula& f, const std::set<std::string>& names,
+                                  double radius);
+
+/// The functions at whose zeros `f` has a pole.
+[[nodiscard]] std::vector<Formula> denominators(const Formula& f);
+
+}  // namespace ritzkit::bayes

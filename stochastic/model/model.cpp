@@ -1,0 +1,44 @@
+#include <ritzkit/stochastic/model/model.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+
+bool Model::has_start() const {
+  return std::ranges::any_of(coordinates, [](const Coordinate& c) { return c.start.has_value(); });
+}
+
+bool Model::bounded() const {
+  return std::any_of(coordinates.begin(), coordinates.begin() + dimension,
+                     [](const Coordinate& c) { return c.bounds.any(); });
+}
+
+std::set<std::string> Model::unknowns() const {
+  std::set<std::string> names;
+  for (const auto& [name, variable] : variables) {
+    if (!variable.is_data()) names.insert(name);
+  }
+  return names;
+}
+
+Points Model::own(Points free) const {
+  for (Index j = 0; j < free.cols(); ++j) {
+    if (coordinates[j].bounds.any()) free.col(j) = coordinates[j].bounds.own(Array(free.col(j)));
+  }
+  return free;
+}
+
+Points Model::free(Points own) const {
+  for (Index j = 0; j < own.cols(); ++j) {
+    if (coordinates[j].bounds.any()) own.col(j) = coordinates[j].bounds.free(Array(own.col(j)));
+  }
+  return own;
+}
+
+Array Model::log_jacobian(const Points& free) const {
+  Array sum = Array::Zero(free.rows());
+  for (Index j = 0; j < free.cols(); ++j) sum += coordinates[j].bounds.log_slope(Array(free.col(j)));
+  return sum;
+}
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <ritzkit/stochastic/model/bounds.hpp>
+#include <ritzkit/stochastic/problem.hpp>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace ritzkit::bayes {
+
+inline constexpr int most_parameters = 100;
+
+/// One scalar parameter or action.
+struct Coordinate {
+  std::string name;  ///< "mu", "z[3]"
+  Bounds bounds;
+  bool has_prior = false;
+  std::optional<double> start, start_sd, guess;  ///< In the user's coordinates.
+};
+
+/// What a variable in a model's formulas stands for, row by row: numbers, or inputs. The inputs
+/// are the coordinates and then the model's sums. A single entry serves every row.
+struct Variable {
+  std::string label;  ///< As the user knows it.
+  Array values;
+  std::vector<int> inputs;
+
+  [[nodiscard]] bool is_data() const { return inputs.empty(); }
+  [[nodiscard]] Index rows() const { return is_data() ? values.size() : std::ssize(inputs); }
+};
+using Variables = std::map<std::string, Variable>;
+
+/// The variable that stands for the sum with this input.
+[[nodiscard]] inline std::string sum_name(int input) { return "sum #" + std::to_string(input); }
+
+/// Σ term over the rows.
+struct Line {
+  Formula term;
+  Index rows = 1;
+};
+
+/// A name defined from parameters. Its formula has no rows.
+struct Derived {
+  std::string name;
+  Formula formula;
+};
+
+/// A problem that has passed its checks, as formulas in the user's coordinates.
+struct Model {
+  int dimension = 0;                    ///< The number of parameters.
+  std::vector<Coordinate> coordinates;  ///< The parameters, then the actions.
+  Variables variables;
+  std::vector<Line> sums;        ///< The calls of sum(); each may use those before it.
+  std::vector<Line> prior;       ///< These two add up to −ln p.
+  std::vector<Line> likelihood;  ///< With the problem's `energy`.
+  std::vector<Derived> derived;
+
+  std::vector<Statement> statements;
+  bool one_peak = true;         ///< A generalised linear model, which needs no search for peaks.
+  bool surely_proper = false;   ///< Every parameter has a prior, and there is no `energy`.
+  std::vector<std::string> notes;
+  Location location;
+
+  [[nodiscard]] int actions() const { return static_cast<int>(coordinates.size()) - dimension; }
+  [[nodiscard]] bool has_start() const;
+  [[nodiscard]] bool bounded() const;  ///< Whether any parameter has a bound.
+
+  /// The variables that are not data.
+  [[nodiscard]] std::set<std::string> unknowns() const;
+
+  /// Rows of the first so many coordinates, from free to the user's own and back.
+  [[nodiscard]] Points own(Points free) const;
+  [[nodiscard]] Points free(Points own) const;
+  [[nodiscard]] Array log_jacobian(const Points& free) const;  ///< ln |∂θ/∂u|
+};
+
+/// Throws InputError for all that is wrong with the problem and can be seen without solving it.
+[[nodiscard]] Model pose(const Problem& problem);
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,131 @@
+#include <ritzkit/stochastic/model/row_sum.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+
+Jet::Jet(Index points, Index inputs, int order)
+    : value(Array::Zero(points)),
+      gradient(Points::Zero(points, order >= 1 ? inputs : 0)),
+      curvature(Points::Zero(points, order >= 2 ? inputs : 0)) {}
+
+/// One call of `add_to`. With m unknowns, the program reads them, the data and then their m
+/// directions. It writes the value, the m first derivatives and the m second.
+struct RowSum::Pass {
+  Evaluator& evaluator;
+  Jet& jet;
+  const Points& x;
+  const Points& v;
+  int order;
+  int unknowns;
+  int first_direction;
+
+  /// Calls `work(the program's input, the array that it comes from)` for an unknown.
+  template <class Work>
+  void for_inputs(int unknown, const Work& work) const {
+    work(unknown, x);
+    if (order == 2) work(first_direction + unknown, v);
+  }
+
+  /// Calls `work(the program's output, the array that it goes to)` for an unknown.
+  template <class Work>
+  void for_outputs(int unknown, const Work& work) const {
+    if (order >= 1) work(evaluator.output(1 + unknown), jet.gradient);
+    if (order == 2) work(evaluator.output(1 + unknowns + unknown), jet.curvature);
+  }
+};
+
+const Program& RowSum::program(int order) const {
+  std::call_once(compiled_[order], [&] {
+    const std::vector<std::string> unknowns(rows_.names.begin(),
+                                            rows_.names.begin() + std::ssize(rows_.inputs));
+    std::vector<std::string> inputs = rows_.names;
+    std::vector<Formula> outputs{rows_.term};
+    const auto add_gradient = [&](const Formula& f) {
+      for (const Formula& partial : gradient(f, unknowns)) outputs.push_back(partial);
+    };
+    if (order >= 1) add_gradient(rows_.term);
+    if (order == 2) {  // ∇²f v is the gradient of d/dt f(x + t v) at t = 0.
+      std::map<std::string, Formula> moved;
+      for (const std::string& name : unknowns) {
+        inputs.push_back("direction # " + name);
+        moved[name] = Formula::variable(name) + Formula::variable("#") * Formula::variable(inputs.back());
+      }
+      add_gradient(substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}}));
+    }
+    programs_[order] = Program(outputs, inputs);
+  });
+  return programs_[order];
+}
+
+double RowSum::cost() const {
+  return static_cast<double>(rows_.count) * (program(0).operations() + 4);
+}
+
+void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
+  Evaluator evaluator(program(order));
+  const Pass pass{evaluator, jet, x, v, order, static_cast<int>(rows_.inputs.size()),
+                  static_cast<int>(rows_.names.size())};
+  // Along the rows, what depends on scalar parameters alone is computed once a block.
+  rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
+}
+
+void RowSum::along_points(const Pass& pass) const {
+  Evaluator& evaluator = pass.evaluator;
+  const auto input = [&](int unknown, Index row) {
+    const std::vector<int>& inputs = rows_.inputs[unknown];
+    return inputs[inputs.size() == 1 ? 0 : row];
+  };
+  for (Index first = 0; first < pass.x.rows(); first += Evaluator::block) {
+    const Index n = std::min<Index>(Evaluator::block, pass.x.rows() - first);
+    for (Index row = 0; row < rows_.count; ++row) {
+      for (int k = 0; k < pass.unknowns; ++k) {
+        if (row > 0 && input(k, row) == input(k, row - 1)) continue;
+        pass.for_inputs(k, [&](int slot, const Points& from) {
+          std::copy_n(&from(first, input(k, row)), n, evaluator.varying(slot));
+        });
+      }
+      for (int j = 0; j < rows_.data.cols(); ++j) {
+        evaluator.set(pass.unknowns + j, rows_.data(row, j));
+      }
+      evaluator.run(static_cast<int>(n));
+      pass.jet.value.segment(first, n) += evaluator.output(0);
+      for (int k = 0; k < pass.unknowns; ++k) {
+        pass.for_outputs(k, [&](const auto& output, Points& to) {
+          to.col(input(k, row)).segment(first, n) += output;
+        });
+      }
+    }
+  }
+}
+
+void RowSum::along_rows(const Pass& pass) const {
+  Evaluator& evaluator = pass.evaluator;
+  for (Index first = 0; first < rows_.count; first += Evaluator::block) {
+    const Index n = std::min<Index>(Evaluator::block, rows_.count - first);
+    for (int j = 0; j < rows_.data.cols(); ++j) {
+      std::copy_n(&rows_.data(first, j), n, evaluator.varying(pass.unknowns + j));
+    }
+    for (Index point = 0; point < pass.x.rows(); ++point) {
+      for (int k = 0; k < pass.unknowns; ++k) {
+        const std::vector<int>& inputs = rows_.inputs[k];
+        pass.for_inputs(k, [&](int slot, const Points& from) {
+          if (inputs.size() == 1) return evaluator.set(slot, from(point, inputs[0]));
+          double* lanes = evaluator.varying(slot);
+          for (Index i = 0; i < n; ++i) lanes[i] = from(point, inputs[first + i]);
+        });
+      }
+      evaluator.run(static_cast<int>(n));
+      pass.jet.value(point) += evaluator.output(0).sum();
+      for (int k = 0; k < pass.unknowns; ++k) {
+        const std::vector<int>& inputs = rows_.inputs[k];
+        pass.for_outputs(k, [&](const auto& output, Points& to) {
+          if (inputs.size() == 1) return void(to(point, inputs[0]) += output.sum());
+          for (Index i = 0; i < n; ++i) to(point, inputs[first + i]) += output(i);
+        });
+      }
+    }
+  }
+}
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/stochastic/model/rows.hpp>
+
+#include <array>
+#include <mutex>
+
+namespace ritzkit::bayes {
+
+/// A function f at n points, with as many of its derivatives as were asked for.
+struct Jet {
+  Array value;
+  Points gradient;   ///< n × inputs
+  Points curvature;  ///< ∇²f v, for a direction v at each point.
+
+  Jet() = default;
+  Jet(Index points, Index inputs, int order);  ///< Zero, with derivatives up to `order`.
+};
+
+/// The sum of a line over its rows. Each row touches a few inputs, so only the exact derivatives
+/// in those few are compiled, each order when it is first needed.
+class RowSum {
+ public:
+  explicit RowSum(Rows rows) : rows_(std::move(rows)) {}
+
+  /// Adds the sum at each row of `x` to `jet`. For order 2, `v` has the directions.
+  void add_to(Jet& jet, const Points& x, const Points& v, int order) const;
+
+  /// Roughly the operations for the value at one point.
+  [[nodiscard]] double cost() const;
+
+ private:
+  struct Pass;
+  [[nodiscard]] const Program& program(int order) const;
+  void along_points(const Pass& pass) const;
+  void along_rows(const Pass& pass) const;
+
+  Rows rows_;
+  mutable std::array<Program, 3> programs_;
+  mutable std::array<std::once_flag, 3> compiled_;
+};
+
+}  // namespace ritzkit::bayes

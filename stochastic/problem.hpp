@@ -1,0 +1,73 @@
+#pragma once
+
+#include <ritzkit/common/formula/scope.hpp>
+#include <ritzkit/common/study/data_file.hpp>
+
+#include <concepts>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ritzkit::bayes {
+
+/// A named number or column of numbers.
+struct Observed {
+  Text name;
+  DataColumn column;
+  std::vector<Location> locations;  ///< Of the values, if a user typed them.
+
+  Observed(Text key, DataColumn values) : name(std::move(key)), column(std::move(values)) {}
+  Observed(Text key, const Array& values) : Observed(std::move(key), DataColumn{values}) {}
+  Observed(Text key, double value) : Observed(std::move(key), {value}) {}
+  Observed(Text key, std::initializer_list<double> values)
+      : Observed(std::move(key), Array(Array::Map(values.begin(), std::ssize(values)))) {}
+};
+
+/// A single number that depends on the parameters: text in the language of the model, a formula
+/// whose variables are named like them ("mu", "z[3]"), or a C++ function of their values and then
+/// the actions', in the order of their declarations. Threads call the function at once.
+struct Expression {
+  using Function = std::function<double(const Vector&)>;
+  std::variant<std::monostate, Text, Formula, Function> form;
+
+  Expression() = default;
+  Expression(const char* text) : form(Text(text)) {}
+  Expression(Text text) : form(std::move(text)) {}
+  Expression(Formula formula) : form(std::move(formula)) {}
+  template <std::invocable<const Vector&> Lambda>
+  Expression(Lambda function) : form(Function(std::move(function))) {}
+};
+
+/// Where a parameter or an action starts, in the user's coordinates.
+struct Start {
+  Text name;  ///< "theta", "z[3]", or "z" for all its elements.
+  double mean = 0;
+  std::optional<double> sd;
+};
+
+/// A joint density p(θ, data). The posterior p / Z minimises
+///
+///     F[q] = ∫ q ln(q / p) = KL(q ‖ posterior) − ln Z.
+struct Problem {
+  std::vector<Text> parameters;  ///< "mu", "sigma > 0", "0 < p < 1", "z[8]"
+  std::vector<Observed> data;
+  std::optional<DataFile> file;  ///< More data, by the names of its columns.
+
+  Text model;              ///< Lines `left ~ distribution(…)` and `name = formula`.
+  Expression energy;       ///< Added to −ln p.
+  Expression log_density;  ///< Added to ln p.
+
+  std::vector<Text> actions;  ///< F is minimised over these too, but they are not random.
+  std::vector<Start> start;   ///< If there is any, the methods begin there alone.
+  std::vector<Start> guess;   ///< One more start to try among the others.
+  bool reference = true;      ///< Whether to integrate the exact posterior where that is possible.
+
+  Scope definitions;
+  Location location;
+};
+
+}  // namespace ritzkit::bayes
