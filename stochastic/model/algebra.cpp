@@ -52,16 +52,6 @@ Scaled scaled_node(const Formula& f, const std::vector<Scaled>& parts) {
   }
 }
 
-Formula stable_logarithm(const Formula& x) {
-  const std::vector<Formula>& a = x.arguments();
-  if (x.op() == Op::logistic) return -softplus(-a[0]);
-  if (x.op() == Op::subtract && a[0].is(1) && a[1].op() == Op::logistic) {
-    return -softplus(a[1].arguments()[0]);
-  }
-  const auto [mantissa, exponent] = fold<Scaled>(x, scaled_node);
-  return exponent + ln(mantissa);
-}
-
 /// Whether the node picks the larger or the smaller of its two branches.
 bool is_kink(const Formula& f, const std::set<std::string>& names) {
   if (f.op() != Op::select) return false;
@@ -74,7 +64,8 @@ bool is_kink(const Formula& f, const std::set<std::string>& names) {
   const Formula &left = a[0].arguments()[0], &right = a[0].arguments()[1];
   const bool extremum =
       (same(left, a[1]) && same(right, a[2])) || (same(left, a[2]) && same(right, a[1]));
-  const bool absolute = (left.is(0) || right.is(0)) && (opposite(a[1], a[2]) || opposite(a[2], a[1]));
+  const bool absolute =
+      (left.is(0) || right.is(0)) && (opposite(a[1], a[2]) || opposite(a[2], a[1]));
   return (extremum || absolute) && degree(a[0], names) > 0;
 }
 
@@ -129,12 +120,26 @@ int degree(const Formula& f, const std::set<std::string>& names) {
 
 Formula stabilise(const Formula& f) {
   return rewrite(f, [](const Formula&, const Formula& now) {
-    return now.op() == Op::log ? stable_logarithm(now.arguments()[0]) : now;
+    if (now.op() != Op::log) return now;
+    const auto [mantissa, exponent] = fold<Scaled>(now.arguments()[0], scaled_node);
+    return exponent.is(0) ? now : exponent + ln(mantissa);
   });
 }
 
 bool has_kinks(const Formula& f, const std::set<std::string>& names) {
   return std::ranges::any_of(nodes({&f, 1}), [&](const Formula& n) { return is_kink(n, names); });
+}
+
+bool may_jump(const Formula& f, const std::set<std::string>& names) {
+  const auto compares = [&](const Formula& g) {
+    return std::ranges::any_of(switches(g), [&](const Formula& s) { return degree(s, names) > 0; });
+  };
+  return compares(f) && compares(rewrite(f, [&](const Formula& old, const Formula& now) {
+           if (now.op() != Op::select) return now;
+           const std::vector<Formula>& a = now.arguments();
+           if (std::isinf(a[2].constant().value_or(0))) return a[1];
+           return is_kink(old, names) ? a[1] * a[2] : now;
+         }));
 }
 
 Formula round_kinks(const Formula& f, const std::set<std::string>& names, double radius) {

@@ -30,7 +30,10 @@ namespace ritzkit::bayes {
 /// Whether `f` has an abs, min or max of any of the `names`.
 [[nodiscard]] bool has_kinks(const Formula& f, const std::set<std::string>& names);
 
-/// Rounds those off, by |x| → √(x² + radius²).
+/// Whether a comparison of the `names` decides anything but a kink or where `f` is infinite.
+[[nodiscard]] bool may_jump(const Formula& f, const std::set<std::string>& names);
+
+/// Rounds the kinks off, by |x| → √(x² + radius²).
 [[nodiscard]] Formula round_kinks(const Formula& f, const std::set<std::string>& names,
                                   double radius);
 

@@ -72,6 +72,7 @@ struct Energy::Sums {
   RowSums lines;
   double cost = 0;
   bool kinks = false;
+  bool jumps = false;
   bool quadratic = true;
 };
 
@@ -88,6 +89,7 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
   }
   const std::set<std::string> unknowns = model.unknowns();
   const auto adapt = [&](Formula f) {
+    sums->jumps = sums->jumps || bayes::may_jump(f, unknowns);
     if (bayes::has_kinks(f, unknowns)) {
       sums->kinks = true;
       if (form.rounding > 0) f = round_kinks(f, unknowns, form.rounding);
@@ -106,7 +108,8 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
     if (rows == 1) {
       scalar = scalar + term;
     } else {
-      sums->lines.push_back(std::make_shared<RowSum>(prepare({adapt(term), rows}, model.variables)));
+      sums->lines.push_back(
+          std::make_shared<RowSum>(prepare({adapt(term), rows}, model.variables)));
     }
   }
   scalar = adapt(scalar);
@@ -115,7 +118,8 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
     scalar = scalar - c.bounds.log_slope(Formula::variable(c.name));
     sums->quadratic = sums->quadratic && !c.bounds.any();
   }
-  if (!scalar.is(0)) sums->lines.push_back(std::make_shared<RowSum>(prepare({scalar}, model.variables)));
+  if (!scalar.is(0))
+    sums->lines.push_back(std::make_shared<RowSum>(prepare({scalar}, model.variables)));
   sums->inner = needed_sums(model, terms, adapt);
 
   for (const auto& line : sums->lines) sums->cost += line->cost();
@@ -135,6 +139,7 @@ Energy Energy::at(const Vector& actions) const {
 int Energy::dimension() const { return sums_->coordinates - static_cast<int>(actions_.size()); }
 double Energy::cost() const { return sums_->cost + dimension(); }
 bool Energy::has_kinks() const { return sums_->kinks; }
+bool Energy::may_jump() const { return sums_->jumps; }
 bool Energy::is_quadratic() const { return sums_->quadratic; }
 
 Jet Energy::serial_jet(const Points& x, const Points& v, int order) const {
@@ -163,12 +168,14 @@ Jet Energy::jet(const Points& x, const Points& v, int order) const {
   if (per_point * static_cast<double>(x.rows()) < 8 * task_cost) return serial_jet(x, v, order);
 
   Index chunk = static_cast<Index>(std::ceil(task_cost / per_point));
-  chunk = std::max(chunk, std::min<Index>(x.rows() / 8, 16));  // A block of data serves many points.
+  chunk =
+      std::max(chunk, std::min<Index>(x.rows() / 8, 16));  // A block of data serves many points.
   if (chunk > Evaluator::block) chunk -= chunk % Evaluator::block;
   Jet jet(x.rows(), x.cols(), order);
   for_chunks(x.rows(), chunk, [&](Index begin, Index end) {
     const Index n = end - begin;
-    const Jet part = serial_jet(x.middleRows(begin, n), order == 2 ? v.middleRows(begin, n) : Points(), order);
+    const Jet part =
+        serial_jet(x.middleRows(begin, n), order == 2 ? v.middleRows(begin, n) : Points(), order);
     jet.value.segment(begin, n) = part.value;
     jet.gradient.middleRows(begin, n) = part.gradient;
     jet.curvature.middleRows(begin, n) = part.curvature;

@@ -28,6 +28,7 @@ class Energy {
   [[nodiscard]] int dimension() const;
   [[nodiscard]] double cost() const;  ///< Roughly the operations for the value at one point.
   [[nodiscard]] bool has_kinks() const;
+  [[nodiscard]] bool may_jump() const;
   [[nodiscard]] bool is_quadratic() const;
 
   [[nodiscard]] Array operator()(const Points& x) const { return jet(x, {}, 0).value; }

@@ -28,6 +28,13 @@ Points Model::own(Points free) const {
   return free;
 }
 
+Points Model::own(const Points& parameters, const Vector& actions) const {
+  Points all(parameters.rows(), parameters.cols() + actions.size());
+  all.leftCols(parameters.cols()) = parameters;
+  all.rightCols(actions.size()).rowwise() = actions.transpose().array();
+  return own(std::move(all));
+}
+
 Points Model::free(Points own) const {
   for (Index j = 0; j < own.cols(); ++j) {
     if (coordinates[j].bounds.any()) own.col(j) = coordinates[j].bounds.free(Array(own.col(j)));
@@ -37,7 +44,8 @@ Points Model::free(Points own) const {
 
 Array Model::log_jacobian(const Points& free) const {
   Array sum = Array::Zero(free.rows());
-  for (Index j = 0; j < free.cols(); ++j) sum += coordinates[j].bounds.log_slope(Array(free.col(j)));
+  for (Index j = 0; j < free.cols(); ++j)
+    sum += coordinates[j].bounds.log_slope(Array(free.col(j)));
   return sum;
 }
 

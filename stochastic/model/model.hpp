@@ -27,6 +27,7 @@ struct Variable {
   std::string label;  ///< As the user knows it.
   Array values;
   std::vector<int> inputs;
+  bool text = false;  ///< The numbers only count groups, so they may serve as an index alone.
 
   [[nodiscard]] bool is_data() const { return inputs.empty(); }
   [[nodiscard]] Index rows() const { return is_data() ? values.size() : std::ssize(inputs); }
@@ -59,8 +60,9 @@ struct Model {
   std::vector<Derived> derived;
 
   std::vector<Statement> statements;
-  bool one_peak = true;         ///< A generalised linear model, which needs no search for peaks.
-  bool surely_proper = false;   ///< Every parameter has a prior, and there is no `energy`.
+  bool reference = true;
+  bool one_peak = true;        ///< A generalised linear model, which needs no search for peaks.
+  bool surely_proper = false;  ///< Every parameter has a prior, and there is no `energy`.
   std::vector<std::string> notes;
   Location location;
 
@@ -74,6 +76,7 @@ struct Model {
   /// Rows of the first so many coordinates, from free to the user's own and back.
   [[nodiscard]] Points own(Points free) const;
   [[nodiscard]] Points free(Points own) const;
+  [[nodiscard]] Points own(const Points& parameters, const Vector& actions) const;
   [[nodiscard]] Array log_jacobian(const Points& free) const;  ///< ln |∂θ/∂u|
 };
 

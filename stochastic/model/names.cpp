@@ -90,10 +90,11 @@ void Names::declare(const Text& declaration, const std::string& role) {
     subject = &syntax.arguments[0].arguments.back();
   }
   if (subject->kind != Kind::name && subject->kind != Kind::index) {
-    throw InputError(declaration.location,
-                     fmt::format("\"{}\" does not declare {}. Write a name, with bounds or a length "
-                                 "if it has any: \"mu\", \"sigma > 0\", \"0 < p < 1\", \"z[8]\".",
-                                 declaration.value, role));
+    throw InputError(
+        declaration.location,
+        fmt::format("\"{}\" does not declare {}. Write a name, with bounds or a length "
+                    "if it has any: \"mu\", \"sigma > 0\", \"0 < p < 1\", \"z[8]\".",
+                    declaration.value, role));
   }
   const Text name(subject->text, subject->location);
   refuse_column(name);
@@ -107,9 +108,10 @@ void Names::declare(const Text& declaration, const std::string& role) {
     }
   }
   if (!(bounds.lower < bounds.upper)) {
-    throw InputError(declaration.location,
-                     fmt::format("no number meets the bounds {}. The lower must be below the upper.",
-                                 bounds.declaration(name.value)));
+    throw InputError(
+        declaration.location,
+        fmt::format("no number meets the bounds {}. The lower must be below the upper.",
+                    bounds.declaration(name.value)));
   }
 
   const bool vector = subject->kind == Kind::index;
@@ -162,7 +164,7 @@ Formula Names::add_data(const std::string& name, const DataColumn& column) {
     }
     model_.notes.push_back(fmt::format("The groups of \"{}\" are numbered {}.", name, list));
   }
-  return add(name, {name, column.values});
+  return add(name, {name, column.values, {}, !column.groups.empty()});
 }
 
 std::optional<Formula> Names::column(const Text& name) {
@@ -193,11 +195,11 @@ std::vector<Formula> Names::arguments(const Syntax& call, const Distribution& di
                                       std::size_t skipped) {
   const std::size_t wanted = distribution.arguments.size() + skipped;
   if (call.arguments.size() != wanted) {
-    throw InputError(call.location,
-                     fmt::format("{} takes {} argument{}, and here it has {}: {}{}.", call.text,
-                                 wanted, wanted == 1 ? "" : "s", call.arguments.size(),
-                                 skipped ? "the value, then those of " : "write ",
-                                 distribution.signature()));
+    throw InputError(
+        call.location,
+        fmt::format("{} takes {} argument{}, and here it has {}: {}{}.", call.text, wanted,
+                    wanted == 1 ? "" : "s", call.arguments.size(),
+                    skipped ? "the value, then those of " : "write ", distribution.signature()));
   }
   std::vector<Formula> lowered;
   for (std::size_t i = skipped; i < wanted; ++i) lowered.push_back(lower(call.arguments[i]));
@@ -218,12 +220,13 @@ Formula Names::index(const Syntax& syntax) {
   std::vector<int> chosen;
   for (const double i : positions) {
     if (!(i >= 1 && i <= static_cast<double>(n) && i == std::round(i))) {
-      throw InputError(location(position, std::ssize(chosen), where.location),
-                       fmt::format("there is no {0}[{1:g}]: \"{0}\" has {2} element{3}, and an "
-                                   "index counts from 1. {4}",
-                                   syntax.text, i, n, n == 1 ? "" : "s",
-                                   i == 0 ? fmt::format("Write {}[{} + 1].", syntax.text, to_text(where))
-                                          : "Check its length and the index."));
+      throw InputError(
+          location(position, std::ssize(chosen), where.location),
+          fmt::format("there is no {0}[{1:g}]: \"{0}\" has {2} element{3}, and an "
+                      "index counts from 1. {4}",
+                      syntax.text, i, n, n == 1 ? "" : "s",
+                      i == 0 ? fmt::format("Write {}[{} + 1].", syntax.text, to_text(where))
+                             : "Check its length and the index."));
     }
     chosen.push_back(static_cast<int>(i) - 1);
   }
@@ -236,7 +239,7 @@ Formula Names::pick(const Formula& f, const std::vector<int>& chosen) {
   for (const std::string& name : variables(f)) {
     const Variable& whole = model_.variables.at(name);
     if (whole.rows() == 1) continue;
-    Variable part{whole.label + "[…]"};
+    Variable part{.label = whole.label + "[…]", .text = whole.text};
     if (whole.is_data()) {
       part.values = whole.values(chosen);
     } else {
@@ -281,6 +284,11 @@ Index Names::rows(const std::vector<Formula>& formulas, const Location& place) c
   for (const Formula& node : nodes(formulas)) {
     if (node.op() != Op::variable) continue;
     const Variable& variable = model_.variables.at(node.name());
+    if (variable.text) {
+      throw InputError(place, fmt::format("\"{0}\" holds text, which can only name groups, as in "
+                                          "z[{0}]. To compute with it, write it as plain numbers.",
+                                          variable.label));
+    }
     if (variable.rows() == 1) continue;
     if (first && first->rows() != variable.rows()) {
       throw InputError(

@@ -24,7 +24,8 @@ class Poser {
     for (const Statement& line : model_.statements) {
       if (!line.random) define(line);
     }
-    for (const Statement& line : model_.statements) line.random ? add_line(line) : add_derived(line);
+    for (const Statement& line : model_.statements)
+      line.random ? add_line(line) : add_derived(line);
     add_energy(problem_.energy, 1);
     add_energy(problem_.log_density, -1);
     refuse_unused();
@@ -45,8 +46,9 @@ class Poser {
     }
     model_.dimension = static_cast<int>(model_.coordinates.size());
     if (model_.dimension == 0) {
-      throw InputError(problem_.location, "there are no parameters. Name at least one, as in "
-                                          "parameters = [\"mu\", \"sigma > 0\"].");
+      throw InputError(problem_.location,
+                       "there are no parameters. Name at least one, as in "
+                       "parameters = [\"mu\", \"sigma > 0\"].");
     }
     for (const Text& action : problem_.actions) {
       names_.declare(action, "an action");
@@ -59,9 +61,9 @@ class Poser {
 
   void define(const Statement& line) {
     if (line.left.kind != Kind::name) {
-      throw InputError(line.left.location,
-                       fmt::format("only a name can stand left of =, and this is \"{}\".",
-                                   to_text(line.left)));
+      throw InputError(
+          line.left.location,
+          fmt::format("only a name can stand left of =, and this is \"{}\".", to_text(line.left)));
     }
     if (line.right.kind == Kind::call && find_distribution(line.right.text)) {
       throw InputError(line.right.location,
@@ -84,10 +86,9 @@ class Poser {
     if (found) throw InputError(call.location, fmt::format("write {}.", found->signature()));
     std::vector<std::string> known;
     for (const Distribution& d : distributions()) known.emplace_back(d.name);
-    throw InputError(call.location,
-                     fmt::format("\"{}\" is not a distribution.{}",
-                                 call.kind == Kind::call ? call.text : to_text(call),
-                                 suggestion(call.text, known)));
+    throw InputError(call.location, fmt::format("\"{}\" is not a distribution.{}",
+                                                call.kind == Kind::call ? call.text : to_text(call),
+                                                suggestion(call.text, known)));
   }
 
   void add_line(const Statement& line) {
@@ -99,12 +100,14 @@ class Poser {
     const Index rows = names_.rows(all, line.text.location);
 
     const bool prior = is_random(outcome);
-    if (prior && (outcome.op() != Op::variable || names_.inputs(outcome).back() >= model_.dimension)) {
-      throw InputError(line.left.location,
-                       fmt::format("\"{}\" is a formula of parameters, and a density for it would "
-                                   "need a Jacobian. Left of ~ put data or one parameter: make this "
-                                   "quantity the parameter, and define the others from it.",
-                                   to_text(line.left)));
+    if (prior &&
+        (outcome.op() != Op::variable || names_.inputs(outcome).back() >= model_.dimension)) {
+      throw InputError(
+          line.left.location,
+          fmt::format("\"{}\" is a formula of parameters, and a density for it would "
+                      "need a Jacobian. Left of ~ put data or one parameter: make this "
+                      "quantity the parameter, and define the others from it.",
+                      to_text(line.left)));
     }
     check_support(line, distribution, outcome, arguments, names_, model_);
     (prior ? model_.prior : model_.likelihood)
@@ -112,7 +115,8 @@ class Poser {
 
     if (prior) {
       for (const int input : names_.inputs(outcome)) model_.coordinates[input].has_prior = true;
-    } else if (outcome.op() != Op::variable && !outcome.constant() && names_.inputs(outcome).empty()) {
+    } else if (outcome.op() != Op::variable && !outcome.constant() &&
+               names_.inputs(outcome).empty()) {
       transformed_.push_back(to_text(line.left));
     }
     // A heavy-tailed prior for a scale is harmless; for a location it may contradict the data.
@@ -183,8 +187,9 @@ class Poser {
 
   void refuse_unused() const {
     if (model_.prior.empty() && model_.likelihood.empty()) {
-      throw InputError(problem_.location, "nothing gives a density. Add a model with lines such as "
-                                          "\"y ~ normal(mu, 1)\", or an energy.");
+      throw InputError(problem_.location,
+                       "nothing gives a density. Add a model with lines such as "
+                       "\"y ~ normal(mu, 1)\", or an energy.");
     }
     std::vector<bool> used(model_.coordinates.size() + model_.sums.size());
     for (const Line& line : model_.prior) mark_used(line.term, used);
@@ -193,11 +198,11 @@ class Poser {
       const bool random = j < model_.dimension;
       const bool confined = std::isfinite(c.bounds.upper - c.bounds.lower);
       if (!used[j] && !(random && confined)) {
-        throw InputError(places_[j],
-                         fmt::format("the density does not depend on \"{}\", so {}. Use it in the "
-                                     "model, or remove it.",
-                                     c.name,
-                                     random ? "the posterior is improper" : "it cannot be chosen"));
+        throw InputError(
+            places_[j],
+            fmt::format("the density does not depend on \"{}\", so {}. Use it in the "
+                        "model, or remove it.",
+                        c.name, random ? "the posterior is improper" : "it cannot be chosen"));
       }
       ++j;
     }
@@ -272,7 +277,7 @@ class Poser {
 }  // namespace
 
 Model pose(const Problem& problem) {
-  Model model{.location = problem.location};
+  Model model{.reference = problem.reference, .location = problem.location};
   Poser(problem, model).pose();
   return model;
 }

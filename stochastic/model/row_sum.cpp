@@ -49,7 +49,8 @@ const Program& RowSum::program(int order) const {
       std::map<std::string, Formula> moved;
       for (const std::string& name : unknowns) {
         inputs.push_back("direction # " + name);
-        moved[name] = Formula::variable(name) + Formula::variable("#") * Formula::variable(inputs.back());
+        moved[name] =
+            Formula::variable(name) + Formula::variable("#") * Formula::variable(inputs.back());
       }
       add_gradient(substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}}));
     }
@@ -62,12 +63,27 @@ double RowSum::cost() const {
   return static_cast<double>(rows_.count) * (program(0).operations() + 4);
 }
 
+Evaluator RowSum::borrow(int order) const {
+  const std::scoped_lock lock(mutex_);
+  if (idle_[order].empty()) return Evaluator(program(order));
+  Evaluator evaluator = std::move(idle_[order].back());
+  idle_[order].pop_back();
+  return evaluator;
+}
+
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
-  Evaluator evaluator(program(order));
-  const Pass pass{evaluator, jet, x, v, order, static_cast<int>(rows_.inputs.size()),
+  Evaluator evaluator = borrow(order);
+  const Pass pass{evaluator,
+                  jet,
+                  x,
+                  v,
+                  order,
+                  static_cast<int>(rows_.inputs.size()),
                   static_cast<int>(rows_.names.size())};
   // Along the rows, what depends on scalar parameters alone is computed once a block.
   rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
+  const std::scoped_lock lock(mutex_);
+  idle_[order].push_back(std::move(evaluator));
 }
 
 void RowSum::along_points(const Pass& pass) const {

@@ -33,12 +33,15 @@ class RowSum {
  private:
   struct Pass;
   [[nodiscard]] const Program& program(int order) const;
+  [[nodiscard]] Evaluator borrow(int order) const;
   void along_points(const Pass& pass) const;
   void along_rows(const Pass& pass) const;
 
   Rows rows_;
   mutable std::array<Program, 3> programs_;
   mutable std::array<std::once_flag, 3> compiled_;
+  mutable std::array<std::vector<Evaluator>, 3> idle_;  ///< Workspaces, kept from call to call.
+  mutable std::mutex mutex_;
 };
 
 }  // namespace ritzkit::bayes

@@ -150,7 +150,8 @@ Rows collapse(Rows rows) {
   data.leftCols(rows.data.cols()) = rows.data(kept, Eigen::all);
   for (Index first = 0; const std::vector<int>& group : groups) {
     const Index n = std::min(needed, std::ssize(group));
-    data.rightCols(1).middleRows(first, n) = static_cast<double>(group.size()) / static_cast<double>(n);
+    data.rightCols(1).middleRows(first, n) =
+        static_cast<double>(group.size()) / static_cast<double>(n);
     if (n < std::ssize(group) && !free.empty()) {
       data(Eigen::seqN(first, n), free) = matching_points(rows.data(group, free));
     }
@@ -163,7 +164,8 @@ Rows collapse(Rows rows) {
     input = std::move(fewer);
   }
   rows.names.emplace_back("weight #");
-  return {Formula::variable(rows.names.back()) * rows.term, data.rows(), rows.names, rows.inputs, data};
+  return {Formula::variable(rows.names.back()) * rows.term, data.rows(), rows.names, rows.inputs,
+          data};
 }
 
 }  // namespace

@@ -42,8 +42,9 @@ class Check {
       const Coordinate& c = model_.coordinates[input];
       const Bounds needed = overlap(c.bounds, bounds_for(slot.formula, support));
       if (same(needed, c.bounds)) continue;
-      const std::string cure =
-          needed.lower < needed.upper ? needed.declaration(declared(c)) : support.bounds.declaration(declared(c));
+      const std::string cure = needed.lower < needed.upper
+                                   ? needed.declaration(declared(c))
+                                   : support.bounds.declaration(declared(c));
       throw InputError(slot.syntax.location,
                        fmt::format("\"{}\" is {}, so it must be {}, but \"{}\" may take other "
                                    "values. Declare it as \"{}\".",
@@ -81,10 +82,10 @@ class Check {
       const Array values = names_.values(slot.formula);
       return values(std::min(row, values.size() - 1));
     };
-    throw InputError(names_.location(smaller.formula, row, smaller.syntax.location),
-                     fmt::format("{} is {:g}{}, which is more than {}, {:g}. Correct one of them.",
-                                 smaller.role, value(smaller), in_row(excess, row), larger.role,
-                                 value(larger)));
+    throw InputError(
+        names_.location(smaller.formula, row, smaller.syntax.location),
+        fmt::format("{} is {:g}{}, which is more than {}, {:g}. Correct one of them.", smaller.role,
+                    value(smaller), in_row(excess, row), larger.role, value(larger)));
   }
 
   void narrow(const Slot& slot, const Bounds& limit) const {
@@ -116,7 +117,8 @@ class Check {
     const auto admissible = [&](double x) {
       return support.contains(substitute(f, {{*used.begin(), x}}).constant().value_or(0));
     };
-    const bool positive = admissible(1e-3) && admissible(1) && !admissible(-1e-9) && !admissible(-1);
+    const bool positive =
+        admissible(1e-3) && admissible(1) && !admissible(-1e-9) && !admissible(-1);
     return positive ? Bounds{.lower = 0} : Bounds{};
   }
 

@@ -1,0 +1,141 @@
+#include <ritzkit/common/basis/quadrature.hpp>
+#include <ritzkit/stochastic/density/marginal.hpp>
+
+#include <boost/math/tools/toms748_solve.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr double no_weight = 1e-13;
+constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+
+/// The zero of a function that is `fa` at a and has the other sign, `fb`, at b.
+double root(const std::function<double(double)>& f, double a, double b, double fa, double fb) {
+  std::uintmax_t evaluations = 30;
+  const double enough = 1e-8 * (b - a);
+  const auto [low, high] = boost::math::tools::toms748_solve(
+      f, a, b, fa, fb, [&](double x, double y) { return y - x <= enough; }, evaluations);
+  return (low + high) / 2;
+}
+
+double integral_of_exp(const Cubic& exponent, double from, double to) {
+  static const Rule rule = gauss_legendre(3, 0, 1);
+  double sum = 0;
+  for (Index i = 0; i < rule.size(); ++i) {
+    sum += rule.weights(i) * std::exp(exponent(from + (to - from) * rule.points(i)));
+  }
+  return (to - from) * sum;
+}
+
+/// The axis along which the values change most from point to point.
+Index steepest_axis(const Cloud& cloud, const Array& values) {
+  Array change = Array::Zero(cloud.next.cols());
+  for (Index axis = 0; axis < change.size(); ++axis) {
+    for (Index i = 0; i < values.size(); ++i) {
+      const int j = cloud.next(i, axis);
+      if (j < 0 || cloud.weights(i) < 1e-9) continue;
+      const double step = std::abs(values(j) - values(i));
+      if (std::isfinite(step)) change(axis) += cloud.weights(i) * step;
+    }
+  }
+  return std::ranges::max_element(change) - change.begin();
+}
+
+}  // namespace
+
+Cubic::Cubic(double before, double from, double to, double after, double most_bend) {
+  const double left = before - 2 * from + to, right = from - 2 * to + after;
+  c_ = {from, to - from, 0, 0};
+  if (std::abs(left) <= most_bend && std::abs(right) <= most_bend) {
+    c_ = {from, to - from - left / 3 - right / 6, left / 2, (right - left) / 6};
+  }
+}
+
+Marginal::Marginal(const Cloud& cloud, const Array& values) {
+  const auto next = cloud.next.col(steepest_axis(cloud, values));
+  std::vector<int> previous(values.size(), -1);
+  for (int i = 0; i < values.size(); ++i) {
+    if (next(i) >= 0) previous[next(i)] = i;
+  }
+  const Array logs = cloud.weights.max(1e-130).log();
+  for (int i = 0; i < values.size(); ++i) {
+    const int j = next(i);
+    if (j < 0 || cloud.weights(i) + cloud.weights(j) < no_weight) continue;
+    if (!std::isfinite(values(i) + values(j))) continue;
+    const auto through = [&](const Array& y, double most_bend) {
+      return Cubic(previous[i] < 0 ? nan : y(previous[i]), y(i), y(j),
+                   next(j) < 0 ? nan : y(next(j)), most_bend);
+    };
+    const Cubic log_weight = through(logs, 8);
+    pieces_.push_back({through(values, 2 * std::abs(values(j) - values(i))), log_weight,
+                       std::min(values(i), values(j)), std::max(values(i), values(j)),
+                       integral_of_exp(log_weight, 0, 1)});
+    total_ += pieces_.back().mass;
+  }
+  std::ranges::sort(pieces_, {}, &Piece::low);
+}
+
+double Marginal::mass_below(const Piece& piece, double c) {
+  if (c >= piece.high) return piece.mass;
+  const double start = piece.value(0) - c, rise = piece.value(1) - piece.value(0);
+  double s = -start / rise;
+  for (int i = 0; i < 6; ++i) s = std::clamp(s - (piece.value(s) - c) / rise, 0.0, 1.0);
+  const double first = integral_of_exp(piece.log_weight, 0, s);
+  return rise > 0 ? first : piece.mass - first;
+}
+
+double Marginal::cdf(double c) const {
+  double sum = 0;
+  for (const Piece& piece : pieces_) {
+    if (piece.low > c) break;
+    sum += mass_below(piece, c);
+  }
+  return sum / total_;
+}
+
+double Marginal::quantile(double probability) const {
+  if (pieces_.empty()) return nan;
+  const auto excess = [&](double c) { return cdf(c) - probability; };
+  const auto above = std::ranges::partition_point(
+      pieces_, [&](const Piece& piece) { return excess(piece.low) < 0; });
+  if (above == pieces_.begin()) return above->low;
+  const double a = std::prev(above)->low;
+  const double b =
+      above == pieces_.end() ? std::ranges::max(pieces_, {}, &Piece::high).high : above->low;
+  return a < b && excess(b) > 0 ? root(excess, a, b, excess(a), excess(b)) : b;
+}
+
+std::vector<double> point_quantiles(const Array& values, const Array& weights,
+                                    const std::vector<double>& probabilities) {
+  std::vector<std::pair<double, double>> points;
+  for (Index i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values(i))) points.emplace_back(values(i), weights(i));
+  }
+  const auto weight = [](auto from, auto to) {
+    return std::accumulate(from, to, 0.0, [](double s, const auto& p) { return s + p.second; });
+  };
+  const double total = weight(points.begin(), points.end());
+  std::vector<double> quantiles;
+  auto from = points.begin();
+  double below = 0;  // The weight before `from`.
+  for (const double probability : probabilities) {
+    for (auto to = points.end(); to - from > 1;) {  // Halve the range that holds the quantile.
+      const auto middle = from + (to - from) / 2;
+      std::ranges::nth_element(from, middle, to, {}, &std::pair<double, double>::first);
+      const double left = weight(from, middle);
+      if (below + left >= probability * total) {
+        to = middle;
+      } else {
+        below += left;
+        from = middle;
+      }
+    }
+    quantiles.push_back(points.empty() ? nan : from->first);
+  }
+  return quantiles;
+}
+
+}  // namespace ritzkit::bayes

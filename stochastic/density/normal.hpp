@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ritzkit/common/basis/quadrature.hpp>
+
+#include <vector>
+
+namespace ritzkit::bayes {
+
+/// The Gaussian of u = m + L z for a standard normal z. As a frame, it whitens: z = L⁻¹(u − m).
+struct Normal {
+  Vector mean;
+  Matrix root;  ///< L, lower triangular with a positive diagonal.
+
+  /// The one of u = m + B z for any B of full row rank. B Bᵀ is never formed.
+  [[nodiscard]] static Normal from_factor(Vector mean, Matrix factor);
+
+  [[nodiscard]] int dimension() const { return static_cast<int>(mean.size()); }
+  [[nodiscard]] Matrix covariance() const { return gram(root.transpose()); }
+  [[nodiscard]] Array sd() const { return root.rowwise().norm(); }
+  [[nodiscard]] Array conditional_sd() const;    ///< Of each coordinate, given all the others.
+  [[nodiscard]] double log_determinant() const;  ///< ln det L
+
+  [[nodiscard]] Points colour(const Points& z) const;
+  [[nodiscard]] Points whiten(const Points& u) const;
+  [[nodiscard]] Array log_density(const Points& u) const;
+};
+
+/// The Gaussian with the mean and covariance of a mixture, whose weights add up to 1.
+[[nodiscard]] Normal envelope(const std::vector<Normal>& parts, const Array& weights);
+
+[[nodiscard]] Array standard_log_density(const Points& z);
+
+/// ln Σ exp(xᵢ), without overflow.
+[[nodiscard]] double log_sum_exp(const Array& x);
+
+/// exp(x), and exactly 0 where that is too small to matter beside 1.
+[[nodiscard]] Array exp_or_zero(const Array& x);
+
+/// n fixed, scrambled Sobol points in the unit cube.
+[[nodiscard]] Points sobol_points(int dimension, Index n);
+
+/// Rules for the standard normal density, each made once. The first is the product of n-point
+/// Gauss–Hermite rules without its weightless corners. The second has n Sobol points in opposite
+/// pairs, with exactly the right covariance, so it too is exact to degree 3.
+[[nodiscard]] const Rule& hermite_rule(int dimension, int n);
+[[nodiscard]] const Rule& sobol_rule(int dimension, int n);
+
+}  // namespace ritzkit::bayes

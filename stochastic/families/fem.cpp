@@ -1,0 +1,237 @@
+#include <ritzkit/common/basis/polynomials.hpp>
+#include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/fem.hpp>
+#include <ritzkit/stochastic/families/log_linear.hpp>
+
+#include <Eigen/SparseCholesky>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// q is zero where ln p has fallen by this much. There ln p may be −∞, which no element can follow.
+constexpr double depth = 150;
+
+/// The mesh is even in s, where the chart's t is c sinh(s / c): heavy tails take few cells.
+constexpr double stretch = 6;
+Points chart_of(const Points& s) { return stretch * (s / stretch).sinh(); }
+Points mesh_of(const Points& t) {
+  return t.unaryExpr([](double x) { return stretch * std::asinh(x / stretch); });
+}
+
+/// Equal cells on a box. Cells, and nodes in a cell or the mesh, count with the first axis fastest.
+struct Mesh {
+  Array from, width;  ///< Per axis; the width is of one cell.
+  int cells, degree;
+
+  [[nodiscard]] Index dimension() const { return from.size(); }
+  [[nodiscard]] Index power(Index n) const { return dimension() == 1 ? n : n * n; }
+  [[nodiscard]] Index side() const { return Index{cells} * degree + 1; }
+  [[nodiscard]] Array unit_nodes() const { return gauss_lobatto(degree + 1, 0, 1).points; }
+
+  [[nodiscard]] int node(Index cell, Index local) const {
+    return static_cast<int>(cell % cells * degree + local % (degree + 1) +
+                            side() * (cell / cells * degree + local / (degree + 1)));
+  }
+
+  /// The same points of the unit cell in every cell, cell by cell.
+  [[nodiscard]] Points in_every_cell(const Points& unit) const {
+    Points t(unit.rows() * power(cells), dimension());
+    for (Index cell = 0; cell < power(cells); ++cell) {
+      for (Index j = 0; j < dimension(); ++j) {
+        const auto place = static_cast<double>(j == 0 ? cell % cells : cell / cells);
+        t.col(j).segment(cell * unit.rows(), unit.rows()) =
+            from(j) + width(j) * (place + unit.col(j));
+      }
+    }
+    return t;
+  }
+
+  [[nodiscard]] Points nodes() const {
+    const Rule line{unit_nodes(), unit_nodes()};
+    const Points all = in_every_cell(tensor_product(std::vector(dimension(), line)).points);
+    const Index per_cell = power(degree + 1);
+    Points t(power(side()), dimension());
+    for (Index i = 0; i < all.rows(); ++i) t.row(node(i / per_cell, i % per_cell)) = all.row(i);
+    return t;
+  }
+
+  /// points × shape functions, in the unit cell.
+  [[nodiscard]] Matrix shapes(const Points& unit) const {
+    const Points x = lagrange(unit.col(0), unit_nodes()).values;
+    if (dimension() == 1) return x;
+    const Points y = lagrange(unit.col(1), unit_nodes()).values;
+    Matrix table(unit.rows(), power(degree + 1));
+    for (Index k = 0; k < table.cols(); ++k)
+      table.col(k) = x.col(k % (degree + 1)) * y.col(k / (degree + 1));
+    return table;
+  }
+
+  /// The function with these nodal values, at any points; −∞ outside the box.
+  [[nodiscard]] Array evaluate(const Vector& nodal, const Points& t) const {
+    const Points place = (t.rowwise() - from.transpose()).rowwise() / width.transpose();
+    const Points corner = place.floor().max(0).min(cells - 1);
+    const Matrix table = shapes(place - corner);
+    Array values = Array::Constant(t.rows(), -infinity);
+    for (Index i = 0; i < t.rows(); ++i) {
+      if (!(place.row(i) > -1e-9 && place.row(i) < cells + 1e-9).all()) continue;
+      const auto cell =
+          static_cast<Index>(corner(i, 0) + (dimension() == 2 ? cells * corner(i, 1) : 0));
+      values(i) = 0;
+      for (Index k = 0; k < table.cols(); ++k) values(i) += table(i, k) * nodal(node(cell, k));
+    }
+    return values;
+  }
+};
+
+class FemSystem : public LogLinearSystem {
+ public:
+  FemSystem(const Mesh& mesh, const Points& unit, Array base, const Array& log_mass)
+      : LogLinearSystem(std::move(base), log_mass),
+        shapes_(mesh.shapes(unit)),
+        nodes_(shapes_.cols(), mesh.power(mesh.cells)),
+        size_(mesh.power(mesh.side())) {
+    for (Index i = 0; i < nodes_.size(); ++i)
+      nodes_(i) = mesh.node(i / nodes_.rows(), i % nodes_.rows());
+  }
+
+ private:
+  using Sparse = Eigen::SparseMatrix<double>;
+
+  /// The constant is in the span, so centring the functions would only add one to the step.
+  [[nodiscard]] std::optional<Vector> solve_weighted(const Array& /*q*/, const Array& weights,
+                                                     const Vector& b) const override {
+    const Sparse matrix = assemble(weights);
+    if (factors_.rows() == 0) factors_.analyzePattern(matrix);
+    // The shifts hold still the nodes that have few or no points within the support.
+    factors_.setShift(1e-24, 1 + 1e-9);
+    factors_.factorize(matrix);
+    return factors_.info() == Eigen::Success ? std::optional<Vector>(factors_.solve(b))
+                                             : std::nullopt;
+  }
+
+  [[nodiscard]] Sparse assemble(const Array& weights) const {
+    std::vector<Eigen::Triplet<double>> entries;
+    for (Index cell = 0; cell < nodes_.cols(); ++cell) {
+      const auto w = weights.segment(cell * shapes_.rows(), shapes_.rows()).matrix();
+      const Matrix local = inner(shapes_, w.asDiagonal() * shapes_);
+      for (Index j = 0; j < local.cols(); ++j) {
+        for (Index i = j; i < local.rows(); ++i) {
+          entries.emplace_back(nodes_(i, cell), nodes_(j, cell), local(i, j));
+        }
+      }
+    }
+    Sparse matrix(size_, size_);
+    matrix.setFromTriplets(entries.begin(), entries.end());
+    return matrix;
+  }
+
+  [[nodiscard]] Array expand(const Vector& coefficients) const override {
+    Matrix local(nodes_.rows(), nodes_.cols());
+    for (Index i = 0; i < local.size(); ++i) local(i) = coefficients(nodes_(i));
+    return product(shapes_, local).reshaped();
+  }
+
+  [[nodiscard]] Vector project(const Array& values) const override {
+    const Matrix local = inner(shapes_, Matrix::Map(values.data(), shapes_.rows(), nodes_.cols()));
+    Vector sums = Vector::Zero(size_);
+    for (Index i = 0; i < local.size(); ++i) sums(nodes_(i)) += local(i);
+    return sums;
+  }
+
+  Matrix shapes_;          ///< At the quadrature points of a cell.
+  Eigen::ArrayXXi nodes_;  ///< shape functions × cells
+  Index size_;
+  mutable Eigen::SimplicialLLT<Sparse> factors_;
+};
+
+class FemLadder : public Ladder {
+ public:
+  FemLadder(Posterior& posterior, const Fem& method)
+      : posterior_(posterior), method_(method), quadrature_(posterior.quadrature()) {
+    if (!quadrature_.converged())
+      throw SolveError("no lattice that fits resolves this posterior. Use mcmc.");
+    floor_ = (lattice().log_mass - lattice().log_volume).maxCoeff() - depth;
+  }
+
+  std::optional<Rung> next(const Solution* last) override {
+    if (done_ == method_.cells.size()) return std::nullopt;
+    const Mesh before = mesh_;
+    const int cells = method_.cells[done_];
+    const Array from = mesh_of(lattice().t.colwise().minCoeff()).transpose(),
+                to = mesh_of(lattice().t.colwise().maxCoeff()).transpose();
+    mesh_ = {from, (to - from) / cells, cells, method_.degree[0]};
+
+    std::vector<Rule> factors;
+    for (Index j = 0; j < mesh_.dimension(); ++j) {
+      const double wanted = std::min(2 * mesh_.width(j) / lattice().spacing(j), 600.0 / cells);
+      factors.push_back(gauss_legendre(mesh_.degree + 3 + static_cast<int>(wanted), 0, 1));
+    }
+    const Rule unit = tensor_product(factors);
+    const Points s = mesh_.in_every_cell(unit.points), t = chart_of(s);
+    points_ = lattice().chart.points(t);
+    const Array log_volume =
+        lattice().chart.log_volume(t) + (1 + (t / stretch).square()).rowwise().prod().log() / 2 +
+        (mesh_.width.prod() * unit.weights).log().replicate(mesh_.power(cells), 1);
+    const Array log_p = -posterior_.energy()(points_);
+    constexpr double nothing = -1e30;  // Finite, so that ln q − ln p is a number.
+    system_.emplace(mesh_, unit.points, (log_p > floor_).select(log_volume, nothing),
+                    (log_p > floor_).select(log_p + log_volume, nothing));
+
+    const Points nodes = mesh_.nodes();
+    const Array at_nodes = -posterior_.energy()(lattice().chart.points(chart_of(nodes))) - floor_;
+    std::vector<Vector> starts{at_nodes.max(-depth), at_nodes.max(0), at_nodes.max(depth - 40)};
+    if (last) starts.emplace_back(before.evaluate(last->coefficients, nodes));
+    return Rung{&*system_, system_->best_of(starts)};
+  }
+
+  void measure(const Solution& solution, Row& row, Series& /*series*/) override {
+    const Array log_q = system_->log_q(solution.coefficients);
+    const double gap = divergence_of_masses(log_q, system_->log_p());
+    row.size = method_.cells[done_++];
+    row.h = mesh_.width.maxCoeff();
+    row.functional = gap - quadrature_.log_evidence;
+    row.upper_bound = quadrature_.error < 1e-8;
+
+    const Vector nodal =
+        solution.coefficients.array() - system_->log_normaliser(solution.coefficients);
+    const LogDensity log_density = [nodal, mesh = mesh_, chart = lattice().chart, floor = floor_,
+                                    energy = posterior_.energy()](const Points& u) -> Array {
+      return (-energy(u) > floor)
+          .select(mesh.evaluate(nodal, mesh_of(chart.coordinates(u))), -infinity);
+    };
+    const Array on_lattice =
+        (lattice().log_mass - lattice().log_volume > floor_)
+            .select(mesh_.evaluate(nodal, mesh_of(lattice().t)) + lattice().log_volume, -infinity);
+    describe(
+        posterior_,
+        std::make_shared<LatticeDensity>(posterior_.shared_model(), quadrature_.lattice, on_lattice,
+                                         log_density, Cloud{points_, exp_or_zero(log_q)}),
+        row);
+    set_gap(row, gap, GapKind::exact);
+    check_masses(log_q, system_->log_p(), row);
+    add_coefficient_iterates(solution, row);
+  }
+
+ private:
+  [[nodiscard]] const Lattice& lattice() const { return *quadrature_.lattice; }
+
+  Posterior& posterior_;
+  const Fem& method_;
+  Quadrature quadrature_;
+  double floor_;
+  Mesh mesh_{};
+  Points points_;
+  std::optional<FemSystem> system_;
+  std::size_t done_ = 0;
+};
+
+}  // namespace
+
+Series fit(Posterior& posterior, const Fem& method, Series series) {
+  series.size_name = "cells";
+  series.uniform = true;
+  FemLadder ladder(posterior, method);
+  return climb(ladder, std::move(series), method.solver, posterior.monitor());
+}
+
+}  // namespace ritzkit::bayes

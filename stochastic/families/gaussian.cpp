@@ -1,0 +1,132 @@
+#include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/families/map_ladder.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr int exactly_whitened = 4;  ///< Parameters; with more, a rough fit whitens well enough.
+
+struct Fit {
+  Normal normal;
+  double functional = infinity;
+  bool converged = false;
+};
+
+Fit quiet_fit(Posterior& posterior, const MapFamily& family, int iterations) {
+  Fit result{family.start};
+  const auto keep = [&](const std::shared_ptr<const MappedDensity>& density, Row& row) {
+    result = {static_cast<const NormalDensity&>(*density).normal(), *row.functional, row.converged};
+  };
+  static_cast<void>(climb_maps(posterior, family, {}, {.iterations = iterations}, keep));
+  return result;
+}
+
+/// Whitens by each result in turn, since the first frame may be far from the last.
+Fit rough_fit(Posterior& posterior, const Normal& from, bool diagonal) {
+  Fit fit{from};
+  for (int round = 0; round < 12 && !fit.converged; ++round) {
+    const Normal frame = diagonal ? Normal{fit.normal.mean, from.root} : fit.normal;
+    fit = quiet_fit(posterior, {frame, fit.normal, {1}, diagonal, true}, 10);
+    if (fit.functional == infinity) fit.normal.root /= 2;
+  }
+  return fit;
+}
+
+/// Where to begin without a start: at the one peak, or else at the best of rough fits from each
+/// peak and from a Gaussian that covers them all.
+MapFamily best_beginning(Posterior& posterior, bool diagonal) {
+  const Survey& survey = posterior.survey();
+  const Normal& first = survey.peaks[0].normal;
+  std::vector<Normal> candidates;
+  for (const Peak& peak : survey.peaks) {
+    if (candidates.size() < 4 && peak.log_mass > survey.peaks[0].log_mass - 5)
+      candidates.push_back(peak.normal);
+  }
+  if (candidates.size() > 1) candidates.push_back(survey.envelope());
+  if (candidates.size() == 1 && survey.has_mode && posterior.dimension() <= exactly_whitened) {
+    return {first, first, {1}, diagonal};
+  }
+  MapFamily best{first, first, {1}, diagonal};
+  double least = infinity;
+  for (const Normal& candidate : candidates) {
+    const Fit fit = rough_fit(posterior, candidate, diagonal);
+    if (!(fit.functional < least - 1e-7)) continue;
+    least = fit.functional;
+    best.start = fit.normal;
+    best.frame = diagonal ? Normal{fit.normal.mean, candidate.root} : fit.normal;
+  }
+  return best;
+}
+
+Series fit_maps(Posterior& posterior, Series series, const SolverOptions& options, bool diagonal,
+                const std::vector<int>& degrees) {
+  posterior.require_proper();
+  const bool started = posterior.model().has_start();
+  MapFamily family;
+  if (started) {
+    const auto [start, peak] = user_start(posterior);
+    family = {peak, start, degrees, diagonal};
+  } else if (degrees.back() > 1 || (posterior.dimension() > exactly_whitened && !diagonal)) {
+    family = {posterior.frame(), posterior.frame(), degrees};
+  } else {
+    family = best_beginning(posterior, diagonal);
+  }
+  family.from_start = degrees.back() == 1 && (started || options.keep_iterates);
+
+  const bool is_frame = !started && !diagonal && !options.keep_iterates;
+  const auto finish = [&](const std::shared_ptr<const MappedDensity>& density, Row& row) {
+    const auto* gaussian = dynamic_cast<const NormalDensity*>(density.get());
+    if (gaussian && is_frame && row.converged) posterior.set_frame(gaussian->normal());
+    if (series.method != "transport") row.size.reset();
+    assess(posterior, density, row);
+  };
+  return climb_maps(posterior, family, series, options, finish);
+}
+
+}  // namespace
+
+UserStart user_start(Posterior& posterior) {
+  const Model& model = posterior.model();
+  const Vector mean = with_start(model, posterior.survey().peaks[0].normal.mean);
+  const Minimum reached = descend(model, posterior.smooth_energy(), mean);
+  const Normal peak = reached.converged ? peak_at(posterior.smooth_energy(), reached.point).normal
+                                        : posterior.frame();
+  Vector sd = peak.conditional_sd();
+  bool given = false;
+  for (int j = 0; j < model.dimension; ++j) {
+    const Coordinate& c = model.coordinates[j];
+    if (c.start_sd) sd(j) = *c.start_sd * std::exp(-c.bounds.log_slope(mean(j)));
+    given = given || c.start_sd;
+  }
+  return {{mean, given ? Matrix(sd.asDiagonal()) : peak.root}, peak};
+}
+
+std::optional<Normal> whitening_fit(Posterior& posterior) {
+  const Survey& survey = posterior.survey();
+  const Fit fit = posterior.dimension() <= exactly_whitened
+                      ? quiet_fit(posterior, best_beginning(posterior, false), 200)
+                      : rough_fit(posterior,
+                                  survey.peaks.size() == 1 ? survey.peaks[0].normal
+                                                           : best_beginning(posterior, false).start,
+                                  false);
+  if (!fit.converged || !fit.normal.root.allFinite()) return std::nullopt;
+  return fit.normal;
+}
+
+Series fit(Posterior& posterior, const Gaussian& method, Series series) {
+  return fit_maps(posterior, std::move(series), method.solver, false, {1});
+}
+
+Series fit(Posterior& posterior, const Diagonal& method, Series series) {
+  return fit_maps(posterior, std::move(series), method.solver, true, {1});
+}
+
+Series fit(Posterior& posterior, const Transport& method, Series series) {
+  series.size_name = "degree";
+  return fit_maps(posterior, std::move(series), method.solver, false, method.degree);
+}
+
+}  // namespace ritzkit::bayes

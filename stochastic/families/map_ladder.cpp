@@ -1,0 +1,168 @@
+#include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/map_ladder.hpp>
+
+namespace ritzkit::bayes {
+namespace {
+
+using Finish = std::function<void(const std::shared_ptr<const MappedDensity>&, Row&)>;
+
+constexpr int most_for_moments = 12;  ///< Parameters, for fixed steps in the mean and covariance.
+
+class MapLadder : public Ladder {
+ public:
+  MapLadder(Posterior& posterior, const MapFamily& family, bool fixed_steps, const Finish& finish)
+      : posterior_(posterior),
+        family_(family),
+        finish_(finish),
+        by_moments_(fixed_steps && family.degrees.back() == 1 &&
+                    posterior.dimension() <= most_for_moments),
+        map_(family.diagonal ? TriangularMap::diagonal(family.frame)
+                             : TriangularMap(family.frame, 1)),
+        rules_(posterior.energy(), 1),
+        start_(map_.coefficients(family.start)) {}
+
+  std::optional<Rung> next(const Solution* /*last*/) override {
+    if (!again_) {
+      if (done_ == family_.degrees.size()) return std::nullopt;
+      enlarge(family_.degrees[done_]);
+    }
+    const Energy& energy = posterior_.smooth_energy();
+    if (by_moments_) {
+      moments_.emplace(energy, rules_[level_], family_.diagonal);
+      return Rung{&*moments_, moments_->coefficients(map_.normal(start_))};
+    }
+    system_.emplace(energy, map_, rules_[level_], posterior_.model().one_peak);
+    return Rung{&*system_, start_};
+  }
+
+  void measure(const Solution& solution, Row& row, Series& series) override {
+    if (std::exchange(again_, false)) {
+      row.seconds += series.rows.back().seconds;
+      series.rows.pop_back();
+    }
+    if (!std::isfinite(solution.functional)) throw SolveError(solution.reason);
+    Vector coefficients = in_map(solution.coefficients);
+    auto density = density_of(coefficients);
+    if (!family_.rough) {
+      const NormalRules::Confirmation check = rules_.confirm(*density, level_);
+      row.functional = check.functional;
+      row.upper_bound = check.agrees && rules_.gauss();
+      again_ = !check.agrees && check.can_refine && solution.converged;
+    }
+    if (again_) {
+      ++level_;
+      if (!family_.from_start) start_ = coefficients;
+      return;
+    }
+    if (done_ > 0 && !(*row.functional <= *series.rows.back().functional)) {
+      // The rule cannot tell the new coefficients from noise. The last map is in this family too.
+      coefficients = below_;
+      density = density_of(coefficients);
+      row.functional = series.rows.back().functional;
+    }
+    if (!std::isfinite(*row.functional)) throw SolveError(zero_density);
+    if (!family_.rough && posterior_.energy().may_jump() && feels_a_jump(*density)) {
+      throw SolveError(
+          "the energy jumps, and this family's derivatives cannot see that. Use exact, ritz or "
+          "mcmc.");
+    }
+    start_ = coefficients;
+    ++done_;
+    row.size = map_.degree();
+    add_iterates_to(row, solution);
+    finish_(density, row);
+  }
+
+ private:
+  static constexpr const char* zero_density =
+      "the posterior is zero in places where a Gaussian has mass, so F is infinite. Declare bounds "
+      "that keep the parameters out of them, or use exact, ritz or mcmc.";
+
+  /// At a minimum ln q + E is uncorrelated with z and z², which can be checked without derivatives.
+  [[nodiscard]] bool feels_a_jump(const MappedDensity& density) const {
+    const Rule& rule = rules_[level_ + 1];
+    const auto [points, log_q] = density.image(rule.points);
+    const Array excess = log_q + posterior_.energy()(points);
+    const Array centred = rule.weights * (excess - excess.mean());
+    const auto covariance = [&](const Points& f) {
+      return inner(f.matrix(), centred.matrix()).cwiseAbs().maxCoeff();
+    };
+    return std::max(covariance(rule.points), covariance(rule.points.square()) / 2) > 0.02;
+  }
+
+  void enlarge(int degree) {
+    if (degree > 1) {
+      map_ = TriangularMap(family_.frame, degree);
+      rules_ = NormalRules(posterior_.energy(), degree);
+      start_.conservativeResizeLike(Vector::Zero(map_.size()));
+    }
+    below_ = start_;
+    level_ = family_.rough && (!rules_.gauss() || posterior_.dimension() > 2)
+                 ? 0
+                 : rules_.adequate(*density_of(start_));
+    if (!std::isfinite(rules_.free_energy(*density_of(start_), 0))) throw SolveError(zero_density);
+  }
+
+  [[nodiscard]] std::shared_ptr<const MappedDensity> density_of(const Vector& coefficients) const {
+    return map_.density(posterior_.shared_model(), coefficients);
+  }
+
+  [[nodiscard]] Vector in_map(const Vector& coefficients) const {
+    return by_moments_ ? map_.coefficients(moments_->normal(coefficients).value()) : coefficients;
+  }
+
+  void add_iterates_to(Row& row, const Solution& solution) const {
+    if (solution.iterates.empty()) return;
+    if (map_.degree() > 1) return add_coefficient_iterates(solution, row);
+    const int d = posterior_.dimension();
+    std::vector<std::string> headings(2 * static_cast<std::size_t>(d));
+    for (int j = 0; j < d; ++j) {
+      const Coordinate& c = posterior_.model().coordinates[j];
+      headings[j] = "mean of " + c.bounds.free_name(c.name);
+      headings[d + j] = "variance of " + c.bounds.free_name(c.name);
+    }
+    const auto moments = [&](const Vector& coefficients) {
+      const Normal q = map_.normal(in_map(coefficients));
+      return (Vector(2 * d) << q.mean, q.sd().square().matrix()).finished();
+    };
+    add_iterates(solution, headings, moments, row);
+  }
+
+  Posterior& posterior_;
+  const MapFamily& family_;
+  const Finish& finish_;
+  bool by_moments_;
+  TriangularMap map_;
+  NormalRules rules_;
+  Vector start_;
+  Vector below_;  ///< The solution of the degree before.
+  int level_ = 0;
+  std::size_t done_ = 0;
+  bool again_ = false;
+  std::optional<MapSystem> system_;
+  std::optional<MomentSystem> moments_;
+};
+
+}  // namespace
+
+Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
+                  const SolverOptions& options, const Finish& finish) {
+  // Sobol points give F to a few digits, and there is no use in solving for many more.
+  const bool gauss = NormalRules(posterior.energy(), 1).gauss();
+  const double least = family.rough                ? (gauss ? 1e-8 : 1e-4)
+                       : !gauss                    ? 1e-7
+                       : family.degrees.back() > 1 ? 1e-11
+                                                   : 0;
+  const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
+  const Monitor monitor{posterior.monitor().stop, [&](const Series& so_far) {
+                          const auto& on_row = posterior.monitor().on_row;
+                          if (on_row && so_far.rows.back().trial && !so_far.label.empty())
+                            on_row(so_far);
+                        }};
+  MapLadder ladder(posterior, family, options.step.has_value(), finish);
+  Series result = climb(ladder, std::move(series), no_finer_than(least, size, options), monitor);
+  std::erase_if(result.rows, [](const Row& row) { return !row.trial; });
+  return result;
+}
+
+}  // namespace ritzkit::bayes

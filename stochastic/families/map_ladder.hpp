@@ -1,0 +1,25 @@
+#pragma once
+
+#include <ritzkit/stochastic/families/map_system.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
+#include <ritzkit/stochastic/posterior.hpp>
+
+namespace ritzkit::bayes {
+
+/// Which maps to fit, and from where.
+struct MapFamily {
+  Normal frame;
+  Normal start;
+  std::vector<int> degrees{1};
+  bool diagonal = false;
+  bool rough = false;       ///< Solve once, on the first rule, and confirm nothing.
+  bool from_start = false;  ///< On a finer rule begin again, so that the iterates tell one story.
+};
+
+/// Climbs through the degrees. A rung whose F the next rule does not confirm is solved again on
+/// that rule, and its row replaces the one before. `finish` completes the rows that stay.
+[[nodiscard]] Series climb_maps(
+    Posterior& posterior, const MapFamily& family, Series series, const SolverOptions& options,
+    const std::function<void(const std::shared_ptr<const MappedDensity>&, Row&)>& finish);
+
+}  // namespace ritzkit::bayes

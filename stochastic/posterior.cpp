@@ -1,0 +1,107 @@
+#include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/posterior.hpp>
+
+#include <fmt/core.h>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// Where the actions begin: at the user's start, or else at the joint minimum of the energy.
+Vector first_actions(const Model& model, const Energy& joint) {
+  if (model.actions() == 0) return {};
+  const Minimum best = find_minima(model, joint)[0];
+  return with_start(model, best.converged ? best.point : best.start).tail(model.actions());
+}
+
+}  // namespace
+
+Posterior::Posterior(Model model, Monitor monitor)
+    : model_(std::make_shared<const Model>(std::move(model))),
+      monitor_(std::move(monitor)),
+      joint_(*model_, {}, monitor_.stop),
+      actions_(first_actions(*model_, joint_)),
+      energy_(joint_.at(actions_)) {}
+
+Posterior::Posterior(const Posterior& other, Vector actions)
+    : model_(other.model_),
+      monitor_{other.monitor_.stop},
+      joint_(other.joint_),
+      actions_(std::move(actions)),
+      energy_(joint_.at(actions_)) {}
+
+Posterior Posterior::at(const Vector& actions) const { return {*this, actions}; }
+
+const Energy& Posterior::smooth_energy() {
+  if (!energy_.has_kinks()) return energy_;
+  for (double radius = 0.1; !smooth_; radius /= 4) {
+    // Fine enough when what the rounding adds is nearly the same across the peak.
+    const Energy rounded = Energy(*model_, {.rounding = radius}, monitor_.stop).at(actions_);
+    const Minimum minimum = descend(*model_, rounded, Vector::Zero(dimension()));
+    const Normal peak = peak_at(rounded, minimum.converged ? minimum.point : minimum.start).normal;
+    const Points across = peak.colour(sobol_rule(dimension(), 512).points);
+    const Array all = rounded(across) - energy_(across);
+    const Array added = all.isFinite().select(all, 0);
+    const double spread = std::sqrt((added - added.mean()).square().mean());
+    if (spread < 0.003 * std::sqrt(dimension()) || radius < 1e-12) smooth_ = rounded;
+  }
+  return *smooth_;
+}
+
+const Survey& Posterior::survey() {
+  if (!survey_) survey_ = bayes::survey(*model_, smooth_energy());
+  return *survey_;
+}
+
+const Normal& Posterior::frame() {
+  if (frame_) return *frame_;
+  frame_ = whitening_fit(*this);
+  if (!frame_ && !survey().has_mode && !model_->surely_proper) {
+    refuse("the density rises without limit or levels off, and no Gaussian settles on it");
+  }
+  if (!frame_) frame_ = survey().peaks[0].normal;
+  return *frame_;
+}
+
+const Quadrature& Posterior::quadrature() {
+  if (!quadrature_failure_.empty()) throw SolveError(quadrature_failure_);
+  require_proper();
+  try {
+    if (!quadrature_) quadrature_ = integrate(*model_, energy_, survey(), frame());
+  } catch (const SolveError& error) {
+    quadrature_failure_ = error.what();
+    throw;
+  }
+  if (!quadrature_->improper.empty()) refuse(quadrature_->improper);
+  return *quadrature_;
+}
+
+Quadrature Posterior::quadrature(const Resolution& resolution) {
+  require_proper();
+  const Quadrature result = integrate(*model_, energy_, survey(), frame(), resolution);
+  if (!result.improper.empty()) refuse(result.improper);
+  return result;
+}
+
+std::optional<double> Posterior::log_evidence() {
+  if (!model_->reference || dimension() > most_on_lattice) return std::nullopt;
+  try {
+    if (quadrature().converged()) return quadrature().log_evidence;
+  } catch (const SolveError&) {  // The series of `exact` reports it.
+  }
+  return std::nullopt;
+}
+
+void Posterior::require_proper() {
+  if (!survey().improper.empty()) refuse(survey().improper);
+  if (!survey().has_mode) static_cast<void>(frame());
+}
+
+void Posterior::refuse(const std::string& why) const {
+  throw ImproperPosterior(
+      model_->location, fmt::format("the posterior is improper: {}, so it has no finite integral. "
+                                    "Give the parameters proper priors, or add data that pin "
+                                    "them down.",
+                                    why));
+}
+
+}  // namespace ritzkit::bayes

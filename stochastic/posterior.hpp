@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/stochastic/reference/quadrature.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace ritzkit::bayes {
+
+/// A model at fixed actions, with what the methods share: each part is found when first needed.
+class Posterior {
+ public:
+  /// At the actions that minimise the energy together with the parameters.
+  Posterior(Model model, Monitor monitor);
+
+  /// The same model at other actions, in their free coordinates.
+  [[nodiscard]] Posterior at(const Vector& actions) const;
+
+  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const std::shared_ptr<const Model>& shared_model() const { return model_; }
+  [[nodiscard]] int dimension() const { return model_->dimension; }
+  [[nodiscard]] const Monitor& monitor() const { return monitor_; }
+  [[nodiscard]] const Vector& actions() const { return actions_; }
+  [[nodiscard]] const Energy& joint_energy() const { return joint_; }  ///< With the actions.
+  [[nodiscard]] const Energy& energy() const { return energy_; }
+
+  /// The energy with its kinks, if any, rounded off by far less than the posterior's width.
+  [[nodiscard]] const Energy& smooth_energy();
+
+  [[nodiscard]] const Survey& survey();
+
+  /// The Gaussian of least F, roughly so in many dimensions; a peak's shape if there is none.
+  [[nodiscard]] const Normal& frame();
+  void set_frame(const Normal& gaussian_fit) { frame_ = frame_.value_or(gaussian_fit); }
+
+  [[nodiscard]] const Quadrature& quadrature();
+
+  /// The same on a lattice that is fit for a basis too.
+  [[nodiscard]] Quadrature quadrature(const Resolution& resolution);
+
+  /// ln Z, if the problem asks for the reference and quadrature can give it.
+  [[nodiscard]] std::optional<double> log_evidence();
+
+  /// Throws InputError if the posterior is seen to be improper.
+  void require_proper();
+
+ private:
+  Posterior(const Posterior& other, Vector actions);
+  [[noreturn]] void refuse(const std::string& why) const;
+
+  std::shared_ptr<const Model> model_;
+  Monitor monitor_;
+  Energy joint_;
+  Vector actions_;
+  Energy energy_;
+  std::optional<Energy> smooth_;
+  std::optional<Survey> survey_;
+  std::optional<Normal> frame_;
+  std::optional<Quadrature> quadrature_;
+  std::string quadrature_failure_;
+};
+
+/// The refusal of an improper posterior. A point estimate may go on without the reference.
+class ImproperPosterior : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,137 @@
+#include <ritzkit/stochastic/reference/quadrature.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace ritzkit::bayes {
+namespace {
+
+struct Effort {
+  double spacing;    ///< To begin with.
+  double roughness;  ///< To end with. For a smooth density the error is about its square.
+  double depth;
+  double most_points;
+};
+constexpr std::array<Effort, most_on_lattice> efforts{
+    {{0.16, 1e-9, 42, 3e5}, {0.3, 1e-5, 38, 3e5}, {0.55, 1e-3, 28, 6e5}}};
+
+constexpr double most_operations = 2e10;
+
+/// The spacing at which every peak has a few points across it.
+Array spacing_for(const Survey& survey, const Chart& chart, double spacing) {
+  Array result = Array::Constant(chart.frame.dimension(), spacing);
+  for (const Peak& peak : survey.peaks) {
+    if (survey.peaks.size() == 1 || peak.log_mass < survey.peaks[0].log_mass - 25) break;
+    const Array t = chart.coordinates(peak.normal.mean.transpose()).row(0);
+    const Array width =
+        solve_lower(peak.normal.root, chart.frame.root).colwise().norm().cwiseInverse().transpose();
+    result = result.min(width / (t / Chart::c).cosh());
+  }
+  return result;
+}
+
+Points heavy_points(const Lattice& lattice) {
+  const double least = lattice.log_mass.maxCoeff() - 20;
+  std::vector<int> rows;
+  for (int i = 0; i < lattice.size(); ++i) {
+    if (lattice.log_mass(i) > least) rows.push_back(i);
+  }
+  return lattice.points(rows, Eigen::all);
+}
+
+/// The share of the mass that lies where the lattice or the arithmetic ends, and along which axis.
+std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& lattice) {
+  const Array weights = lattice.cloud(lattice.log_mass).weights;
+  const double far = Chart::c * std::asinh(1e-3 * Reach::farthest / Chart::c);
+  std::pair<double, Index> most;
+  for (Index j = 0; j < lattice.t.cols(); ++j) {
+    const double overflow = model.coordinates[j].bounds.any() ? 300 : infinity;
+    const auto beyond = lattice.t.col(j).abs() > far || lattice.points.col(j).abs() > overflow;
+    most = std::max(most, {beyond.select(weights, 0).sum(), j});
+  }
+  return most;
+}
+
+}  // namespace
+
+Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,
+                     const Normal& gaussian_fit, const Resolution& resolution) {
+  const int d = energy.dimension();
+  const Effort& effort = efforts.at(d - 1);
+  const bool several = survey.shares()(0) < 0.99;
+  const Chart chart{several ? survey.envelope() : gaussian_fit};
+  const Reach reach{
+      .depth = resolution.depth.value_or(effort.depth),
+      // A basis that holds the Gaussian fit needs points wherever that has mass.
+      .radius = resolution.points_per_axis > 0 && !several ? std::sqrt(2 * effort.depth - 16) : 0,
+      .most_points =
+          static_cast<Index>(std::clamp(most_operations / energy.cost(), 2e4, effort.most_points))};
+  // A basis is tabulated at every point, so its lattice is refined less far.
+  const double enough = resolution.points_per_axis == 0 ? static_cast<double>(reach.most_points)
+                        : d == 1                        ? 5e3
+                                                        : 3e4;
+  const LogDensity log_density = [&](const Points& u) -> Array { return -energy(u); };
+
+  Points centres(survey.peaks.size() + 1, d);
+  for (Index k = 0; const Peak& peak : survey.peaks)
+    centres.row(k++) = peak.normal.mean.transpose();
+  centres.bottomRows(1) = gaussian_fit.mean.transpose();
+
+  Array spacing = spacing_for(survey, chart, effort.spacing);
+  std::optional<Lattice> lattice = flood(log_density, chart, spacing, centres, reach);
+  for (int tries = 0; !lattice; ++tries) {
+    if (tries == 3) {
+      throw SolveError(
+          "the posterior is spread too widely for a lattice, and may be improper. "
+          "Give the parameters proper priors, or use mcmc.");
+    }
+    spacing *= 2;
+    lattice = flood(log_density, chart, spacing, centres, reach);
+  }
+
+  Quadrature result{.log_evidence = log_sum_exp(lattice->log_mass)};
+  double change = infinity;  // Of ln Z in the last refinement.
+  while (true) {
+    const Array roughness = lattice->roughness();
+    const double rough = roughness.maxCoeff();
+    const bool smooth = !energy.has_kinks() && rough <= effort.roughness;
+    result.error = smooth ? rough * rough : std::min(rough, std::max(change, rough / 10));
+
+    const Array extent =
+        (lattice->t.colwise().maxCoeff() - lattice->t.colwise().minCoeff()).transpose();
+    const Array wanted = extent / std::max(1, resolution.points_per_axis);
+    const Array finer_spacing =
+        (roughness > effort.roughness).select(spacing / (d == 1 ? 2 : 1.5), spacing);
+    const double finer_size =
+        (spacing / finer_spacing).prod() * static_cast<double>(lattice->size());
+    const bool slow_gain = rough < 100 * effort.roughness && finer_size > 3e4 && d == 1;
+    if ((finer_size < enough && !slow_gain) || rough > 0.01) spacing = finer_spacing;
+    spacing = (spacing > 1.1 * wanted && wanted > 0).select(wanted, spacing);
+    const double growth = (lattice->spacing / spacing).prod();
+    if (growth == 1 ||
+        growth * static_cast<double>(lattice->size()) > static_cast<double>(reach.most_points))
+      break;
+
+    const Points heavy = heavy_points(*lattice);
+    Points seeds(centres.rows() + heavy.rows(), d);
+    seeds << centres, heavy;
+    std::optional<Lattice> finer = flood(log_density, chart, spacing, seeds, reach);
+    if (!finer) break;
+    lattice = std::move(finer);
+    const double before = std::exchange(result.log_evidence, log_sum_exp(lattice->log_mass));
+    change = std::abs(result.log_evidence - before);
+  }
+
+  const auto [lost, axis] = mass_at_the_end(model, *lattice);
+  result.error += lost;
+  if (lost > 1e-3 && !model.surely_proper) {
+    result.improper = fmt::format("the density does not fall off fast enough along {}",
+                                  model.coordinates[axis].name);
+  }
+  result.lattice = std::make_shared<const Lattice>(std::move(*lattice));
+  return result;
+}
+
+}  // namespace ritzkit::bayes

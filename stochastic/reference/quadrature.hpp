@@ -1,0 +1,33 @@
+#pragma once
+
+#include <ritzkit/stochastic/density/lattice.hpp>
+#include <ritzkit/stochastic/reference/peaks.hpp>
+
+#include <memory>
+
+namespace ritzkit::bayes {
+
+inline constexpr int most_on_lattice = 3;  ///< Parameters.
+
+/// The posterior on a lattice.
+struct Quadrature {
+  std::shared_ptr<const Lattice> lattice;
+  double log_evidence = 0;  ///< ln Z
+  double error = 0;         ///< An estimate of the error in ln Z.
+  std::string improper;     ///< Why the integral diverges, if it does.
+
+  [[nodiscard]] bool converged() const { return error < 1e-3 && improper.empty(); }
+};
+
+/// What a basis asks of the lattice, beyond what the posterior does.
+struct Resolution {
+  int points_per_axis = 0;
+  std::optional<double> depth;
+};
+
+/// Integrates exp(−E) over all the peaks, refining each axis until the rule agrees with its every
+/// other point, or until the work would take too long. Throws SolveError if no lattice fits.
+[[nodiscard]] Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,
+                                   const Normal& gaussian_fit, const Resolution& resolution = {});
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,142 @@
+#include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/reference/chains.hpp>
+#include <ritzkit/stochastic/reference/hamiltonian.hpp>
+#include <ritzkit/stochastic/reference/reference.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr Index chains = Hamiltonian::chains;
+
+/// The one row that `work` fills, with its time.
+Series with_row(const Posterior& posterior, Series series,
+                const std::function<void(Row&, Series&)>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  Row row;
+  work(row, series);
+  row.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  series.rows.push_back(std::move(row));
+  if (posterior.monitor().on_row) posterior.monitor().on_row(series);
+  return series;
+}
+
+struct Diagnosis {
+  Mixing worst{1, infinity};
+  double error = 0;  ///< The largest standard error of a mean or an sd, in units of the sd.
+};
+
+Diagnosis diagnose(const Model& model, const Points& draws) {
+  Diagnosis result;
+  for (Index j = 0; j < draws.cols(); ++j) {
+    const Points u = Points::Map(draws.col(j).data(), chains, draws.rows() / chains).transpose();
+    const Mixing centre = mixing(u), spread = mixing((u - u.mean()).abs());
+    result.worst = {std::max({result.worst.rhat, centre.rhat, spread.rhat}),
+                    std::min(result.worst.ess, centre.ess)};
+    const Array own = model.coordinates[j].bounds.own(Array(draws.col(j)));
+    const Array squares = (own - own.mean()).square();
+    const double kurtosis = squares.square().mean() / (squares.mean() * squares.mean());
+    result.error = std::max(
+        {result.error, 1 / std::sqrt(centre.ess), std::sqrt((kurtosis - 1) / (4 * spread.ess))});
+  }
+  return result;
+}
+
+/// Doubles the draws until 0.05 sd is four standard errors, or until that would take too long.
+Points sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
+  constexpr double most_operations = 3e10;
+  const auto affordable = [&] {
+    return std::clamp(most_operations / (2 * posterior.energy().cost() * sampler.steps()), 4000.0,
+                      170000.0);
+  };
+  const auto first_draws = [&] {
+    return sampler.sample(static_cast<Index>(std::min(10000.0, affordable())) / chains);
+  };
+  sampler.warm_up(affordable() > 10000 ? 300 : 100, 0.85);
+  Points draws = first_draws();
+  if (sampler.divergences() * 1000 >
+      draws.rows()) {  // Shorter steps may get into the narrow places.
+    sampler.warm_up(150, 0.98);
+    draws = first_draws();
+  }
+  while (2.0 * static_cast<double>(draws.rows()) <= affordable() &&
+         diagnose(posterior.model(), draws).error > 0.0125) {
+    const Index n = draws.rows();
+    draws.conservativeResize(2 * n, Eigen::NoChange);
+    draws.bottomRows(n) = sampler.sample(n / chains);
+  }
+  return draws;
+}
+
+}  // namespace
+
+Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
+  return with_row(posterior, std::move(series), [&](Row& row, Series& so_far) {
+    const Quadrature& quadrature = posterior.quadrature();
+    const double log_evidence = quadrature.log_evidence;
+    row.functional = -log_evidence;
+    row.converged = quadrature.converged();
+    const LogDensity log_density = [energy = posterior.energy(),
+                                    log_evidence](const Points& u) -> Array {
+      return -energy(u) - log_evidence;
+    };
+    describe(posterior,
+             std::make_shared<LatticeDensity>(posterior.shared_model(), quadrature.lattice,
+                                              quadrature.lattice->log_mass, log_density),
+             row);
+    row.details.set("points", quadrature.lattice->size());
+    if (row.converged) row.gap = 0;
+    row.round_off = row.converged;
+    if (quadrature.error > 1e-5) {
+      so_far.notes.push_back(fmt::format(
+          "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.{}",
+          quadrature.lattice->size(), quadrature.error, row.converged ? "" : " Use mcmc."));
+    }
+  });
+}
+
+Series fit(Posterior& posterior, const Mcmc& method, Series series) {
+  series.size_name = "draws";
+  return with_row(posterior, std::move(series), [&](Row& row, Series& so_far) {
+    posterior.require_proper();
+    const Survey& survey = posterior.survey();
+    // The Gaussian fit may straddle several peaks, and the steps must suit one.
+    const Normal& frame = survey.shares()(0) < 0.99 ? survey.peaks[0].normal : posterior.frame();
+    Hamiltonian sampler(posterior.energy(), frame, survey, method.seed);
+    if (method.draws) sampler.warm_up(*method.draws <= 4000 ? 100 : 300, 0.85);
+    Points draws = method.draws ? sampler.sample((*method.draws + chains - 1) / chains)
+                                : sample_enough(posterior, sampler);
+
+    const auto [worst, error] = diagnose(posterior.model(), draws);
+    const Index n = draws.rows();
+    row.size = method.draws.value_or(n);
+    row.iterations = static_cast<int>(n / chains);
+    row.converged = worst.rhat < 1.05 && sampler.divergences() * 100 < n;
+    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), std::move(draws)), row);
+    row.details.set("rhat", worst.rhat);
+    row.details.set("ess", std::round(worst.ess));
+    row.details.set("divergences", sampler.divergences());
+    row.details.set("standard_error", error);
+
+    if (worst.rhat >= 1.01) {
+      so_far.notes.push_back(fmt::format(
+          "The chains disagree: R̂ is {:.3f}, and should be below 1.01. Ask for more draws.",
+          worst.rhat));
+    }
+    if (sampler.divergences() > 0) {
+      so_far.notes.push_back(
+          fmt::format("{} of {} transitions diverged.{}", sampler.divergences(), n,
+                      sampler.divergences() * 1000 < n
+                          ? " So few do little harm."
+                          : " The draws may miss a narrow part of the posterior. In a "
+                            "hierarchical model, write each effect as mu + tau * z "
+                            "with z ~ normal(0, 1)."));
+    }
+  });
+}
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,82 @@
+#include <ritzkit/stochastic/study/curves.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr Index curve_points = 241;
+constexpr Index field_points = 101;
+
+/// The density between equally spaced values of θ, from the probability below each.
+Curve from_cdf(const std::function<double(double u)>& cdf, const Bounds& bounds, Range view,
+               Index bins) {
+  const Array edges = Array::LinSpaced(bins + 1, view.from, view.to);
+  const Array below = bounds.free(edges).unaryExpr(cdf);
+  return {.x = (edges.head(bins) + edges.tail(bins)) / 2,
+          .y = (below.tail(bins) - below.head(bins)) / (edges(1) - edges(0))};
+}
+
+}  // namespace
+
+const Density* density_of(const Row& row) { return dynamic_cast<const Density*>(row.trial.get()); }
+
+Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows) {
+  Range view{infinity, -infinity};
+  for (const Row* row : rows) {
+    const Value& q = row->details["quantiles"][parameter.name];
+    const double mean = row->details["mean"][parameter.name].number();
+    const double low = q.defined() ? q[0].number() : mean,
+                 high = q.defined() ? q[2].number() : mean;
+    const double middle = q.defined() ? q[1].number() : mean;
+    // Each tail as far again as it is long, and no shorter than a fair share of the other.
+    view.from = std::min(view.from, low - std::max(middle - low, (high - low) / 4) * 1.1);
+    view.to = std::max(view.to, high + std::max(high - middle, (high - low) / 4) * 1.1);
+  }
+  if (!(view.from < view.to)) view = {view.from - 1, view.to + 1};
+  const double margin = 1e-3 * (std::min(view.to, parameter.bounds.upper) -
+                                std::max(view.from, parameter.bounds.lower));
+  return {std::max(view.from, parameter.bounds.lower + margin),
+          std::min(view.to, parameter.bounds.upper - margin)};
+}
+
+Curve marginal_curve(const Density& density, int j, Range view) {
+  const Bounds& bounds = density.model().coordinates[j].bounds;
+  const Array x = Array::LinSpaced(curve_points, view.from, view.to);
+  if (const auto* gaussian = dynamic_cast<const NormalDensity*>(&density)) {
+    const Normal alone{gaussian->normal().mean.segment(j, 1),
+                       gaussian->normal().sd().segment(j, 1)};
+    const Array u = bounds.free(x);
+    return {.x = x, .y = exp_or_zero(alone.log_density(u) - bounds.log_slope(u))};
+  }
+  const Cloud cloud = density.cloud();
+  if (cloud.next.size() == 0) {
+    const auto cdf = [&](double u) {
+      return (cloud.points.col(j) <= u).select(cloud.weights, 0).sum();
+    };
+    Curve histogram = from_cdf(cdf, bounds, view, 40);
+    histogram.style = Curve::Style::points;
+    return histogram;
+  }
+  if (density.model().dimension == 1) return {.x = x, .y = density(x)};
+  const Marginal marginal(cloud, cloud.points.col(j));
+  return from_cdf([&](double u) { return marginal.cdf(u); }, bounds, view, curve_points / 2);
+}
+
+Field field_of(const std::function<Array(const Points&)>& f, Range x, Range y) {
+  const auto axis = [](Range r) {
+    return Rule{Array::LinSpaced(field_points, r.from, r.to), Array::Ones(field_points)};
+  };
+  return {"", x, y,
+          f(tensor_product({axis(x), axis(y)}).points).reshaped(field_points, field_points)};
+}
+
+Contours contours_of(const Model& model, const LogDensity& log_density, Range x, Range y) {
+  Contours contours{
+      field_of([&](const Points& theta) { return own_density(model, log_density, theta); }, x, y)};
+  const Array values = contours.field.values.reshaped();
+  contours.levels = point_quantiles(values, values, {0.05, 0.2, 0.5, 0.8});
+  return contours;
+}
+
+}  // namespace ritzkit::bayes

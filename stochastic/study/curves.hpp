@@ -1,0 +1,25 @@
+#pragma once
+
+#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/stochastic/density/density.hpp>
+
+/// Densities as the curves and contours of a figure, over the user's own coordinates.
+namespace ritzkit::bayes {
+
+/// The density of a row; null for a point mass.
+[[nodiscard]] const Density* density_of(const Row& row);
+
+/// The part of a parameter's axis that shows the mass of these rows.
+[[nodiscard]] Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows);
+
+/// The marginal density of parameter j: a histogram, if only draws are known.
+[[nodiscard]] Curve marginal_curve(const Density& density, int j, Range view);
+
+/// The contours that enclose 20%, 50%, 80% and 95% of a density of two parameters.
+[[nodiscard]] Contours contours_of(const Model& model, const LogDensity& log_density, Range x,
+                                   Range y);
+
+/// Values of a function on the grid of a field.
+[[nodiscard]] Field field_of(const std::function<Array(const Points&)>& f, Range x, Range y);
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,287 @@
+#include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/study/curves.hpp>
+#include <ritzkit/stochastic/study/figures.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+using Style = Curve::Style;
+
+constexpr std::size_t most_panels = 6;
+constexpr std::size_t most_frames = 13;
+
+/// The last row of a series.
+struct Answer {
+  const Series* series;
+  const Row* row;
+  int look;
+
+  [[nodiscard]] bool exact() const { return series->method == "exact"; }
+  [[nodiscard]] Style style() const { return exact() ? Style::exact : Style::line; }
+};
+
+LogDensity log_density_of(const Row& row) {
+  return [&density = *density_of(row)](const Points& u) { return density.log_density(u); };
+}
+
+class Figures {
+ public:
+  Figures(const Model& model, const Comparison& comparison) : model_(model) {
+    for (int look = 0; const Series& series : comparison.series) {
+      if (!series.rows.empty()) answers_.push_back({&series, &series.rows.back(), look});
+      if (!series.rows.empty() && series.method == "exact") exact_ = &series.rows.back();
+      ++look;
+    }
+    std::vector<const Row*> rows;
+    for (const Answer& answer : answers_) {
+      if (answer.row->converged || rows.empty()) rows.push_back(answer.row);
+    }
+    for (int j = 0; j < model.dimension; ++j) views_.push_back(view_of(model.coordinates[j], rows));
+  }
+
+  void add_to(Section& section) const {
+    if (std::ranges::any_of(answers_, [](const Answer& a) { return density_of(*a.row); })) {
+      section.figures.push_back(marginals());
+    }
+    if (model_.dimension == 2 && exact_) add(section, joint());
+    for (const Answer& answer : answers_) {
+      if (model_.dimension == 2 && exact_) add(section, updates(answer));
+    }
+    add(section, paths());
+    section.frames = frames();
+  }
+
+ private:
+  static void add(Section& section, Figure figure) {
+    const bool taken = std::ranges::count(section.figures, figure.name, &Figure::name) > 0;
+    if (!figure.panels.empty() && !taken) section.figures.push_back(std::move(figure));
+  }
+
+  [[nodiscard]] Axis axis(int j) const {
+    return {display_name(model_.coordinates[j].name), false, views_[j]};
+  }
+
+  [[nodiscard]] Curve curve(const Answer& answer, const Row& row, int j) const {
+    Curve c = marginal_curve(*density_of(row), j, views_[j]);
+    c.label = answer.series->label;
+    c.look = answer.look;
+    if (answer.exact()) c.style = Style::exact;
+    return c;
+  }
+
+  [[nodiscard]] Panel overlay(int j) const {
+    Panel panel{.x = axis(j), .y = {"density"}};
+    double top = 0;
+    for (const Answer& answer : answers_) {
+      if (!density_of(*answer.row)) continue;
+      panel.curves.push_back(curve(answer, *answer.row, j));
+      top = std::max(top, panel.curves.back().y.maxCoeff());
+    }
+    for (const Answer& answer : answers_) {
+      if (density_of(*answer.row)) continue;
+      const double mode = answer.row->details["mean"][model_.coordinates[j].name].number();
+      panel.curves.push_back(
+          {answer.series->label, Array{{mode, mode}}, Array{{0, top}}, Style::line, answer.look});
+    }
+    if (model_.coordinates.size() == 1 && !model_.prior.empty()) {
+      const Array x = Array::LinSpaced(201, views_[0].from, views_[0].to);
+      panel.curves.push_back({"prior", x,
+                              exp_or_zero(-Energy(model_, {.free = false, .likelihood = false})(x)),
+                              Style::guide});
+    }
+    return panel;
+  }
+
+  [[nodiscard]] Figure marginals() const {
+    const int shown = std::min<int>(model_.dimension, most_panels);
+    Figure figure =
+        shown == 1
+            ? Figure{"posterior", "The posterior and its approximations."}
+            : Figure{"marginals", fmt::format("The marginal density of {}, by each method.",
+                                              shown < model_.dimension ? "the first six parameters"
+                                                                       : "each parameter")};
+    for (int j = 0; j < shown; ++j) figure.panels.push_back(overlay(j));
+    return figure;
+  }
+
+  /// A trial density over the posterior, in two parameters.
+  [[nodiscard]] Panel against_exact(const std::string& title, const LogDensity& trial,
+                                    const Answer& answer) const {
+    Panel panel{title, axis(0), axis(1)};
+    panel.contours = {contours_of(model_, log_density_of(*exact_), views_[0], views_[1]),
+                      contours_of(model_, trial, views_[0], views_[1])};
+    panel.contours[0].style = Style::exact;
+    panel.contours[0].field.label = "exact";
+    panel.contours[1].field.label = answer.series->label;
+    panel.contours[1].look = answer.look;
+    return panel;
+  }
+
+  [[nodiscard]] std::string contour_words() const {
+    return fmt::format(
+        "Contours enclose 20, 50, 80 and 95% of the mass in view, and the densities are over {} "
+        "and {} themselves.",
+        axis(0).label, axis(1).label);
+  }
+
+  [[nodiscard]] Figure joint() const {
+    Figure figure{"contours", "The posterior and each trial density. " + contour_words()};
+    for (const Answer& answer : answers_) {
+      if (answer.exact() || answer.series->method == "mcmc" || !density_of(*answer.row)) continue;
+      if (figure.panels.size() == most_panels) break;
+      figure.panels.push_back(
+          against_exact(answer.series->label, log_density_of(*answer.row), answer));
+    }
+    return figure;
+  }
+
+  [[nodiscard]] Figure updates(const Answer& answer) const {
+    Figure figure{
+        "mean-field-updates",
+        "The posterior and the mean field after each update of one factor. " + contour_words()};
+    const auto* density = dynamic_cast<const LatticeDensity*>(density_of(*answer.row));
+    for (std::size_t i = 0; density && i < std::min(most_panels, density->iterates.size()); ++i) {
+      const std::string step = i == 0 ? "start" : fmt::format("update {}", i);
+      figure.panels.push_back(
+          against_exact(fmt::format("{}: F = {:.5g}", step, answer.row->history[i]),
+                        density->iterates[i], answer));
+    }
+    return figure;
+  }
+
+  /// The path of a point mass on the energy: over its one coordinate, or among the level lines of
+  /// two.
+  [[nodiscard]] Panel path_on_energy(Panel panel, Curve path, const Row& row) const {
+    const auto around = [&](const Array& x, const Bounds& bounds) {
+      const double margin =
+          0.25 * std::max(x.maxCoeff() - x.minCoeff(), 1e-3 * (1 + std::abs(x(0))));
+      return Range{std::max(x.minCoeff() - margin, (bounds.lower + x.minCoeff()) / 2),
+                   std::min(x.maxCoeff() + margin, (bounds.upper + x.maxCoeff()) / 2)};
+    };
+    const Energy energy(model_, {.free = false});
+    const Range x = around(path.x, model_.coordinates[0].bounds);
+    if (model_.coordinates.size() == 1) {
+      const Array theta = Array::LinSpaced(201, x.from, x.to);
+      panel.y.label = "energy";
+      path.y = Array::Map(row.history.data(), path.x.size());
+      panel.curves.push_back({"energy", theta, energy(theta), Style::exact});
+    } else if (model_.coordinates.size() == 2) {
+      Contours levels{
+          field_of(energy, x, around(path.y, model_.coordinates[1].bounds)), {}, Style::guide};
+      const double rise = row.history.front() - row.history.back();
+      for (int k = -8; k <= 2; ++k)
+        levels.levels.push_back(row.history.back() + std::ldexp(rise, k));
+      panel.contours.push_back(std::move(levels));
+    }
+    panel.curves.push_back(std::move(path));
+    return panel;
+  }
+
+  [[nodiscard]] Figure paths() const {
+    Figure figure{"paths", "The iterates, from the start to the last."};
+    for (const Answer& answer : answers_) {
+      const std::string& method = answer.series->method;
+      const Value& iterates = answer.row->details["iterates"];
+      const bool point = method == "delta" || method == "laplace";
+      const Value::List& rows = iterates["rows"].items();
+      if (rows.size() < 2 || !(point || method == "gaussian" || method == "diagonal")) continue;
+      Curve path{answer.series->label, Array(rows.size()), Array(rows.size()), Style::marked,
+                 answer.look};
+      for (Index i = 0; const Value& iterate : rows) {
+        path.x(i) = iterate[0].number();
+        path.y(i++) = iterate[1].number();
+      }
+      const Panel panel{answer.series->label,
+                        {display_name(iterates["columns"][0].text())},
+                        {display_name(iterates["columns"][1].text())}};
+      figure.panels.push_back(point ? path_on_energy(panel, path, *answer.row) : panel);
+      if (!point) figure.panels.back().curves.push_back(path);
+    }
+    return figure;
+  }
+
+  /// The longest ladder, size by size.
+  [[nodiscard]] std::vector<Frame> frames() const {
+    const Answer longest =
+        std::ranges::max(answers_, {}, [](const Answer& a) { return a.series->rows.size(); });
+    const std::vector<Row>& rows = longest.series->rows;
+    const std::size_t n = rows.size() > 1 ? std::min(rows.size(), most_frames) : 0;
+    std::vector<Frame> result;
+    for (std::size_t k = 0; k < n; ++k) {
+      const Row& row = rows[k * (rows.size() - 1) / (n - 1)];
+      Panel panel{.x = axis(0), .y = {"density"}};
+      if (model_.dimension == 2 && exact_) {
+        panel = against_exact("", log_density_of(row), longest);
+      } else {
+        for (const Answer& answer : answers_) {
+          if (answer.exact() || answer.series->method == "mcmc")
+            panel.curves.push_back(curve(answer, *answer.row, 0));
+        }
+        panel.curves.push_back(curve(longest, row, 0));
+        panel.y.range = Range{0, 1.3 * panel.curves[0].y.maxCoeff()};
+      }
+      result.push_back({fmt::format("{} {}, {} unknowns", longest.series->size_name,
+                                    row.size.value_or(0), row.unknowns),
+                        panel});
+    }
+    return result;
+  }
+
+  const Model& model_;
+  std::vector<Answer> answers_;
+  const Row* exact_ = nullptr;
+  std::vector<Range> views_;
+};
+
+/// A number from the last row at each swept value.
+Curve against_sweep(const Series& series, int look,
+                    const std::function<double(const Row&)>& number) {
+  std::map<double, double> values;
+  for (const Row& row : series.rows) values[*row.at] = row.converged ? number(row) : std::nan("");
+  const bool exact = series.method == "exact";
+  Curve curve{series.label, Array(values.size()), Array(values.size()),
+              exact ? Style::exact : Style::marked, look};
+  for (Index i = 0; const auto& [x, y] : values) {
+    curve.x(i) = x;
+    curve.y(i++) = y;
+  }
+  return curve;
+}
+
+}  // namespace
+
+void add_figures(const Model& model, const Comparison& comparison, Section& section) {
+  if (comparison.summary.defined()) Figures(model, comparison).add_to(section);
+}
+
+void add_sweep_figure(const Sweep& sweep, Section& section) {
+  Figure figure{"mean-and-variance", fmt::format("The posterior's mean and variance against {}.",
+                                                 display_name(sweep.name))};
+  for (const auto& member : section.summary["mean"].members()) {
+    if (figure.panels.size() >= most_panels) break;
+    const std::string& name = member.first;
+    Panel mean{.x = {display_name(sweep.name)}, .y = {"mean of " + display_name(name)}};
+    Panel variance{.x = mean.x, .y = {"variance of " + display_name(name)}};
+    double top = 0;
+    for (int look = 0; const Series& series : section.series) {
+      mean.curves.push_back(against_sweep(
+          series, look, [&](const Row& row) { return row.details["mean"][name].number(); }));
+      const Curve spread = against_sweep(series, look++, [&](const Row& row) {
+        return std::pow(row.details["sd"][name].number(), 2);
+      });
+      if (!spread.y.isFinite().any()) continue;
+      variance.curves.push_back(spread);
+      top = std::max(top, spread.y.isFinite().select(spread.y, 0).maxCoeff());
+    }
+    variance.y.range = Range{0, 1.2 * top};
+    figure.panels.push_back(std::move(mean));
+    if (top > 0) figure.panels.push_back(std::move(variance));
+  }
+  if (!figure.panels.empty()) section.figures.insert(section.figures.begin(), std::move(figure));
+}
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,222 @@
+#include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/study/derivations.hpp>
+#include <ritzkit/stochastic/study/present.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+std::vector<Math> statement(const Problem& problem, const Model& model) {
+  Math unknowns = words("parameters ");
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    unknowns = unknowns + (i == 0 ? Math{} : words(", ")) + typeset(parse(problem.parameters[i]));
+  }
+  for (std::size_t i = 0; i < problem.actions.size(); ++i) {
+    unknowns = unknowns + words(i == 0 ? "; actions " : ", ") + typeset(parse(problem.actions[i]));
+  }
+  std::vector<Math> lines{unknowns};
+  for (const Statement& line : model.statements) {
+    lines.push_back(typeset(line.left) + notation(line.random ? " ∼ " : " = ") +
+                    typeset(line.right));
+  }
+  if (const auto* energy = std::get_if<Text>(&problem.energy.form)) {
+    lines.push_back(notation(model.statements.empty() ? "E = " : "\"added to \" E: ") +
+                    typeset(parse(*energy)));
+  }
+  for (const Observed& observed : problem.data) {
+    if (observed.column.values.size() > 1) continue;
+    lines.push_back(typeset(Syntax{Syntax::Kind::name, observed.name.value}) + notation(" = ") +
+                    typeset(Syntax{.value = observed.column.values(0)}));
+  }
+  lines.push_back(notation("F[q] = ∫ q ln(q/p) = KL − ln Z,  E = −ln p"));
+  return lines;
+}
+
+/// The columns of this side in the table of each series.
+std::vector<Detail> details(const Model& model) {
+  const auto member = [](const std::string& key, const std::string& name = "") {
+    return [=](const Row& row) { return name.empty() ? row.details[key] : row.details[key][name]; };
+  };
+  std::vector<Detail> columns;
+  if (model.dimension == 1) {
+    const std::string& name = model.coordinates[0].name;
+    columns = {{{"mean"}, member("mean", name)}, {{"sd"}, member("sd", name)}};
+  }
+  for (int j = 0; j < std::min(model.actions(), 2); ++j) {
+    const std::string& name = model.coordinates[model.dimension + j].name;
+    columns.push_back({{name}, member("actions", name)});
+  }
+  columns.insert(columns.end(), {{{"k-hat", 2, Column::Notation::fixed}, member("khat")},
+                                 {{"R-hat", 3, Column::Notation::fixed}, member("rhat")},
+                                 {{"ESS", 0, Column::Notation::fixed}, member("ess")}});
+  return columns;
+}
+
+void add_estimates(const std::string& method, const Value& details, Table& table) {
+  for (const auto& [name, mean] : details["mean"].members()) {
+    const Value& q = details["quantiles"][name];
+    table.rows.push_back({name, method, mean, details["sd"][name], q[0], q[1], q[2]});
+  }
+  for (const auto& [name, value] : details["actions"].members()) {
+    table.rows.push_back({name, method, value, {}, {}, {}, {}});
+  }
+}
+
+/// Every method's last row side by side if that is short, and else the summary alone.
+std::vector<Table> estimate_tables(const Comparison& comparison) {
+  const std::vector<Column> columns{{"quantity"}, {"method"}, {"mean"},  {"sd"},
+                                    {"5%", 4},    {"50%", 4}, {"95%", 4}};
+  Table all{"estimates", "Estimates by each method", columns};
+  for (const Series& series : comparison.series) {
+    if (series.rows.empty()) continue;
+    add_estimates(series.label + (series.rows.back().converged ? "" : " (not converged)"),
+                  series.rows.back().details, all);
+  }
+  const Value::Record& order = comparison.summary["mean"].members();
+  std::ranges::stable_sort(all.rows, {}, [&](const std::vector<Value>& row) {
+    return std::ranges::find(order, row[0].text(),
+                             [](const auto& member) { return member.first; }) -
+           order.begin();
+  });
+  if (all.rows.size() <= 24) return {all};
+  all.data_only = true;
+  Table summary{"summary", "The posterior, by the most trustworthy method", columns};
+  add_estimates(comparison.summary["label"].text(), comparison.summary, summary);
+  return {summary, all};
+}
+
+Table iterate_table(const Series& series, std::size_t index) {
+  const Row& row = series.rows.back();
+  const Value& iterates = row.details["iterates"];
+  Table table{fmt::format("iterates-{}-{}", index + 1, series.method),
+              "Iterates of " + series.label,
+              {{"iteration"}, {"F", 10}}};
+  std::ranges::replace(table.name, '_', '-');
+  for (const Value& heading : iterates["columns"].items())
+    table.columns.push_back({heading.text()});
+  for (std::size_t i = 0; const Value& iterate : iterates["rows"].items()) {
+    table.rows.push_back({i, row.history.at(i)});
+    table.rows.back().insert(table.rows.back().end(), iterate.items().begin(),
+                             iterate.items().end());
+    ++i;
+  }
+  table.data_only = table.rows.size() > 25 || table.columns.size() > 8;
+  return table;
+}
+
+std::vector<std::string> findings(const Comparison& comparison) {
+  std::vector<std::string> found;
+  for (const Series& series : comparison.series) {
+    if (series.method != "laplace" || series.rows.empty()) continue;
+    found.push_back(fmt::format("Laplace's own estimate of ln Z is {:.8g} ({}).",
+                                series.rows[0].details["log_evidence"].number(), series.label));
+  }
+  const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
+  if (trustworthy && *trustworthy) {
+    const Value& evidence = comparison.summary["log_evidence"];
+    found.push_back(fmt::format(
+        "The most trustworthy answer is that of {}{}.", comparison.summary["label"].text(),
+        evidence.defined() ? fmt::format(", with ln Z = {:.10g}", evidence.number()) : ""));
+  }
+  return found;
+}
+
+}  // namespace
+
+Section present(const Study& study, const Model& model, const Comparison& comparison) {
+  Section section{.title = "Variational Bayes",
+                  .gap_meaning = "KL(q ‖ posterior)",
+                  .statement = statement(study.problem, model),
+                  .findings = findings(comparison),
+                  .details = details(model)};
+  for (const Task& task : study.tasks) {
+    Derivation d = derivation(task.method);
+    const bool known = std::ranges::count(section.derivations, d.method, &Derivation::method) > 0;
+    if (!d.method.empty() && !known) section.derivations.push_back(std::move(d));
+  }
+  if (comparison.summary.defined()) section.tables = estimate_tables(comparison);
+  for (std::size_t i = 0; i < comparison.series.size(); ++i) {
+    const Series& series = comparison.series[i];
+    if (series.rows.empty()) continue;
+    if (series.method == "exact" && series.succeeded()) section.minimum = series.rows[0].functional;
+    if (series.rows.back().details["iterates"].defined())
+      section.tables.push_back(iterate_table(series, i));
+  }
+  return section;
+}
+
+void add_sweep_table(const Sweep& sweep, Section& section) {
+  Table table{"mean-and-variance", "Mean and variance against " + sweep.name, {{sweep.name}}};
+  table.data_only = true;
+  std::map<double, std::size_t> line;
+  for (const double value : sweep.values) {
+    line[value] = table.rows.size();
+    table.rows.push_back({value});
+  }
+  for (const Series& series : section.series) {
+    for (const auto& [name, unused] : section.summary["mean"].members()) {
+      table.columns.push_back({fmt::format("mean of {} ({})", name, series.label)});
+      table.columns.push_back({fmt::format("variance of {} ({})", name, series.label)});
+      for (std::vector<Value>& cells : table.rows) cells.resize(table.columns.size());
+      for (const Row& row : series.rows) {
+        const Value& sd = row.details["sd"][name];
+        const auto end = table.rows[line.at(*row.at)].end();
+        end[-2] = row.details["mean"][name];
+        end[-1] = sd.defined() ? Value(sd.number() * sd.number()) : Value();
+      }
+    }
+  }
+  section.tables.push_back(std::move(table));
+}
+
+Table& GridTables::table(const std::string& name, const std::string& caption) {
+  const auto found = std::ranges::find(tables_, name, &Table::name);
+  return found != tables_.end()
+             ? *found
+             : tables_.emplace_back(Table{.name = name, .caption = caption, .data_only = true});
+}
+
+void GridTables::add(const Array& grid, const Model& model, const Comparison& comparison,
+                     const std::string& heading) {
+  const auto add_column = [&](const std::string& name, const std::string& caption,
+                              const Array& values) {
+    Table& t = table(name, caption);
+    if (t.columns.empty()) {
+      t.columns.push_back({model.coordinates[0].name});
+      for (const double theta : grid) t.rows.push_back({theta});
+    }
+    t.columns.push_back({heading});
+    t.rows.resize(grid.size());
+    for (Index i = 0; i < grid.size(); ++i) t.rows[i].emplace_back(values(i));
+  };
+  const Bounds& bounds = model.coordinates[0].bounds;
+  const auto inside = grid >= bounds.lower && grid <= bounds.upper;
+  const Array prior = Energy(model, {.free = false, .likelihood = false})(grid),
+              joint = Energy(model, {.free = false})(grid);
+  const auto density = [&](const Array& energy) -> Array {
+    return inside.select(
+        energy.unaryExpr([](double e) { return std::isfinite(e) ? std::exp(-e) : 0; }), 0);
+  };
+  add_column("likelihood", "The likelihood", density(joint - prior));
+  add_column("prior", "The prior", density(prior));
+  add_column("joint", "The joint density", density(joint));
+
+  for (std::size_t i = 0; const Series& series : comparison.series) {
+    ++i;
+    if (series.rows.empty() || !series.rows.back().trial || series.method == "mcmc") continue;
+    const Row& row = series.rows.back();
+    const bool repeated = std::ranges::count(comparison.series, series.method, &Series::method) > 1;
+    std::string name = "posterior-" + series.method + (repeated ? "-" + std::to_string(i) : "");
+    std::ranges::replace(name, '_', '-');
+    add_column(name, "The posterior by " + series.label, (*row.trial)(grid));
+    if (series.method != "exact") continue;
+    Table& marginal = table("marginal", "The marginal density of the data, Z");
+    marginal.columns = {{"at"}, {"Z"}};
+    marginal.rows.push_back({heading, std::exp(-*row.functional)});
+  }
+}
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/stochastic/study/read.hpp>
+
+namespace ritzkit::bayes {
+
+/// The statement, derivations, findings and tables of one solve.
+[[nodiscard]] Section present(const Study& study, const Model& model, const Comparison& comparison);
+
+/// Adds the table of means and variances against the swept value.
+void add_sweep_table(const Sweep& sweep, Section& section);
+
+/// The densities of one parameter on a grid, with a column for each swept value: the paper's
+/// tables.
+class GridTables {
+ public:
+  void add(const Array& grid, const Model& model, const Comparison& comparison,
+           const std::string& heading);
+  [[nodiscard]] const std::vector<Table>& tables() const { return tables_; }
+
+ private:
+  Table& table(const std::string& name, const std::string& caption);
+  std::vector<Table> tables_;
+};
+
+}  // namespace ritzkit::bayes

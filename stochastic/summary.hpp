@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ritzkit/stochastic/posterior.hpp>
+
+namespace ritzkit::bayes {
+
+/// Whether a row's means and spreads can be taken for the posterior's, by its own checks.
+[[nodiscard]] bool is_trustworthy(const Series& series, const Row& row);
+
+/// Sets the summary to the most trustworthy row, and adds what the user should know about it.
+void summarise(Posterior& posterior, Comparison& comparison);
+
+}  // namespace ritzkit::bayes
