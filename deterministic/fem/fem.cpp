@@ -26,9 +26,13 @@ void require_module(const Location& location) {
 }
 
 const fem::Module& load_module() {
-  // Lazy, because few of deal.II's symbols are ever used; global, because MPI loads plug-ins.
   static void* const handle = [] {
-    void* opened = dlopen(module_file().c_str(), RTLD_LAZY | RTLD_GLOBAL);
+#ifdef RITZKIT_FEM_NEEDS
+    // Loaded all at once, each of deal.II's two hundred libraries looks for its symbols in all the
+    // others. One by one it takes less than half as long. One that fails here is reported below.
+    for (const char* name : std::vector<const char*>{RITZKIT_FEM_NEEDS}) dlopen(name, RTLD_LAZY);
+#endif
+    void* opened = dlopen(module_file().c_str(), RTLD_LAZY);
     if (opened) return opened;
     throw SolveError(std::string("the finite element module could not be loaded: ") + dlerror());
   }();

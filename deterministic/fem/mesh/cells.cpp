@@ -120,16 +120,23 @@ Points node_positions(const Cells& cells, const Points& reference, const Numberi
   return positions;
 }
 
+std::vector<int> pick(const std::vector<int>& indices, Index count,
+                      const std::vector<int>& chosen) {
+  std::vector<int> picked(indices.size() / count * chosen.size());
+  int* next = picked.data();
+  for (auto run = indices.begin(); run != indices.end(); run += count) {
+    for (const int i : chosen) *next++ = run[i];
+  }
+  return picked;
+}
+
 Cells split(const Cells& cells, const Points& reference, const Numbering& numbering,
             const Element& shape, const std::vector<int>& pieces) {
   Cells children{.shape = shape,
                  .vertices = node_positions(cells, reference, numbering),
+                 .indices = pick(numbering.indices, reference.rows(), pieces),
                  .warp = cells.warp,
                  .affine = shape.simplex ? !cells.curved() : cells.affine && !cells.shape.simplex};
-  children.indices.reserve(pieces.size() * cells.size());
-  for (std::size_t first = 0; first < numbering.indices.size(); first += reference.rows()) {
-    for (const int node : pieces) children.indices.push_back(numbering.indices[first + node]);
-  }
 
   const int count = static_cast<int>(pieces.size()) / shape.size();
   std::vector<std::vector<Face>> within(cells.shape.sides());  // The children's faces in each side.

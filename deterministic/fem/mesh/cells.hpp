@@ -88,6 +88,10 @@ class VertexSets {
 [[nodiscard]] Points node_positions(const Cells& cells, const Points& reference,
                                     const Numbering& numbering);
 
+/// The `chosen` entries of each run of `count` indices in turn.
+[[nodiscard]] std::vector<int> pick(const std::vector<int>& indices, Index count,
+                                    const std::vector<int>& chosen);
+
 /// Cuts each cell alike into children of some `shape`. Their vertices are the nodes of `numbering`,
 /// at `reference` in a cell, and `pieces` picks those of each child in turn.
 [[nodiscard]] Cells split(const Cells& cells, const Points& reference, const Numbering& numbering,

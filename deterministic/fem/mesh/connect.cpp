@@ -159,11 +159,8 @@ void drop_unused_vertices(Cells& cells) {
 }
 
 Cells corners_only(const Cells& cells) {
-  Cells straight{.shape = cells.shape.of_degree(1), .vertices = cells.vertices};
-  const std::vector<int> corners = cells.shape.corners();
-  for (int c = 0, count = cells.size(); c < count; ++c) {
-    for (const int corner : corners) straight.indices.push_back(cells[c][corner]);
-  }
+  Cells straight{cells.shape.of_degree(1), cells.vertices,
+                 pick(cells.indices, cells.shape.size(), cells.shape.corners())};
   drop_unused_vertices(straight);
   return straight;
 }

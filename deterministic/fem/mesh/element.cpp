@@ -30,6 +30,15 @@ Array ticks(const Element& element) {
   return gauss_lobatto(element.degree + 1, 0, 1).points.col(0);
 }
 
+Points at_ticks(const Element& element, const Array& tick) {
+  Points points(element.size(), element.dimension);
+  for (int i = 0; const Place& place : element.lattice()) {
+    for (int a = 0; a < element.dimension; ++a) points(i, a) = tick(place[a]);
+    ++i;
+  }
+  return points;
+}
+
 int steps(const Place& place) { return place[0] + place[1] + place[2]; }
 
 /// Freudenthal's subdivision: Kuhn's simplices within p ≥ y₀ ≥ y₁ ≥ y₂, where ξₐ = yₐ − yₐ₊₁.
@@ -76,15 +85,9 @@ int Element::node_at(const Place& place) const {
   return static_cast<int>(std::ranges::find(places, place) - places.begin());
 }
 
-Points Element::nodes() const {
-  const Array tick = ticks(*this);
-  Points points(size(), dimension);
-  for (int i = 0; const Place& place : lattice()) {
-    for (int a = 0; a < dimension; ++a) points(i, a) = tick(place[a]);
-    ++i;
-  }
-  return points;
-}
+Points Element::nodes() const { return at_ticks(*this, ticks(*this)); }
+
+Points Element::even_nodes() const { return at_ticks(*this, Array::LinSpaced(degree + 1, 0, 1)); }
 
 std::vector<int> Element::corners() const {
   std::vector<int> found;
@@ -114,12 +117,13 @@ std::vector<std::array<int, 2>> Element::edges() const {
   return pairs;
 }
 
-std::vector<int> Element::pieces() const {
+std::vector<int> Element::pieces(int their_degree) const {
   if (simplex) return simplex_pieces(*this);
   std::vector<int> found;
-  for (const Place& origin : of_degree(degree - 1).lattice()) {
-    for (const Place& step : of_degree(1).lattice())
-      found.push_back(node_at(origin) + node_at(step));
+  for (const Place& origin : of_degree(degree / their_degree - 1).lattice()) {
+    for (const Place& step : of_degree(their_degree).lattice()) {
+      found.push_back(their_degree * node_at(origin) + node_at(step));
+    }
   }
   return found;
 }

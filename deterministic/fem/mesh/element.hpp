@@ -25,15 +25,17 @@ struct Element {
   /// Each node's steps from the origin along the axes.
   [[nodiscard]] std::vector<Place> lattice() const;
   [[nodiscard]] int node_at(const Place& place) const;
-  [[nodiscard]] Points nodes() const;  ///< size × dimension
+  [[nodiscard]] Points nodes() const;       ///< size × dimension
+  [[nodiscard]] Points even_nodes() const;  ///< The same, evenly spaced.
   [[nodiscard]] std::vector<int> corners() const;
   [[nodiscard]] std::vector<int> nodes_on(int side) const;
 
   /// The pairs of corners, as nodes, that an edge joins.
   [[nodiscard]] std::vector<std::array<int, 2>> edges() const;
 
-  /// The corners of the degreeᵈ small cells between the nodes, cell after cell.
-  [[nodiscard]] std::vector<int> pieces() const;
+  /// The nodes of the small cells that fill the element, cell after cell. Those of a simplex have
+  /// degree 1; those of a cube may have any that divides its own.
+  [[nodiscard]] std::vector<int> pieces(int their_degree = 1) const;
 
   /// How far each point lies inside a side: 0 on it, 1 at the farthest corner.
   [[nodiscard]] Array depth(int side, const Points& points) const;

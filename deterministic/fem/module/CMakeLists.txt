@@ -13,6 +13,8 @@ add_library(ritzkit_fem MODULE ${sources})
 set_target_properties(ritzkit_fem PROPERTIES INSTALL_RPATH $ORIGIN
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 ritzkit_compile_options(ritzkit_fem)
+# The loops worth vectorising are written so. GCC's attempts at the others take twice the time.
+target_compile_options(ritzkit_fem PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize>)
 
 # Most of a short file's time goes on Eigen's headers, so each folder is compiled as one.
 set_target_properties(ritzkit_fem PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -31,4 +33,15 @@ set_source_files_properties(space/forest.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(ritzkit_fem PRIVATE ritzkit::deterministic fmt::fmt xsimd TBB::tbb
   ${DEAL_II_LIBRARIES_RELEASE} ${GMSH_LIBRARY} MPI::MPI_C)
 target_link_options(ritzkit_fem PRIVATE LINKER:--as-needed,--no-undefined)
+
+# The libraries that deal.II needs, the most basic first, for the loader in fem.cpp.
+list(GET DEAL_II_LIBRARIES_RELEASE 0 deal_ii)
+execute_process(COMMAND ldd ${deal_ii} OUTPUT_VARIABLE listing ERROR_QUIET)
+string(REGEX MATCHALL "lib[^ \t\n/]+ =>" needed "${listing}")
+list(TRANSFORM needed REPLACE "(.*) =>" "\"\\1\"")
+list(REVERSE needed)
+list(JOIN needed , needed)
+set_source_files_properties(../fem.cpp TARGET_DIRECTORY ritzkit_deterministic
+  PROPERTIES COMPILE_DEFINITIONS RITZKIT_FEM_NEEDS=${needed})
+
 install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

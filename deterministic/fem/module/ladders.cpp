@@ -7,6 +7,17 @@
 
 namespace ritzkit::dirichlet::fem {
 
+namespace {
+
+/// As many as keep the degree of deal.II's cells low enough for it to set up quickly.
+int implied_halvings(const Job& job) {
+  const int most_degree = job.plan.shape.dimension == 3 ? 4 : 8;
+  const int degree = std::max(2, std::ranges::max(job.method.degree));
+  return job.method.adapt ? 0 : degree * 4 <= most_degree ? 2 : degree * 2 <= most_degree ? 1 : 0;
+}
+
+}  // namespace
+
 void FemLadder::leave_mesh() {
   system_.reset();
   meshed_.reset();
@@ -20,7 +31,7 @@ void FemLadder::move_to(const Stage& stage) {
     auto [cells, follows_jumps] = coarse_mesh(job_.problem, job_.method, stage.per_side);
     follows_jumps_ = follows_jumps;
     grid_ = cells.shape.simplex ? make_simplex_grid(std::move(cells))
-                                : make_forest(std::move(cells), job_.ranks);
+                                : make_forest(std::move(cells), job_.ranks, implied_halvings(job_));
     stage_.halvings = 0;
   }
   grid_->halve(stage.halvings - stage_.halvings);

@@ -24,6 +24,7 @@ Basis::Basis(const Element& element, const CellRule& rule)
       factors[axis] = Matrix::Identity(x.size(), x.size());
       if (part == axis + 1) factors[axis] = lagrange(x, x).derivatives;
     }
+    if (part == 1 && collocated_ && points_ == nodes_) line_ = {factors_[0][0], factors[0]};
     tables_.emplace_back(factors);
     transposes_.emplace_back(transposed(factors));
   }

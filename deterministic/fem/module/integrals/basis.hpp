@@ -4,6 +4,8 @@
 #include <ritzkit/deterministic/fem/mesh/element.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/kronecker.hpp>
 
+#include <optional>
+
 namespace ritzkit::dirichlet::fem {
 
 /// A rule on the reference cell, or on one of its sides.
@@ -40,7 +42,14 @@ class Basis {
   /// For each part of a jet, the transposed table with its entries squared: these give diagonals.
   [[nodiscard]] std::vector<Kronecker> squares() const;
 
+  /// What `Unrolled` needs, for a cube with as many points as nodes, alike along each axis.
+  struct Line {
+    Matrix values, derivatives;
+  };
+  [[nodiscard]] const std::optional<Line>& line() const { return line_; }
+
  private:
+  std::optional<Line> line_;
   int nodes_, points_ = 1, longest_ = 1;
   std::vector<std::vector<Matrix>> factors_;  ///< Of each part of a jet.
   std::vector<Kronecker> tables_, transposes_;

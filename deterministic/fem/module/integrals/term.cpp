@@ -1,12 +1,43 @@
 #include <ritzkit/deterministic/fem/module/integrals/term.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/unrolled.hpp>
 
 #include <atomic>
+#include <bit>
+#include <random>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
 
 /// The place of entry (a, b) of a symmetric matrix that is stored as a triangle.
 constexpr int packed(int a, int b) { return a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b; }
+
+constexpr int most_lanczos_steps = 12;
+
+/// The largest eigenvalue of a tridiagonal matrix, by bisection: λ is above it if all the leading
+/// minors of λ − T are positive.
+Lanes largest_eigenvalue(const Lanes* diagonal, const Lanes* beside, int size) {
+  Lanes low = 0, high = 0;
+  for (int i = 0; i < size; ++i) {
+    low = max(low, diagonal[i]);
+    high = max(high, diagonal[i] + beside[i] + beside[i + 1]);
+  }
+  for (int halving = 0; halving < 7; ++halving) {
+    const Lanes middle = 0.5 * (low + high);
+    Lanes minor = 1, before = 0, least = 1;
+    for (int i = 0; i < size; ++i) {
+      before =
+          std::exchange(minor, (middle - diagonal[i]) * minor - beside[i] * beside[i] * before);
+      least = min(least, minor);
+    }
+    low = xsimd::select(least > 0, low, middle);
+    high = xsimd::select(least > 0, middle, high);
+  }
+  return high;
+}
+
+Lanes inverse_root(const Lanes& square, double negligible) {
+  return xsimd::select(square > negligible, 1 / sqrt(square), Lanes(0));
+}
 
 }  // namespace
 
@@ -34,12 +65,6 @@ Term::Term(const Space& space, const Region& region, const Datum& conductivity,
     }
   });
   negative_ = negative;
-
-  const auto sign = [](int steps) { return steps % 2 == 0 ? 1.0 : -1.0; };
-  for (const auto& [i, j, k] : space.element.lattice()) {
-    const double asymmetry = 0.5 * std::sin(7.0 * static_cast<double>(rough_.size()));
-    rough_.emplace_back(sign(i) + 0.8 * sign(j) + 0.6 * sign(k) + asymmetry);
-  }
 }
 
 void Term::store_metric(const Samples& samples, int batch) {
@@ -67,33 +92,62 @@ Lanes Term::mass(int batch, int q, Signs signs) const {
   return (signs == Signs::kept ? m : abs(m)) * integral_.weights(q);
 }
 
+/// Turns the jet of φ into that of mφ and the flux k G ∇φ, with the weights of the rule.
 template <int dim>
-void Term::to_flux(int batch, Lanes* __restrict gradient) const {
-  const int points = basis().points(), metric_step = metric_.step, k_step = conductivity_.step;
+[[gnu::always_inline]] inline void Term::weigh(int batch, int points, Lanes* __restrict jet,
+                                               Signs signs) const {
+  if (parts_.values) {
+    for (int q = 0; q < points; ++q) jet[q] *= mass(batch, q, signs);
+  } else {
+    for (int q = 0; q < points; ++q) jet[q] = 0;
+  }
+  if (!parts_.derivatives) return;
+  const int metric_step = metric_.step, k_step = conductivity_.step;
   const Lanes *metric = metric_.at(batch), *k = conductivity_.at(batch);
   const double* weights = integral_.weights.data();
   for (int q = 0; q < points; ++q, metric += metric_step, k += k_step) {
     const Lanes weight = *k * weights[q];
     Lanes weighted[dim];
-    for (int a = 0; a < dim; ++a) weighted[a] = weight * gradient[a * points + q];
+    for (int a = 0; a < dim; ++a) weighted[a] = weight * jet[(a + 1) * points + q];
     for (int a = 0; a < dim; ++a) {
       Lanes flux = metric[packed(a, 0)] * weighted[0];
       for (int b = 1; b < dim; ++b) flux += metric[packed(a, b)] * weighted[b];
-      gradient[a * points + q] = flux;
+      jet[(a + 1) * points + q] = flux;
     }
   }
 }
 
-void Term::multiply(int batch, Workspace& w, Signs signs) const {
-  const int dimension = integral_.cells.dimension(), points = basis().points();
+template <int dim>
+void Term::multiply_any(int batch, Workspace& w, Signs signs) const {
   basis().evaluate(w.from.data(), w.jet.data(), w.scratch.data(), parts_);
-  for (int q = 0; parts_.values && q < points; ++q) w.jet[q] *= mass(batch, q, signs);
-  if (parts_.derivatives) {
-    if (dimension == 1) to_flux<1>(batch, &w.jet[points]);
-    if (dimension == 2) to_flux<2>(batch, &w.jet[points]);
-    if (dimension == 3) to_flux<3>(batch, &w.jet[points]);
-  }
+  weigh<dim>(batch, basis().points(), w.jet.data(), signs);
   basis().integrate(w.jet.data(), w.to.data(), w.scratch.data(), parts_);
+}
+
+template <int dim, int n>
+[[gnu::flatten]] void Term::multiply_unrolled(int batch, Workspace& w, Signs signs) const {
+  const Unrolled<dim, n> unrolled{basis().line()->values.data(),
+                                  basis().line()->derivatives.data()};
+  Lanes jet[(1 + dim) * unrolled.points];
+  unrolled.evaluate(w.from.data(), jet);
+  weigh<dim>(batch, unrolled.points, jet, signs);
+  unrolled.integrate(jet, w.to.data());
+}
+
+Term::Multiply Term::fastest() const {
+  const int dimension = integral_.cells.dimension();
+  if (dimension == 1) return &Term::multiply_any<1>;
+  const bool plane = dimension == 2;
+  switch (basis().line() && parts_.derivatives ? basis().line()->values.rows() : 0) {
+    case 2:
+      return plane ? &Term::multiply_unrolled<2, 2> : &Term::multiply_unrolled<3, 2>;
+    case 3:
+      return plane ? &Term::multiply_unrolled<2, 3> : &Term::multiply_unrolled<3, 3>;
+    case 4:
+      return plane ? &Term::multiply_unrolled<2, 4> : &Term::multiply_unrolled<3, 4>;
+    default:
+      return plane ? &Term::multiply_any<2> : &Term::multiply_any<3>;
+  }
 }
 
 /// But for the mixed derivatives, which the eigenvalue then makes up for.
@@ -113,23 +167,36 @@ Buffer Term::diagonal(int batch, Workspace& w) const {
   return sum;
 }
 
+/// The eigenvalue is that of S K S with S = D^(−½), by Lanczos's iteration in every lane.
 Buffer Term::diagonal_bound(int batch, Workspace& w) const {
-  constexpr int power_iterations = 6;
-  constexpr double margin = 1.05;  // For what those have not yet found.
-  Buffer bound = diagonal(batch, w), inverse = bound;
-  for (Lanes& entry : inverse) entry = xsimd::select(entry > 0, 1 / entry, Lanes(0));
-  w.from = rough_;
-  Lanes before = 0, after = 0;  // xᵀ K x and xᵀ K D⁻¹ K x
-  for (int iteration = 0; iteration < power_iterations; ++iteration) {
-    multiply(batch, w, Signs::dropped);
-    before = after = 0;
-    for (int i = 0; i < basis().nodes(); ++i) {
-      before += w.from[i] * w.to[i];
-      w.from[i] = w.to[i] * inverse[i];
-      after += w.from[i] * w.to[i];
-    }
+  constexpr double margin = 1.04;  // For what the steps have not yet found.
+  const int nodes = basis().nodes();
+  const int steps = std::min({nodes, most_lanczos_steps,
+                              2 + static_cast<int>(std::bit_width(unsigned(nodes * nodes)) / 2)});
+  Buffer bound = diagonal(batch, w), work(3 * nodes);
+  Lanes *scale = work.data(), *now = scale + nodes, *before = now + nodes, squares = 0;
+  for (std::minstd_rand random; Lanes & entry : std::span(now, nodes)) {
+    entry = static_cast<double>(random() % 1024) - 511.5;
+    squares += entry * entry;
   }
-  const Lanes largest = margin * xsimd::select(before > 0, after / before, Lanes(1));
+  for (int i = 0; i < nodes; ++i) scale[i] = inverse_root(bound[i], 0);
+
+  Lanes alpha[most_lanczos_steps], beta[most_lanczos_steps + 1];
+  for (int step = 0; step < steps; ++step) {
+    const Lanes unit = inverse_root(squares, 1e-16);
+    beta[step] = step == 0 ? Lanes(0) : squares * unit;
+    for (int i = 0; i < nodes; ++i) w.from[i] = scale[i] * (now[i] *= unit);
+    multiply(batch, w, Signs::dropped);
+    alpha[step] = squares = 0;
+    for (int i = 0; i < nodes; ++i) alpha[step] += w.from[i] * w.to[i];
+    for (int i = 0; i < nodes; ++i) {
+      before[i] = scale[i] * w.to[i] - alpha[step] * now[i] - beta[step] * before[i];
+      squares += before[i] * before[i];
+    }
+    std::swap(now, before);
+  }
+  beta[steps] = 0;
+  const Lanes largest = margin * largest_eigenvalue(alpha, beta, steps);
   for (Lanes& entry : bound) entry *= largest;
   return bound;
 }

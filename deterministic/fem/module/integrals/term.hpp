@@ -37,7 +37,7 @@ class Term {
   }
 
   /// w.to = (the matrix) w.from
-  void multiply(int batch, Workspace& w, Signs signs) const;
+  void multiply(int batch, Workspace& w, Signs signs) const { (this->*multiply_)(batch, w, signs); }
 
   /// A diagonal matrix that is no less than the matrix with its signs dropped: that one's diagonal,
   /// times the largest eigenvalue against it.
@@ -62,14 +62,21 @@ class Term {
   [[nodiscard]] Lanes mass(int batch, int q, Signs signs) const;
   [[nodiscard]] Buffer diagonal(int batch, Workspace& w) const;
   template <int dim>
-  void to_flux(int batch, Lanes* gradient) const;
+  void weigh(int batch, int points, Lanes* jet, Signs signs) const;
+  template <int dim>
+  void multiply_any(int batch, Workspace& w, Signs signs) const;
+  template <int dim, int n>
+  void multiply_unrolled(int batch, Workspace& w, Signs signs) const;
+
+  using Multiply = void (Term::*)(int, Workspace&, Signs) const;
+  [[nodiscard]] Multiply fastest() const;
 
   Integral integral_;
   Basis::Parts parts_;
   Field metric_, conductivity_, mass_;
   bool negative_ = false;
   std::vector<Kronecker> squares_ = integral_.basis.squares();
-  Buffer rough_;  ///< Where the search for the largest eigenvalue starts.
+  Multiply multiply_ = fastest();
 };
 
 }  // namespace ritzkit::dirichlet::fem

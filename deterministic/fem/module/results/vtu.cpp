@@ -39,10 +39,7 @@ std::string add_cells(const Space& space, Arrays& arrays) {
   for (std::size_t i = 0; !element.simplex && corners > 2 && i < pieces.size(); i += 4) {
     std::swap(pieces[i + 2], pieces[i + 3]);  // VTK goes round each square.
   }
-  std::vector<int> connectivity;
-  for (std::size_t first = 0; first < space.nodes.indices.size(); first += element.size()) {
-    for (const int node : pieces) connectivity.push_back(space.nodes.indices[first + node]);
-  }
+  const std::vector<int> connectivity = pick(space.nodes.indices, element.size(), pieces);
   std::vector<std::int64_t> ends(connectivity.size() / corners);
   for (std::int64_t end = 0; std::int64_t& entry : ends) entry = end += corners;
   constexpr std::uint8_t line = 3, triangle = 5, quadrilateral = 9, tetrahedron = 10,

@@ -17,7 +17,7 @@ void Interpolation::apply(Vector& from, Vector& to) const {
     for (int b = first; b < last; ++b) {
       gather(batches_[b], low_->nodes.indices, basis_.nodes(), from.data(), low.data());
       basis_.evaluate(low.data(), high.data(), scratch.data(), {.derivatives = false});
-      for_nodes(batches_[b], lanes, high_->nodes.indices, basis_.points(),
+      for_nodes(batches_[b], high_->nodes.indices, basis_.points(),
                 [=, result = to.data()](int i, int node) { result[node] = values[i]; });
     }
   });
@@ -33,7 +33,7 @@ void Interpolation::apply_transposed(Vector& from, Vector& to) const {
     for (int b = first; b < last; ++b) {
       // A node counts once: the first cell to come takes its entry.
       for_nodes(
-          batches_[b], lanes, high_->nodes.indices, basis_.points(),
+          batches_[b], high_->nodes.indices, basis_.points(),
           [=, rest = from.data()](int i, int node) { values[i] = std::exchange(rest[node], 0); });
       basis_.integrate(high.data(), low.data(), scratch.data(), {.derivatives = false});
       scatter_add(batches_[b], low_->nodes.indices, basis_.nodes(), 1, low.data(), to.data());

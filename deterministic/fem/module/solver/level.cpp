@@ -30,15 +30,12 @@ void Level::smooth(Vector& r, Vector& x, bool after_correction, bool track) {
   for (int i = 0; i < smoothing_steps; ++i) {
     const double keep = i == 0 ? 0 : (2.0 * i - 1) / (2 * i + 3),
                  gain = (8.0 * i + 4) / (2 * i + 3);
-    const double waiting = after_correction && i == 0 ? 1 : 0;
     for_segments(size(), [&](Index begin, Index count) {
-      double* __restrict d = &step(begin), * __restrict sum = &x(begin);
-      const double *residual = &r(begin), *scale = &inverse_bound(begin);
-      for (Index j = 0; j < count; ++j) {
-        const double next = keep * d[j] + gain * scale[j] * residual[j];
-        sum[j] += waiting * d[j] + next;
-        d[j] = next;
-      }
+      auto d = step.segment(begin, count), sum = x.segment(begin, count);
+      if (after_correction && i == 0) sum += d;
+      d = keep * d +
+          gain * inverse_bound.segment(begin, count).cwiseProduct(r.segment(begin, count));
+      sum += d;
     });
     if (track || i + 1 < smoothing_steps) subtract(step, r);
   }

@@ -109,7 +109,8 @@ void localise(Space& space, const dealii::IndexSet& owned) {
 template <int dim>
 class Forest : public Grid {
  public:
-  Forest(Cells coarse, const Ranks& ranks) : coarse_(std::move(coarse)) {
+  Forest(Cells coarse, const Ranks& ranks, int implied)
+      : coarse_(std::move(coarse)), most_implied_(implied) {
     ranks_ = ranks;
     // p4est keeps neighbours at a vertex within one level of each other, so one rank does too.
     constexpr auto balanced = Triangulation::limit_level_difference_at_vertices;
@@ -129,8 +130,19 @@ class Forest : public Grid {
   }
 
   void halve(int times) override {
-    triangulation_->refine_global(times);
+    halvings_ += times;
+    // Few cells cost little, and the ranks need enough of them to share.
+    const auto leaves = [&](int depth) { return std::ldexp(coarse_.size(), dim * depth); };
+    int depth = std::max<int>(halvings_ - most_implied_, triangulation_->n_global_levels() - 1);
+    while (depth < halvings_ && leaves(depth) < 64 * ranks_.count) ++depth;
+    triangulation_->refine_global(depth + 1 - triangulation_->n_global_levels());
+    per_leaf_ = 1 << (halvings_ - depth);
     collect_leaves();
+    if (per_leaf_ == 1) return;
+    const Element& shape = coarse_.shape;
+    const Element whole = shape.of_degree(shape.degree * per_leaf_);
+    cells_ = std::make_shared<Cells>(split(*cells_, whole.even_nodes(), number(whole.degree).nodes,
+                                           shape, whole.pieces(shape.degree)));
   }
 
   void refine(const std::vector<int>& marked) override {
@@ -151,12 +163,29 @@ class Forest : public Grid {
   }
 
   [[nodiscard]] Space space(int degree) const override {
-    Space space{.cells = cells_, .element = coarse_.shape.of_degree(degree), .ranks = ranks_};
+    const Element element = coarse_.shape.of_degree(degree);
     if (degree == 1 && coarse_.shape.degree == 1 && conforming_ && ranks_.count == 1) {
-      space.nodes = {cells_->indices, static_cast<int>(cells_->vertices.rows())};
-      space.owned = space.size();
-      return space;
+      const int vertices = static_cast<int>(cells_->vertices.rows());
+      return {cells_, element, {cells_->indices, vertices}, vertices};
     }
+    Space space = number(degree * per_leaf_);
+    if (per_leaf_ > 1) {
+      const Element whole = element.of_degree(degree * per_leaf_);
+      space.nodes.indices = pick(space.nodes.indices, whole.size(), whole.pieces(degree));
+    }
+    space.cells = cells_;
+    space.element = element;
+    return space;
+  }
+
+ private:
+  using Triangulation = dealii::Triangulation<dim>;
+  using Cell = typename Triangulation::cell_iterator;
+  using Parts = std::array<int, 2 * dim>;  ///< The part that each side lies on, or −1.
+
+  /// The nodes of this degree on the leaves.
+  [[nodiscard]] Space number(int degree) const {
+    Space space{.ranks = ranks_};
     const dealii::FE_Q<dim>& element = lagrange_element<dim>(degree);
     dealii::DoFHandler<dim> handler(*triangulation_);
     handler.distribute_dofs(element);
@@ -174,11 +203,6 @@ class Forest : public Grid {
     if (ranks_.count > 1) localise(space, handler.locally_owned_dofs());
     return space;
   }
-
- private:
-  using Triangulation = dealii::Triangulation<dim>;
-  using Cell = typename Triangulation::cell_iterator;
-  using Parts = std::array<int, 2 * dim>;  ///< The part that each side lies on, or −1.
 
   /// Those of the hanging nodes among `nodes`.
   std::vector<Tie> ties(const dealii::DoFHandler<dim>& handler,
@@ -253,7 +277,9 @@ class Forest : public Grid {
   Cells coarse_;
   std::vector<Matrix> to_child_ = child_interpolations(coarse_.shape);
   std::unique_ptr<Triangulation> triangulation_;
-  std::vector<Cell> leaves_;  ///< This rank's, in the order of `cells()`.
+  std::vector<Cell> leaves_;  ///< This rank's.
+  int most_implied_, halvings_ = 0;
+  int per_leaf_ = 1;  ///< Cells along each side of a leaf.
   bool conforming_ = true;
 };
 
@@ -269,10 +295,12 @@ Rule as_rule(const dealii::Quadrature<dim>& quadrature) {
 
 }  // namespace
 
-std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks) {
-  if (coarse.dimension() == 1) return std::make_unique<Forest<1>>(std::move(coarse), ranks);
-  if (coarse.dimension() == 2) return std::make_unique<Forest<2>>(std::move(coarse), ranks);
-  return std::make_unique<Forest<3>>(std::move(coarse), ranks);
+std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks, int implied) {
+  if (coarse.dimension() == 1)
+    return std::make_unique<Forest<1>>(std::move(coarse), ranks, implied);
+  if (coarse.dimension() == 2)
+    return std::make_unique<Forest<2>>(std::move(coarse), ranks, implied);
+  return std::make_unique<Forest<3>>(std::move(coarse), ranks, implied);
 }
 
 Rule symmetric_simplex_rule(int dimension, int n) {

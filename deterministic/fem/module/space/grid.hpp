@@ -27,7 +27,11 @@ class Grid {
 
 /// Lines, quadrilaterals or hexahedra: deal.II's forest of cells, which p4est shares out if there
 /// are several ranks.
-[[nodiscard]] std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks);
+///
+/// deal.II's time and memory go by the number of its cells, and m × … × m cells of degree p have
+/// the nodes of one cell of degree mp. So up to `implied` halvings are left undone in the forest. A
+/// forest that is to be refined cell by cell must have none.
+[[nodiscard]] std::unique_ptr<Grid> make_forest(Cells coarse, const Ranks& ranks, int implied);
 
 /// Triangles or tetrahedra. deal.II numbers them up to degree 2 only, and the error estimate needs
 /// degree 3; as they have no hanging nodes, `number_simplices` does it for all degrees.

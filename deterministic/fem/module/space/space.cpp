@@ -4,7 +4,7 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-constexpr Index segment = 1 << 14;
+constexpr Index segment = 1 << 13;
 
 }  // namespace
 
