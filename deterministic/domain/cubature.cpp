@@ -9,7 +9,7 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-constexpr double turn = 2 * std::numbers::pi;
+using std::numbers::pi;
 
 Rule rule_on(const Patch& patch, const Domain& domain, const Resolution& resolution) {
   if (resolution.switches.empty()) return patch_rule(patch);
@@ -150,7 +150,7 @@ std::vector<double> marks_on(const Edge& edge, const Resolution& resolution) {
     double t = dot(each.at - edge.from, edge.to - edge.from) / std::norm(edge.to - edge.from);
     if (edge.curve) {
       const Complex z = each.at - edge.curve->center;
-      t = std::atan2(-z.imag() / edge.curve->b, -z.real() / edge.curve->a) / turn + 0.5;
+      t = std::atan2(-z.imag() / edge.curve->b, -z.real() / edge.curve->a) / (2 * pi) + 0.5;
     }
     const bool on = std::abs(edge.point(t) - each.at) < 1e-9 * std::abs(edge.velocity(t));
     if (on && t > 1e-9 && t < 1 - 1e-9) marks.push_back(t);
@@ -218,16 +218,16 @@ Patch polar_patch(const Domain& domain, const Resolution& resolution) {
   Direction angle{.points = resolution.points, .graded = graded, .periodic = true};
   for (const Singularity& each : resolution.singularities) {
     const Complex z = each.at - outer.center;
-    angle.breaks.push_back(std::atan2(-z.imag() / outer.b, -z.real() / outer.a) / turn + 0.5);
+    angle.breaks.push_back(std::atan2(-z.imag() / outer.b, -z.real() / outer.a) / (2 * pi) + 0.5);
   }
   const auto map = [=](Rule rule) {
     // On an annulus the radii are in geometric progression, which suits ln r and powers of r.
-    const Array t = rule.points.col(0), theta = turn * rule.points.col(1);
+    const Array t = rule.points.col(0), theta = 2 * pi * rule.points.col(1);
     const Array r = hole > 0 ? Array((std::log(hole) * (1 - t)).exp()) : t;
     if (hole > 0) rule.weights *= -std::log(hole) * r;
     rule.points.col(0) = outer.center.real() + outer.a * r * theta.cos();
     rule.points.col(1) = outer.center.imag() + outer.b * r * theta.sin();
-    rule.weights *= turn * outer.a * outer.b * r;
+    rule.weights *= 2 * pi * outer.a * outer.b * r;
     return rule;
   };
   return {{{.points = resolution.points, .graded = graded}, angle}, map};
@@ -237,7 +237,7 @@ Patch polar_patch(const Domain& domain, const Resolution& resolution) {
 Points on_sphere(const Array& u, const Array& v) {
   const Array z = 2 * u - 1, r = (1 - z.square()).sqrt();
   Points points(u.size(), 3);
-  points << r * (turn * v).cos(), r * (turn * v).sin(), z;
+  points << r * (2 * pi * v).cos(), r * (2 * pi * v).sin(), z;
   return points;
 }
 
@@ -252,7 +252,7 @@ Piece ellipsoid_piece(const Ellipse& shape, const Resolution& resolution, bool s
   patch.map = [&](Rule rule) {
     const Points unit = on_sphere(rule.points.col(!surface), rule.points.col(1 + !surface));
     const Array r = surface ? Array(Array::Ones(rule.size())) : Array(rule.points.col(0));
-    rule.weights *= 2 * turn * axes.prod() * r.square();
+    rule.weights *= 4 * pi * axes.prod() * r.square();
     if (surface) rule.weights *= (unit.rowwise() / axes).square().rowwise().sum().sqrt();
     rule.points = ((unit.rowwise() * axes).colwise() * r).rowwise() + center;
     return rule;

@@ -6,7 +6,7 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-constexpr double turn = 2 * std::numbers::pi;
+using std::numbers::pi;
 
 /// Adds a closed chain whose i-th edge, from vertex i to the next, belongs to `parts[i]`.
 void add_loop(std::vector<Edge>& all, const std::vector<Vertex>& vertices,
@@ -64,12 +64,12 @@ double distance(Complex z, Complex a, Complex b) {
 
 Complex Edge::point(double t) const {
   if (!curve) return from + t * (to - from);
-  return curve->center + Complex(curve->a * std::cos(turn * t), curve->b * std::sin(turn * t));
+  return curve->center + Complex(curve->a * std::cos(2 * pi * t), curve->b * std::sin(2 * pi * t));
 }
 
 Complex Edge::velocity(double t) const {
   if (!curve) return to - from;
-  return turn * Complex(-curve->a * std::sin(turn * t), curve->b * std::cos(turn * t));
+  return 2 * pi * Complex(-curve->a * std::sin(2 * pi * t), curve->b * std::cos(2 * pi * t));
 }
 
 Points Edge::points(const Array& t) const {

@@ -28,10 +28,10 @@ double largest_eigenvalue(const LinearMap& map, Index n) {
     next -= tridiagonal(k, k) * now;
     tridiagonal(k + 1, k) = tridiagonal(k, k + 1) = next.norm();
     const bool last = k + 1 == most || !(next.norm() > 1e-10 * tridiagonal(k, k));
-    if (last || k % 4 == 3) {
+    if (last || k % 3 == 2) {
       const double previous = largest;
       largest = eigenvalues(tridiagonal.topLeftCorner(k + 1, k + 1))[k];
-      if (last || largest < 1.001 * previous) break;
+      if (last || largest < 1.003 * previous) break;
     }
     before = std::exchange(now, next.normalized());
   }

@@ -102,12 +102,17 @@ Round round_part(const Domain& domain, int part) {
     shape = std::get<Ellipse>(domain);
   }
   const std::vector<Formula> x = position(domain);
-  Formula squared;
+  Formula squared, distance_squared;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    squared = squared + pow(x[i] - shape.center[i], 2) / std::pow(shape.semi_axes[i], 2);
+    const Formula term = pow(x[i] - shape.center[i], 2);
+    squared = squared + term / std::pow(shape.semi_axes[i], 2);
+    distance_squared = distance_squared + term;
   }
   Round round{1 - squared};
-  if (ring && part == 0) round.level = (squared - 1) * std::pow(ring->inner / ring->outer, 2);
+  if (ring) {
+    const double radius_squared = std::pow(shape.semi_axes[0], 2);
+    round.level = part == 0 ? distance_squared - radius_squared : radius_squared - distance_squared;
+  }
   for (std::size_t i = 0; i < x.size(); ++i) {
     round.foot.push_back(shape.center[i] + (x[i] - shape.center[i]) / call("sqrt", {squared}));
   }
@@ -225,7 +230,7 @@ ComplexFormula operator*(const ComplexFormula& a, const ComplexFormula& b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-Formula norm(const ComplexFormula& z) { return z.re * z.re + z.im * z.im; }
+Formula norm(const ComplexFormula& z) { return pow(z.re, 2) + pow(z.im, 2); }
 
 ComplexFormula local(Complex origin, Complex unit) {
   const Complex factor = 1.0 / unit;

@@ -154,7 +154,10 @@ std::optional<Formula> particular_solution(const PosedProblem& problem) {
     for (int a = 0; a < d; ++a) term = term * pow(x[a] - center[a], exponents[a]);
     phi = phi + term;
   }
+  const auto [from, to] = bounds(problem.domain).axes[0];
   for (const PointLoad& load : problem.loads) {
+    if (load.at == from || load.at == to) continue;  // The support bears it.
+
     phi = phi - load.value / (2 * problem.conductivity) * call("abs", {x[0] - load.at});
   }
   return phi;

@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/ritz/galerkin.hpp>
@@ -116,9 +117,18 @@ void check_functions(const PosedProblem& problem, const Survey& survey, const Ri
 
 int highest_degree(const PosedProblem& problem, bool separated) {
   const int d = dimension(problem.domain);
-  if (!std::holds_alternative<Box>(problem.domain)) return d == 2 ? 80 : 25;
-  if (separated && has_separable_coefficients(problem)) return d == 2 ? most_degree : 99;
-  return d == 1 ? most_degree : d == 2 ? 79 : 17;
+  const bool box = std::holds_alternative<Box>(problem.domain);
+  separated = separated && has_separable_coefficients(problem);
+  int degree = !box        ? (d == 2 ? 80 : 25)
+               : separated ? (d == 2 ? most_degree : 99)
+                           : std::array{most_degree, 79, 17}[d - 1];
+  // Some twenty numbers at each point of the finer rule, or else four copies of K.
+  const auto bytes = [&] {
+    const double unknowns = std::pow(degree + 1, d) / (box ? 1 : d == 2 ? 2 : 5);
+    return separated ? 160 * std::pow(1.6 * degree + 15, d) : 32 * unknowns * unknowns;
+  };
+  for (const double memory = available_memory(); degree > 0 && bytes() > memory;) --degree;
+  return degree;
 }
 
 void check(const PosedProblem& problem, const Ritz& method) {
