@@ -26,16 +26,17 @@ foreach(folder . integrals results solver space)
 endforeach()
 
 # deal.II's own set-up would impose its flags, and a far larger library in a Debug build. One file
-# needs its headers, and that one does no arithmetic.
+# needs its headers, and that one does no arithmetic. What they call in other libraries is found at
+# run time among deal.II's own dependencies; naming them all would take the linker a minute.
+list(GET DEAL_II_LIBRARIES_RELEASE 0 deal_ii)
 target_include_directories(ritzkit_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS} ${GMSH_INCLUDE_DIR})
 target_compile_definitions(ritzkit_fem PRIVATE NDEBUG OMPI_SKIP_MPICXX)
 set_source_files_properties(space/forest.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(ritzkit_fem PRIVATE ritzkit::deterministic fmt::fmt xsimd TBB::tbb
-  ${DEAL_II_LIBRARIES_RELEASE} ${GMSH_LIBRARY} MPI::MPI_C)
-target_link_options(ritzkit_fem PRIVATE LINKER:--as-needed,--no-undefined)
+  ${deal_ii} ${GMSH_LIBRARY} MPI::MPI_C)
+target_link_options(ritzkit_fem PRIVATE LINKER:--as-needed)
 
 # The libraries that deal.II needs, the most basic first, for the loader in fem.cpp.
-list(GET DEAL_II_LIBRARIES_RELEASE 0 deal_ii)
 execute_process(COMMAND ldd ${deal_ii} OUTPUT_VARIABLE listing ERROR_QUIET)
 string(REGEX MATCHALL "lib[^ \t\n/]+ =>" needed "${listing}")
 list(TRANSFORM needed REPLACE "(.*) =>" "\"\\1\"")
