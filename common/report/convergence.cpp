@@ -201,7 +201,9 @@ struct View {
                               Array::LinSpaced(count, 0, count - 1.0),
                               Eigen::Map<const Array>(row.history.data(), count),
                               count > 60 ? Curve::Style::line : Curve::Style::marked, track.look});
+      if (count > 60) panel.x = {"iteration + 1", true};  // F does most of its falling early.
     }
+    for (Curve& curve : panel.curves) curve.x += panel.x.logarithmic ? 1 : 0;
     return panel;
   }
 };

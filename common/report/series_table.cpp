@@ -130,7 +130,7 @@ void add_remarks(Table& table, const std::vector<Line>& lines, const Section& se
     add(!line.row->converged, std::string(not_converged));
     add(!shared, standing(section, line));
     add(!estimates && is_estimate(line), "gap estimated");
-    add(line.row->round_off, "round-off");
+    add(line.row->round_off && !is_reference(*line.series), "round-off");
     return text.empty() ? Value() : Value(text);
   });
 }
@@ -155,7 +155,9 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
   add({"rate", 2, Notation::fixed}, &Row::rate);
   add_details(table, lines, section);
   if (std::ranges::any_of(lines, [](Line line) { return line.row->iterations > 1; })) {
-    add({"iterations"}, &Row::iterations);
+    add_column(table, lines, {"iterations"}, [](Line line) {
+      return is_reference(*line.series) ? Value() : line.row->iterations;
+    });
   }
   add_remarks(table, lines, section);
   return table;
@@ -196,7 +198,9 @@ std::string FileNames::operator()(std::string_view wish) {
 }
 
 std::string series_title(const Series& series) {
-  if (series.label.empty()) return series.method;
+  if (series.label.empty() || series.label == series.method) {
+    return is_reference(series) ? series.method : method_title(series.method);
+  }
   const bool says_it =
       hyphenated(series.label).find(hyphenated(series.method)) != std::string::npos;
   return says_it ? series.label : fmt::format("{} ({})", method_title(series.method), series.label);

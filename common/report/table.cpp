@@ -116,6 +116,9 @@ std::vector<FormattedColumn> formatted(const Table& table) {
         column.cells.push_back({printable(value.text())});
       }
     }
+    const auto blank = [](const Cell& each) { return each.text.empty(); };
+    if (j > 0 && !column.cells.empty() && std::ranges::all_of(column.cells, blank))
+      columns.pop_back();
   }
   return columns;
 }

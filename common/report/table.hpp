@@ -12,7 +12,7 @@ struct Cell {
   bool number = false;  ///< Numbers are set to the right and words to the left.
 };
 
-/// The cells of a table as people read them, column by column.
+/// The cells of a table as people read them, column by column. An empty column is left out.
 struct FormattedColumn {
   std::string heading;
   std::vector<Cell> cells;

@@ -109,7 +109,7 @@ Comparison solve(const Problem& problem, std::vector<Method> methods, const Moni
   for (Method& method : methods) {
     if (auto* field = std::get_if<MeanField>(&method)) {
       if (field->label.empty()) {
-        field->label = ++unnamed == 1 ? "mean field" : fmt::format("mean field {}", unnamed);
+        field->label = ++unnamed == 1 ? "Mean field" : fmt::format("Mean field {}", unnamed);
       }
       comparison.series.push_back(mean_field_series(problem, model, *field, minimum, monitor));
     } else {

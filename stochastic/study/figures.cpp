@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/curves.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
@@ -67,7 +68,7 @@ class Figures {
 
   [[nodiscard]] Curve curve(const Answer& answer, const Row& row, int j) const {
     Curve c = marginal_curve(*density_of(row), j, views_[j]);
-    c.label = answer.series->label;
+    c.label = series_title(*answer.series);
     c.look = answer.look;
     if (answer.exact()) c.style = Style::exact;
     return c;
@@ -84,8 +85,8 @@ class Figures {
     for (const Answer& answer : answers_) {
       if (density_of(*answer.row)) continue;
       const double mode = answer.row->details["mean"][model_.coordinates[j].name].number();
-      panel.curves.push_back(
-          {answer.series->label, Array{{mode, mode}}, Array{{0, top}}, Style::line, answer.look});
+      panel.curves.push_back({series_title(*answer.series), Array{{mode, mode}}, Array{{0, top}},
+                              Style::line, answer.look});
     }
     if (model_.coordinates.size() == 1 && !model_.prior.empty()) {
       const Array x = Array::LinSpaced(201, views_[0].from, views_[0].to);
@@ -116,7 +117,7 @@ class Figures {
                       contours_of(model_, trial, views_[0], views_[1])};
     panel.contours[0].style = Style::exact;
     panel.contours[0].field.label = "exact";
-    panel.contours[1].field.label = answer.series->label;
+    panel.contours[1].field.label = series_title(*answer.series);
     panel.contours[1].look = answer.look;
     return panel;
   }
@@ -134,7 +135,7 @@ class Figures {
       if (answer.exact() || answer.series->method == "mcmc" || !density_of(*answer.row)) continue;
       if (figure.panels.size() == most_panels) break;
       figure.panels.push_back(
-          against_exact(answer.series->label, log_density_of(*answer.row), answer));
+          against_exact(series_title(*answer.series), log_density_of(*answer.row), answer));
     }
     return figure;
   }
@@ -189,13 +190,13 @@ class Figures {
       const bool point = method == "delta" || method == "laplace";
       const Value::List& rows = iterates["rows"].items();
       if (rows.size() < 2 || !(point || method == "gaussian" || method == "diagonal")) continue;
-      Curve path{answer.series->label, Array(rows.size()), Array(rows.size()), Style::marked,
-                 answer.look};
+      Curve path{series_title(*answer.series), Array(rows.size()), Array(rows.size()),
+                 Style::marked, answer.look};
       for (Index i = 0; const Value& iterate : rows) {
         path.x(i) = iterate[0].number();
         path.y(i++) = iterate[1].number();
       }
-      const Panel panel{answer.series->label,
+      const Panel panel{series_title(*answer.series),
                         {display_name(iterates["columns"][0].text())},
                         {display_name(iterates["columns"][1].text())}};
       figure.panels.push_back(point ? path_on_energy(panel, path, *answer.row) : panel);
@@ -243,7 +244,7 @@ Curve against_sweep(const Series& series, int look,
   std::map<double, double> values;
   for (const Row& row : series.rows) values[*row.at] = row.converged ? number(row) : std::nan("");
   const bool exact = series.method == "exact";
-  Curve curve{series.label, Array(values.size()), Array(values.size()),
+  Curve curve{series_title(series), Array(values.size()), Array(values.size()),
               exact ? Style::exact : Style::marked, look};
   for (Index i = 0; const auto& [x, y] : values) {
     curve.x(i) = x;

@@ -1,10 +1,10 @@
+#include <ritzkit/common/report/drawing/look.hpp>
 #include <ritzkit/common/report/drawing/plot.hpp>
 #include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -14,21 +14,7 @@ namespace {
 
 using Style = Curve::Style;
 
-// Okabe and Ito's colours, which colour-blind readers tell apart. Dashes and markers do the same
-// in grey print; the three lists differ in length, so that a look is slow to come round again.
-constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
-                             "#E69F00", "#56B4E9", "#000000"};
-constexpr std::array dashes{"solid", "(5,3)", "(2,2)", "(10,3,2,3)", "(10,5)", "(8,3,2,3,2,3)"};
-constexpr std::array markers{7, 5, 9, 13, 11, 6, 4, 8};
-
-// Brewer's scales: one that darkens steadily, and one that is palest at zero.
-constexpr std::string_view rising_colours =
-    R"(0 "#ffffd9", 1 "#c7e9b4", 2 "#7fcdbb", 3 "#41b6c4", 4 "#1d91c0", 5 "#225ea8", 6 "#253494")";
-constexpr std::string_view signed_colours =
-    R"(0 "#2166ac", 1 "#67a9cf", 2 "#d1e5f0", 3 "#f7f7f7", 4 "#fddbc7", 5 "#ef8a62", 6 "#b2182b")";
-
 constexpr double resolution = 0.04;  // How far a drawn line may stray from its data, in points.
-constexpr std::size_t most_markers = 4000;
 
 /// A string in which gnuplot finds no escape, command or macro.
 std::string string_literal(std::string_view text) {
@@ -42,34 +28,6 @@ std::string string_literal(std::string_view text) {
     }
   }
   return result + "\"";
-}
-
-/// The `nth` guide or exact curve of a panel has its own dashes.
-std::string pen(Style style, std::size_t look, std::size_t nth, std::size_t points) {
-  const auto stroke = [](const char* colour, double width, const char* dash) {
-    return fmt::format("linecolor rgb \"{}\" linewidth {} dashtype {}", colour, width, dash);
-  };
-  const char *colour = colours[look % colours.size()], *dash = dashes[look % dashes.size()];
-  const int marker = markers[look % markers.size()];
-  switch (style) {
-    case Style::line:
-      return "lines " + stroke(colour, 1.1, dash);
-    case Style::marked:
-      return fmt::format("linespoints {} pointtype {} pointinterval {}", stroke(colour, 0.9, dash),
-                         marker, 1 + points / 32);
-    case Style::points:
-      return fmt::format("points {} pointtype {}", stroke(colour, 0.6, "solid"),
-                         points > 200 ? 6 : marker);
-    case Style::exact:
-      return "lines " + stroke("#B4B4B4", 2.6, dashes[nth % dashes.size()]);
-    case Style::guide:
-      return "lines " + stroke("#606060", 0.6, dashes[nth % dashes.size()]);
-    case Style::outline:
-      return "lines " + stroke("#000000", 0.9, "solid");
-    case Style::mesh:
-      return "lines " + stroke("#303030", 0.25, "solid");
-  }
-  return "lines";
 }
 
 /// The significant digits that place a point on this axis to a hundredth of a point or so.
@@ -195,8 +153,7 @@ class Plotter {
     const Layout& l = layout_;
     const double left = l.left + l.width + bar_gap;
     const Point low = screen(left, l.top + l.bar_height), high = screen(left + bar_width, l.top);
-    command(fmt::format("set palette maxcolors {} defined ({})", l.levels.size() - 1,
-                        panel_.signed_fill ? signed_colours : rising_colours));
+    command("set palette " + palette(l.levels.size() - 1, panel_.signed_fill));
     command(fmt::format("set colorbox user origin {:.4f}, {:.4f} size {:.4f}, {:.4f}", low.x, low.y,
                         high.x - low.x, high.y - low.y));
     set_axis("cb", *l.colours, "-0.7, 0");
@@ -227,7 +184,7 @@ class Plotter {
     if (loops.empty()) return;
     add(block(loops, values) + " using 1:2:3 with filledcurves closed fillcolor palette z notitle");
     if (panel_.signed_fill) {  // In grey print, this line is all that tells the signs apart.
-      add_line("", level_lines(field, 0), pen(Style::mesh, 0, 0, 0), true);
+      add_line("", level_lines(field, 0), pen({.style = Style::mesh}, 0, 0), true);
     }
     if (blanks.empty()) return;
     for (Path& blank : blanks) blank = inside_frame(std::move(blank));
@@ -253,11 +210,11 @@ class Plotter {
     };
     const bool plain = curve.style != Style::marked && curve.style != Style::points;
     const Index count = std::min(curve.x.size(), curve.y.size());
-    const Index stride = plain ? 1 : 1 + count / most_markers;
+    const Index stride = curve.style == Style::points ? 1 + count / most_markers : 1;
     const auto some = Eigen::seqN(0, (count + stride - 1) / stride, stride);
     add_line(curve.label,
              paths_of(shown(curve.x(some), layout_.x), shown(curve.y(some), layout_.y)),
-             pen(curve.style, look, nth, count / stride), plain);
+             pen(curve, look, nth), plain);
   }
 
   /// What is grey goes first, so that the approximations lie on top of it.
@@ -278,7 +235,7 @@ class Plotter {
           std::ranges::move(level_lines(contours.field, level), std::back_inserter(lines));
         }
         add_line(contours.field.label, std::move(lines),
-                 pen(contours.style, look(contours.look, contours.style), nth++, 0), true);
+                 pen({.style = contours.style}, look(contours.look, contours.style), nth++), true);
       }
       for (const Curve& curve : panel_.curves) {
         if (layer(curve.style) != current) continue;

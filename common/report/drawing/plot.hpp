@@ -21,7 +21,7 @@ struct Placement {
   double width = 0;
 };
 
-/// Adds one panel to the script. The look of every figure is decided here.
+/// Adds one panel to the script.
 void plot(Script& script, const Panel& panel, const Layout& layout, const Placement& placement);
 
 }  // namespace ritzkit::drawing

@@ -83,7 +83,9 @@ Range Extent::range(double margin) const {
     const auto [from, to] = seen_.value_or(Range{1, 10});
     const double decades = std::log10(to) - std::log10(from);
     const double factor = std::pow(10, std::clamp(margin * decades, (1.1 - decades) / 2, 5.0));
-    return {from / factor, to * factor};
+    const double shift =
+        whole_numbers_ && decades < 1 ? factor / 1.12 : 1;  // No room for fractions.
+    return {from / factor * shift, to * factor * shift};
   }
   const auto [from, to] = seen_.value_or(Range{0, 1});
   const double size = std::max(std::abs(from), std::abs(to));

@@ -27,17 +27,18 @@ do for [format in formats] {{
   font = "sans-serif,{font}"
   if (format eq "svg") {{
     set terminal svg size 1.5*width, 1.5*height font font fontscale 1.5 linewidth 1.5 dashlength 1.5 background "white" enhanced
-    set pointsize 0.9; set tics scale 0.7, 0.35
+    marker = 0.9; set tics scale 0.7, 0.35
   }}
   if (format eq "pdf") {{
     set terminal pdfcairo size width/72., height/72. font font fontscale 0.75 linewidth 2 dashlength 2.6 enhanced
-    set pointsize 0.54; set tics scale 0.6, 0.3
+    marker = 0.54; set tics scale 0.6, 0.3
   }}
   if (format eq "png") {{
     set terminal pngcairo size 3*width, 3*height font font fontscale 2.25 linewidth 3 dashlength 3.5 enhanced
-    set pointsize 1.7; set tics scale 0.6, 0.3
+    marker = 1.7; set tics scale 0.6, 0.3
   }}
   set output "{name}.".format
+  set pointsize marker
   set tics out nomirror front
   set key Left reverse samplen 2.4 noenhanced
   set style fill solid noborder
