@@ -1,5 +1,6 @@
 #include <ritzkit/common/report/convergence.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
+#include <ritzkit/common/report/drawing/slope.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 
 #include <fmt/core.h>
@@ -96,26 +97,6 @@ Rows power_law_rows(const Track& track) {
   return slope > -10 && std::abs(early / slope - 1) < 0.25 ? late : Rows();
 }
 
-/// A triangle under the end of a curve, with the simplest fraction near `slope` as its own.
-void add_reference_slope(Panel& panel, const Row& last, double slope, Range x, Range y) {
-  std::string label = fmt::format("−{:.1f}", -slope);
-  for (const int denominator : {1, 3, 2}) {
-    const double numerator = std::round(-slope * denominator);
-    if (std::abs(numerator / denominator + slope) > -0.08 * slope) continue;
-    slope = -numerator / denominator;
-    label =
-        fmt::format("−{}", numerator) + (denominator > 1 ? fmt::format("/{}", denominator) : "");
-    break;
-  }
-  const double run = std::pow(x.to / x.from, 0.12), right = unknowns(last) / std::pow(run, 0.2);
-  const double left = right / run, bottom = gap(last) / std::pow(y.to / y.from, 0.04);
-  const double top = bottom * std::pow(run, -slope);
-  panel.curves.push_back({.x = Eigen::Array4d(left, left, right, left),
-                          .y = Eigen::Array4d(top, bottom, bottom, top),
-                          .style = Curve::Style::guide});
-  panel.marks.push_back({label, left, std::sqrt(top * bottom)});
-}
-
 struct Measure {
   std::string name;
   Quantity quantity;
@@ -160,7 +141,8 @@ struct View {
         slope = -in_h / std::ceil(-in_h / slope - 0.1);  // In the end, unknowns ∝ h^−dimension.
       }
       panel.curves[i].label += fmt::format(", order {:.2f}", order);
-      add_reference_slope(panel, *rows.back(), slope, across.range(0), up.range(0));
+      drawing::add_reference_slope(panel, i, {unknowns(*rows.back()), gap(*rows.back())}, slope,
+                                   across.range(0), up.range(0));
     }
     return panel;
   }
@@ -250,6 +232,7 @@ std::string gap_remarks(const View& view, const Panel& panel) {
   }
   add(" Some gaps are estimates.",
       [](const Row& row) { return gap(row) > 0 && row.gap_kind == GapKind::estimate; });
+  add(" Some gaps are at round-off.", [](const Row& row) { return gap(row) > 0 && row.round_off; });
   add(" Gaps of zero are left out.", [](const Row& row) { return gap(row) <= 0; });
   add(" Rows that did not converge are left out.", [](const Row& row) { return !row.converged; });
   return text;
@@ -296,6 +279,7 @@ Figure side_by_side(const Results& results) {
     for (const Curve& curve : panel.curves) {
       for (const double y : curve.y) gaps.add(y);
     }
+    for (const Mark& mark : panel.marks) gaps.add(mark.y);
     points += count_points(panel);
   }
   for (Panel& panel : figure.panels) panel.y.range = gaps.range(0.05);

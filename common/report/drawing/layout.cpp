@@ -48,6 +48,7 @@ Extents extents_of(const Panel& panel) {
   }
   for (const Contours& contours : panel.contours) add_field(contours.field);
   if (panel.fill) add_field(*panel.fill);
+  for (const Mark& mark : panel.marks) add(mark.x, mark.y);
   return extents;
 }
 
