@@ -198,12 +198,14 @@ std::string FileNames::operator()(std::string_view wish) {
 }
 
 std::string series_title(const Series& series) {
-  if (series.label.empty() || series.label == series.method) {
-    return is_reference(series) ? series.method : method_title(series.method);
+  const std::string title = is_reference(series) ? series.method : method_title(series.method);
+  if (series.label.empty()) return title;
+  if ((series.label + " ").starts_with(series.method + " ")) {
+    return title + series.label.substr(series.method.size());
   }
   const bool says_it =
       hyphenated(series.label).find(hyphenated(series.method)) != std::string::npos;
-  return says_it ? series.label : fmt::format("{} ({})", method_title(series.method), series.label);
+  return says_it ? series.label : fmt::format("{} ({})", title, series.label);
 }
 
 bool is_lower_bound(const Section& section, const Series& series) {

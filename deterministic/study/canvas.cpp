@@ -115,8 +115,7 @@ Panel map(const Domain& domain, std::string title, std::string label, const Samp
   return {.title = std::move(title),
           .x = {names[across]},
           .y = {names[up]},
-          .curves = std::holds_alternative<Box>(domain) ? std::vector<Curve>()
-                                                        : std::vector{outline(domain, view)},
+          .curves = {outline(domain, view)},
           .fill = Field{std::move(label),
                         {box.axes[across][0], box.axes[across][1]},
                         {box.axes[up][0], box.axes[up][1]},

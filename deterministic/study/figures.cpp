@@ -87,7 +87,7 @@ class Illustrator {
       : problem_(problem), domain_(problem.domain), comparison_(comparison), section_(section) {
     for (const Series& series : comparison.series) {
       for (const Row* row : kept(series)) {
-        if (!best_ || row->gap.value_or(0) <= best_->gap.value_or(0))
+        if (!best_ || row->gap.value_or(HUGE_VAL) <= best_->gap.value_or(HUGE_VAL))
           best_ = row, best_series_ = &series;
       }
     }
