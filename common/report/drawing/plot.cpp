@@ -14,7 +14,7 @@ namespace {
 
 using Style = Curve::Style;
 
-constexpr double resolution = 0.04;  // How far a drawn line may stray from its data, in points.
+constexpr double resolution = 0.07;  // How far a drawn line may stray from its data, in points.
 
 /// A string in which gnuplot finds no escape, command or macro.
 std::string string_literal(std::string_view text) {

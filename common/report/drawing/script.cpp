@@ -34,8 +34,8 @@ do for [format in formats] {{
     marker = 0.54; set tics scale 0.6, 0.3
   }}
   if (format eq "png") {{
-    set terminal pngcairo size 3*width, 3*height font font fontscale 2.25 linewidth 3 dashlength 3.5 enhanced
-    marker = 1.7; set tics scale 0.6, 0.3
+    set terminal pngcairo size 2.5*width, 2.5*height font font fontscale 1.875 linewidth 2.5 dashlength 2.9 enhanced
+    marker = 1.42; set tics scale 0.6, 0.3
   }}
   set output "{name}.".format
   set pointsize marker
@@ -96,10 +96,14 @@ std::string to_csv(const Figure& figure) {
       const std::string start = fmt::format("{},{}", p + 1, csv_text(field.label));
       const Array x = Array::LinSpaced(field.values.rows(), field.x.from, field.x.to);
       const Array y = Array::LinSpaced(field.values.cols(), field.y.from, field.y.to);
+      std::vector<std::string> starts;
+      for (const double each : x) starts.push_back(fmt::format("{},{},", start, each));
       for (Index j = 0; j < y.size(); ++j) {
+        const std::string middle = fmt::format("{},", y[j]);
         for (Index i = 0; i < x.size(); ++i) {
           if (std::isnan(field.values(i, j))) continue;
-          fmt::format_to(out, "{},{},{},{}\n", start, x[i], y[j], field.values(i, j));
+          fmt::format_to(std::back_inserter(text.append(starts[i]).append(middle)), "{}\n",
+                         field.values(i, j));
         }
       }
     };
