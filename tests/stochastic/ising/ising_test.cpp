@@ -168,7 +168,7 @@ TEST(BlockMeanField, TheResidualIsTheDerivativeOfF) {
 TEST(BlockMeanField, NewtonStartedOnTheSaddleLeavesIt) {
   const Problem problem{.lattice = {4, 4}, .beta = 0.35};
   BlockSystem system(std::make_shared<Model>(model_of(problem)), blocks_of(problem, 2));
-system.look_for_saddles(Array::LinSpaced(16, -1, 2));
+  system.look_for_saddles(Array::LinSpaced(16, -1, 2));
   const Solution solution = ritzkit::solve(system, Vector::Zero(16));
   EXPECT_TRUE(solution.converged);
   EXPECT_NEAR(solution.functional,
