@@ -11,32 +11,6 @@ namespace ritzkit::dirichlet::fem {
 namespace {
 
 using Lines = std::vector<std::vector<double>>;  ///< Ascending coordinates, for each axis.
-using Inside = std::function<bool(const Vertex&)>;
-
-/// The rectangles between the lines; in two dimensions, only those whose centre is `inside`.
-Cells grid(const Lines& lines, const Inside& inside = {}) {
-  const Element shape{static_cast<int>(lines.size())};
-  Element::Place counts{1, 1, 1};
-  for (int a = 0; a < shape.dimension; ++a) counts[a] = static_cast<int>(lines[a].size());
-  Points vertices(counts[0] * counts[1] * counts[2], shape.dimension);
-  const std::vector<Element::Place> corners = shape.lattice();
-  std::vector<int> indices;
-  for (int v = 0; v < vertices.rows(); ++v) {
-    const Element::Place at{v % counts[0], v / counts[0] % counts[1], v / counts[0] / counts[1]};
-    bool starts_cell = true;
-    for (int a = 0; a < shape.dimension; ++a) {
-      vertices(v, a) = lines[a][at[a]];
-      starts_cell &= at[a] + 1 < counts[a];
-    }
-    const auto middle = [&](int a) { return (lines[a][at[a]] + lines[a][at[a] + 1]) / 2; };
-    if (!starts_cell || (inside && !inside({middle(0), middle(1)}))) continue;
-    for (const auto& [i, j, k] : corners)
-      indices.push_back(v + i + counts[0] * (j + counts[1] * k));
-  }
-  Cells cells = connect(shape, std::move(vertices), std::move(indices));
-  cells.affine = true;
-  return cells;
-}
 
 /// Cuts each interval between the lines into `count(length)` equal ones.
 Lines subdivide(const Lines& lines, const std::function<long(double)>& count) {
@@ -120,7 +94,7 @@ CoarseMesh mesh_box(const Box& box, const PosedProblem& problem, const Fem& meth
     lines = squared(lines, shortest);
     mesh.follows_jumps = follow_jumps(lines, problem, method);
   }
-  mesh.cells = grid(lines);
+  mesh.cells = rectangles(lines);
   for (Face& face : mesh.cells.boundary) face.part = face.side;
   return mesh;
 }
@@ -194,7 +168,7 @@ CoarseMesh mesh_polygon(const Polygon& polygon, const PosedProblem& problem, con
   CoarseMesh mesh;
   if (std::optional<Lines> lines = rectilinear(edges)) {
     mesh.follows_jumps = follow_jumps(*lines, problem, method);
-    mesh.cells = grid(*lines, [&](const Vertex& point) {
+    mesh.cells = rectangles(*lines, [&](const Vertex& point) {
       const auto crosses_ray = [&](const Edge& edge) {
         return edge.from.real() > point[0] &&
                (edge.from.imag() > point[1]) != (edge.to.imag() > point[1]);

@@ -14,7 +14,7 @@ struct CoarseMesh {
 /// Throws InputError for a malformed `Mesh`.
 [[nodiscard]] CoarseMesh coarse_mesh(const PosedProblem& problem, const Fem& method, int per_side);
 
-/// A disk, ellipse, ball or ellipsoid: a cube within a shell of one cell on each of its sides.
+/// A disk, ellipse, ball or ellipsoid: a box of cells within a shell one cell thick.
 [[nodiscard]] Cells round_mesh(const Ellipse& ellipse);
 
 /// Rings of nearly square cells.

@@ -138,6 +138,30 @@ Cells connect(const Element& shape, Points vertices, std::vector<int> indices,
   return cells;
 }
 
+Cells rectangles(const std::vector<std::vector<double>>& lines, const std::function<bool(const std::array<double, 2>&)>& inside) {
+  const Element shape{static_cast<int>(lines.size())};
+  Element::Place counts{1, 1, 1};
+  for (int a = 0; a < shape.dimension; ++a) counts[a] = static_cast<int>(lines[a].size());
+  Points vertices(counts[0] * counts[1] * counts[2], shape.dimension);
+  const std::vector<Element::Place> corners = shape.lattice();
+  std::vector<int> indices;
+  for (int v = 0; v < vertices.rows(); ++v) {
+    const Element::Place at{v % counts[0], v / counts[0] % counts[1], v / counts[0] / counts[1]};
+    bool starts_cell = true;
+    for (int a = 0; a < shape.dimension; ++a) {
+      vertices(v, a) = lines[a][at[a]];
+      starts_cell &= at[a] + 1 < counts[a];
+    }
+    const auto middle = [&](int a) { return (lines[a][at[a]] + lines[a][at[a] + 1]) / 2; };
+    if (!starts_cell || (inside && !inside({middle(0), middle(1)}))) continue;
+    for (const auto& [i, j, k] : corners)
+      indices.push_back(v + i + counts[0] * (j + counts[1] * k));
+  }
+  Cells cells = connect(shape, std::move(vertices), std::move(indices));
+  cells.affine = true;
+  return cells;
+}
+
 std::vector<int> corners_of(const Cells& cells, const Face& face) {
   std::vector<int> corners = corners_on(cells.shape, face.side);
   for (int& corner : corners) corner = cells[face.cell][corner];

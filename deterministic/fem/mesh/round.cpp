@@ -47,17 +47,25 @@ Warp radial_warp(const Stretch& forward, const Stretch& inverse, std::span<const
 
 Cells round_mesh(const Ellipse& ellipse) {
   const Element shape{static_cast<int>(ellipse.semi_axes.size())};
-  const int corners = shape.size();
   const double core = shape.dimension == 2 ? 0.4 : 0.35;  // Half the side of the inner cube.
-  Points vertices(2 * corners, shape.dimension);
-  vertices << core * (2 * shape.nodes() - 1), 2 * shape.nodes() - 1;
-  std::vector<int> indices = shape.corners();
-  for (int side = 0; side < shape.sides(); ++side) {
-    for (const int layer : {0, corners}) {
-      for (const int corner : shape.nodes_on(side)) indices.push_back(layer + corner);
+  std::vector<std::vector<double>> lines;
+  for (const double axis : ellipse.semi_axes) {
+    const double count = std::min(axis / std::ranges::min(ellipse.semi_axes), 4.0) * (shape.dimension == 2 ? 2 : 1);
+    const Array ticks = Array::LinSpaced(std::lround(count) + 1, -core, core);
+    lines.emplace_back(ticks.begin(), ticks.end());
+  }
+  const Cells inner = rectangles(lines);
+  const int count = static_cast<int>(inner.vertices.rows());
+  Points vertices(2 * count, shape.dimension);
+  vertices << inner.vertices, inner.vertices / core;
+  std::vector<int> indices = inner.indices;
+  for (const Face& face : inner.boundary) {
+    for (const int layer : {0, count}) {
+      for (const int corner : corners_of(inner, face)) indices.push_back(layer + corner);
     }
   }
   Cells cells = connect(shape, std::move(vertices), std::move(indices));
+  drop_unused_vertices(cells);
 
   // The core stays as it is. In the shell a ray runs evenly, t = 0 … 1, from it to the sphere.
   const auto forward = [&](const Formula& cubic, const Formula& round) {
