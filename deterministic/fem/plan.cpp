@@ -178,13 +178,14 @@ double Plan::unknowns(double cells, int degree) const {
 }
 
 double Plan::bytes(double cells, int degree) const {
-  constexpr double libraries = 2e8, per_unknown = 150;
+  constexpr double libraries = 2e8, per_unknown = 130;
   const int d = shape.dimension;
   // The mesh and the sparse matrices of degree 1, then the operator's data at its points.
-  const double per_cell = shape.simplex ? 400 : std::array{500, 800, 2000}[d - 1];
+  const double per_cell = shape.simplex ? 400 : std::array{500, 700, 1500}[d - 1];
   const double at_points = uniform_data ? 0 : 10 * (d * (d + 1) / 2 + 2);
   const double points = std::pow(degree + 1, d) + std::pow(2, d);
-  return libraries + per_unknown * unknowns(cells, degree) +
+  const double between_nodes = stretched && degree > 1 ? 0.7 * per_cell : 0;
+  return libraries + (per_unknown + between_nodes) * unknowns(cells, degree) +
          cells * (per_cell + at_points * points);
 }
 
@@ -202,7 +203,8 @@ Plan make_plan(const PosedProblem& problem, const Fem& method) {
     plan.coarse_cells = static_cast<double>(mesh->cells.size());
     plan.uniform_data = plan.shape.simplex && plan.shape.degree == 1;
   } else {
-    const Cells cells = coarse_mesh(problem, method, 0).cells;
+    const Cells cells = coarse_mesh(problem, method, method.cells.empty() ? 0 : 1).cells;
+    plan.stretched = !plan.shape.simplex && edge_lengths(cells).stretch > most_stretch;
     plan.coarse_cells = cells.size();
     plan.uniform_data = cells.affine;
   }

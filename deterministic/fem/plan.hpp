@@ -5,6 +5,9 @@
 
 namespace ritzkit::dirichlet::fem {
 
+/// Cells with a greater ratio of edges get a sturdier preconditioner, which takes more memory.
+inline constexpr double most_stretch = 6;
+
 /// One solve: a degree on a coarse mesh that is halved some times.
 struct Stage {
   int degree = 1;
@@ -26,7 +29,8 @@ struct Plan {
   Element shape;
   double coarse_cells = 1;   ///< Of the domain's own mesh.
   bool uniform_data = true;  ///< Whether the operator is the same throughout each cell.
-  int ranks = 1;             ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
+  bool stretched = false;
+  int ranks = 1;  ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
   std::vector<Course> courses;
 
   [[nodiscard]] double cells(const Stage& stage) const;

@@ -138,7 +138,8 @@ Cells connect(const Element& shape, Points vertices, std::vector<int> indices,
   return cells;
 }
 
-Cells rectangles(const std::vector<std::vector<double>>& lines, const std::function<bool(const std::array<double, 2>&)>& inside) {
+Cells rectangles(const std::vector<std::vector<double>>& lines,
+                 const std::function<bool(const std::array<double, 2>&)>& inside) {
   const Element shape{static_cast<int>(lines.size())};
   Element::Place counts{1, 1, 1};
   for (int a = 0; a < shape.dimension; ++a) counts[a] = static_cast<int>(lines[a].size());

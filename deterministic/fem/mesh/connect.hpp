@@ -12,8 +12,11 @@ namespace ritzkit::dirichlet::fem {
 [[nodiscard]] Cells connect(const Element& shape, Points vertices, std::vector<int> indices,
                             const Location& location = {});
 
-/// The cells between ascending `lines` on each axis; in a plane, only those whose centre is `inside`.
-[[nodiscard]] Cells rectangles(const std::vector<std::vector<double>>& lines, const std::function<bool(const std::array<double, 2>&)>& inside = {});
+/// The cells between ascending `lines` on each axis; in a plane, only those whose centre is
+/// `inside`.
+[[nodiscard]] Cells rectangles(
+    const std::vector<std::vector<double>>& lines,
+    const std::function<bool(const std::array<double, 2>&)>& inside = {});
 
 /// The vertices at the corners of a face.
 [[nodiscard]] std::vector<int> corners_of(const Cells& cells, const Face& face);

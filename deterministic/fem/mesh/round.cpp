@@ -50,7 +50,8 @@ Cells round_mesh(const Ellipse& ellipse) {
   const double core = shape.dimension == 2 ? 0.4 : 0.35;  // Half the side of the inner cube.
   std::vector<std::vector<double>> lines;
   for (const double axis : ellipse.semi_axes) {
-    const double count = std::min(axis / std::ranges::min(ellipse.semi_axes), 4.0) * (shape.dimension == 2 ? 2 : 1);
+    const double count =
+        std::min(axis / std::ranges::min(ellipse.semi_axes), 4.0) * (shape.dimension == 2 ? 2 : 1);
     const Array ticks = Array::LinSpaced(std::lround(count) + 1, -core, core);
     lines.emplace_back(ticks.begin(), ticks.end());
   }

@@ -35,11 +35,11 @@ class AdaptiveLadder : public FemLadder {
 
  private:
   /// Gives up as soon as it is clear that the tolerance is out of reach.
-  void require_hope(double marked) const {
+  void require_hope(double marked) {
     const double tolerance = *job_.method.adapt, cells = cell_count();
     const int degree = start_.degree, dimension = job_.plan.shape.dimension;
     const auto give_up = [&](std::string_view reason) {
-      throw SolveError(fmt::format("the estimated energy error is {:.2g}, and adapt = {:g} {}.",
+      give_up_together(fmt::format("the estimated energy error is {:.2g}, and adapt = {:g} {}.",
                                    error_, tolerance, reason));
     };
     if (error_ * error_ <= round_off_) give_up("is below round-off. Raise it");
@@ -47,7 +47,7 @@ class AdaptiveLadder : public FemLadder {
     const double next = cells + marked * ((1 << dimension) - 1);
     const double last =
         cells < 20'000 ? 0 : cells * std::pow(error_ / tolerance, 1.0 * dimension / degree) / 4;
-    if (!job_.plan.fits(std::max(next, last), degree + 1)) {
+    if (job_.ranks.max(!job_.plan.fits(std::max(next, last), degree + 1)) > 0) {
       give_up("would need more unknowns than fit in memory. Raise it, or the degree");
     }
   }
@@ -60,8 +60,7 @@ class AdaptiveLadder : public FemLadder {
 }  // namespace
 
 Series climb_adaptively(const Job& job, const Course& course) {
-  AdaptiveLadder ladder(job, course.stages[0]);
-  return climb(ladder, course.series, job.method.solver, job.monitor);
+  return AdaptiveLadder(job, course.stages[0]).climb(course.series);
 }
 
 }  // namespace ritzkit::dirichlet::fem

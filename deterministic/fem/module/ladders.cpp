@@ -18,6 +18,19 @@ int implied_halvings(const Job& job) {
 
 }  // namespace
 
+Series FemLadder::climb(const Series& series) {
+  Series climbed = ritzkit::climb(*this, series, job_.method.solver, job_.monitor);
+  if (job_.ranks.count > 1 && !climbed.failure.empty() && !gave_up_together_) {
+    job_.ranks.abort(climbed.label + ": " + climbed.failure, 1);
+  }
+  return climbed;
+}
+
+void FemLadder::give_up_together(const std::string& reason) {
+  gave_up_together_ = true;
+  throw SolveError(reason);
+}
+
 void FemLadder::leave_mesh() {
   system_.reset();
   meshed_.reset();

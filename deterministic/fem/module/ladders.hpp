@@ -19,7 +19,13 @@ class FemLadder : public Ladder {
  public:
   explicit FemLadder(const Job& job) : job_(job) {}
 
+  /// A failure that the other ranks may not share ends them all.
+  [[nodiscard]] Series climb(const Series& series);
+
  protected:
+  /// Throws the SolveError that all ranks throw at this point.
+  [[noreturn]] void give_up_together(const std::string& reason);
+
   /// Refines the mesh if the stage's is a halving of it, and otherwise starts afresh.
   void move_to(const Stage& stage);
 
@@ -45,7 +51,7 @@ class FemLadder : public Ladder {
 
  private:
   Stage stage_;
-  bool follows_jumps_ = false;
+  bool follows_jumps_ = false, gave_up_together_ = false;
   std::optional<MeshedProblem> meshed_;
   std::optional<FemSystem> system_;
   std::shared_ptr<const Space> space_;

@@ -10,9 +10,6 @@ std::vector<Series> climb_all(const Job& job) {
   std::vector<Series> all;
   for (const Course& course : job.plan.courses) {
     all.push_back(job.method.adapt ? climb_adaptively(job, course) : climb_stages(job, course));
-    if (job.ranks.count > 1 && !all.back().failure.empty()) {
-      job.ranks.abort(all.back().label + ": " + all.back().failure, 1);
-    }
   }
   return all;
 }

@@ -45,7 +45,7 @@ class StageLadder : public FemLadder {
       // On few cells, symmetry can make every other degree useless.
       const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
       higher = stage.degree + (few ? 2 : 1);
-      if (job_.plan.fits(cell_count(), higher)) {
+      if (job_.ranks.max(!job_.plan.fits(cell_count(), higher)) == 0) {
         set_gap(row, job_.ranks.sum(estimate(higher).sum()), GapKind::estimate);
       } else {
         series.notes.emplace_back(
@@ -113,7 +113,7 @@ Series climb_stages(const Job& job, const Course& course) {
   std::vector<StageLadder::Note> noted;
   {
     StageLadder ladder(job, course.stages);
-    series = climb(ladder, course.series, job.method.solver, job.monitor);
+    series = ladder.climb(course.series);
     noted = ladder.noted;
   }
   allow_for_singularity(series, course.stages, noted);

@@ -102,7 +102,7 @@ Sparse prolongation(const Sparse& a, const Strength& strength, const Aggregates&
                   row.values[k];
             }
             if (others == 0 || diagonal <= 0) return;
-            const double damping = 1.5 / (diagonal - others);
+            const double damping = 1.75 / (diagonal - others);
             sum.add(own, -damping * diagonal);
             for (int k = 0; k < row.size; ++k) {
               const int j = row.columns[k], other = aggregates.of_node[j];

@@ -84,6 +84,9 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
     level->prolong = level->restrict = [](Vector& from, Vector& to) { to = from; };
     return level;
   }
+  // The more a cell differs from a square, the more of the rough error each step leaves.
+  level->smoothing_steps =
+      std::clamp(static_cast<int>(meshed.edges.stretch + 1.5), degree > 2 ? 3 : 2, 4);
   const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
   level->coarser =
       multigrid(meshed, std::make_shared<Stiffness>(meshed.problem, meshed.regions, low));

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
 #include <ritzkit/deterministic/fem/module/solver/level.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -16,7 +17,7 @@ struct MeshedProblem {
   EdgeLengths edges;  ///< Over all ranks.
 
   /// Whether some cells are so long that smoothing point by point would hardly work.
-  [[nodiscard]] bool stretched() const { return edges.stretch > 6; }
+  [[nodiscard]] bool stretched() const { return edges.stretch > most_stretch; }
 };
 
 /// The levels for |K|. The degree is halved down to 1, without matrices; that of degree 1 is
