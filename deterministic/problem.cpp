@@ -169,13 +169,14 @@ PosedProblem pose(const Problem& problem) {
                      "manufactured = true derives the data from the exact solution, but there is "
                      "none. Give exact = \"…\".");
   }
-  PosedProblem posed{.domain = checked(problem.domain, place(problem, "domain")),
-                     .conductivity = problem.conductivity,
-                     .reaction = problem.reaction,
-                     .source = problem.source.value_or(0),
-                     .loads = problem.loads,
-                     .exact = problem.exact,
-                     .location = problem.location};
+  PosedProblem posed;
+  posed.domain = checked(problem.domain, place(problem, "domain"));
+  posed.conductivity = problem.conductivity;
+  posed.reaction = problem.reaction;
+  posed.source = problem.source.value_or(0);
+  posed.loads = problem.loads;
+  posed.exact = problem.exact;
+  posed.location = problem.location;
   if (problem.manufactured && !problem.source) posed.source = apply_operator(posed, *posed.exact);
   posed.conditions = conditions(problem, posed.domain);
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);

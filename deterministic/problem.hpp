@@ -50,6 +50,8 @@ struct Problem {
 
 /// A problem that has passed its checks, with nothing left to defaults. Every method takes this.
 struct PosedProblem {
+  PosedProblem() = default;  ///< Not an aggregate, so that `solve({.domain = …})` means a Problem.
+
   Domain domain;
   Formula conductivity, reaction, source;
   std::vector<PointLoad> loads;

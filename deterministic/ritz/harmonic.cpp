@@ -93,7 +93,7 @@ Polynomial<double> integrate_laplacian(Polynomial<double> p, int axis) {
   Polynomial<double> phi;
   while (!p.terms.empty()) {
     Polynomial<double> twice;
-    for (auto [exponents, factor] : p.terms) {
+    for (const auto& [exponents, factor] : p.terms) {
       std::array<int, 3> higher = exponents;
       higher[axis] += 2;
       twice.add(higher, factor / (higher[axis] * (higher[axis] - 1)));

@@ -31,7 +31,7 @@ struct Polynomial {
 
   [[nodiscard]] Polynomial derivative(int axis) const {
     Polynomial result;
-    for (auto [exponents, factor] : terms) {
+    for (const auto& [exponents, factor] : terms) {
       Exponents lower = exponents;
       if (--lower[axis] >= 0) result.add(lower, factor * exponents[axis]);
     }

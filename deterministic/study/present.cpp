@@ -67,11 +67,13 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
   for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
   if (row->functional) {
     const auto value = [&](const char* name, double number) {
-      const Math decimal = typeset_number(fmt::format("{:.8g}", number));
+      const std::string digits = fmt::format("{:.8g}", number);
+      const Math decimal = typeset_number(digits);
       const std::string fraction = exact[name].text();
       return fraction.find('/') == std::string::npos
                  ? decimal
-                 : typeset_number(fraction) + notation(" ≈ ") + decimal;
+                 : typeset_number(fraction) +
+                       notation(fmt::format("{:.13g}", number) == digits ? " = " : " ≈ ") + decimal;
     };
     worked.conclusion = {notation("F = ") + value("functional", *row->functional),
                          notation("Π = F/2 = ") + value("half", *row->functional / 2)};
