@@ -109,9 +109,12 @@ class Planner {
 
 std::vector<Task> default_tasks(const Model& model) {
   std::vector<Task> tasks{{.method = Gaussian{}, .asked = false}};
+  const auto few_rows = [](const Line& line) { return line.rows <= 5000; };
+  const bool little_data =
+      std::ranges::all_of(model.likelihood, few_rows) && std::ranges::all_of(model.sums, few_rows);
   if (model.dimension > most_on_lattice) {
     tasks.push_back({.method = Mcmc{}, .asked = false});
-  } else if (model.dimension < most_on_lattice || !model.reference) {
+  } else if (little_data && (model.dimension < most_on_lattice || !model.reference)) {
     tasks.push_back({.method = Ritz{}, .asked = false});
   }
   return tasks;

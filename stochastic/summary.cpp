@@ -109,9 +109,9 @@ void summarise(Posterior& posterior, Comparison& comparison) {
                           best->gap_kind == GapKind::exact ? "" : "at least about ", *best->gap)
         : best->trial ? "which did not pass its checks"
                       : "a point with no spread",
-        from->method == "mcmc"                     ? "Ask for more draws."
-        : posterior.dimension() <= most_on_lattice ? "Add exact or mcmc."
-                                                   : "Add mcmc."));
+        from->method == "mcmc" ? "Ask for more draws."
+        : posterior.dimension() <= most_on_lattice && from->method != "exact" ? "Add exact or mcmc."
+                                                                              : "Add mcmc."));
   }
 }
 

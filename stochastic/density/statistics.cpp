@@ -181,6 +181,7 @@ void add_point(const Model& model, const Vector& u, const Vector& actions, Value
 }
 
 double pareto_shape(Array values) {
+  if (values.maxCoeff() - values.minCoeff() <= 1e-9 * values.maxCoeff()) return 0;
   const double count = static_cast<double>(values.size());
   const Index n = static_cast<Index>(std::min(count / 5, 3 * std::sqrt(count)));
   const auto threshold = values.end() - n - 1;

@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
 
 namespace ritzkit::bayes {
 namespace {
@@ -41,7 +42,8 @@ void set_gap(Row& row, double gap, GapKind kind) {
 
 void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, Row& row) {
   describe(posterior, density, row);
-  const auto [points, log_q] = density->image(sobol_rule(posterior.dimension(), draws).points);
+  const int n = posterior.energy().cost() > costly ? draws / 2 : draws;
+  const auto [points, log_q] = density->image(sobol_rule(posterior.dimension(), n).points);
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);
   if (!row.functional) return;
@@ -50,7 +52,7 @@ void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& de
     set_gap(row, *row.functional + *log_evidence, GapKind::exact);
   } else {
     // ln Z = ln E[p/q] and F = −E[ln p/q]. From the same draws, their errors largely cancel.
-    set_gap(row, log_sum_exp(log_ratios) - std::log(draws) - log_ratios.mean(), GapKind::estimate);
+    set_gap(row, log_sum_exp(log_ratios) - std::log(n) - log_ratios.mean(), GapKind::estimate);
   }
 }
 

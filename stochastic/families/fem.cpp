@@ -85,13 +85,14 @@ struct Mesh {
 
 class FemSystem : public LogLinearSystem {
  public:
-  FemSystem(const Mesh& mesh, const Points& unit, Array base, const Array& log_mass)
+  FemSystem(const Mesh& mesh, const std::vector<int>& cells, const Points& unit, Array base,
+            const Array& log_mass)
       : LogLinearSystem(std::move(base), log_mass),
         shapes_(mesh.shapes(unit)),
-        nodes_(shapes_.cols(), mesh.power(mesh.cells)),
+        nodes_(shapes_.cols(), std::ssize(cells)),
         size_(mesh.power(mesh.side())) {
     for (Index i = 0; i < nodes_.size(); ++i)
-      nodes_(i) = mesh.node(i / nodes_.rows(), i % nodes_.rows());
+      nodes_(i) = mesh.node(cells[i / nodes_.rows()], i % nodes_.rows());
   }
 
  private:
@@ -163,18 +164,28 @@ class FemLadder : public Ladder {
 
     std::vector<Rule> factors;
     for (Index j = 0; j < mesh_.dimension(); ++j) {
-      const double wanted = std::min(2 * mesh_.width(j) / lattice().spacing(j), 600.0 / cells);
+      const double wanted = std::min(2 * mesh_.width(j) / lattice().spacing(j),
+                                     (mesh_.dimension() == 1 ? 2000.0 : 300.0) / cells);
       factors.push_back(gauss_legendre(mesh_.degree + 3 + static_cast<int>(wanted), 0, 1));
     }
     const Rule unit = tensor_product(factors);
-    const Points s = mesh_.in_every_cell(unit.points), t = chart_of(s);
+    const Points all = chart_of(mesh_.in_every_cell(unit.points));
+    const Array energies = posterior_.energy()(lattice().chart.points(all));
+    std::vector<int> used, rows;  // The cells that meet the support, and their points.
+    for (int cell = 0, n = static_cast<int>(unit.size()); cell < mesh_.power(cells); ++cell) {
+      if (-energies.segment(Index{cell} * n, n).minCoeff() <= floor_) continue;
+      used.push_back(cell);
+      for (int i = 0; i < n; ++i) rows.push_back(cell * n + i);
+    }
+    if (used.empty()) throw SolveError("the cells are too coarse to find the posterior. Use more.");
+    const Points t = all(rows, Eigen::all);
+    const Array log_p = -energies(rows);
     points_ = lattice().chart.points(t);
     const Array log_volume =
         lattice().chart.log_volume(t) + (1 + (t / stretch).square()).rowwise().prod().log() / 2 +
-        (mesh_.width.prod() * unit.weights).log().replicate(mesh_.power(cells), 1);
-    const Array log_p = -posterior_.energy()(points_);
+        (mesh_.width.prod() * unit.weights).log().replicate(std::ssize(used), 1);
     constexpr double nothing = -1e30;  // Finite, so that ln q − ln p is a number.
-    system_.emplace(mesh_, unit.points, (log_p > floor_).select(log_volume, nothing),
+    system_.emplace(mesh_, used, unit.points, (log_p > floor_).select(log_volume, nothing),
                     (log_p > floor_).select(log_p + log_volume, nothing));
 
     const Points nodes = mesh_.nodes();

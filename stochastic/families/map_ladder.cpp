@@ -40,7 +40,9 @@ class MapLadder : public Ladder {
       row.seconds += series.rows.back().seconds;
       series.rows.pop_back();
     }
-    if (!std::isfinite(solution.functional)) throw SolveError(solution.reason);
+    if (!std::isfinite(solution.functional)) {
+      throw SolveError(solution.iterations == 0 ? zero_density : solution.reason);
+    }
     Vector coefficients = in_map(solution.coefficients);
     auto density = density_of(coefficients);
     if (!family_.rough) {
@@ -97,10 +99,9 @@ class MapLadder : public Ladder {
       start_.conservativeResizeLike(Vector::Zero(map_.size()));
     }
     below_ = start_;
-    level_ = family_.rough && (!rules_.gauss() || posterior_.dimension() > 2)
-                 ? 0
-                 : rules_.adequate(*density_of(start_));
-    if (!std::isfinite(rules_.free_energy(*density_of(start_), 0))) throw SolveError(zero_density);
+    const bool sparing = posterior_.energy().cost() > costly ||
+                         (family_.rough && (!rules_.gauss() || posterior_.dimension() > 2));
+    level_ = sparing ? 0 : rules_.adequate(*density_of(start_));
   }
 
   [[nodiscard]] std::shared_ptr<const MappedDensity> density_of(const Vector& coefficients) const {
@@ -149,10 +150,9 @@ Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
                   const SolverOptions& options, const Finish& finish) {
   // Sobol points give F to a few digits, and there is no use in solving for many more.
   const bool gauss = NormalRules(posterior.energy(), 1).gauss();
-  const double least = family.rough                ? (gauss ? 1e-8 : 1e-4)
-                       : !gauss                    ? 1e-7
-                       : family.degrees.back() > 1 ? 1e-11
-                                                   : 0;
+  const bool sparing = family.degrees.back() > 1 || posterior.energy().cost() > costly;
+  double least = !gauss ? 1e-7 : sparing ? 1e-11 : 0;
+  if (family.rough) least = gauss ? 1e-8 : 1e-4;
   const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
   const Monitor monitor{posterior.monitor().stop, [&](const Series& so_far) {
                           const auto& on_row = posterior.monitor().on_row;

@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/families/map_system.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
 
 #include <algorithm>
 
@@ -49,8 +50,8 @@ Step shortened(Step step) {
 struct MapSystem::State {
   Pieces pieces;
   Points u;
-  Points force;     ///< ∂F/∂(the sum of the pieces)
-  Points hessians;  ///< Of the energy, once they are tabulated.
+  Points force;  ///< ∂F/∂(the sum of the pieces)
+  Vector coefficients;
 };
 
 MapSystem::MapSystem(Energy energy, const TriangularMap& map, const Rule& rule, bool one_minimum)
@@ -68,6 +69,7 @@ double MapSystem::functional(const Vector& coefficients) const {
 Linearisation MapSystem::linearise(const Vector& coefficients) const {
   const Pieces exponents = at_.exponents(coefficients);
   const auto state = std::make_shared<State>(State{at_.pieces(exponents)});
+  state->coefficients = coefficients;
   state->u = at_.points(coefficients, state->pieces);
   const Jet jet = energy_.gradient(state->u);
   const Points in_u = jet.gradient.colwise() * weights_;
@@ -109,10 +111,15 @@ Linearisation MapSystem::linearise(const Vector& coefficients) const {
 Points MapSystem::energy_curvature(State& state, const Points& directions) const {
   const Index n = directions.rows(), d = directions.cols();
   if (d > few_dimensions) return energy_.curvature(state.u, directions).curvature;
-  if (state.hessians.size() == 0) state.hessians = energy_.hessians(state.u);
+  // After a short step a costly table is still good enough for Newton's method.
+  const double stale = energy_.cost() > costly ? 0.05 : 0;
+  if (tabulated_at_.size() == 0 ||
+      (state.coefficients - tabulated_at_).lpNorm<Eigen::Infinity>() > stale) {
+    hessians_ = energy_.hessians(state.u);
+    tabulated_at_ = state.coefficients;
+  }
   Points sum = Points::Zero(n, d);
-  for (Index j = 0; j < d; ++j)
-    sum += state.hessians.middleRows(j * n, n).colwise() * directions.col(j);
+  for (Index j = 0; j < d; ++j) sum += hessians_.middleRows(j * n, n).colwise() * directions.col(j);
   return sum;
 }
 

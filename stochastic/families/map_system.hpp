@@ -29,6 +29,8 @@ class MapSystem : public StationaritySystem {
   MapAtPoints at_;
   const Array& weights_;
   bool one_minimum_;
+  mutable Points hessians_;  ///< Of the energy, in few dimensions.
+  mutable Vector tabulated_at_;
 };
 
 /// The same F for a Gaussian, with the paper's coefficients: the mean, then the lower triangle of

@@ -30,8 +30,11 @@ NormalRules::NormalRules(const Energy& energy, int degree)
   std::vector<int> all;
   if (gauss_) {
     all = hermite_levels[d - 1].nodes;
+    if (energy.cost() > costly) all.insert(all.begin(), (all[0] + 2) / 2);
     while (all.size() > 2 && degree > 1 && all[0] < 2 * degree + 3) all.erase(all.begin());
-    tolerance_ = hermite_levels[d - 1].tolerance * (degree == 1 ? 1 : 1e3);
+    tolerance_ = hermite_levels[d - 1].tolerance * (degree > 1               ? 1e3
+                                                    : energy.cost() > costly ? 100
+                                                                             : 1);
   } else {
     const double least = std::max(d <= 4 ? 1024.0 : 256.0, terms * (degree == 1 ? 4 : 32));
     for (int n = static_cast<int>(std::bit_ceil(static_cast<unsigned>(least)));

@@ -5,6 +5,10 @@
 
 namespace ritzkit::bayes {
 
+/// Operations for one point, above which an energy is evaluated sparingly. Such a posterior comes
+/// from much data, and tends to be nearly Gaussian.
+inline constexpr double costly = 1e4;
+
 /// Ever finer rules for the standard normal: Gauss–Hermite for a smooth energy in few dimensions,
 /// else Sobol points. An optimiser exploits the rule it is given, so F is always confirmed on the
 /// next.

@@ -177,6 +177,7 @@ Series fit(Posterior& posterior, const Laplace& method, Series series) {
     const double log_evidence =
         density->normal().log_determinant() + d * ln_2pi / 2 - *row.functional;
     row.functional.reset();
+    row.unknowns += d * (d + 1) / 2;
     if (own) {
       so_far.notes.emplace_back(
           "In the user's coordinates the Gaussian has mass beyond the bounds, so its F is "

@@ -119,6 +119,7 @@ int degree(const Formula& f, const std::set<std::string>& names) {
 }
 
 Formula stabilise(const Formula& f) {
+  if (std::ranges::count(nodes({&f, 1}), Op::log, &Formula::op) == 0) return f;
   return rewrite(f, [](const Formula&, const Formula& now) {
     if (now.op() != Op::log) return now;
     const auto [mantissa, exponent] = fold<Scaled>(now.arguments()[0], scaled_node);

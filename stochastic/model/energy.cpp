@@ -89,6 +89,7 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
   }
   const std::set<std::string> unknowns = model.unknowns();
   const auto adapt = [&](Formula f) {
+    if (own.empty() && degree(f, unknowns) <= 2) return f;
     sums->jumps = sums->jumps || bayes::may_jump(f, unknowns);
     if (bayes::has_kinks(f, unknowns)) {
       sums->kinks = true;

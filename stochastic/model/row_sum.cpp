@@ -4,6 +4,17 @@
 
 namespace ritzkit::bayes {
 
+namespace {
+
+void add_lanes(const double* from, Index n, double* to) {
+  using Lanes = Eigen::Array<double, 8, 1>;
+  Index i = 0;
+  for (; i + 8 <= n; i += 8) Lanes::Map(to + i) += Lanes::Map(from + i);
+  for (; i < n; ++i) to[i] += from[i];
+}
+
+}  // namespace
+
 Jet::Jet(Index points, Index inputs, int order)
     : value(Array::Zero(points)),
       gradient(Points::Zero(points, order >= 1 ? inputs : 0)),
@@ -45,14 +56,19 @@ const Program& RowSum::program(int order) const {
       for (const Formula& partial : gradient(f, unknowns)) outputs.push_back(partial);
     };
     if (order >= 1) add_gradient(rows_.term);
-    if (order == 2) {  // ∇²f v is the gradient of d/dt f(x + t v) at t = 0.
+    if (order == 2) {  // ∇²f v is the gradient of the slope of f along v.
+      Formula slope;
       std::map<std::string, Formula> moved;
-      for (const std::string& name : unknowns) {
-        inputs.push_back("direction # " + name);
-        moved[name] =
-            Formula::variable(name) + Formula::variable("#") * Formula::variable(inputs.back());
+      for (std::size_t k = 0; k < unknowns.size(); ++k) {
+        inputs.push_back("direction # " + unknowns[k]);
+        const Formula v = Formula::variable(inputs.back());
+        slope = slope + outputs[1 + k] * v;
+        moved[unknowns[k]] = Formula::variable(unknowns[k]) + Formula::variable("#") * v;
       }
-      add_gradient(substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}}));
+      // As d/dt f(x + t v) at t = 0, its gradient takes m operations rather than m².
+      if (unknowns.size() > 3)
+        slope = substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}});
+      add_gradient(slope);
     }
     programs_[order] = Program(outputs, inputs);
   });
@@ -86,6 +102,7 @@ void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const
   idle_[order].push_back(std::move(evaluator));
 }
 
+/// The lanes run over the points. If there are few, several rows share a block.
 void RowSum::along_points(const Pass& pass) const {
   Evaluator& evaluator = pass.evaluator;
   const auto input = [&](int unknown, Index row) {
@@ -94,22 +111,30 @@ void RowSum::along_points(const Pass& pass) const {
   };
   for (Index first = 0; first < pass.x.rows(); first += Evaluator::block) {
     const Index n = std::min<Index>(Evaluator::block, pass.x.rows() - first);
-    for (Index row = 0; row < rows_.count; ++row) {
+    for (Index row = 0, count = 0; row < rows_.count; row += count) {
+      count = std::min(Evaluator::block / n, rows_.count - row);
       for (int k = 0; k < pass.unknowns; ++k) {
-        if (row > 0 && input(k, row) == input(k, row - 1)) continue;
+        if (row > 0 && rows_.inputs[k].size() == 1) continue;
         pass.for_inputs(k, [&](int slot, const Points& from) {
-          std::copy_n(&from(first, input(k, row)), n, evaluator.varying(slot));
+          double* lanes = evaluator.varying(slot);
+          for (Index r = 0; r < count; ++r)
+            std::copy_n(&from(first, input(k, row + r)), n, lanes + r * n);
         });
       }
       for (int j = 0; j < rows_.data.cols(); ++j) {
-        evaluator.set(pass.unknowns + j, rows_.data(row, j));
+        if (count == 1) evaluator.set(pass.unknowns + j, rows_.data(row, j));
+        for (Index r = 0; r < count && count > 1; ++r) {
+          std::fill_n(evaluator.varying(pass.unknowns + j) + r * n, n, rows_.data(row + r, j));
+        }
       }
-      evaluator.run(static_cast<int>(n));
-      pass.jet.value.segment(first, n) += evaluator.output(0);
-      for (int k = 0; k < pass.unknowns; ++k) {
-        pass.for_outputs(k, [&](const auto& output, Points& to) {
-          to.col(input(k, row)).segment(first, n) += output;
-        });
+      evaluator.run(static_cast<int>(count * n));
+      for (Index r = 0; r < count; ++r) {
+        add_lanes(evaluator.output(0).data() + r * n, n, &pass.jet.value(first));
+        for (int k = 0; k < pass.unknowns; ++k) {
+          pass.for_outputs(k, [&](const auto& output, Points& to) {
+            add_lanes(output.data() + r * n, n, &to(first, input(k, row + r)));
+          });
+        }
       }
     }
   }

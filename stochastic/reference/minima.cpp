@@ -95,7 +95,11 @@ class Search {
         static_cast<int>(std::clamp(affordable, 4.0, d_ <= 12 ? 12.0 * std::min<int>(d_, 4) : 8));
     const Points random = sobol_points(static_cast<int>(d_), starts);
     const std::vector<const Array*> data = columns();
-    for (int k = 0; k < starts; ++k) {
+    // Where the first starts all agree, more are unlikely to differ.
+    const auto settled = [&](int k) {
+      return k >= (d_ <= 3 ? 16 : 6) && found_.size() == 1 && found_[0].converged;
+    };
+    for (int k = 0; k < starts && !settled(k); ++k) {
       const Vector best =
           found_.empty() || !found_[0].converged ? Vector::Zero(d_) : found_[0].point;
       Vector x = best;
@@ -201,6 +205,11 @@ bool is_plausible(const Model& model, const Vector& u) {
 
 Minimum descend(const Model& model, const Energy& energy, const Vector& start) {
   const Solution solution = solve(PointSystem(model, energy), start);
+  // After so great a fall the solver takes much for round-off that is not.
+  if (solution.converged &&
+      solution.history[0] - solution.functional > 1e13 * (1 + std::abs(solution.functional))) {
+    return descend(model, energy, solution.coefficients);
+  }
   return {start, solution.coefficients, solution.functional,
           solution.converged && is_plausible(model, solution.coefficients)};
 }

@@ -44,7 +44,9 @@ Points heavy_points(const Lattice& lattice) {
 /// The share of the mass that lies where the lattice or the arithmetic ends, and along which axis.
 std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& lattice) {
   const Array weights = lattice.cloud(lattice.log_mass).weights;
-  const double far = Chart::c * std::asinh(1e-3 * Reach::farthest / Chart::c);
+  // With more than one axis, round-off in the frame loses a ridge long before the lattice ends.
+  const double end = lattice.t.cols() == 1 ? 1e-3 * Reach::farthest : 1e10;
+  const double far = Chart::c * std::asinh(end / Chart::c);
   std::pair<double, Index> most;
   for (Index j = 0; j < lattice.t.cols(); ++j) {
     const double overflow = model.coordinates[j].bounds.any() ? 300 : infinity;
@@ -59,7 +61,7 @@ std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& latt
 Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,
                      const Normal& gaussian_fit, const Resolution& resolution) {
   const int d = energy.dimension();
-  const Effort& effort = efforts.at(d - 1);
+  const Effort& effort = energy.cost() > 1e5 ? efforts.back() : efforts.at(d - 1);
   const bool several = survey.shares()(0) < 0.99;
   const Chart chart{several ? survey.envelope() : gaussian_fit};
   const Reach reach{

@@ -48,10 +48,11 @@ Diagnosis diagnose(const Model& model, const Points& draws) {
 
 /// Doubles the draws until 0.05 sd is four standard errors, or until that would take too long.
 Points sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
-  constexpr double most_operations = 3e10;
+  constexpr double most_operations = 2e10, overhead = 3000;
   const auto affordable = [&] {
-    return std::clamp(most_operations / (2 * posterior.energy().cost() * sampler.steps()), 4000.0,
-                      170000.0);
+    return std::clamp(
+        most_operations / ((2 * posterior.energy().cost() + overhead) * sampler.steps()), 4000.0,
+        170000.0);
   };
   const auto first_draws = [&] {
     return sampler.sample(static_cast<Index>(std::min(10000.0, affordable())) / chains);
@@ -64,6 +65,7 @@ Points sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
     draws = first_draws();
   }
   while (2.0 * static_cast<double>(draws.rows()) <= affordable() &&
+         sampler.divergences() * 100 < draws.rows() &&
          diagnose(posterior.model(), draws).error > 0.0125) {
     const Index n = draws.rows();
     draws.conservativeResize(2 * n, Eigen::NoChange);
@@ -90,7 +92,7 @@ Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
              row);
     row.details.set("points", quadrature.lattice->size());
     if (row.converged) row.gap = 0;
-    row.round_off = row.converged;
+
     if (quadrature.error > 1e-5) {
       so_far.notes.push_back(fmt::format(
           "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.{}",

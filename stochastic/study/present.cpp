@@ -111,8 +111,9 @@ std::vector<std::string> findings(const Comparison& comparison) {
   std::vector<std::string> found;
   for (const Series& series : comparison.series) {
     if (series.method != "laplace" || series.rows.empty()) continue;
-    found.push_back(fmt::format("Laplace's own estimate of ln Z is {:.8g} ({}).",
-                                series.rows[0].details["log_evidence"].number(), series.label));
+    found.push_back(
+        fmt::format("The curvature at the mode gives {} its own estimate, ln Z ≈ {:.8g}.",
+                    series.label, series.rows[0].details["log_evidence"].number()));
   }
   const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
   if (trustworthy && *trustworthy) {
