@@ -16,7 +16,7 @@ const std::array<Hermite, 4> hermite_levels{{{{12, 24, 48, 96, 192, 384}, 1e-12}
                                              {{4, 6, 8, 11, 15}, 1e-5}}};
 
 /// Operations in one pass over a rule, beyond which no finer one is solved on.
-constexpr double most_operations = 4e8;
+constexpr double most_operations = 2e8;
 
 }  // namespace
 

@@ -121,11 +121,22 @@ class Poser {
     }
     // A heavy-tailed prior for a scale is harmless; for a location it may contradict the data.
     const bool scale = prior && model_.coordinates[names_.inputs(outcome)[0]].bounds.any();
-    const std::set<std::string> unknowns = model_.unknowns();
-    model_.one_peak = model_.one_peak && (distribution.one_peak || scale) &&
-                      std::ranges::all_of(arguments, [&](const Formula& argument) {
-                        return degree(argument, unknowns) <= 1;
-                      });
+    model_.one_peak =
+        model_.one_peak && (distribution.one_peak || scale) &&
+        std::ranges::all_of(arguments, [&](const Formula& f) { return is_linear(f); });
+  }
+
+  /// In the parameters; or, in a hierarchical model, in the effects and in their scales apart.
+  [[nodiscard]] bool is_linear(const Formula& f) const {
+    std::set<std::string> effects, scales;
+    for (const std::string& name : variables(f)) {
+      const Variable& v = model_.variables.at(name);
+      if (v.is_data()) continue;
+      if (v.inputs[0] >= std::ssize(model_.coordinates)) return false;  // A sum may hide anything.
+      const bool scale = model_.dimension > 3 && model_.coordinates[v.inputs[0]].bounds.any();
+      (scale ? scales : effects).insert(name);
+    }
+    return degree(f, effects) <= 1 && (scales.empty() || degree(f, scales) <= 1);
   }
 
   void add_derived(const Statement& line) {

@@ -63,7 +63,10 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
   const int d = energy.dimension();
   const Effort& effort = energy.cost() > 1e5 ? efforts.back() : efforts.at(d - 1);
   const bool several = survey.shares()(0) < 0.99;
-  const Chart chart{several ? survey.envelope() : gaussian_fit};
+  // On an improper posterior the fit may drift far from the peak, and would not resolve it.
+  const bool adrift = !model.surely_proper && survey.has_mode &&
+                      energy.at_point(gaussian_fit.mean) > survey.minima[0].energy + 6;
+  const Chart chart{several || adrift ? survey.envelope() : gaussian_fit};
   const Reach reach{
       .depth = resolution.depth.value_or(effort.depth),
       // A basis that holds the Gaussian fit needs points wherever that has mass.
