@@ -20,12 +20,12 @@ int main() {
   const Comparison ritz = dirichlet::solve(
       {.domain = dirichlet::Box{{{0, 1}}}, .source = "exp(x)"},
       {dirichlet::Ritz{.functions = {"x * (1 - x)", "x^2 * (1 - x)", "x^3 * (1 - x)"}}});
-  const Value& system = ritz["ritz"].rows.back().details;
+  const Value& found = ritz["ritz"].rows.back().details;
   Vector coefficients(n);
   Matrix stiffness(n, n);
   for (int i = 0; i < n; ++i) {
-    coefficients(i) = system["coefficients"][i].number();
-    for (int j = 0; j < n; ++j) stiffness(i, j) = system["matrix"][i][j].number();
+    coefficients(i) = found["coefficients"][i].number();
+    for (int j = 0; j < n; ++j) stiffness(i, j) = found["system"]["matrix"][i][j].number();
   }
 
   // 2. Variational Bayes, which is told the functional alone, at the points of a Gauss rule.
