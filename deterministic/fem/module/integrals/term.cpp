@@ -129,6 +129,7 @@ template <int dim, int n>
   const Unrolled<dim, n> unrolled{basis().line()->values.data(),
                                   basis().line()->derivatives.data()};
   Lanes jet[(1 + dim) * unrolled.points];
+  // The next batch's metric comes from memory while this one is worked on.
   for (std::size_t i = 0; i < metric_.size; ++i) __builtin_prefetch(metric_.at(batch + 1) + i);
   unrolled.evaluate(w.from.data(), jet);
   weigh<dim>(batch, unrolled.points, jet, signs);
