@@ -3,6 +3,9 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Headers sit beside their sources, and links make them <ritzkit/common/…> as when installed.
@@ -29,6 +32,21 @@ function(ritzkit_compile_options target)
   endif()
 endfunction()
 
+# The files of a folder share most of their headers and template instances, so they are compiled as
+# one unit. A file with options of its own stays apart; -DCMAKE_UNITY_BUILD=OFF parts them all.
+function(ritzkit_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    if(NOT folder)
+      set(folder top)
+    endif()
+    string(REPLACE / _ group ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # The library ritzkit::NAME, of all sources in and below the current folder but those in EXCLUDE.
 function(ritzkit_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
@@ -43,6 +61,10 @@ function(ritzkit_library name)
   target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers)
   target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed)
   ritzkit_compile_options(ritzkit_${name})
+  ritzkit_compile_by_folder(ritzkit_${name})
+  # The hot loops are vectorised by Eigen or by hand, so -O3 would only slow the build.
+  target_compile_options(ritzkit_${name} PRIVATE
+    $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${RITZKIT_SANITIZE}>>>:-O2>)
 endfunction()
 
 # Lets `target` say `#include "NAME.inc"` for the text of the file NAME, as a string literal.

@@ -8,22 +8,14 @@ if(NOT (deal.II_FOUND AND DEAL_II_WITH_P4EST AND MPI_C_FOUND AND GMSH_LIBRARY AN
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(ritzkit_fem MODULE ${sources})
 set_target_properties(ritzkit_fem PROPERTIES INSTALL_RPATH $ORIGIN
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 ritzkit_compile_options(ritzkit_fem)
+ritzkit_compile_by_folder(ritzkit_fem)
 # The loops worth vectorising are written so. GCC's attempts at the others take twice the time.
 target_compile_options(ritzkit_fem PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize>)
-
-# Most of a short file's time goes on Eigen's headers, so each folder is compiled as one.
-set_target_properties(ritzkit_fem PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder . integrals results solver space)
-  file(GLOB group RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
-  list(FILTER group EXCLUDE REGEX "/forest.cpp$")
-  string(REPLACE . top name ${folder})
-  set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${name})
-endforeach()
 
 # deal.II's own set-up would impose its flags, and a far larger library in a Debug build. One file
 # needs its headers, and that one does no arithmetic. What they call in other libraries is found at
@@ -44,5 +36,3 @@ list(REVERSE needed)
 list(JOIN needed , needed)
 set_source_files_properties(../fem.cpp TARGET_DIRECTORY ritzkit_deterministic
   PROPERTIES COMPILE_DEFINITIONS RITZKIT_FEM_NEEDS=${needed})
-
-install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
