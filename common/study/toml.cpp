@@ -56,8 +56,7 @@ Entry convert(const toml::node& node, const Text& key, Places& places) {
       entry.children.push_back(
           convert(member, {std::string(name.str()), places(name.source().begin)}, places));
     }
-    std::ranges::stable_sort(entry.children, {},
-                             [](const Entry& e) { return e.key.location.offset; });
+    std::ranges::sort(entry.children, {}, [](const Entry& e) { return e.key.location.offset; });
   } else if (const toml::array* array = node.as_array()) {
     entry.kind = Entry::Kind::list;
     for (const toml::node& item : *array) entry.children.push_back(convert(item, key, places));
