@@ -34,6 +34,8 @@ Csv::Csv(std::shared_ptr<const Source> source, char delimiter, std::size_t bytes
   csv_init(&parser, 0);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> release(&parser, csv_free);
   csv_set_delim(&parser, delimiter);
+  csv_set_term_func(&parser, [](unsigned char c) -> int { return c == '\n'; });
+  csv_set_space_func(&parser, [](unsigned char c) -> int { return c == ' ' || c == '\r'; });
   const auto on_cell = [](void* data, std::size_t size, void* self) {
     Csv& csv = *static_cast<Csv*>(self);
     if (size == 0 && csv.delimiter_ == ' ') return;  // A run of spaces is one delimiter.

@@ -83,6 +83,12 @@ TEST(DataFile, WhatIsMissingOrAmbiguousIsRefusedWithItsLine) {
   EXPECT_THAT(refused("x,y\ncaf\xE9,2\n"), AllOf(HasSubstr("data.csv:2:4"), HasSubstr("UTF-8")));
 }
 
+// Found by the fuzzer: text that a program hands over has not had its line ends made plain.
+TEST(DataFile, ACarriageReturnAloneEndsNoRow) {
+  EXPECT_EQ(DataFile(Text("x,y\r\n1,2\r\n").location.source).column(1).values(0), 2);
+  EXPECT_THAT(refusal([] { DataFile(Text(" a.\r2 a").location.source); }), HasSubstr("no data"));
+}
+
 TEST(Toml, MistakesShowTheRightSpelling) {
   const auto refused = [](const std::string& bytes) {
     return refusal([&] { (void)parse_toml(saved("a.toml", bytes)).at("k").sizes({}, 0, 100); });
