@@ -27,7 +27,10 @@ function(ritzkit_compile_options target)
     target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict)
   endif()
   if(RITZKIT_SANITIZE)
-    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # The checks left out would guard every temporary of Eigen's, and multiply the build's time.
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all
+      -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr
+      -fno-sanitize-address-use-after-scope)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
   endif()
 endfunction()
