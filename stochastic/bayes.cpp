@@ -104,7 +104,8 @@ const Density& density_of(const Row& row) {
 
 }  // namespace
 
-Comparison run(Model model, const std::vector<Task>& tasks, const Monitor& monitor) {
+Comparison run(Model model, const std::vector<Task>& tasks, const Monitor& monitor,
+               std::uint64_t seed) {
   Comparison comparison{.notes = model.notes};
   Posterior posterior(std::move(model), monitor);
   const bool points_only = std::ranges::all_of(tasks, [](const Task& task) {
@@ -122,7 +123,7 @@ Comparison run(Model model, const std::vector<Task>& tasks, const Monitor& monit
   // The default set must give a right answer, even where quadrature cannot.
   if (std::ranges::none_of(tasks, &Task::asked) && posterior.dimension() <= most_on_lattice &&
       !any_trustworthy(comparison)) {
-    comparison.series.push_back(run_task(posterior, {Mcmc{}, "mcmc"}));
+    comparison.series.push_back(run_task(posterior, {Mcmc{.seed = seed}, "mcmc"}));
   }
   drop_unasked_failures(tasks, comparison);
   summarise(posterior, comparison);

@@ -22,6 +22,8 @@ struct Task {
 [[nodiscard]] std::vector<Task> plan(const Model& model, std::vector<Task> requested);
 
 /// Runs planned tasks and picks the summary.
-[[nodiscard]] Comparison run(Model model, const std::vector<Task>& tasks, const Monitor& monitor);
+/// `seed` is for MCMC, should the default set need it.
+[[nodiscard]] Comparison run(Model model, const std::vector<Task>& tasks, const Monitor& monitor,
+                             std::uint64_t seed = 1);
 
 }  // namespace ritzkit::bayes

@@ -45,6 +45,23 @@ void note_missing_moments(const Row& row, Comparison& comparison) {
   }
 }
 
+/// Draws stand for the posterior itself, but cannot tell which of its moments exist. Quadrature
+/// can.
+void drop_missing_moments(Comparison& comparison) {
+  const auto exact = std::ranges::find(comparison.series, "exact", &Series::method);
+  if (exact == comparison.series.end() || exact->rows.empty() || !exact->succeeded()) return;
+  for (Series& series : comparison.series) {
+    if (series.method != "mcmc" || series.rows.empty()) continue;
+    for (const char* key : {"mean", "sd"}) {
+      Value moments = series.rows[0].details[key];
+      for (const auto& [name, value] : exact->rows[0].details[key].members()) {
+        if (!value.defined()) moments.set(name, {});
+      }
+      series.rows[0].details.set(key, moments);
+    }
+  }
+}
+
 }  // namespace
 
 bool is_trustworthy(const Series& series, const Row& row) {
@@ -62,6 +79,7 @@ bool is_trustworthy(const Series& series, const Row& row) {
 }
 
 void summarise(Posterior& posterior, Comparison& comparison) {
+  drop_missing_moments(comparison);
   const Series* from = nullptr;
   const Row* best = nullptr;
   std::tuple<bool, bool, double> least;

@@ -26,7 +26,7 @@ class BayesSide : public Side {
   }
 
   Comparison solve(const Monitor& monitor) override {
-    Comparison comparison = run(model_, study_.tasks, monitor);
+    Comparison comparison = run(model_, study_.tasks, monitor, request_.seed);
     solution_before_.clear();
     for (const char* key : {"mean", "actions"}) {
       for (const auto& [name, value] : comparison.summary[key].members()) {
