@@ -29,7 +29,6 @@ if(TARGET ritzkit_fem)
   ritzkit_tests(fem deterministic/fem ritzkit::deterministic nlohmann_json::nlohmann_json)
   target_compile_definitions(fem_tests PRIVATE
     RITZKIT_COMMAND="$<TARGET_FILE:ritzkit>" RITZKIT_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-  set_target_properties(fem_tests PROPERTIES UNITY_BUILD ON)
   add_dependencies(fem_tests ritzkit)
 endif()
 ritzkit_tests(stochastic stochastic ritzkit::stochastic)
@@ -71,6 +70,7 @@ endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
 add_executable(benchmarks ${sources})
+set_target_properties(benchmarks PROPERTIES UNITY_BUILD OFF)
 ritzkit_test_options(benchmarks)
 target_link_libraries(benchmarks PRIVATE ritzkit::deterministic ritzkit::stochastic benchmark::benchmark_main)
 

@@ -76,7 +76,7 @@ degree = 0
 )";
 
 TEST_F(Command, EveryBuiltInStudyRunsWithItsFigures) {
-  for (const fs::path file : fs::directory_iterator(root / "examples/studies")) {
+  for (const fs::path& file : fs::directory_iterator(root / "examples/studies")) {
     if (file.extension() != ".toml") continue;
     const std::string name = file.stem();
     EXPECT_EQ(shell("ritzkit run --figures svg " + name), 0) << name << '\n' << err;
@@ -100,7 +100,7 @@ TEST_F(Command, EveryCppSnippetInTheManualIsPartOfAProgramThatRuns) {
     return text;
   };
   std::string programs;
-  for (const fs::path file : fs::directory_iterator(root / "examples/programs")) {
+  for (const fs::path& file : fs::directory_iterator(root / "examples/programs")) {
     programs += without_spaces(content(file));
   }
   for (const std::string& snippet : documented("cpp")) {

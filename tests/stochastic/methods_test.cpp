@@ -238,7 +238,7 @@ TEST(Exact, FindsANarrowPeakFarAway) {
 TEST(Exact, GivesQuantilesButNoMomentThatDoesNotExist) {
   const Comparison cauchy =
       solve({.parameters = {"x"}, .model = "x ~ cauchy(0, 1)"}, {Exact{}, Mcmc{.draws = 800}});
-  EXPECT_FALSE(last(cauchy, "mcmc").details["mean"]["x"].defined());
+  EXPECT_FALSE(cauchy["mcmc"].rows.at(0).details["mean"]["x"].defined());
   EXPECT_NEAR(*last(cauchy, "exact").functional, 0, 1e-10);
   EXPECT_FALSE(cauchy.summary["mean"]["x"].defined());
   EXPECT_NEAR(cauchy.summary["quantiles"]["x"][2].number(), std::tan(0.45 * pi), 1e-4);
