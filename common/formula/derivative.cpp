@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 
 #include <algorithm>
@@ -65,7 +66,9 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
 std::vector<Formula> differentiate(std::span<const Formula> formulas,
                                    const std::vector<Formula>& order, const std::string& variable) {
   const Formula zero;
-  std::unordered_map<const void*, Formula> known;  // Those that are not zero.
+  Arena arena;
+  std::pmr::unordered_map<const void*, Formula> known(order.size(),
+                                                      &arena);  // Those that are not zero.
   const auto d = [&](const Formula& f) {
     const auto found = known.find(f.id());
     return found == known.end() ? zero : found->second;

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/scope.hpp>
@@ -7,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <unordered_map>
 #include <unordered_set>
@@ -110,7 +112,14 @@ Formula::Formula(Node node) {
   node_ = std::make_shared<const Node>(std::move(node));
 }
 
-Formula::Formula(double value) : Formula(Node{.value = value}) {}
+Formula::Formula(double value) {
+  // Derivatives are mostly made of these two.
+  static const auto zero = std::make_shared<const Node>();
+  static const auto one = std::make_shared<const Node>(Node{.value = 1});
+  node_ = value == 1                           ? one
+          : value == 0 && !std::signbit(value) ? zero
+                                               : std::make_shared<const Node>(Node{.value = value});
+}
 
 Formula::Formula(const std::string& text) {
   Scope scope;
@@ -199,7 +208,9 @@ Formula select(const Formula& condition, const Formula& a, const Formula& b) {
 
 std::vector<Formula> nodes(std::span<const Formula> formulas) {
   std::vector<Formula> order;
-  std::unordered_set<const void*> seen;
+  order.reserve(32);
+  Arena arena;
+  std::pmr::unordered_set<const void*> seen(127, &arena);
   const auto visit = [&](const auto& self, const Formula& f) -> void {
     if (!seen.insert(f.id()).second) return;
     for (const Formula& argument : f.arguments()) self(self, argument);
@@ -210,7 +221,8 @@ std::vector<Formula> nodes(std::span<const Formula> formulas) {
 }
 
 Formula substitute(const Formula& f, const std::map<std::string, Formula>& values) {
-  std::unordered_map<const void*, Formula> changed;
+  Arena arena;
+  std::pmr::unordered_map<const void*, Formula> changed(&arena);
   for (const Formula& node : nodes({&f, 1})) {
     if (node.op() == Op::variable && values.contains(node.name())) {
       changed.emplace(node.id(), values.at(node.name()));

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/machine.hpp>
@@ -58,6 +59,7 @@ class Program::Code::Compiler {
                                                      f.name(), suggestion(f.name(), inputs)));
     }
     std::vector<int> arguments;
+    arguments.reserve(f.arguments().size());
     for (const Formula& argument : f.arguments()) arguments.push_back(values_.at(argument.id()));
     if (f.op() == Op::power && f.arguments()[1].constant()) {
       return constant_power(arguments[0], *f.arguments()[1].constant());
@@ -121,10 +123,11 @@ class Program::Code::Compiler {
       value = value < 0 ? code.instructions[-1 - value].result : value;
   }
 
-  std::unordered_map<std::string, int> inputs_;
-  std::unordered_map<const void*, int> values_;
-  std::unordered_map<std::uint64_t, int> constants_;
-  std::map<std::tuple<Op, std::vector<int>, const void*>, int> emitted_;
+  Arena arena_;
+  std::pmr::unordered_map<std::string_view, int> inputs_{&arena_};
+  std::pmr::unordered_map<const void*, int> values_{127, &arena_};
+  std::pmr::unordered_map<std::uint64_t, int> constants_{&arena_};
+  std::pmr::map<std::tuple<Op, std::vector<int>, const void*>, int> emitted_{&arena_};
 };
 
 Program::Program(const std::vector<Formula>& outputs, const std::vector<std::string>& inputs)

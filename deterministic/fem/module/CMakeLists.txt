@@ -15,7 +15,7 @@ set_target_properties(ritzkit_fem PROPERTIES INSTALL_RPATH $ORIGIN
 ritzkit_compile_options(ritzkit_fem)
 ritzkit_compile_by_folder(ritzkit_fem)
 # The loops worth vectorising are written so. GCC's attempts at the others take twice the time.
-target_compile_options(ritzkit_fem PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize>)
+target_compile_options(ritzkit_fem PRIVATE -fno-tree-vectorize -ftree-slp-vectorize)
 
 # deal.II's own set-up would impose its flags, and a far larger library in a Debug build. One file
 # needs its headers, and that one does no arithmetic. What they call in other libraries is found at
