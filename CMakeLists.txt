@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ritzkit VERSION 0.1.0 LANGUAGES C CXX
+project(ritzkit VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "The Ritz method for the Dirichlet problem and for variational Bayes")
 
 option(RITZKIT_PORTABLE "Build for any processor of this architecture, not for this one" OFF)
@@ -13,21 +13,17 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(GNUInstallDirs)
+include(common/cmake/dependencies.cmake)
 include(common/cmake/targets.cmake)
-
-find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(fmt 9 REQUIRED)
-find_package(TBB REQUIRED)
-find_package(xsimd REQUIRED)
-# Debian's target links xtl, which is optional and need not be installed.
-set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 
 add_subdirectory(common)
 add_subdirectory(deterministic)
 add_subdirectory(stochastic)
 
 add_executable(ritzkit main.cpp)
+set_target_properties(ritzkit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(CREATE_LINK bin/ritzkit ${PROJECT_BINARY_DIR}/ritzkit SYMBOLIC)
+ritzkit_finds_libraries(ritzkit $ORIGIN/${RITZKIT_LIBRARIES})
 ritzkit_compile_options(ritzkit)
 ritzkit_embed_examples(ritzkit)
 target_link_libraries(ritzkit PRIVATE ritzkit::deterministic ritzkit::stochastic)

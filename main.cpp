@@ -1,7 +1,7 @@
 #include <ritzkit/common/study/command.hpp>
-#include <ritzkit/deterministic/study/kind.hpp>
-#include <ritzkit/stochastic/ising/study/kind.hpp>
-#include <ritzkit/stochastic/study/kind.hpp>
+#include <ritzkit/deterministic/study/read.hpp>
+#include <ritzkit/stochastic/ising/study/read.hpp>
+#include <ritzkit/stochastic/study/read.hpp>
 
 int main(int argc, char** argv) {
   return ritzkit::command(

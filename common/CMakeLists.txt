@@ -1,14 +1,9 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
-find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED) # As headers, since we set its options.
-find_library(CSV_LIBRARY csv REQUIRED)
-
 ritzkit_library(common)
 ritzkit_embed(ritzkit_common ${CMAKE_CURRENT_SOURCE_DIR}/report/report.html)
 target_include_directories(ritzkit_common PUBLIC
   $<BUILD_INTERFACE:${RITZKIT_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(ritzkit_common SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
+target_include_directories(ritzkit_common SYSTEM PRIVATE
+  ${CSV_INCLUDE_DIR} ${MUSTACHE_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
 target_compile_features(ritzkit_common PUBLIC cxx_std_20)
 # One alignment for everybody, or code built for another processor would crash on our vectors.
 target_compile_definitions(ritzkit_common PUBLIC EIGEN_MAX_ALIGN_BYTES=64

@@ -43,6 +43,7 @@ Matrix inner(const MatrixView& a, const MatrixView& b, bool symmetric) {
 }  // namespace
 
 Matrix product(const MatrixView& a, const MatrixView& b) {
+  if (a.size() * b.cols() <= 2048) return a.lazyProduct(b);  // Too small to be worth packing.
   Matrix result(a.rows(), b.cols());
   if (a.rows() >= b.cols()) {
     for_chunks(a.rows(), slices_per_task(b.size()), [&](Index begin, Index end) {
@@ -60,11 +61,25 @@ Matrix inner(const MatrixView& a, const MatrixView& b) { return inner(a, b, fals
 
 Matrix gram(const MatrixView& a) { return inner(a, a, true).selfadjointView<Eigen::Lower>(); }
 
+/// By panels of columns: each is factorised, and then taken off all that lies to its right.
 std::optional<Matrix> cholesky(const MatrixView& a) {
-  Matrix lower = a;
-  const Eigen::LLT<Eigen::Ref<Matrix>> in_place(lower);
-  if (in_place.info() != Eigen::Success || !lower.diagonal().allFinite()) return std::nullopt;
-  lower.triangularView<Eigen::StrictlyUpper>().setZero();
+  constexpr Index width = 192;
+  Matrix lower = a.triangularView<Eigen::Lower>();
+  for (Index first = 0; first < a.rows(); first += width) {
+    const Index n = std::min(width, a.rows() - first), next = first + n, rest = a.rows() - next;
+    Eigen::Ref<Matrix> corner = lower.block(first, first, n, n);
+    if (Eigen::LLT<Eigen::Ref<Matrix>>(corner).info() != Eigen::Success) return std::nullopt;
+    corner.triangularView<Eigen::StrictlyUpper>().setZero();
+    if (rest == 0) break;
+    const Matrix panel = solve_lower(corner, lower.block(next, first, rest, n).transpose()),
+                 minus = -panel.transpose();
+    lower.block(next, first, rest, n) = -minus;
+    for_chunks(rest, width, [&](Index begin, Index end) {
+      lower.block(next + begin, next + begin, rest - begin, end - begin).noalias() +=
+          minus.bottomRows(rest - begin) * panel.middleCols(begin, end - begin);
+    });
+  }
+  if (!lower.diagonal().allFinite()) return std::nullopt;
   return lower;
 }
 
@@ -78,6 +93,11 @@ Matrix solve_lower(const MatrixView& lower, Matrix b) {
 
 Matrix solve_cholesky(const MatrixView& lower, Matrix b) {
   if (b.size() == 0) return b;
+  if (b.cols() == 1) {  // Eigen's kernel for one vector does not copy the matrix.
+    lower.triangularView<Eigen::Lower>().solveInPlace(b.col(0));
+    lower.transpose().triangularView<Eigen::Upper>().solveInPlace(b.col(0));
+    return b;
+  }
   b = solve_lower(lower, std::move(b));
   lower.transpose().triangularView<Eigen::Upper>().solveInPlace(b);
   return b;

@@ -3,10 +3,14 @@
 #include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <fstream>
 #include <optional>
 
@@ -18,6 +22,40 @@ void for_chunks(std::ptrdiff_t count, std::ptrdiff_t chunk,
   if (count <= chunk) return work(0, count);
   tbb::parallel_for(std::ptrdiff_t{0}, count, chunk,
                     [&](std::ptrdiff_t begin) { work(begin, std::min(begin + chunk, count)); });
+}
+
+void both(bool worth, const std::function<void()>& first, const std::function<void()>& second) {
+  if (worth) return tbb::parallel_invoke(second, first);
+  first();
+  second();
+}
+
+void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
+              const std::function<void(std::size_t)>& then) {
+  using tbb::filter_mode, tbb::make_filter;
+  std::vector<std::exception_ptr> failures(count);
+  std::size_t next = 0;
+  const auto hand_out = [&](tbb::flow_control& flow) {
+    if (next == count) flow.stop();
+    return next++;
+  };
+  const auto try_work = [&](std::size_t i) {
+    try {
+      tbb::this_task_arena::isolate([&] { work(i); });  // While it waits, it begins no other.
+    } catch (...) {
+      failures[i] = std::current_exception();
+    }
+    return i;
+  };
+  const auto finish = [&](std::size_t i) {
+    if (failures[i]) std::rethrow_exception(failures[i]);
+    then(i);
+  };
+  tbb::parallel_pipeline(
+      2 * thread_count(),
+      make_filter<void, std::size_t>(filter_mode::serial_in_order, hand_out) &
+          make_filter<std::size_t, std::size_t>(filter_mode::parallel, try_work) &
+          make_filter<std::size_t, void>(filter_mode::serial_in_order, finish));
 }
 
 void limit_threads(int count) {

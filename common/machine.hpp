@@ -23,6 +23,14 @@ template <class T, class Work>
   return parts.empty() ? T{} : std::move(parts[0]);
 }
 
+/// Runs both, at once if they are `worth` starting a thread for.
+void both(bool worth, const std::function<void()>& first, const std::function<void()>& second);
+
+/// Calls `work(i)` for each i in [0, count) on all threads, a few at a time, and `then(i)` for one
+/// after the other as their work ends. An exception arrives in its turn too.
+void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
+              const std::function<void(std::size_t)>& then);
+
 /// Caps the threads of the whole process, deal.II's included.
 void limit_threads(int count);
 [[nodiscard]] int thread_count();

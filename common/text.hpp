@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,11 @@ namespace ritzkit {
   std::string lower(text);
   for (char& c : lower) c = is_letter(c) ? static_cast<char>(c | 0x20) : c;
   return lower;
+}
+
+/// "1 unknown", "3 unknowns"
+[[nodiscard]] std::string counted(std::integral auto count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 [[nodiscard]] constexpr std::string_view trimmed(std::string_view text) {

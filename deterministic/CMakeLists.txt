@@ -2,7 +2,6 @@ ritzkit_library(deterministic EXCLUDE "^fem/module/")
 target_link_libraries(ritzkit_deterministic PUBLIC ritzkit::common)
 
 # CGAL is used as headers alone. Its exact predicates switch the rounding mode.
-find_path(CGAL_INCLUDE_DIR CGAL/version.h REQUIRED)
 target_include_directories(ritzkit_deterministic SYSTEM PRIVATE ${CGAL_INCLUDE_DIR})
 set_source_files_properties(domain/triangulate.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/deterministic/methods.hpp>
 #include <ritzkit/deterministic/potential.hpp>
 #include <ritzkit/deterministic/problem.hpp>
-#include <ritzkit/deterministic/ritz/ritz.hpp>
 
-#include <variant>
+#include <filesystem>
 #include <vector>
 
 /// The Dirichlet problem: the one header that a program includes.
@@ -14,15 +14,6 @@
 ///     const Comparison found = solve(torsion, {Ritz{.degree = {4, 8}}, Fem{.refine = {3}}});
 ///     found["ritz"].rows.back().functional;  // −2.24923
 namespace ritzkit::dirichlet {
-
-using Method = std::variant<Ritz, Fem, Trefftz>;
-
-/// A quick set that suits the problem: Ritz where the solution is smooth but for corners, and
-/// finite elements elsewhere.
-[[nodiscard]] std::vector<Method> default_methods(const PosedProblem& problem);
-
-/// Throws InputError if F has no minimum, or a method does not suit the problem.
-void check(const PosedProblem& problem, const std::vector<Method>& methods);
 
 /// Runs the methods, or else the default ones. A method that fails does not stop the others.
 ///
@@ -34,8 +25,13 @@ void check(const PosedProblem& problem, const std::vector<Method>& methods);
 [[nodiscard]] Comparison solve(const Problem& problem, std::vector<Method> methods = {},
                                const Monitor& monitor = {});
 
-/// The same for a problem and methods that have passed `check`.
-[[nodiscard]] Comparison compare(const PosedProblem& problem, const std::vector<Method>& methods,
-                                 const Monitor& monitor = {});
+/// A row's solution, with its gradient. Throws InputError if the row has none.
+[[nodiscard]] const Potential& potential(const Row& row);
+
+/// Reads a Gmsh file. Throws InputError.
+[[nodiscard]] Mesh read_mesh(const std::filesystem::path& file, const Location& named_at = {});
+
+/// Whether this build has finite elements.
+[[nodiscard]] bool fem_available();
 
 }  // namespace ritzkit::dirichlet

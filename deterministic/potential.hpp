@@ -2,6 +2,8 @@
 
 #include <ritzkit/common/variational/row.hpp>
 
+#include <filesystem>
+
 namespace ritzkit::dirichlet {
 
 /// An approximation φ to the solution, by any method.
@@ -13,6 +15,16 @@ class Potential : public TrialFunction {
   [[nodiscard]] Array operator()(const Points& points) const override {
     return with_gradient(points).col(0);
   }
+};
+
+/// A finite element solution.
+class FemPotential : public Potential {
+ public:
+  /// The edges of the mesh as n × dimension points along them, with a row of NaN between edges.
+  [[nodiscard]] virtual Points edges() const = 0;
+
+  /// Writes the solution, and its error if the exact one is known, for ParaView.
+  virtual void write_vtu(const std::filesystem::path& file) const = 0;
 };
 
 }  // namespace ritzkit::dirichlet

@@ -1,3 +1,4 @@
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/problem.hpp>
@@ -37,6 +38,13 @@ std::vector<Condition> conditions(const Problem& problem, const Domain& domain) 
   if (problem.boundary.empty()) rest = Condition{};
   if (problem.manufactured) rest = Condition{*problem.exact};
   for (const auto& [name, condition] : problem.boundary) {
+    if (!condition.natural && !condition.transfer.is(0)) {
+      throw InputError(
+          place(problem, "boundary." + name),
+          fmt::format(
+              "the condition on \"{}\" has a transfer, but prescribes φ. Set natural to true.",
+              name));
+    }
     auto& slot = name == "rest" ? rest : given[part_index(problem, domain, name)];
     if (slot && name != "rest") {
       throw InputError(place(problem, "boundary." + name),
@@ -109,10 +117,10 @@ Points probes(const Problem& problem, const Domain& domain) {
     const std::vector<double>& probe = problem.probes[i];
     const Location location = place(problem, fmt::format("probes.{}", i));
     if (std::ssize(probe) != d) {
-      throw InputError(location, fmt::format("this probe has {} coordinate(s), but the domain has "
+      throw InputError(location, fmt::format("this probe has {}, but the domain has "
                                              "{}. Write each point in its own brackets, as in "
                                              "[[0.5, 0.5]].",
-                                             probe.size(), d));
+                                             counted(probe.size(), "coordinate"), d));
     }
     std::ranges::copy(probe, points.row(i).begin());
     if (!contains(domain, points.row(i), 1e-9 * diameter(domain))[0]) {

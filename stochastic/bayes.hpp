@@ -21,13 +21,13 @@ namespace ritzkit::bayes {
 [[nodiscard]] Comparison solve(const Problem& problem, std::vector<Method> methods = {},
                                const Monitor& monitor = {});
 
-/// In the free coordinates, which are the user's for a parameter without bounds.
+/// Of the parameters, in the order of their declarations.
 struct Moments {
   Vector mean;
   Matrix covariance;
 };
 
-/// Of a row's density, exactly for a Gaussian. Throws std::invalid_argument for a point mass.
+/// Of a row's density, exactly for a Gaussian without bounds. Throws InputError for a point mass.
 [[nodiscard]] Moments moments(const Row& row);
 
 /// The draws of a row of `Mcmc`, one a row, in the user's coordinates.

@@ -82,8 +82,24 @@ Quadrature Posterior::quadrature(const Resolution& resolution) {
   return result;
 }
 
+const std::optional<Peak>& Posterior::closed_form() {
+  if (closed_form_ || !energy_.is_quadratic() || !survey().has_mode) return closed_form_;
+  const Minimum& mode = survey().minima[0];
+  const Matrix hessian = energy_.hessians(mode.point.transpose());
+  const std::optional<Matrix> factor = cholesky(hessian);
+  // A pivot far below its diagonal entry has lost its digits to cancellation.
+  if (!factor || (factor->diagonal().array().square() < 1e-4 * hessian.diagonal().array()).any())
+    return closed_form_;
+  const int d = dimension();
+  const Normal normal =
+      Normal::from_factor(mode.point, solve_lower(*factor, Matrix::Identity(d, d)).transpose());
+  return closed_form_ = Peak{normal, normal.log_determinant() + d * ln_2pi / 2 - mode.energy};
+}
+
 std::optional<double> Posterior::log_evidence() {
-  if (!model_->reference || dimension() > most_on_lattice) return std::nullopt;
+  if (!model_->reference) return std::nullopt;
+  if (closed_form()) return closed_form_->log_mass;
+  if (dimension() > most_on_lattice) return std::nullopt;
   try {
     if (quadrature().converged()) return quadrature().log_evidence;
   } catch (const SolveError&) {  // The series of `exact` reports it.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/stochastic/reference/quadrature.hpp>
+#include <ritzkit/stochastic/reference/evidence.hpp>
 
 #include <memory>
 #include <optional>
@@ -39,7 +39,10 @@ class Posterior {
   /// The same on a lattice that is fit for a basis too.
   [[nodiscard]] Quadrature quadrature(const Resolution& resolution);
 
-  /// ln Z, if the problem asks for the reference and quadrature can give it.
+  /// The posterior itself and its ln Z, if the energy is a well-conditioned quadratic.
+  [[nodiscard]] const std::optional<Peak>& closed_form();
+
+  /// ln Z, if the problem asks for the reference and the closed form or quadrature gives it.
   [[nodiscard]] std::optional<double> log_evidence();
 
   /// Throws InputError if the posterior is seen to be improper.
@@ -57,6 +60,7 @@ class Posterior {
   std::optional<Energy> smooth_;
   std::optional<Survey> survey_;
   std::optional<Normal> frame_;
+  std::optional<Peak> closed_form_;
   std::optional<Quadrature> quadrature_;
   std::string quadrature_failure_;
 };

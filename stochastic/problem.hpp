@@ -36,6 +36,7 @@ struct Expression {
 
   Expression() = default;
   Expression(const char* text) : form(Text(text)) {}
+  Expression(const std::string& text) : form(Text(text)) {}
   Expression(Text text) : form(std::move(text)) {}
   Expression(Formula formula) : form(std::move(formula)) {}
   template <std::invocable<const Vector&> Lambda>

@@ -1,4 +1,3 @@
-#include <ritzkit/stochastic/families/point.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <fmt/format.h>

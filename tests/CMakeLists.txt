@@ -1,7 +1,3 @@
-find_package(benchmark REQUIRED)
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-
 function(ritzkit_test_options target)
   ritzkit_compile_options(${target})
   target_compile_options(${target} PRIVATE -O0) # The work is in the libraries.
@@ -25,7 +21,6 @@ ritzkit_tests(common common ritzkit::common rapidcheck)
 ritzkit_tests(report common/report ritzkit::common)
 ritzkit_tests(deterministic deterministic ritzkit::deterministic)
 if(TARGET ritzkit_fem)
-  find_package(nlohmann_json REQUIRED)
   ritzkit_tests(fem deterministic/fem ritzkit::deterministic nlohmann_json::nlohmann_json)
   target_compile_definitions(fem_tests PRIVATE
     RITZKIT_COMMAND="$<TARGET_FILE:ritzkit>" RITZKIT_MPIEXEC="${MPIEXEC_EXECUTABLE}")
@@ -73,6 +68,7 @@ add_executable(benchmarks ${sources})
 set_target_properties(benchmarks PROPERTIES UNITY_BUILD OFF)
 ritzkit_test_options(benchmarks)
 target_link_libraries(benchmarks PRIVATE ritzkit::deterministic ritzkit::stochastic benchmark::benchmark_main)
+add_dependencies(benchmarks ritzkit) # For the finite element module.
 
 if(NOT TARGET ritzkit_fem) # These use the whole product.
   set_tests_properties(command install PROPERTIES DISABLED ON)

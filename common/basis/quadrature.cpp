@@ -1,10 +1,9 @@
 #include <ritzkit/common/basis/quadrature.hpp>
+#include <ritzkit/common/basis/remembered.hpp>
 
 #include <Eigen/Eigenvalues>
 
 #include <cmath>
-#include <map>
-#include <mutex>
 #include <utility>
 
 namespace ritzkit {
@@ -59,12 +58,17 @@ Vector hermite_beta(int n) {
 }
 
 template <Vector (*beta)(int)>
-const Rule& remembered(int n) {
-  static std::mutex mutex;
-  static std::map<int, Rule> rules;
-  const std::scoped_lock lock(mutex);
-  if (!rules.contains(n)) rules[n] = gauss(beta(n));
-  return rules[n];
+Rule gauss_of(int n) {
+  return gauss(beta(n));
+}
+
+Rule make_hermite(int dimension, int n) {
+  const Rule full = tensor_product(std::vector(dimension, gauss_hermite(n)));
+  std::vector<int> kept;
+  for (int i = 0; i < full.size(); ++i) {
+    if (full.weights(i) > 1e-24) kept.push_back(i);
+  }
+  return {full.points(kept, Eigen::all), full.weights(kept)};
 }
 
 Rule stretched(const Rule& rule, double from, double to) {
@@ -74,17 +78,31 @@ Rule stretched(const Rule& rule, double from, double to) {
 }  // namespace
 
 Rule gauss_legendre(int n, double from, double to) {
-  return stretched(remembered<legendre_beta>(n), from, to);
+  return stretched(remembered<gauss_of<legendre_beta>>(n), from, to);
 }
 
 Rule gauss_lobatto(int n, double from, double to) {
-  Rule rule = stretched(remembered<lobatto_beta>(n), from, to);
+  Rule rule = stretched(remembered<gauss_of<lobatto_beta>>(n), from, to);
   rule.points(0) = from;
   rule.points(n - 1) = to;
   return rule;
 }
 
-Rule gauss_hermite(int n) { return remembered<hermite_beta>(n); }
+Rule gauss_hermite(int n) { return remembered<gauss_of<hermite_beta>>(n); }
+
+const Rule& hermite_rule(int dimension, int n) { return remembered<make_hermite>(dimension, n); }
+
+Rule graded_gauss(int n, double from, double to) {
+  Rule rule = gauss_legendre(2 * n, 0, 1);
+  for (Index i = 0; i < rule.size(); ++i) {
+    const double t = rule.points(i), s = std::min(t, 1 - t);
+    const double rise = s * s * s * s * (35 + s * (-84 + s * (70 - 20 * s)));
+    const double offset = std::max((to - from) * rise, 2e-15);  // Never the end itself.
+    rule.points(i) = t < 0.5 ? from + offset : to - offset;
+    rule.weights[i] *= 140 * std::pow(s * (1 - s), 3) * (to - from);
+  }
+  return rule;
+}
 
 Rule composite_gauss(int n, const std::vector<double>& breaks) {
   std::vector<Rule> pieces;
@@ -105,6 +123,17 @@ Rule tensor_product(const std::vector<Rule>& factors) {
       wider.weights.segment(j * n, n) = factor.weights(j) * rule.weights;
     }
     rule = std::move(wider);
+  }
+  return rule;
+}
+
+Rule collapsed(const Rule& line, int dimension) {
+  Rule rule = tensor_product(std::vector(dimension, line));
+  Array left = Array::Ones(rule.size());
+  for (int a = 0; a < dimension; ++a) {
+    rule.weights *= left;
+    rule.points.col(a) *= left;
+    left -= rule.points.col(a);
   }
   return rule;
 }

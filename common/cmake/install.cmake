@@ -3,21 +3,34 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ritzkit)
 
-# Paths are relative, so the installed tree can be moved.
-file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(ritzkit PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
 install(TARGETS ritzkit ritzkit_common ritzkit_deterministic ritzkit_stochastic EXPORT ritzkit)
 if(TARGET ritzkit_fem)
   install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
-install(DIRECTORY common deterministic stochastic DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ritzkit
-  FILES_MATCHING PATTERN *.hpp PATTERN cmake EXCLUDE PATTERN module EXCLUDE)
+
+# The headers that a program includes, and those that they include.
+set(wanted
+  common/basis/polynomials.hpp common/basis/quadrature.hpp common/formula/program.hpp
+  common/machine.hpp common/report/report.hpp common/study/run.hpp
+  deterministic/study/side.hpp stochastic/study/side.hpp stochastic/ising/study/side.hpp)
+set(public "")
+while(wanted)
+  list(POP_FRONT wanted header)
+  list(APPEND public ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ritzkit/${folder})
+  file(STRINGS ${header} included REGEX "^#include <ritzkit/")
+  list(TRANSFORM included REPLACE "#include <ritzkit/(.*)>" "\\1")
+  list(APPEND wanted ${included})
+  list(REMOVE_ITEM wanted ${public})
+endwhile()
+
 install(FILES docs/ritzkit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN ritzkit.1 EXCLUDE)
 
 install(EXPORT ritzkit NAMESPACE ritzkit:: FILE ritzkit-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(ritzkit-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ritzkit-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES common/cmake/ritzkit-config.cmake ${PROJECT_BINARY_DIR}/ritzkit-config-version.cmake
   DESTINATION ${package_folder})
 

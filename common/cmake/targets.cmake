@@ -6,7 +6,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# The build tree is laid out as an installed one.
+file(RELATIVE_PATH RITZKIT_LIBRARIES ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE ${PROJECT_BINARY_DIR}/bin/${RITZKIT_LIBRARIES})
 
 # Headers sit beside their sources, and links make them <ritzkit/common/…> as when installed.
 set(RITZKIT_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
@@ -19,6 +22,8 @@ function(ritzkit_compile_options target)
   # Designated initialisers leave members to their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
     -fno-math-errno -fno-semantic-interposition $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+  # A project that includes us and names no build type would get Eigen unoptimised.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   if(NOT RITZKIT_PORTABLE)
     target_compile_options(${target} PRIVATE -march=native)
   endif()
@@ -33,6 +38,13 @@ function(ritzkit_compile_options target)
       -fno-sanitize-address-use-after-scope)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
   endif()
+endfunction()
+
+# The same in the build tree and once installed. A path that CMake is to rewrite ends in an empty
+# entry, which would load libraries from whatever folder the user is in.
+function(ritzkit_finds_libraries target path)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "${path}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
 # The files of a folder share most of their headers and template instances, so they are compiled as
@@ -59,10 +71,11 @@ function(ritzkit_library name)
   endif()
   add_library(ritzkit_${name} SHARED ${sources})
   add_library(ritzkit::${name} ALIAS ritzkit_${name})
-  set_target_properties(ritzkit_${name} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
+  set_target_properties(ritzkit_${name} PROPERTIES EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers)
+  target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers tsl::robin_map)
   target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed)
+  ritzkit_finds_libraries(ritzkit_${name} $ORIGIN)
   ritzkit_compile_options(ritzkit_${name})
   ritzkit_compile_by_folder(ritzkit_${name})
   # The hot loops are vectorised by Eigen or by hand, so -O3 would only slow the build.

@@ -1,10 +1,9 @@
-#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/formula.hpp>
+#include <ritzkit/common/hash_map.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <unordered_map>
 
 namespace ritzkit {
 namespace {
@@ -66,9 +65,7 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
 std::vector<Formula> differentiate(std::span<const Formula> formulas,
                                    const std::vector<Formula>& order, const std::string& variable) {
   const Formula zero;
-  Arena arena;
-  std::pmr::unordered_map<const void*, Formula> known(order.size(),
-                                                      &arena);  // Those that are not zero.
+  HashMap<const void*, Formula> known(2 * order.size());  // Those that are not zero.
   const auto d = [&](const Formula& f) {
     const auto found = known.find(f.id());
     return found == known.end() ? zero : found->second;
@@ -82,7 +79,10 @@ std::vector<Formula> differentiate(std::span<const Formula> formulas,
       result = select(arguments[0], d(arguments[1]), d(arguments[2]));
     } else {
       for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (known.contains(arguments[i].id())) result = result + chain(f, i, d(arguments[i]));
+        const auto inner = known.find(arguments[i].id());
+        if (inner == known.end()) continue;
+        Formula term = chain(f, i, inner->second);
+        result = result.is(0) ? std::move(term) : result + term;
       }
     }
     if (!result.is(0)) known.emplace(f.id(), result);

@@ -1,8 +1,8 @@
-#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
+#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/common/limits.hpp>
 
 #include <fmt/core.h>
@@ -10,8 +10,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <unordered_map>
-#include <unordered_set>
 
 namespace ritzkit {
 
@@ -209,8 +207,7 @@ Formula select(const Formula& condition, const Formula& a, const Formula& b) {
 std::vector<Formula> nodes(std::span<const Formula> formulas) {
   std::vector<Formula> order;
   order.reserve(32);
-  Arena arena;
-  std::pmr::unordered_set<const void*> seen(127, &arena);
+  HashSet<const void*> seen(64);
   const auto visit = [&](const auto& self, const Formula& f) -> void {
     if (!seen.insert(f.id()).second) return;
     for (const Formula& argument : f.arguments()) self(self, argument);
@@ -221,8 +218,7 @@ std::vector<Formula> nodes(std::span<const Formula> formulas) {
 }
 
 Formula substitute(const Formula& f, const std::map<std::string, Formula>& values) {
-  Arena arena;
-  std::pmr::unordered_map<const void*, Formula> changed(&arena);
+  HashMap<const void*, Formula> changed;
   for (const Formula& node : nodes({&f, 1})) {
     if (node.op() == Op::variable && values.contains(node.name())) {
       changed.emplace(node.id(), values.at(node.name()));

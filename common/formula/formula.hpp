@@ -101,7 +101,7 @@ Formula select(const Formula& condition, const Formula& a, const Formula& b);
 /// `softplus`. Throws InputError for an unknown name or a wrong number of arguments.
 Formula call(std::string_view function, std::vector<Formula> arguments,
              const Location& location = {});
-[[nodiscard]] std::vector<std::string> function_names();
+[[nodiscard]] const std::vector<std::string>& function_names();
 
 /// The exact partial derivative.
 [[nodiscard]] Formula derivative(const Formula& f, const std::string& variable);

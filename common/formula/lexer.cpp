@@ -44,8 +44,9 @@ constexpr Spelling cures[] = {
 // clang-format on
 
 const Spelling* match(std::span<const Spelling> spellings, std::string_view rest) {
-  const auto found =
-      std::ranges::find_if(spellings, [&](const Spelling& s) { return rest.starts_with(s.typed); });
+  const auto found = std::ranges::find_if(spellings, [&](const Spelling& s) {
+    return rest.starts_with(s.typed[0]) && rest.starts_with(s.typed);
+  });
   return found == spellings.end() ? nullptr : &*found;
 }
 

@@ -1,6 +1,6 @@
-#include <ritzkit/common/formula/arena.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/common/machine.hpp>
 
 #include <fmt/core.h>
@@ -9,18 +9,19 @@
 #include <bit>
 #include <cmath>
 #include <map>
-#include <unordered_map>
 
 namespace ritzkit {
 
 /// Straight-line code on registers. The inputs come first, then the constants, then temporaries.
 struct Program::Code {
   struct Instruction {
-    Op op;
-    std::vector<int> arguments;
-    std::shared_ptr<const Formula::Function> function;
+    std::array<int, 3> operands;  ///< Of a kernel; the last is repeated where it takes fewer.
     Kernel kernel{};
+    std::shared_ptr<const Formula::Function> function;  ///< In place of a kernel,
+    std::vector<int> passed;                            ///< with its arguments.
     int result = 0;
+
+    std::span<int> arguments() { return function ? std::span<int>(passed) : operands; }
   };
 
   int inputs = 0;
@@ -39,8 +40,9 @@ class Program::Code::Compiler {
   Compiler(const std::vector<Formula>& outputs, const std::vector<std::string>& inputs) {
     code.inputs = static_cast<int>(inputs.size());
     for (int i = 0; i < code.inputs; ++i) inputs_.emplace(inputs[i], i);
-    for (const Formula& node : nodes(outputs))
-      values_.emplace(node.id(), value(node, outputs, inputs));
+    const std::vector<Formula> order = nodes(outputs);
+    code.instructions.reserve(order.size());
+    for (const Formula& node : order) values_.emplace(node.id(), value(node, outputs, inputs));
     for (const Formula& output : outputs) code.outputs.push_back(values_.at(output.id()));
     allocate_registers();
   }
@@ -58,13 +60,18 @@ class Program::Code::Compiler {
       throw InputError(user->location(), fmt::format("the name \"{}\" means nothing here.{}",
                                                      f.name(), suggestion(f.name(), inputs)));
     }
-    std::vector<int> arguments;
-    arguments.reserve(f.arguments().size());
-    for (const Formula& argument : f.arguments()) arguments.push_back(values_.at(argument.id()));
-    if (f.op() == Op::power && f.arguments()[1].constant()) {
-      return constant_power(arguments[0], *f.arguments()[1].constant());
+    const std::vector<Formula>& arguments = f.arguments();
+    const auto known = [&](std::size_t i) {
+      return values_.at(arguments[std::min(i, arguments.size() - 1)].id());
+    };
+    if (f.function()) {
+      Instruction& call = code.instructions.emplace_back(Instruction{.function = f.function()});
+      for (std::size_t i = 0; i < arguments.size(); ++i) call.passed.push_back(known(i));
+      return -static_cast<int>(code.instructions.size());
     }
-    return emit(f.op(), std::move(arguments), f.function());
+    if (f.op() == Op::power && arguments[1].constant())
+      return constant_power(known(0), *arguments[1].constant());
+    return emit(f.op(), known(0), known(1), known(2));
   }
 
   int constant(double value) {
@@ -76,35 +83,33 @@ class Program::Code::Compiler {
 
   /// Whole and half powers by squaring, which is faster than pow and as exact.
   int constant_power(int base, double n) {
-    if (2 * n != std::round(2 * n) || std::abs(n) > 64) return emit(Op::power, {base, constant(n)});
-    if (n < 0) return emit(Op::divide, {constant(1), constant_power(base, -n)});
-    if (n == 0.5) return emit(Op::sqrt, {base});
+    if (2 * n != std::round(2 * n) || std::abs(n) > 64) return emit(Op::power, base, constant(n));
+    if (n < 0) return emit(Op::divide, constant(1), constant_power(base, -n));
+    if (n == 0.5) return emit(Op::sqrt, base, base);
     if (n == 1) return base;
     const double first = n == std::floor(n) ? std::floor(n / 2) : 0.5;
-    return emit(Op::multiply, {constant_power(base, first), constant_power(base, n - first)});
+    return emit(Op::multiply, constant_power(base, first), constant_power(base, n - first));
   }
 
-  int emit(Op op, std::vector<int> arguments,
-           const std::shared_ptr<const Formula::Function>& function = {}) {
-    if (op == Op::add || op == Op::multiply) std::ranges::sort(arguments);
+  int emit(Op op, int a, int b, int c = 0) {
+    if (op == Op::add || op == Op::multiply)
+      std::tie(a, b) = std::pair(std::min(a, b), std::max(a, b));
+    const std::array operands{a, b, op == Op::select ? c : b};
     const int next = -1 - static_cast<int>(code.instructions.size());
-    const auto [found, added] = emitted_.emplace(std::tuple(op, arguments, function.get()), next);
-    if (added) {
-      code.instructions.push_back(
-          {op, std::move(arguments), function, function ? Kernel{} : kernel(op)});
-    }
+    const auto [found, added] = emitted_.emplace(Key(op, operands), next);
+    if (added) code.instructions.push_back({operands, kernel(op)});
     return found->second;
   }
 
   /// A register is used again after its value's last use, so that a block stays in the cache.
   void allocate_registers() {
     std::vector<int> uses(code.instructions.size()), idle;
-    const auto count = [&](const std::vector<int>& values) {
+    const auto count = [&](std::span<const int> values) {
       for (const int value : values) {
         if (value < 0) ++uses[-1 - value];
       }
     };
-    for (const Instruction& instruction : code.instructions) count(instruction.arguments);
+    for (Instruction& instruction : code.instructions) count(instruction.arguments());
     count(code.outputs);
 
     code.registers = code.inputs + static_cast<int>(code.constants.size());
@@ -112,7 +117,7 @@ class Program::Code::Compiler {
       if (idle.empty()) idle.push_back(code.registers++);
       instruction.result = idle.back();
       idle.pop_back();
-      for (int& value : instruction.arguments) {
+      for (int& value : instruction.arguments()) {
         if (value >= 0) continue;
         const int k = -1 - value;
         value = code.instructions[k].result;
@@ -123,11 +128,19 @@ class Program::Code::Compiler {
       value = value < 0 ? code.instructions[-1 - value].result : value;
   }
 
-  Arena arena_;
-  std::pmr::unordered_map<std::string_view, int> inputs_{&arena_};
-  std::pmr::unordered_map<const void*, int> values_{127, &arena_};
-  std::pmr::unordered_map<std::uint64_t, int> constants_{&arena_};
-  std::pmr::map<std::tuple<Op, std::vector<int>, const void*>, int> emitted_{&arena_};
+  using Key = std::pair<Op, std::array<int, 3>>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const {
+      auto sum = static_cast<std::uint64_t>(key.first);
+      for (const int operand : key.second) sum = sum * 65599 + operand;
+      return MixingHash()(sum);
+    }
+  };
+
+  std::map<std::string_view, int> inputs_;
+  HashMap<const void*, int> values_{128};
+  HashMap<std::uint64_t, int> constants_{32};
+  tsl::robin_map<Key, int, KeyHash> emitted_{64};
 };
 
 Program::Program(const std::vector<Formula>& outputs, const std::vector<std::string>& inputs)
@@ -138,6 +151,12 @@ int Program::outputs() const { return static_cast<int>(code_->outputs.size()); }
 int Program::operations() const { return static_cast<int>(code_->instructions.size()); }
 
 Points Program::operator()(const Eigen::Ref<const Points>& points) const {
+  if (points.cols() < inputs()) {
+    throw InputError(
+        {}, fmt::format(
+                "each point needs {} coordinates, and these have {}. Give one point in each row.",
+                inputs(), points.cols()));
+  }
   Points values(points.rows(), outputs());
   const Index blocks_per_task = std::max(8, 4000 / (operations() + 1));
   for_chunks(points.rows(), blocks_per_task * Evaluator::block, [&](Index begin, Index end) {
@@ -177,19 +196,18 @@ void Evaluator::run(int count) {
   count_ = count;
   const auto operand = [&](int i) { return Operand{&registers_(0, i), varies_[i]}; };
   for (const Program::Code::Instruction& instruction : code_->instructions) {
-    const std::vector<int>& arguments = instruction.arguments;
     if (instruction.function) {
-      std::vector<double> point(arguments.size());
+      std::vector<double> point(instruction.passed.size());
       double* result = varying(instruction.result);
       for (int i = 0; i < count; ++i) {
-        std::ranges::transform(arguments, point.begin(),
+        std::ranges::transform(instruction.passed, point.begin(),
                                [&](int a) { return registers_(i & varies_[a], a); });
         result[i] = (*instruction.function)(point);
       }
       continue;
     }
-    const std::array x{operand(arguments[0]), operand(arguments[arguments.size() > 1]),
-                       operand(arguments.back())};
+    const auto [a, b, c] = instruction.operands;
+    const std::array x{operand(a), operand(b), operand(c)};
     if (x[0].mask | x[1].mask | x[2].mask) {
       instruction.kernel.block(x, count, varying(instruction.result));
     } else {

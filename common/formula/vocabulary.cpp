@@ -1,4 +1,5 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
+#include <ritzkit/common/text.hpp>
 
 #include <fmt/core.h>
 
@@ -91,13 +92,12 @@ Formula operate(std::string_view symbol, const std::vector<Formula>& arguments) 
 Formula call(std::string_view function, std::vector<Formula> arguments, const Location& location) {
   const auto require = [&](std::size_t arity, bool or_more = false) {
     if (arguments.size() == arity || (or_more && arguments.size() > arity)) return;
-    throw InputError(
-        location,
-        fmt::format("{} takes {}{} argument{}, not {}.{}", function, or_more ? "at least " : "",
-                    arity, arity == 1 ? "" : "s", arguments.size(),
-                    function == "if"           ? " Write if(condition, a, b)."
-                    : arguments.size() > arity ? " Decimals take a point, not a comma."
-                                               : ""));
+    throw InputError(location,
+                     fmt::format("{} takes {}{}, not {}.{}", function, or_more ? "at least " : "",
+                                 counted(arity, "argument"), arguments.size(),
+                                 function == "if"           ? " Write if(condition, a, b)."
+                                 : arguments.size() > arity ? " Decimals take a point, not a comma."
+                                                            : ""));
   };
   if (function == "abs") {
     require(1);
@@ -116,9 +116,12 @@ Formula call(std::string_view function, std::vector<Formula> arguments, const Lo
   return Formula::apply(word->op, std::move(arguments));
 }
 
-std::vector<std::string> function_names() {
-  std::vector<std::string> names{"abs", "min", "max"};
-  for (const Word& word : built_ins) names.emplace_back(word.text);
+const std::vector<std::string>& function_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all{"abs", "min", "max"};
+    for (const Word& word : built_ins) all.emplace_back(word.text);
+    return all;
+  }();
   return names;
 }
 

@@ -21,7 +21,6 @@ double cell_size(const Row& row) { return row.h.value_or(NAN); }
 double seconds(const Row& row) { return row.seconds; }
 double gap(const Row& row) { return row.gap.value_or(NAN); }
 double functional(const Row& row) { return row.functional.value_or(NAN); }
-double swept(const Row& row) { return row.at.value_or(NAN); }
 
 /// The rows of one series that a figure shows, and the look that it has in all of them.
 struct Track {
@@ -193,18 +192,10 @@ struct View {
 /// F of each series' largest basis at each value.
 Panel sweep_panel(const Section& section, const Sweep& sweep) {
   Panel panel{.x = {display_name(sweep.name)}, .y = {"F"}};
-  for (int i = 0; i < std::ssize(section.series); ++i) {
-    Track track{section.series[i], i};
-    for (const Row& row : track.series.rows) {
-      if (!row.converged || !row.functional) continue;
-      if (!track.rows.empty() && track.rows.back()->at == row.at) track.rows.pop_back();
-      track.rows.push_back(&row);
-    }
-    if (track.rows.size() < 2) continue;
-    std::ranges::sort(track.rows, {}, [](const Row* row) { return swept(*row); });
-    Curve& added = panel.curves.emplace_back(curve(track, swept, functional));
-    if (track.rows.size() > 15) added.style = Curve::Style::line;
-    if (is_reference(track.series)) added.style = Curve::Style::exact;
+  for (int look = 0; const Series& series : section.series) {
+    Curve f =
+        against_sweep(series, look++, [](const Row& row) { return row.functional.value_or(NAN); });
+    if (f.y.isFinite().count() >= 2) panel.curves.push_back(std::move(f));
   }
   return panel;
 }

@@ -1,4 +1,5 @@
 #include <ritzkit/common/files.hpp>
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/convergence.hpp>
 #include <ritzkit/common/report/drawing/gnuplot.hpp>
 #include <ritzkit/common/report/html.hpp>
@@ -23,6 +24,16 @@ void write_tables(const Section& section, const std::optional<Sweep>& sweep,
     const bool marked = worked.name.find("worked") != std::string::npos;
     const std::string name = names(qualified(section, (marked ? "" : "worked-") + worked.name));
     write_text(folder / (name + ".tex"), to_latex(worked));
+  }
+}
+
+void write_sections(const Results& results, const fs::path& folder) {
+  for (const Section& section : results.sections) {
+    write_tables(section, results.sweep, folder / "tables");
+    for (const Attachment& attachment : section.attachments) {
+      fs::create_directories((folder / attachment.name).parent_path());
+      attachment.write(folder / attachment.name);
+    }
   }
 }
 
@@ -73,15 +84,11 @@ void write_report(Results& results, const fs::path& folder,
     if (format == "svg" || format == "pdf" || format == "png") continue;
     throw InputError({}, "\"" + format + "\" is no format for figures. Choose from svg, pdf, png.");
   }
-  for (const Section& section : results.sections) {
-    write_tables(section, results.sweep, folder / "tables");
-    for (const Attachment& attachment : section.attachments) {
-      fs::create_directories((folder / attachment.name).parent_path());
-      attachment.write(folder / attachment.name);
-    }
-  }
-  if (!formats.empty()) write_figures(results, folder, formats);
-  write_text(folder / "results.json", to_json(results));
+  if (!formats.empty()) write_figures(results, folder, formats);  // This may add a note.
+  fs::create_directories(folder / "tables");
+  both(
+      results.sweep.has_value(), [&] { write_sections(results, folder); },
+      [&] { write_text(folder / "results.json", to_json(results)); });
 }
 
 }  // namespace ritzkit

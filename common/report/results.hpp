@@ -64,6 +64,8 @@ struct Frame {
   Panel panel;
 };
 
+inline constexpr std::size_t most_frames = 13;
+
 /// A file in a format of a side's own, such as VTU.
 struct Attachment {
   std::filesystem::path name;  ///< Ours, relative to the results folder.
@@ -81,7 +83,6 @@ struct Section {
   std::vector<Series> series;  ///< Under a sweep, each holds its rows at every value.
   Value summary;
   std::optional<double> minimum;  ///< F* or −ln Z at the first shown value, where it is known.
-  std::vector<std::string> lower_bounds;  ///< The methods whose functional rises towards it.
 
   std::vector<std::string> findings;  ///< Sentences printed under the tables.
   std::vector<Detail> details;

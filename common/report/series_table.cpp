@@ -1,8 +1,11 @@
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/text.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace ritzkit {
 namespace {
@@ -17,13 +20,10 @@ struct Line {
   const Row* row;
 };
 
-char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
 std::string hyphenated(std::string_view text) {
   std::string result;
-  for (char c : text.substr(0, 80)) {
-    c = lower_case(c);
-    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+  for (const char c : lower_case(text.substr(0, 80))) {
+    if (is_letter(c) || is_digit(c)) {
       result += c;
     } else if (!result.empty() && result.back() != '-') {
       result += '-';
@@ -41,15 +41,6 @@ std::string method_title(std::string method) {
     if ((initials || &c == method.data()) && c >= 'a' && c <= 'z') c += 'A' - 'a';
   }
   return method;
-}
-
-/// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
-std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
-  const std::size_t stride = count <= most ? 1 : (count + most - 3) / (most - 1);
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i + 1 < count; i += stride) indices.push_back(i);
-  if (count > 0) indices.push_back(count - 1);
-  return indices;
 }
 
 std::string abridgement(std::size_t shown, std::size_t all, const std::string& name) {
@@ -98,18 +89,18 @@ void add_details(Table& table, const std::vector<Line>& lines, const Section& se
 }
 
 /// What is known of F against the true minimum.
-std::string standing(const Section& section, Line line) {
+std::string standing(Line line) {
   if (!line.row->functional || is_reference(*line.series)) return "";
-  if (is_lower_bound(section, *line.series)) return line.row->converged ? "lower bound" : "";
+  if (line.row->details["lower_bound"].defined()) return "lower bound";
   return line.row->upper_bound ? "upper bound" : "no bound";
 }
 
 bool is_estimate(Line line) { return line.row->gap && line.row->gap_kind == GapKind::estimate; }
 
 /// What holds for every line is said once in the caption, and the rest beside its line.
-void add_remarks(Table& table, const std::vector<Line>& lines, const Section& section) {
+void add_remarks(Table& table, const std::vector<Line>& lines) {
   std::set<std::string> standings;
-  for (const Line& line : lines) standings.insert(standing(section, line));
+  for (const Line& line : lines) standings.insert(standing(line));
   standings.erase("");
   const bool shared = standings.size() == 1 && lines.front().series == lines.back().series;
   const bool estimates =
@@ -128,7 +119,7 @@ void add_remarks(Table& table, const std::vector<Line>& lines, const Section& se
       if (holds && !remark.empty()) text += (text.empty() ? "" : ", ") + remark;
     };
     add(!line.row->converged, std::string(not_converged));
-    add(!shared, standing(section, line));
+    add(!shared, standing(line));
     add(!estimates && is_estimate(line), "gap estimated");
     add(line.row->round_off && !is_reference(*line.series), "round-off");
     return text.empty() ? Value() : Value(text);
@@ -159,7 +150,7 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
       return is_reference(*line.series) ? Value() : line.row->iterations;
     });
   }
-  add_remarks(table, lines, section);
+  add_remarks(table, lines);
   return table;
 }
 
@@ -208,8 +199,26 @@ std::string series_title(const Series& series) {
   return says_it ? series.label : fmt::format("{} ({})", title, series.label);
 }
 
-bool is_lower_bound(const Section& section, const Series& series) {
-  return std::ranges::count(section.lower_bounds, series.method) > 0;
+Curve against_sweep(const Series& series, int look,
+                    const std::function<double(const Row&)>& number) {
+  std::map<double, double> values;
+  for (const Row& row : series.rows) values[*row.at] = row.converged ? number(row) : std::nan("");
+  Curve curve{series_title(series), Array(values.size()), Array(values.size()),
+              values.size() > 41 ? Curve::Style::line : Curve::Style::marked, look};
+  if (is_reference(series)) curve.style = Curve::Style::exact;
+  for (Index i = 0; const auto& [x, y] : values) {
+    curve.x(i) = x;
+    curve.y(i++) = y;
+  }
+  return curve;
+}
+
+std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
+  const std::size_t stride = count <= most ? 1 : (count + most - 3) / (most - 1);
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i + 1 < count; i += stride) indices.push_back(i);
+  if (count > 0) indices.push_back(count - 1);
+  return indices;
 }
 
 Value::Record core_fields(const Row& row) {

@@ -29,7 +29,13 @@ inline constexpr std::string_view not_converged = "NOT CONVERGED";
 
 /// Whether the series is the truth that the others are measured against.
 [[nodiscard]] inline bool is_reference(const Series& series) { return series.method == "exact"; }
-[[nodiscard]] bool is_lower_bound(const Section& section, const Series& series);
+
+/// A number from the last row at each swept value, where that row converged.
+[[nodiscard]] Curve against_sweep(const Series& series, int look,
+                                  const std::function<double(const Row&)>& number);
+
+/// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
+[[nodiscard]] std::vector<std::size_t> spaced(std::size_t count, std::size_t most);
 
 /// The numbers and flags that a row has on every side, by their names in results.json.
 [[nodiscard]] Value::Record core_fields(const Row& row);

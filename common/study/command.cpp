@@ -62,7 +62,8 @@ class Command {
     }
     if (arguments_.study.empty()) arguments_.study = "paired";
     if (arguments_.threads > 0) limit_threads(arguments_.threads);
-    Run run(Study(source(), kinds_, arguments_.settings), kinds_,
+    const Study study(source(), kinds_, arguments_.settings);
+    Run run(study.outline(), study.sides(),
             {.figures = !arguments_.formats.empty(),
              .fields = arguments_.fields,
              .seed = arguments_.seed});
@@ -164,14 +165,20 @@ class Command {
 
     std::optional<Watcher> watcher(std::in_place, progress, interrupted);
     Results results = run.solve();
-    watcher.emplace(nullptr, interrupted);  // The progress line makes way for the tables.
-    if (!arguments_.quiet) print(stdout, to_terminal(results, wants_colour()));
-    print_notes(results.notes);
-
-    const std::size_t told = results.notes.size();
-    const std::vector<std::string> renamed = folder.replace(
-        [&](const fs::path& staged) { write_report(results, staged, arguments_.formats); });
-    print_notes(std::span(results.notes).subspan(told));
+    if (progress)
+      watcher.emplace(nullptr, interrupted);  // The progress line makes way for the tables.
+    const std::vector<std::string> told = results.notes;
+    std::vector<std::string> renamed;
+    const auto tell = [&] {
+      if (!arguments_.quiet) print(stdout, to_terminal(results, wants_colour()));
+      print_notes(told);
+    };
+    const auto write = [&](const fs::path& staged) {
+      write_report(results, staged, arguments_.formats);
+    };
+    both(results.sweep && arguments_.formats.empty(), tell,
+         [&] { renamed = folder.replace(write); });
+    print_notes(std::span(results.notes).subspan(told.size()));
     print_notes(renamed);
     if (!arguments_.quiet) {
       const bool report = !arguments_.formats.empty() && renamed.empty();
@@ -210,6 +217,7 @@ int command(int argc, const char* const* argv, const std::vector<ProblemKind>& k
   // time, which would go into page faults.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 48 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
   try {
     std::optional<Arguments> arguments = parse_arguments(argc, argv);
     return arguments ? Command(std::move(*arguments), kinds, examples)() : done;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/study/side.hpp>
+#include <ritzkit/common/study/study.hpp>
 
 #include <string_view>
 #include <vector>

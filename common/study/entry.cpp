@@ -192,22 +192,4 @@ std::vector<int> Entry::sizes(const Scope& scope, int least, int most) const {
   return all;
 }
 
-SolverOptions read_solver(const Entry& method, const Scope& scope) {
-  SolverOptions options;
-  if (const Entry* solver = method.find("solver")) {
-    options.solver =
-        solver->choice({"newton", "descent"}) == "newton" ? Solver::newton : Solver::descent;
-    options.keep_iterates = true;
-  }
-  if (const Entry* iterations = method.find("iterations")) {
-    options.iterations = iterations->integer(scope, 0, limits::iterations);
-    options.keep_iterates = true;
-  }
-  if (const Entry* step = method.find("step")) {
-    options.step = step->positive(scope);
-    options.keep_iterates = true;
-  }
-  return options;
-}
-
 }  // namespace ritzkit

@@ -2,7 +2,6 @@
 
 #include <ritzkit/common/error.hpp>
 #include <ritzkit/common/formula/scope.hpp>
-#include <ritzkit/common/variational/solve.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -55,9 +54,6 @@ struct Entry {
   /// A number, a list or a range "a..b", within the bounds; ascending and without repeats.
   [[nodiscard]] std::vector<int> sizes(const Scope& scope, int least, int most) const;
 };
-
-/// The keys `solver`, `iterations` and `step` of a method's table.
-[[nodiscard]] SolverOptions read_solver(const Entry& method, const Scope& scope);
 
 /// The root table of a TOML text. Throws InputError.
 [[nodiscard]] Entry parse_toml(const std::shared_ptr<const Source>& source);

@@ -4,6 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
+#include <set>
+#include <utility>
 
 namespace ritzkit {
 namespace {
@@ -29,6 +32,15 @@ void add_rows(Series& to, const Series& from, std::optional<double> at) {
     to.rows.push_back(std::move(row));
   }
   if (to.failure.empty()) to.failure = from.failure;
+}
+
+void complete(Sweep& sweep) {
+  const std::set<double> values(sweep.values.begin(), sweep.values.end());
+  if (values.empty() || values.size() < sweep.values.size() ||
+      !std::ranges::all_of(sweep.shown, [&](double value) { return values.contains(value); })) {
+    throw InputError({}, "a sweep needs values that differ, and shows only values that it has.");
+  }
+  if (sweep.shown.empty()) sweep.shown = {sweep.values[sweep.values.size() / 2]};
 }
 
 /// Says which swept value the parts of a section show, and keeps their file names apart.
@@ -64,25 +76,42 @@ Section joined(std::vector<Section> shown) {
 
 }  // namespace
 
-Run::Run(Study study, const std::vector<ProblemKind>& kinds, Request request)
-    : study_(std::move(study)),
-      request_(std::move(request)),
-      values_(1),
-      results_(study_.outline()) {
-  request_.sweep = results_.sweep;
-  if (request_.sweep) values_.assign(request_.sweep->values.begin(), request_.sweep->values.end());
-  for (const Section& section : results_.sections) {
-    sides_.push_back(std::ranges::find(kinds, section.key, &ProblemKind::key)->make(request_));
-    for (const std::optional<double> at : values_) {
-      try {
-        study_.read(section.key, *sides_.back(), at);
-      } catch (const InputError& error) {
-        if (at == values_[0]) throw;
-        throw InputError(error.location(), fmt::format("at {} = {:g}, {}", request_.sweep->name,
-                                                       *at, error.message()));
-      }
+Run::Run(Results outline, std::vector<Side> sides, Request request)
+    : sides_(std::move(sides)), request_(request), values_(1), results_(std::move(outline)) {
+  if (std::optional<Sweep>& sweep = results_.sweep) {
+    complete(*sweep);
+    values_.assign(sweep->values.begin(), sweep->values.end());
+  }
+  // The threads take a millisecond to start, which is a tenth of a small sweep.
+  const auto threads = std::async(values_.size() > 1 ? std::launch::async : std::launch::deferred,
+                                  [] { both(true, [] {}, [] {}); });
+  results_.sections.clear();
+  for (const Side& side : sides_) {
+    if (std::ranges::count(sides_, side.key, &Side::key) > 1) {
+      throw InputError({}, fmt::format("a run holds one {} problem. Give the other its own run, or "
+                                       "sweep from one to the other.",
+                                       side.key));
+    }
+    results_.sections.push_back({.key = side.key});
+    cases_.push_back(pose_all(side));
+  }
+}
+
+/// A mistake at any value shows before time is spent. Only light cases are kept, or a single one.
+std::vector<Case> Run::pose_all(const Side& side) const {
+  std::vector<Case> cases;
+  for (const std::optional<double> at : values_) {
+    try {
+      Case posed = side.pose(at.value_or(0), request_);
+      if (posed.light || values_.size() == 1) cases.push_back(std::move(posed));
+    } catch (const InputError& error) {
+      if (at == values_[0]) throw;
+      throw InputError(error.location(),
+                       fmt::format("at {} = {:g}, {}", results_.sweep->name, *at, error.message()));
     }
   }
+  if (cases.size() < values_.size()) cases.clear();
+  return cases;
 }
 
 Results Run::solve() {
@@ -93,36 +122,51 @@ Results Run::solve() {
 }
 
 void Run::solve_section(std::size_t index) {
-  Side& side = *sides_[index];
-  const std::string key = results_.sections[index].key;
-  const std::optional<Sweep>& sweep = request_.sweep;
-  const Monitor monitor{.on_row = [this](const Series& series) { watch(series); }};
-
+  const Side& side = sides_[index];
+  const std::vector<Case>& cases = cases_[index];
+  const std::optional<Sweep>& sweep = results_.sweep;
   std::vector<Section> shown(sweep ? sweep->shown.size() : 1);
-  for (const std::optional<double> at : values_) {
-    {
-      const std::scoped_lock lock(mutex_);
-      section_ = index;
-      at_ = at;
-    }
-    if (values_.size() > 1) study_.read(key, side, at);
-    const Comparison comparison = side.solve(monitor);
+  const auto finish = [&](const Case& solved, const Comparison& comparison) {
     keep(comparison);
-
-    const std::size_t k = sweep ? std::ranges::find(sweep->shown, at) - sweep->shown.begin() : 0;
-    if (k == shown.size() || process_rank().index > 0) continue;
-    shown[k] = side.present(comparison);
+    if (solved.remember)
+      solved.remember(comparison, sweep ? fmt::format("{} = {:.15g}", sweep->name, *at_) : "");
+    const std::size_t k = sweep ? std::ranges::find(sweep->shown, at_) - sweep->shown.begin() : 0;
+    if (k == shown.size() || process_rank().index > 0) return;
+    shown[k] = solved.present(comparison);
     shown[k].summary = comparison.summary;
     if (sweep) label(shown[k], *sweep, k);
+  };
+
+  if (cases.size() > 1) {
+    std::vector<Comparison> found(cases.size());
+    move_to(index, values_[0]);
+    in_order(
+        cases.size(), [&](std::size_t i) { found[i] = cases[i].solve({}); },
+        [&](std::size_t i) {
+          move_to(index, values_[i]);
+          finish(cases[i], std::exchange(found[i], {}));
+        });
+  } else {
+    for (const std::optional<double> at : values_) {
+      move_to(index, at);
+      const Case posed = cases.empty() ? side.pose(*at, request_) : cases[0];
+      finish(posed, posed.solve({.on_row = [this](const Series& series) { watch(series); }}));
+    }
   }
   if (process_rank().index > 0) return;
 
   Section section = joined(std::move(shown));
-  section.key = key;
-  section.series = results_.sections[index].series;
-  side.conclude(section);
+  section.key = side.key;
   const std::scoped_lock lock(mutex_);
+  section.series = std::move(results_.sections[index].series);
+  side.conclude(section, sweep, request_);
   results_.sections[index] = std::move(section);
+}
+
+void Run::move_to(std::size_t section, std::optional<double> at) {
+  const std::scoped_lock lock(mutex_);
+  section_ = section;
+  at_ = at;
 }
 
 void Run::watch(const Series& series) {
@@ -160,10 +204,10 @@ std::vector<std::string> Run::notes() const {
       all.push_back(text);
     } else if (at.size() <= 4) {
       all.push_back(
-          fmt::format("At {} = {:g}: {}", request_.sweep->name, fmt::join(at, ", "), text));
+          fmt::format("At {} = {:g}: {}", results_.sweep->name, fmt::join(at, ", "), text));
     } else {
       all.push_back(fmt::format("At {} values of {} from {:g} to {:g}: {}", at.size(),
-                                request_.sweep->name, at.front(), at.back(), text));
+                                results_.sweep->name, at.front(), at.back(), text));
     }
   }
   return all;

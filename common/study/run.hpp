@@ -1,9 +1,8 @@
 #pragma once
 
-#include <ritzkit/common/study/study.hpp>
+#include <ritzkit/common/study/side.hpp>
 
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -11,11 +10,14 @@
 
 namespace ritzkit {
 
-/// Takes each problem of a study through its sweep, and gathers the results.
+/// Takes each problem through the sweep, and gathers the results for `write_report`.
+///
+///     Results results = Run({.title = "A bar"}, {dirichlet::side(bar)}).solve();
 class Run {
  public:
-  /// Reads every problem at every swept value, and solves nothing. Throws InputError.
-  Run(Study study, const std::vector<ProblemKind>& kinds, Request request = {});
+  /// The `outline` gives the title, and the sweep if there is one; by default its middle value is
+  /// shown. Poses every problem at every value, and solves nothing. Throws InputError.
+  Run(Results outline, std::vector<Side> sides, Request request = {});
 
   /// Solves; call it once. Throws InputError for a mistake that only solving shows.
   [[nodiscard]] Results solve();
@@ -30,15 +32,17 @@ class Run {
     std::vector<double> at;
   };
 
+  [[nodiscard]] std::vector<Case> pose_all(const Side& side) const;
   void solve_section(std::size_t index);
+  void move_to(std::size_t section, std::optional<double> at);
   void watch(const Series& series);
   void keep(const Comparison& comparison);
   void note(const std::string& text);
   [[nodiscard]] std::vector<std::string> notes() const;
 
-  Study study_;
+  std::vector<Side> sides_;  ///< One for each section.
   Request request_;
-  std::vector<std::unique_ptr<Side>> sides_;   ///< One for each section.
+  std::vector<std::vector<Case>> cases_;       ///< For each side, all its cases or none.
   std::vector<std::optional<double>> values_;  ///< Without a sweep, one that is nothing.
   std::vector<Note> notes_;
   std::map<std::string, std::size_t> note_index_;

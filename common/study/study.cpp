@@ -11,9 +11,16 @@
 namespace ritzkit {
 namespace {
 
+/// Whether a text that may be a formula holds the name, and not only as part of a longer one.
 bool mentions(const Entry& entry, const std::string& name) {
-  return entry.string.find(name) != std::string::npos ||
-         std::ranges::any_of(entry.children, [&](const Entry& e) { return mentions(e, name); });
+  const std::string &key = entry.key.value, text = ' ' + entry.string + ' ';
+  const auto joins = [](char c) { return is_letter(c) || c == '_'; };
+  const bool prose = key == "title" || key == "description" || key == "label";
+  for (std::size_t at = text.find(name); !prose && at != text.npos; at = text.find(name, at + 1)) {
+    const char after = text[at + name.size()];
+    if (!joins(text[at - 1]) && !joins(after) && !is_digit(after)) return true;
+  }
+  return std::ranges::any_of(entry.children, [&](const Entry& e) { return mentions(e, name); });
 }
 
 std::vector<Entry*> adjustables(Entry& root) {
@@ -54,11 +61,12 @@ std::vector<double> sweep_values(const Entry& entry, const Scope& scope) {
 
 }  // namespace
 
-Study::Study(std::shared_ptr<const Source> source, const std::vector<ProblemKind>& kinds,
-             const std::vector<std::string>& settings) {
+Study::Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kinds,
+             const std::vector<std::string>& settings)
+    : kinds_(std::move(kinds)) {
   const std::filesystem::path file = source->name;
   std::vector<std::string> problems;
-  for (const ProblemKind& kind : kinds) {
+  for (const ProblemKind& kind : kinds_) {
     problems.push_back(kind.key);
     if (kind.translate && lower_case(file.extension().string()) == kind.extension) {
       source =
@@ -74,10 +82,8 @@ Study::Study(std::shared_ptr<const Source> source, const std::vector<ProblemKind
   outline_.title = title ? title->text().value : file.stem().string();
   if (const Entry* text = root_.find("description"))
     outline_.description = trimmed(text->text().value);
-  for (const std::string& key : problems) {
-    if (root_.find(key)) outline_.sections.push_back({.key = key});
-  }
-  if (outline_.sections.empty()) {
+  std::erase_if(kinds_, [&](const ProblemKind& kind) { return !root_.find(kind.key); });
+  if (kinds_.empty()) {
     root_.fail(
         fmt::format("the study has nothing to solve. Add one of the tables [{}]; "
                     "\"ritzkit examples\" lists studies to start from.",
@@ -89,15 +95,25 @@ Study::Study(std::shared_ptr<const Source> source, const std::vector<ProblemKind
   if (const Entry* sweep = root_.find("sweep")) read_sweep(*sweep);
 }
 
-void Study::read(const std::string& key, Side& side, std::optional<double> at) {
-  Entry* swept = at ? adjustable(outline_.sweep->name) : nullptr;
-  if (swept) *swept = {Entry::Kind::number, swept->key, swept->location, *at};
-  Scope scope = definitions();
-  if (at && !swept) {
-    const Entry& name = root_.at("sweep").at(outline_.sweep->name);
-    scope.define(name.key, Entry{Entry::Kind::number, name.key, name.location, *at}.syntax());
+std::vector<Side> Study::sides() const {
+  std::vector<Side> all;
+  for (const ProblemKind& kind : kinds_) {
+    all.push_back(kind.side([study = std::make_shared<Study>(*this), key = kind.key](double at) {
+      return study->read(key, at);
+    }));
   }
-  side.read(root_.at(key), scope);
+  return all;
+}
+
+Reading Study::read(const std::string& key, double at) {
+  Entry* swept = outline_.sweep ? adjustable(outline_.sweep->name) : nullptr;
+  if (swept) *swept = {Entry::Kind::number, swept->key, swept->location, at};
+  Scope scope = definitions();
+  if (outline_.sweep && !swept) {
+    const Entry& name = root_.at("sweep").at(outline_.sweep->name);
+    scope.define(name.key, Entry{Entry::Kind::number, name.key, name.location, at}.syntax());
+  }
+  return {root_.at(key), std::move(scope)};
 }
 
 Entry* Study::adjustable(const std::string& name) {
@@ -175,7 +191,7 @@ void Study::read_sweep(const Entry& table) {
   }
 
   const Entry* show = table.find("show");
-  if (!show) sweep.shown = {sweep.values[sweep.values.size() / 2]};
+
   for (const double wanted : show ? show->numbers(scope) : std::vector<double>()) {
     const double least = *distinct.begin(), most = *distinct.rbegin(),
                  slack = 1e-9 * (most - least);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/side.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,28 +11,49 @@
 
 namespace ritzkit {
 
+/// A problem's table, and the study's definitions, at one swept value.
+struct Reading {
+  const Entry& table;  ///< Valid until the next reading.
+  Scope scope;
+};
+using Reader = std::function<Reading(double at)>;
+
+/// A kind of problem: a top-level table of a study.
+struct ProblemKind {
+  std::string key;
+  std::function<Side(Reader)> side;
+
+  /// A file format of this side's own (".dat"), and its translation into the text of a study.
+  /// What the user should be told goes into `notes`.
+  std::string extension;
+  std::function<std::string(const std::shared_ptr<const Source>&, std::vector<std::string>& notes)>
+      translate;
+};
+
 /// A study file, read as far as it is the same for every kind of problem: the title, the
 /// definitions and the sweep.
 class Study {
  public:
   /// `source` is TOML, or in the format of one of the `kinds`. Each of the `settings` reads
   /// "NAME=VALUE". Throws InputError.
-  Study(std::shared_ptr<const Source> source, const std::vector<ProblemKind>& kinds,
+  Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kinds,
         const std::vector<std::string>& settings = {});
 
-  /// Title, description, sweep, notes, and an empty section for each problem.
+  /// Title, description, sweep and notes.
   [[nodiscard]] const Results& outline() const { return outline_; }
 
-  /// Hands the table `key` to its side, at a value of the sweep if there is one.
-  void read(const std::string& key, Side& side, std::optional<double> at);
+  /// One for each problem. They outlive the study.
+  [[nodiscard]] std::vector<Side> sides() const;
 
  private:
   /// The entry in [define], or else the single number in a `data` table, that has this name.
   [[nodiscard]] Entry* adjustable(const std::string& name);
   [[nodiscard]] Scope definitions() const;
+  [[nodiscard]] Reading read(const std::string& key, double at);
   void apply_setting(const std::string& setting);
   void read_sweep(const Entry& table);
 
+  std::vector<ProblemKind> kinds_;  ///< Those that it has.
   Entry root_;
   Results outline_;
 };

@@ -1,4 +1,5 @@
 #include <ritzkit/common/error.hpp>
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <fmt/core.h>
@@ -9,6 +10,18 @@
 
 namespace ritzkit {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point began) {
+  return std::chrono::duration<double>(Clock::now() - began).count();
+}
+
+void add_row(Series& series, Row row, const Monitor& monitor) {
+  series.rows.push_back(std::move(row));
+  assign_rates(series);
+  if (monitor.on_row) monitor.on_row(series);
+}
 
 Row row_of(const Solution& solution) {
   Row row;
@@ -23,7 +36,6 @@ Row row_of(const Solution& solution) {
 }  // namespace
 
 Series climb(Ladder& ladder, Series series, const SolverOptions& options, const Monitor& monitor) {
-  using Clock = std::chrono::steady_clock;
   attempt(series, [&] {
     std::optional<Solution> last;
     auto began = Clock::now();
@@ -31,18 +43,28 @@ Series climb(Ladder& ladder, Series series, const SolverOptions& options, const 
       last = solve(*rung->system, std::move(rung->start), options, monitor.stop);
 
       Row row = row_of(*last);
-      row.seconds = std::chrono::duration<double>(Clock::now() - began).count();
+      row.seconds = seconds_since(began);
       ladder.measure(*last, row, series);
+      if (!ladder.keeps_row()) continue;
       if (!last->converged) {
-        series.notes.push_back(fmt::format("The solve with {} unknown{} did not converge: {}",
-                                           row.unknowns, row.unknowns == 1 ? "" : "s",
-                                           last->reason));
+        series.notes.push_back(fmt::format("The solve with {} did not converge: {}",
+                                           counted(row.unknowns, "unknown"), last->reason));
       }
-      series.rows.push_back(std::move(row));
-      assign_rates(series);
-      if (monitor.on_row) monitor.on_row(series);
+      add_row(series, std::move(row), monitor);
       began = Clock::now();
     }
+  });
+  return series;
+}
+
+Series with_row(Series series, const Monitor& monitor,
+                const std::function<void(Row&, Series&)>& work) {
+  attempt(series, [&] {
+    const auto began = Clock::now();
+    Row row;
+    work(row, series);
+    row.seconds = seconds_since(began);
+    add_row(series, std::move(row), monitor);
   });
   return series;
 }

@@ -34,12 +34,20 @@ class Ladder {
   /// how the solve went; the ladder adds the size, the gap and the details, and may correct
   /// the rest. `series` takes notes.
   virtual void measure(const Solution& solution, Row& row, Series& series) = 0;
+
+  /// Whether that row joins the series. If not, its time goes to the next: that is how a ladder
+  /// solves a rung again on a finer quadrature rule.
+  [[nodiscard]] virtual bool keeps_row() const { return true; }
 };
 
 /// Solves on each rung in turn and adds the rows, with their rates, to `series`. A failure ends
 /// the climb and keeps the rows before it.
 [[nodiscard]] Series climb(Ladder& ladder, Series series, const SolverOptions& options = {},
                            const Monitor& monitor = {});
+
+/// For a method that minimises nothing: adds the one row that `work` fills, with its time.
+[[nodiscard]] Series with_row(Series series, const Monitor& monitor,
+                              const std::function<void(Row&, Series&)>& work);
 
 /// Runs `work`, and records a SolveError or a lack of memory as the failure of `series`.
 void attempt(Series& series, const std::function<void()>& work);

@@ -1,8 +1,10 @@
+#include <ritzkit/common/error.hpp>
 #include <ritzkit/common/variational/row.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace ritzkit {
 
@@ -15,7 +17,16 @@ const Series& Comparison::operator[](std::string_view name) const {
     const auto found = std::ranges::find(series, name, field);
     if (found != series.end()) return *found;
   }
-  throw std::out_of_range("no series is called " + std::string(name));
+  std::vector<std::string> labels;
+  for (const Series& each : series) labels.push_back(each.label);
+  throw InputError({},
+                   fmt::format("no series is called \"{}\".{}", name, suggestion(name, labels)));
+}
+
+std::string Labels::operator()(const std::string& wish) {
+  std::string label = wish;
+  for (int n = 2; !taken_.insert(label).second; ++n) label = fmt::format("{} ({})", wish, n);
+  return label;
 }
 
 std::optional<double> observed_order(const Series& series, const Row& before, const Row& after,

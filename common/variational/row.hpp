@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -62,8 +63,17 @@ struct Comparison {
   std::vector<std::string> notes;  ///< What the user should know about the problem.
   Value summary;                   ///< The most trustworthy answer, where a side picks one.
 
-  /// The first series with this label or else this method. Throws std::out_of_range if none.
+  /// The first series with this label or else this method. Throws InputError if none.
   [[nodiscard]] const Series& operator[](std::string_view name) const;
+};
+
+/// Hands out the labels of a comparison's series: "Ritz", then "Ritz (2)".
+class Labels {
+ public:
+  [[nodiscard]] std::string operator()(const std::string& wish);
+
+ private:
+  std::set<std::string> taken_;
 };
 
 /// The order at which an error falls between two rows of a series, or nothing if it has none.

@@ -192,6 +192,9 @@ class Minimisation {
 
 Solution solve(const StationaritySystem& system, Vector start, const SolverOptions& options,
                const std::stop_token& stop) {
+  if (!(options.step.value_or(1) > 0)) {
+    throw InputError({}, fmt::format("the step is {:g}. It must be positive.", *options.step));
+  }
   return Minimisation(system, std::move(start), options).run(stop);
 }
 

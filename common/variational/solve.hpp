@@ -1,9 +1,9 @@
 #pragma once
 
+#include <ritzkit/common/error.hpp>
 #include <ritzkit/common/variational/system.hpp>
 
 #include <optional>
-#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -37,12 +37,6 @@ struct Solution {
   int iterations = 0;            ///< Steps taken; for a quadratic F, those of its linear solver.
   std::vector<double> history;   ///< F at the start and after each step.
   std::vector<Vector> iterates;  ///< A likewise, if `keep_iterates`.
-};
-
-/// Thrown by `solve` when a stop is requested.
-class Cancelled : public std::runtime_error {
- public:
-  Cancelled() : std::runtime_error("cancelled") {}
 };
 
 /// Minimises F from `start`, by Newton's method or steepest descent. With a line search F never

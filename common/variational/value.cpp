@@ -44,6 +44,23 @@ double Value::number() const {
   return held ? *held : std::numeric_limits<double>::quiet_NaN();
 }
 
+Vector Value::vector() const {
+  Vector numbers(items().size() + members().size());
+  Index i = 0;
+  for (const Value& item : items()) numbers(i++) = item.number();
+  for (const auto& [name, member] : members()) numbers(i++) = member.number();
+  return numbers;
+}
+
+Matrix Value::matrix() const {
+  const List& rows = items();
+  Matrix numbers(rows.size(), rows.empty() ? 0 : rows[0].items().size());
+  for (Index i = 0; i < numbers.rows(); ++i) {
+    for (Index j = 0; j < numbers.cols(); ++j) numbers(i, j) = rows[i][j].number();
+  }
+  return numbers;
+}
+
 std::string Value::text() const { return held_or_empty<std::string>(data_); }
 const Value::List& Value::items() const { return held_or_empty<List>(data_); }
 const Value::Record& Value::members() const { return held_or_empty<Record>(data_); }

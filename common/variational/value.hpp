@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ritzkit/common/linear_algebra.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -47,6 +49,8 @@ class Value {
   [[nodiscard]] std::string text() const;       ///< Empty unless it is a string.
   [[nodiscard]] const List& items() const;      ///< Empty unless it is a list.
   [[nodiscard]] const Record& members() const;  ///< Empty unless it is a record.
+  [[nodiscard]] Vector vector() const;  ///< Of a list, or of a record's members in their order.
+  [[nodiscard]] Matrix matrix() const;  ///< Of a list of rows.
   [[nodiscard]] const Data& data() const { return data_; }
 
  private:

@@ -12,6 +12,12 @@ namespace ritzkit::dirichlet {
 /// Sets `indefinite`, and adds notes.
 void check_coefficients(PosedProblem& problem, const Survey& survey);
 
+/// Why a negative reaction or transfer is refused.
+inline constexpr const char* no_minimum =
+    "F has no minimum: the negative reaction or transfer reaches the lowest eigenvalue of "
+    "−∇·(k∇φ) on this domain, so F falls without bound along its eigenfunction. Make it less "
+    "negative. Mind the signs: the equation is −∇·(k∇φ) + cφ = f.";
+
 /// k at points inside the domain. Throws InputError unless it is positive.
 [[nodiscard]] Array positive_conductivity(const PosedProblem& problem, const Points& points);
 

@@ -45,7 +45,11 @@ void check(const Annulus& ring, const Location& location) {
 }
 
 void check(const Mesh& mesh, const Location& location) {
-  if (mesh.cells.empty()) throw InputError(location, "the mesh has no cells.");
+  check_cells(mesh, location);
+  for (const Mesh::Face& face : mesh.boundary) {
+    if (face.part >= 0 && face.part < std::ssize(mesh.parts)) continue;
+    throw InputError(location, "a boundary face of the mesh is in a part that has no name.");
+  }
 }
 
 /// Drops a last vertex that repeats the first, and refuses any other edge of no length.
@@ -127,6 +131,27 @@ void check(Polygon& polygon, const Location& location) {
 }
 
 }  // namespace
+
+void check_cells(const Mesh& mesh, const Location& location) {
+  if (mesh.cells.empty()) throw InputError(location, "the mesh has no cells.");
+  const auto missing = [&](int node) { return node < 0 || node >= mesh.nodes.rows(); };
+  for (const auto& cell : mesh.cells) {
+    if (cell.size() != mesh.cells[0].size()) {
+      throw InputError(location, "the mesh has cells of several kinds. Mesh it with one kind.");
+    }
+    if (std::ranges::any_of(cell, missing)) {
+      throw InputError(location, "a cell of the mesh names a node that the mesh does not have.");
+    }
+  }
+  for (const Mesh::Face& face : mesh.boundary) {
+    if (face.nodes.empty() || face.nodes.size() > 4 || std::ranges::any_of(face.nodes, missing)) {
+      throw InputError(location, "a boundary face of the mesh does not name its corners.");
+    }
+  }
+  if (!mesh.nodes.allFinite()) {
+    throw InputError(location, "a node of the mesh has a coordinate that is not a number.");
+  }
+}
 
 Domain checked(Domain domain, const Location& location) {
   std::visit([&](auto& shape) { check(shape, location); }, domain);

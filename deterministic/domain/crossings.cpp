@@ -73,8 +73,10 @@ std::vector<Crossing> crossings(const Program& levels, const Path& path) {
   return found;
 }
 
-std::vector<double> zeros(const std::vector<Formula>& levels, double from, double to,
+std::vector<double> zeros(std::vector<Formula> levels, double from, double to,
                           const std::string& variable) {
+  std::erase_if(levels,
+                [&](const Formula& level) { return variables(level) != std::set{variable}; });
   std::vector<double> found;
   if (levels.empty()) return found;
   const Path line = [&](const Array& t) -> Points { return from + (to - from) * t; };

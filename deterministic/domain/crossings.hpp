@@ -20,9 +20,9 @@ struct Crossing {
 /// Two that are close together are found by the dip between them.
 [[nodiscard]] std::vector<Crossing> crossings(const Program& levels, const Path& path);
 
-/// The x between `from` and `to` at which one of these functions of x changes its sign, ascending
-/// and without repeats.
-[[nodiscard]] std::vector<double> zeros(const std::vector<Formula>& levels, double from, double to,
+/// The x between `from` and `to` at which one of the `levels` changes its sign, ascending and
+/// without repeats. Only those count that are functions of this variable alone.
+[[nodiscard]] std::vector<double> zeros(std::vector<Formula> levels, double from, double to,
                                         const std::string& variable = "x");
 
 /// The `switches` of some formulas, together.

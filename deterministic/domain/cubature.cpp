@@ -25,12 +25,7 @@ int share_of(int points, double fraction) {
 
 Direction box_direction(const Box& box, int axis, const Resolution& resolution) {
   const auto [from, to] = box.axes[axis];
-  const std::string name = coordinates(box)[axis];
-  std::vector<Formula> aligned;
-  for (const Formula& level : resolution.switches) {
-    if (variables(level) == std::set{name}) aligned.push_back(level);
-  }
-  std::vector<double> breaks = zeros(aligned, from, to, name);
+  std::vector<double> breaks = zeros(resolution.switches, from, to, coordinates(box)[axis]);
   for (const Singularity& each : resolution.singularities) {
     breaks.push_back(axis == 0 ? each.at.real() : each.at.imag());
   }

@@ -75,6 +75,10 @@ using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
 /// The domain without a polygon's repeated last vertex. Throws InputError if it is malformed.
 [[nodiscard]] Domain checked(Domain domain, const Location& location = {});
 
+/// Throws InputError unless the cells are of one kind, and they and the faces name nodes that
+/// exist.
+void check_cells(const Mesh& mesh, const Location& location);
+
 /// "x = 0.5" or "(x, y) = (0.5, 1)", for messages.
 [[nodiscard]] std::string point_text(const Points& points, Index row = 0);
 

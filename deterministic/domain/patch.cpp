@@ -8,20 +8,6 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-/// Gauss points after the substitution x = 35t⁴ − 84t⁵ + 70t⁶ − 20t⁷, whose first three
-/// derivatives vanish at both ends: it turns x^(−1/2) dx into a smooth form.
-Rule graded_gauss(int n, double from, double to) {
-  Rule rule = gauss_legendre(2 * n, 0, 1);
-  for (Index i = 0; i < rule.size(); ++i) {
-    const double t = rule.points(i), s = std::min(t, 1 - t);
-    const double rise = s * s * s * s * (35 + s * (-84 + s * (70 - 20 * s)));
-    const double offset = std::max((to - from) * rise, 2e-15);  // Never the end itself.
-    rule.points(i) = t < 0.5 ? from + offset : to - offset;
-    rule.weights[i] *= 140 * std::pow(s * (1 - s), 3) * (to - from);
-  }
-  return rule;
-}
-
 /// Finds and integrates the smooth pieces of a patch, from the last direction to the first.
 class Cutter {
  public:

@@ -48,9 +48,11 @@ void check(const PosedProblem& problem, const Fem& method) {
   require_module(method.location);
 }
 
-std::vector<Series> solve(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
-  check(problem, method);
-  return load_module().solve(problem, method, monitor);
+std::vector<Series> fit(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
+  const fem::Plan plan = fem::make_plan(problem, method);
+  std::vector<Series> all{plan.courses[0].series};
+  attempt(all[0], [&] { all = load_module().fit(problem, method, plan, monitor); });
+  return all;
 }
 
 Mesh read_mesh(const std::filesystem::path& file, const Location& named_at) {

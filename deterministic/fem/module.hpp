@@ -1,12 +1,12 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
 /// What the module offers to the library that loads it, under the name `ritzkit_fem_module`.
 struct Module {
-  std::vector<Series> (*solve)(const PosedProblem&, const Fem&, const Monitor&);
+  std::vector<Series> (*fit)(const PosedProblem&, const Fem&, const Plan&, const Monitor&);
   Mesh (*read_mesh)(const std::filesystem::path&, const Location&);
 };
 

@@ -71,14 +71,25 @@ std::vector<Formula> monomial_family(const Interval& axis, int count) {
   return family;
 }
 
+/// The bases that a study can name.
 struct Family {
   const char* name;
-  std::vector<Formula> (*functions)(const Interval&, int count);
-  double points;  ///< Gauss points per function.
+  std::vector<Formula> (*on_box)(const Interval&, int count);
+  std::vector<Formula> (*elsewhere)(const Interval&, int count);  ///< Times ω; null for none.
+  bool orthogonal, polynomial;
+  double points = 1;  ///< Gauss points per function.
 };
-constexpr std::array families{Family{"legendre", legendre_family, 1},
-                              Family{"sine", sine_family, 1.7},
-                              Family{"monomial", monomial_family, 1}};
+constexpr std::array families{
+    Family{"legendre", legendre_family,
+           [](const Interval& axis, int count) { return orthogonal(axis.xi, count, 0); }, true,
+           true},
+    Family{"sine", sine_family, nullptr, true, false, 1.7},
+    Family{"monomial", monomial_family,
+           [](const Interval& axis, int count) { return powers(axis.x, count); }, false, true}};
+
+const Family& family_called(const std::string& name) {
+  return *std::ranges::find(families, name, &Family::name);
+}
 
 /// u / |u|
 ComplexFormula direction(const ComplexFormula& u) {
@@ -143,12 +154,12 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
 /// A polygon that stands for a curve has many corners, each of them slight, so each gets only its
 /// leading terms.
 void add_blunt_terms(Basis& basis, const PosedProblem& problem, int degree) {
+  if (degree < 4) return;
   const std::vector<Corner> corners = blunt_corners(problem);
   for (const Corner& corner : corners) {
     const ComplexFormula u =
         local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
     const double power = corner.exponent - corner.pinned;
-    if (degree < 4) return;
     const int radial = basis.add(pow(norm(u), power / 2));
     basis.functions.push_back({4, {0, radial, -1}});
     basis.resolution.singularities.push_back({corner.wedge.tip});
@@ -204,10 +215,12 @@ std::vector<std::string> basis_names() {
 }
 
 Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree) {
-  const Family& family = *std::ranges::find(families, kind, &Family::name);
+  const Family& family = family_called(kind);
   const std::vector<Formula> x = position(problem.domain), xi = unit_coordinates(problem.domain);
   const int m = degree + 1;
-  Basis basis{.functions = {{}}, .per_axis = m, .orthogonal = kind != "monomial"};
+  Basis basis{.functions = {{.along = std::array{0, 0, 0}}},
+              .axes = {.count = m, .orthogonal = family.orthogonal}};
+  if (family.orthogonal && family.polynomial) basis.axes.degree = m + 1;
   basis.resolution.points = static_cast<int>(family.points * m) + 2;
   for (int a = 0; a < std::ssize(x); ++a) {
     const auto [from, to] = std::get<Box>(problem.domain).axes[a];
@@ -219,11 +232,12 @@ Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree
                         !problem.conditions[2 * a].natural,
                         !problem.conditions[2 * a + 1].natural};
     std::vector<Basis::Function> products;
-    for (int k = 0; const Formula& factor : family.functions(axis, m)) {
+    for (int k = 0; const Formula& factor : family.on_box(axis, m)) {
       const int index = basis.add(factor);
       for (Basis::Function function : basis.functions) {
         function.level = std::max(function.level, k);
         function.factors[a] = index;
+        (*function.along)[a] = k;
         products.push_back(function);
       }
       ++k;
@@ -233,6 +247,8 @@ Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree
   basis.sort();
   return basis;
 }
+
+bool suits_any_shape(const std::string& kind) { return family_called(kind).elsewhere; }
 
 Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int degree,
                      bool corners) {
@@ -248,18 +264,19 @@ Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int d
   for (const Corner& corner : singular_corners(problem)) {
     basis.resolution.singularities.push_back({corner.wedge.tip});
   }
-  const bool monomial = kind == "monomial";
-  for (int a = 0; const Formula& x : monomial ? position(domain) : unit_coordinates(domain)) {
-    for (const Formula& p : monomial ? powers(x, m) : orthogonal(x, m, 0)) {
-      basis.add(a == 0 ? omega.function * p : p);
-    }
-    ++a;
+  const Family& family = family_called(kind);
+  basis.axes = {1, m, true, family.orthogonal, family.orthogonal && family.polynomial ? degree : 0};
+  const std::vector<Formula> x = position(domain), xi = unit_coordinates(domain);
+  for (int a = 0; a < d; ++a) {
+    for (const Formula& p : family.elsewhere({x[a], xi[a]}, m)) basis.add(p);
   }
+  for (int k = 0; k < m; ++k) basis.add(omega.function * basis.factors[1 + k]);
   for (const std::vector<int>& exponents : total_degree(d, degree)) {
-    Basis::Function& function = basis.functions.emplace_back();
+    Basis::Function& function =
+        basis.functions.emplace_back(Basis::Function{.along = std::array{0, 0, 0}});
     for (int a = 0; a < d; ++a) {
-      function.level += exponents[a];
-      function.factors[a] = 1 + a * m + exponents[a];
+      function.level += (*function.along)[a] = exponents[a];
+      function.factors[a] = 1 + (a == 0 ? d : a) * m + exponents[a];  // The first has ω in it.
     }
   }
   if (corners) add_corner_terms(basis, problem, degree);

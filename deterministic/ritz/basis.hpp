@@ -16,15 +16,26 @@ namespace ritzkit::dirichlet {
 /// Nested lists of functions Φᵢ, each a product of up to three shared factors.
 struct Basis {
   struct Function {
-    int level = 0;                           ///< The size at which it joins the list.
-    std::array<int, 3> factors{-1, -1, -1};  ///< Indices; −1 where there are fewer than three.
+    int level = 0;                            ///< The size at which it joins the list.
+    std::array<int, 3> factors{-1, -1, -1};   ///< Indices; −1 where there are fewer than three.
+    std::optional<std::array<int, 3>> along;  ///< Which along each axis, if it is ω times those.
+  };
+
+  /// The functions of one coordinate: factor first + a · count + k is the k-th along axis a.
+  struct Axes {
+    int first = 0, count = 0;
+    bool weighted = false;    ///< Whether ω is factor 0. Otherwise it is 1.
+    bool orthogonal = false;  ///< Whether they are far from dependent.
+    int degree = 0;           ///< The highest, if they are orthogonal polynomials.
   };
 
   std::vector<Formula> factors;
   std::vector<Function> functions;  ///< By ascending level.
-  int per_axis = 0;       ///< In a product basis, factor a · per_axis + k is the k-th along axis a.
+  Axes axes;
   Resolution resolution;  ///< Of a rule that integrates products of two of them.
-  bool orthogonal = false;  ///< Whether each axis's functions are far from dependent.
+
+  /// Whether it consists of all the products of one function along each axis.
+  [[nodiscard]] bool is_product() const { return axes.count > 0 && !axes.weighted; }
 
   int add(Formula factor);  ///< Returns its index.
   void sort();
@@ -34,6 +45,9 @@ struct Basis {
 
 /// Products of one function per axis of a box. `kind` is one of `basis_names()`.
 [[nodiscard]] Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree);
+
+/// Whether `weighted_basis` has this kind.
+[[nodiscard]] bool suits_any_shape(const std::string& kind);
 
 /// ω times the polynomials up to a total degree, where ω vanishes just where φ is prescribed.
 [[nodiscard]] Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int degree,

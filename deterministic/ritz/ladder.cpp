@@ -55,7 +55,7 @@ double remaining_gap(const std::vector<int>& levels, double first_fall, double s
 /// The rows that one quadrature rule gives, judged by the next.
 class Attempt {
  public:
-  Attempt(const Ascent& ascent, const Energy& coarse, const Energy& fine, Series series,
+  Attempt(const Ascent& ascent, const Functional& coarse, const Functional& fine, Series series,
           const std::stop_token& stop)
       : ascent_(ascent),
         problem_(coarse.problem()),
@@ -86,11 +86,11 @@ class Attempt {
     return true;
   }
 
-  Climbed finish(const Energy& rule, int level) {
+  Climbed finish(const Functional& rule, int level) {
     std::optional<Galerkin> written;
     if (ascent_.written != ascent_.space) {
       try {
-        written.emplace(Energy(problem_, *ascent_.written, ascent_.principle, level));
+        written.emplace(Functional(problem_, *ascent_.written, ascent_.principle, level));
       } catch (const SolveError&) {  // It overflows, so it has no condition number to report.
       }
     }
@@ -218,11 +218,12 @@ Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& 
   constexpr double cheap = 5e8, affordable = 5e10;
   constexpr int finest = 6;
   const auto rule = [&](int level) {
-    return std::make_unique<Energy>(problem, *ascent.space, ascent.principle, level, monitor.stop);
+    return std::make_unique<Functional>(problem, *ascent.space, ascent.principle, level,
+                                        monitor.stop);
   };
-  std::unique_ptr<Energy> coarse = rule(0);
+  std::unique_ptr<Functional> coarse = rule(0);
   for (int level = 0;; ++level) {
-    std::unique_ptr<Energy> fine = rule(level + 1);
+    std::unique_ptr<Functional> fine = rule(level + 1);
     Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
     const bool settled =
         fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);

@@ -1,5 +1,4 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
-#include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
@@ -52,7 +51,7 @@ Ascent listed_ascent(const PosedProblem& problem, const Ritz& method, const Lift
       problem, {method.functions.begin(), method.functions.begin() + ascent.levels.back()});
   ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
   if (method.solver.solver == Solver::newton) {
-    const Galerkin first(Energy(problem, *ascent.written, Principle::ritz, 0));
+    const Galerkin first(Functional(problem, *ascent.written, Principle::ritz, 0));
     ascent.space = std::make_shared<TrialSpace>(problem, lift, basis, first.orthonormaliser());
   }
   return ascent;
@@ -119,12 +118,13 @@ std::vector<int> stages(const PosedProblem& problem) {
 
 Climbed climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
                              const Series& empty, const Monitor& monitor) {
-  Climbed climbed;
+  Climbed climbed{empty};
   for (const int top : stages(problem)) {
     method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192};
     std::erase_if(method.degree, [&](int degree) { return degree >= top; });
     method.degree.push_back(top);
-    climbed = climb_ritz(problem, method, lift, empty, monitor);
+    attempt(climbed.series, [&] { climbed = climb_ritz(problem, method, lift, empty, monitor); });
+    if (!climbed.series.failure.empty()) return climbed;  // With the rows of the stage before.
     if (!(climbed.relative_gap > (on_box(problem) ? 1e-9 : 5e-7))) break;
   }
   if (climbed.relative_gap > 1e-4 && !problem.infinite_energy) {
@@ -171,13 +171,27 @@ void match_boundary_mean(const PosedProblem& problem, Lift& lift, Basis& basis) 
     const Array g = evaluate(problem.conditions[piece.part].value, problem.domain, points);
     length += weights.sum();
     misfit += (weights * (g - space.lift_at(points).col(0))).sum();
-    sums += inner(space.table(points, space.size()).topRows(weights.size()), weights.matrix());
+    sums += space.integrate(points, weights);
   }
   lift.function = lift.function + misfit / length;
   std::vector<Formula> centered;
   for (Index i = 0; i < space.size(); ++i) centered.push_back(basis.function(i) - sums[i] / length);
   basis.factors = std::move(centered);
   for (int i = 0; Basis::Function & function : basis.functions) function.factors = {i++, -1, -1};
+}
+
+/// Takes away the loads on the ends, which move nothing where φ is prescribed, and returns their
+/// constant share of F.
+double remove_borne_loads(PosedProblem& problem) {
+  double share = 0;
+  std::erase_if(problem.loads, [&](const PointLoad& load) {
+    const auto [from, to] = bounds(problem.domain).axes[0];
+    if (load.at != from && load.at != to) return false;
+    const Formula& g = problem.conditions[load.at == to].value;
+    share -= 2 * load.value * *substitute(g, {{"x", load.at}}).constant();
+    return true;
+  });
+  return share;
 }
 
 /// Reports the finished series, which has no F where the energy is infinite.
@@ -194,7 +208,7 @@ std::vector<Series> deliver(const PosedProblem& problem, Series series, const Mo
 
 }  // namespace
 
-std::vector<Series> solve(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+std::vector<Series> fit(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
   const bool listed = !method.functions.empty();
   Series series{.method = "ritz",
                 .label = method.label,
@@ -218,8 +232,9 @@ std::vector<Series> solve(const PosedProblem& problem, const Ritz& method, const
   return deliver(problem, std::move(series), monitor);
 }
 
-std::vector<Series> solve(const PosedProblem& problem, const Trefftz& method,
-                          const Monitor& monitor) {
+std::vector<Series> fit(const PosedProblem& posed, const Trefftz& method, const Monitor& monitor) {
+  PosedProblem problem = posed;
+  const double borne = remove_borne_loads(problem);
   Series series{.method = "trefftz",
                 .label = method.label.empty() ? "Trefftz" : method.label,
                 .size_name = "degree"};
@@ -237,32 +252,11 @@ std::vector<Series> solve(const PosedProblem& problem, const Trefftz& method,
     ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
     series = ascend(problem, ascent, series, monitor).series;
   });
-  return deliver(problem, std::move(series), monitor);
-}
-
-void work_out_elements(const PosedProblem& problem, Series& series) {
-  if (!on_box(problem) || dimension(problem.domain) != 1) return;
   for (Row& row : series.rows) {
-    const auto* phi = dynamic_cast<const FemPotential*>(row.trial.get());
-    if (!phi || row.unknowns > most_shown + 2) continue;
-    const Points ends = phi->edges();
-    std::vector<double> vertices(ends.data(), ends.data() + ends.size());
-    std::erase_if(vertices, [](double x) { return std::isnan(x); });
-    std::ranges::sort(vertices);
-    const auto same = [&](double a, double b) { return b - a < 1e-12 * diameter(problem.domain); };
-    vertices.erase(std::ranges::unique(vertices, same).begin(), vertices.end());
-    const auto degree = static_cast<int>((row.unknowns - 1) / (std::ssize(vertices) - 1));
-    const NodalFunctions nodal = nodal_functions(problem, vertices, degree);
-    if (nodal.functions.empty()) continue;
-
-    const Eigen::Map<const Points> nodes(nodal.nodes.data(), std::ssize(nodal.nodes), 1);
-    row.details.set("nodes", Value::list(nodal.nodes));
-    row.details.set("coefficients", Value::list((*phi)(nodes)));
-    const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
-                           listed_basis(problem, nodal.functions));
-    write_out(Galerkin(Energy(problem, space, Principle::ritz, 0)).system(space.size()), row);
-    work_out(problem, nodal.lift, nodal.functions, {&row, 1});
+    *row.functional += borne;
+    for (double& f : row.history) f += borne;
   }
+  return deliver(problem, std::move(series), monitor);
 }
 
 }  // namespace ritzkit::dirichlet

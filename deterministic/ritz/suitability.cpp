@@ -1,9 +1,10 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
-#include <ritzkit/deterministic/ritz/galerkin.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
+#include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <fmt/core.h>
 
@@ -93,9 +94,9 @@ void check_functions(const PosedProblem& problem, const Survey& survey, const Ri
           fmt::format("there are {} functions, and the limit is {}.", given, most_functions));
   const int used = method.terms.empty() ? given : method.terms.back();
   require(used <= given, method.location,
-          fmt::format("terms goes up to {}, but there are only {} function(s). List more, or write "
+          fmt::format("terms goes up to {}, but the list has only {}. List more, or write "
                       "one formula in i.",
-                      used, given));
+                      used, counted(given, "function")));
   check_sizes(method.terms, 1, given, "terms", method.location);
   const std::vector<Formula> functions(method.functions.begin(), method.functions.begin() + used);
   for (const Formula& f : functions) check_function(problem, survey, f, false);
@@ -149,8 +150,10 @@ void check(const PosedProblem& problem, const Ritz& method) {
       std::ranges::find(names, method.basis) != names.end(), location,
       fmt::format("there is no basis \"{}\".{}", method.basis, suggestion(method.basis, names)));
   require(
-      box || method.basis != "sine", location,
-      "the sine basis needs a box. On this domain use legendre, monomial or your own functions.");
+      box || suits_any_shape(method.basis), location,
+      fmt::format(
+          "the {} basis needs a box. On this domain use legendre, monomial or your own functions.",
+          method.basis));
   require(method.degree.empty() || method.terms.empty(), location,
           "degree and terms both give the size of the basis. Keep one.");
   require(box || method.terms.empty(), location,
@@ -196,7 +199,7 @@ void check_minimum(const PosedProblem& problem) {
           ? box_basis(form, "legendre", degree)
           : weighted_basis(form, "legendre", degree, singular_corners(form).size() < 8));
   try {
-    (void)Galerkin(Energy(form, space, Principle::ritz, 0)).system(space.size());
+    (void)Galerkin(Functional(form, space, Principle::ritz, 0)).system(space.size());
   } catch (const SolveError& error) {
     throw InputError(place_of(problem.reaction, problem), error.what());
   }

@@ -1,10 +1,13 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/ritz/products.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 
 #include <cmath>
 
 namespace ritzkit::dirichlet {
 namespace {
+
+constexpr Index cached_columns = 48;
 
 Program compile_factors(const std::vector<Formula>& factors, const Domain& domain) {
   std::vector<Formula> outputs = factors;
@@ -38,16 +41,6 @@ Points nudged(const Domain& domain, const Points& points) {
 
 }  // namespace
 
-Vector contract(const std::vector<Matrix>& maps, Vector tensor) {
-  // Each product uses up the first index and appends a new last one.
-  for (const Matrix& map : maps) {
-    const Eigen::Map<const Matrix> unfolded(tensor.data(), map.rows(), tensor.size() / map.rows());
-    const Matrix next = inner(unfolded, map);
-    tensor = Eigen::Map<const Vector>(next.data(), next.size());
-  }
-  return tensor;
-}
-
 TrialSpace::TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matrix mixing)
     : domain_(problem.domain),
       dimension_(dimension(domain_)),
@@ -57,12 +50,11 @@ TrialSpace::TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matr
       lift_program_(with_gradient(lift_.function, domain_), coordinates(domain_)),
       factors_(compile_factors(basis_.factors, domain_)) {}
 
-Matrix TrialSpace::table(const Points& points, Index count) const {
-  const Points factors = factors_(points);
-  const Index n = points.rows(), stride = std::ssize(basis_.factors);
+Matrix TrialSpace::columns(const Points& factors, Index first, Index count) const {
+  const Index n = factors.rows(), stride = std::ssize(basis_.factors);
   Matrix table(n * (1 + dimension_), count);
   for (Index i = 0; i < count; ++i) {
-    const std::array<int, 3>& parts = basis_.functions[i].factors;
+    const std::array<int, 3>& parts = basis_.functions[first + i].factors;
     Eigen::Map<Points> phi(table.col(i).data(), n, 1 + dimension_);
     for (int a = 0; a <= dimension_; ++a) phi.col(a) = factors.col(parts[0] + a * stride);
     for (const int next : {parts[1], parts[2]}) {
@@ -73,20 +65,48 @@ Matrix TrialSpace::table(const Points& points, Index count) const {
       phi.col(0) *= factors.col(next);
     }
   }
+  return table;
+}
+
+Matrix TrialSpace::table(const Points& points, Index count) const {
+  Matrix table = columns(factors_(points), 0, count);
   if (mixed()) return product(table, mixing_.topLeftCorner(count, count));
   return table;
+}
+
+Matrix TrialSpace::combine(const Points& points, const Matrix& coefficients) const {
+  if (mixed()) return product(table(points, coefficients.rows()), coefficients);
+  const Points factors = factors_(points);
+  Matrix sums = Matrix::Zero(points.rows() * (1 + dimension_), coefficients.cols());
+  for (Index first = 0; first < coefficients.rows(); first += cached_columns) {
+    const Index count = std::min(cached_columns, coefficients.rows() - first);
+    sums += product(columns(factors, first, count), coefficients.middleRows(first, count));
+  }
+  return sums;
+}
+
+Vector TrialSpace::integrate(const Points& points, const Vector& weights) const {
+  if (mixed()) return inner(table(points, size()).topRows(weights.size()), weights);
+  const Points factors = factors_(points);
+  Vector sums(size());
+  for (Index first = 0; first < size(); first += cached_columns) {
+    const Index count = std::min(cached_columns, size() - first);
+    sums.segment(first, count) =
+        inner(columns(factors, first, count).topRows(weights.size()), weights);
+  }
+  return sums;
 }
 
 Points TrialSpace::at(const Points& points, const Vector& coefficients) const {
   Points phi = lift_at(points);
   if (coefficients.size() == 0) return phi;
-  const Vector tensor = basis_.per_axis > 0 ? to_tensor(coefficients) : Vector();
+  const Vector tensor = basis_.is_product() ? to_tensor(coefficients) : Vector();
   for_chunks(points.rows(), 256, [&](Index begin, Index end) {
     const Points some = points.middleRows(begin, end - begin);
-    if (basis_.per_axis > 0) {
+    if (basis_.is_product()) {
       phi.middleRows(begin, end - begin) += product_at(some, tensor);
     } else {
-      const Matrix sum = product(table(some, coefficients.size()), coefficients);
+      const Matrix sum = combine(some, coefficients);
       phi.middleRows(begin, end - begin) +=
           Eigen::Map<const Points>(sum.data(), end - begin, phi.cols());
     }
@@ -102,7 +122,7 @@ Points TrialSpace::product_at(const Points& points, const Vector& tensor) const 
   for (int component = 0; component <= dimension_; ++component) {
     const auto along = [&](int axis) {
       return factors.middleCols(
-          axis * basis_.per_axis + (component == axis + 1) * component * stride, m);
+          axis * basis_.axes.count + (component == axis + 1) * component * stride, m);
     };
     Points partial = product(along(0).matrix(), unfolded);
     for (int axis = 1; axis < dimension_; ++axis) {
@@ -118,8 +138,9 @@ Points TrialSpace::product_at(const Points& points, const Vector& tensor) const 
 
 std::array<Matrix, 2> TrialSpace::axis_tables(int axis, const Array& x) const {
   const Points factors = factors_(x.replicate(1, dimension_));
-  const Index m = basis_.per_axis, stride = std::ssize(basis_.factors);
-  return {factors.middleCols(axis * m, m), factors.middleCols(axis * m + (axis + 1) * stride, m)};
+  const Index m = basis_.axes.count, first = basis_.axes.first + axis * m;
+  return {factors.middleCols(first, m),
+          factors.middleCols(first + (axis + 1) * std::ssize(basis_.factors), m)};
 }
 
 Index TrialSpace::per_axis(Index count) const {
@@ -128,9 +149,8 @@ Index TrialSpace::per_axis(Index count) const {
 
 Index TrialSpace::tensor_index(Index function, Index per_axis) const {
   Index index = 0;
-  for (int a = dimension_ - 1; a >= 0; --a) {
-    index = index * per_axis + basis_.functions[function].factors[a] - Index{a} * basis_.per_axis;
-  }
+  for (int a = dimension_ - 1; a >= 0; --a)
+    index = index * per_axis + (*basis_.functions[function].along)[a];
   return index;
 }
 

@@ -8,10 +8,6 @@
 
 namespace ritzkit::dirichlet {
 
-/// Applies one matrix (inputs × outputs) along each axis of a tensor whose first index varies
-/// fastest. A product basis costs a few of these where a table would cost their product.
-[[nodiscard]] Vector contract(const std::vector<Matrix>& maps, Vector tensor);
-
 /// The trial functions Φ₀ + Σ AᵢΦᵢ, compiled for evaluation. Throughout, a function at n points
 /// is an n × (1 + dimension) array of its value and gradient, and a vector of coefficients may be
 /// shorter than the basis.
@@ -33,13 +29,18 @@ class TrialSpace {
   /// each component of its gradient.
   [[nodiscard]] Matrix table(const Points& points, Index count) const;
 
+  /// The table times coefficients, one function a column; and its transpose times weights, which
+  /// may stop short of the gradient's rows. Neither holds more of it than fits in the cache.
+  [[nodiscard]] Matrix combine(const Points& points, const Matrix& coefficients) const;
+  [[nodiscard]] Vector integrate(const Points& points, const Vector& weights) const;
+
   /// Φ₀ + Σ AᵢΦᵢ at any points.
   [[nodiscard]] Points at(const Points& points, const Vector& coefficients) const;
 
-  // For a product basis only.
-
   /// The functions along an axis at x, one a column: their values, and their derivatives.
   [[nodiscard]] std::array<Matrix, 2> axis_tables(int axis, const Array& x) const;
+
+  // For a product basis only.
 
   /// How many functions per axis make this many in all.
   [[nodiscard]] Index per_axis(Index count) const;
@@ -47,9 +48,11 @@ class TrialSpace {
   /// Converts between the order of the basis and that of a tensor.
   [[nodiscard]] Vector to_tensor(const Vector& coefficients) const;
   [[nodiscard]] Vector from_tensor(const Vector& tensor) const;
-  [[nodiscard]] Index tensor_index(Index function, Index per_axis) const;
 
  private:
+  [[nodiscard]] Index tensor_index(Index function, Index per_axis) const;
+  /// Some columns of the table before mixing, from the values of the factors.
+  [[nodiscard]] Matrix columns(const Points& factors, Index first, Index count) const;
   [[nodiscard]] Points product_at(const Points& points, const Vector& tensor) const;
 
   Domain domain_;

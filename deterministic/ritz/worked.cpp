@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
+#include <ritzkit/deterministic/ritz/ladder.hpp>
 #include <ritzkit/deterministic/ritz/polynomial.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 
@@ -69,11 +70,8 @@ std::optional<Region> box_region(const Box& box) {
 std::vector<Box> cut(const Box& box, const std::vector<Formula>& levels) {
   std::vector<Box> pieces{box};
   for (std::size_t a = 0; a < box.axes.size(); ++a) {
-    const std::string name = coordinates(box)[a];
-    std::vector<Formula> aligned = levels;
-    std::erase_if(aligned, [&](const Formula& level) { return !variables(level).contains(name); });
     if (box.axes[a][0] == box.axes[a][1]) continue;
-    std::vector<double> ends = zeros(aligned, box.axes[a][0], box.axes[a][1], name);
+    std::vector<double> ends = zeros(levels, box.axes[a][0], box.axes[a][1], coordinates(box)[a]);
     for (double& x : ends) x = std::abs(x) < 1e-14 * diameter(box) ? 0 : x;
     ends.push_back(box.axes[a][1]);
     std::vector<Box> finer;
@@ -172,11 +170,13 @@ void integrate(const Region& region, const std::vector<Formula>& functions, Tabl
     return value ? std::optional(*value != 0) : std::nullopt;
   };
   std::map<Exponents, Fraction> moments;
-  const auto integral = [&](const Exact& p) {
+  const auto integral = [&](const Exact& p, const Exponents& times = {}) {
     Fraction sum;
-    for (const auto& [exponents, factor] : p.terms) {
-      if (!moments.contains(exponents)) moments[exponents] = region.moment(exponents);
-      sum += factor * moments[exponents];
+    for (const auto& [e, factor] : p.terms) {
+      const auto [moment, added] =
+          moments.try_emplace({e[0] + times[0], e[1] + times[1], e[2] + times[2]});
+      if (added) moment->second = region.moment(moment->first);
+      sum += factor * moment->second;
     }
     return sum;
   };
@@ -187,10 +187,21 @@ void integrate(const Region& region, const std::vector<Formula>& functions, Tabl
     if (!next || next->terms.size() > 100) break;
     u.push_back(*next);
     load[i] += integral(*f * u[i]);
+    // Fractions are slow, so uᵢ meets each monomial once, and not once for each uⱼ that has it.
+    const Exact mass = *c * u[i];
+    const std::array flux{*k * u[i].derivative(0), *k * u[i].derivative(1),
+                          *k * u[i].derivative(2)};
+    std::map<Exponents, Fraction> against;
     for (std::size_t j = 0; j <= i; ++j) {
-      Exact slopes;
-      for (const int a : {0, 1, 2}) slopes = slopes + u[i].derivative(a) * u[j].derivative(a);
-      form[i][j] += integral(*k * slopes + *c * u[i] * u[j]);
+      for (const auto& [monomial, factor] : u[j].terms) {
+        const auto [entry, added] = against.try_emplace(monomial);
+        if (added) entry->second = integral(mass, monomial);
+        for (int a = 0; a < 3 && added; ++a) {
+          Exponents lower = monomial;
+          if (--lower[a] >= 0) entry->second += monomial[a] * integral(flux[a], lower);
+        }
+        form[i][j] += factor * entry->second;
+      }
     }
   }
   load.resize(u.size());
@@ -263,6 +274,31 @@ void work_out(const PosedProblem& problem, const Formula& lift,
   for (Row& row : rows) {
     const std::size_t n = row.details["coefficients"].items().size();
     if (n > 0 && n < load.size()) attach(form, load, n, row);
+  }
+}
+
+void work_out_elements(const PosedProblem& problem, Series& series) {
+  if (!std::holds_alternative<Box>(problem.domain) || dimension(problem.domain) != 1) return;
+  for (Row& row : series.rows) {
+    const auto* phi = dynamic_cast<const FemPotential*>(row.trial.get());
+    if (!phi || row.unknowns > most_shown + 2) continue;
+    const Points ends = phi->edges();
+    std::vector<double> vertices(ends.data(), ends.data() + ends.size());
+    std::erase_if(vertices, [](double x) { return std::isnan(x); });
+    std::ranges::sort(vertices);
+    const auto same = [&](double a, double b) { return b - a < 1e-12 * diameter(problem.domain); };
+    vertices.erase(std::ranges::unique(vertices, same).begin(), vertices.end());
+    const auto degree = static_cast<int>((row.unknowns - 1) / (std::ssize(vertices) - 1));
+    const NodalFunctions nodal = nodal_functions(problem, vertices, degree);
+    if (nodal.functions.empty()) continue;
+
+    const Eigen::Map<const Points> nodes(nodal.nodes.data(), std::ssize(nodal.nodes), 1);
+    row.details.set("nodes", Value::list(nodal.nodes));
+    row.details.set("coefficients", Value::list((*phi)(nodes)));
+    const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
+                           listed_basis(problem, nodal.functions));
+    write_out(Galerkin(Functional(problem, space, Principle::ritz, 0)).system(space.size()), row);
+    work_out(problem, nodal.lift, nodal.functions, {&row, 1});
   }
 }
 

@@ -39,29 +39,17 @@ std::vector<Index> rows_inside(const Domain& domain, const Points& points) {
   return rows;
 }
 
-/// The nodes of each cell of the grid, in VTK's order, among those that `numbers` does not mark −1.
-std::vector<Index> grid_cells(const std::vector<Index>& numbers, Index n, int d) {
-  const std::array<Index, 8> offsets{0, 1, n + 1, n, n * n, n * n + 1, n * n + n + 1, n * n + n};
-  std::vector<Index> cells;
+/// The corners of each cell of the grid, among those that `numbers` does not mark −1.
+std::vector<int> grid_cells(const std::vector<int>& numbers, Index n, int d) {
+  std::vector<int> cells;
   for (Index first = 0; first < std::ssize(numbers); ++first) {
     if (first % n == n - 1 || first / n % n == n - 1 || first / (n * n) == n - 1) continue;
-    std::vector<Index> cell;
-    for (int corner = 0; corner < 1 << d; ++corner)
-      cell.push_back(numbers[first + offsets[corner]]);
+    std::vector<int> cell;
+    for (int c = 0; c < 1 << d; ++c)
+      cell.push_back(numbers[first + c % 2 + n * (c / 2 % 2 + c / 4 * n)]);
     if (std::ranges::min(cell) >= 0) cells.insert(cells.end(), cell.begin(), cell.end());
   }
   return cells;
-}
-
-template <class Number>
-std::string data_array(const char* type, const char* name, int components, Index count,
-                       Number number) {
-  std::string text =
-      fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="ascii">)", type,
-                  name, components);
-  for (Index i = 0; i < count; ++i)
-    text += fmt::format("{}{}", i % 12 == 0 ? '\n' : ' ', number(i));
-  return text + "\n</DataArray>\n";
 }
 
 }  // namespace
@@ -123,32 +111,18 @@ Panel map(const Domain& domain, std::string title, std::string label, const Samp
           .true_shape = true};
 }
 
-std::string sampled_vtu(const Domain& domain, const Potential& phi) {
+Vtu sampled(const Domain& domain, const Potential& phi) {
   const int d = dimension(domain), n = std::array{513, 193, 41}[d - 1];
   const Points all = grid(domain, n);
   const std::vector<Index> rows = rows_inside(domain, all);
-  const Points points = all(rows, Eigen::all), values = phi.with_gradient(points);
-  std::vector<Index> numbers(all.rows(), -1);
-  for (Index i = 0; i < points.rows(); ++i) numbers[rows[i]] = i;
-  const std::vector<Index> cells = grid_cells(numbers, n, d);
-  const Index count = points.rows(), cell_count = std::ssize(cells) >> d;
-  const auto finite = [](double value) { return std::isfinite(value) ? value : 0; };
-  return fmt::format(
-      "<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"0.1\">\n"
-      "<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n"
-      "<Points>\n{}</Points>\n<Cells>\n{}{}{}</Cells>\n<PointData "
-      "Scalars=\"phi\">\n{}{}</PointData>\n"
-      "</Piece>\n</UnstructuredGrid>\n</VTKFile>\n",
-      count, cell_count,
-      data_array("Float64", "points", 3, 3 * count,
-                 [&](Index i) { return i % 3 < d ? points(i / 3, i % 3) : 0; }),
-      data_array("Int64", "connectivity", 1, std::ssize(cells), [&](Index i) { return cells[i]; }),
-      data_array("Int64", "offsets", 1, cell_count, [&](Index i) { return (i + 1) << d; }),
-      data_array("UInt8", "types", 1, cell_count,
-                 [&](Index) { return std::array{3, 9, 12}[d - 1]; }),
-      data_array("Float64", "phi", 1, count, [&](Index i) { return finite(values(i, 0)); }),
-      data_array("Float64", "gradient", 3, 3 * count,
-                 [&](Index i) { return i % 3 < d ? finite(values(i / 3, 1 + i % 3)) : 0; }));
+  const Points points = all(rows, Eigen::all), found = phi.with_gradient(points);
+  const Points values = found.isFinite().select(found, 0);
+  std::vector<int> numbers(all.rows(), -1);
+  for (int i = 0; i < points.rows(); ++i) numbers[rows[i]] = i;
+  return {points,
+          grid_cells(numbers, n, d),
+          false,
+          {{"phi", values.col(0)}, {"gradient", values.rightCols(d), true}}};
 }
 
 }  // namespace ritzkit::dirichlet

@@ -3,6 +3,7 @@
 #include <ritzkit/common/report/figure.hpp>
 #include <ritzkit/deterministic/domain/domain.hpp>
 #include <ritzkit/deterministic/potential.hpp>
+#include <ritzkit/deterministic/vtu.hpp>
 
 #include <functional>
 #include <string>
@@ -28,7 +29,7 @@ struct View {
 [[nodiscard]] Panel map(const Domain& domain, std::string title, std::string label,
                         const Sampler& f, const View& view = {});
 
-/// The text of a VTU file with φ and ∇φ on those cells of a fine grid that lie in the domain.
-[[nodiscard]] std::string sampled_vtu(const Domain& domain, const Potential& phi);
+/// φ and ∇φ on those cells of a fine grid that lie in the domain.
+[[nodiscard]] Vtu sampled(const Domain& domain, const Potential& phi);
 
 }  // namespace ritzkit::dirichlet

@@ -1,8 +1,8 @@
-#include <ritzkit/common/files.hpp>
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
-#include <ritzkit/deterministic/study/present.hpp>
+#include <ritzkit/deterministic/study/figures.hpp>
 
 #include <fmt/core.h>
 
@@ -87,8 +87,10 @@ class Illustrator {
       : problem_(problem), domain_(problem.domain), comparison_(comparison), section_(section) {
     for (const Series& series : comparison.series) {
       for (const Row* row : kept(series)) {
-        if (!best_ || row->gap.value_or(HUGE_VAL) <= best_->gap.value_or(HUGE_VAL))
-          best_ = row, best_series_ = &series;
+        const auto doubt = [](const Row* r) {
+          return std::pair(!r->converged, r->gap.value_or(HUGE_VAL));
+        };
+        if (!best_ || doubt(row) <= doubt(best_)) best_ = row, best_series_ = &series;
       }
     }
     if (best_) truth_ = problem.exact ? sampler(*problem.exact, domain_) : sampler(*best_);
@@ -210,10 +212,10 @@ class Illustrator {
       const TrialSpace& space = static_cast<const RitzPotential&>(*top.trial).written();
       const Basis& functions = space.basis();
       Figure figure{"basis", "The first basis functions of " + series_title(series)};
-      if (dimension(domain_) == 1 || functions.per_axis > 0) {
+      if (dimension(domain_) == 1 || functions.is_product()) {
         const Domain axis = Box{{bounds(domain_).axes[0]}};
         Panel& panel = figure.panels.emplace_back(Panel{"Basis functions", {"x"}, {"Φ / max |Φ|"}});
-        const Index count = functions.per_axis > 0 ? space.per_axis(top.unknowns) : top.unknowns;
+        const Index count = functions.is_product() ? space.per_axis(top.unknowns) : top.unknowns;
         for (Index i = 0; i < std::min<Index>({count, 4, std::ssize(functions.factors)}); ++i) {
           panel.curves.push_back(curve(axis, notation(fmt::format("Φ_{}", i + 1)).text,
                                        sampler(functions.factors[i], axis)));
@@ -237,14 +239,12 @@ class Illustrator {
 
   /// The rows of the first series, on one scale.
   void frames() {
-    constexpr std::size_t most = 13;
     const Series& series =
         *std::ranges::find_if(comparison_.series, [](const Series& s) { return !kept(s).empty(); });
     const std::vector<const Row*> rows = kept(series);
     if (rows.size() < 2) return;
-    const std::size_t count = std::min(rows.size(), most);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Row& row = *rows[i * (rows.size() - 1) / (count - 1)];
+    for (const std::size_t i : spaced(rows.size(), most_frames)) {
+      const Row& row = *rows[i];
       Panel panel;
       if (dimension(domain_) == 1) {
         panel = {series_title(series),
@@ -255,9 +255,8 @@ class Illustrator {
       } else {
         panel = map(domain_, series_title(series), "φ", sampler(row), {.points = 49});
       }
-      section_.frames.push_back({fmt::format("{}, {} unknown{}", size_text(series, row),
-                                             row.unknowns, row.unknowns == 1 ? "" : "s"),
-                                 std::move(panel)});
+      section_.frames.push_back(
+          {size_text(series, row) + ", " + counted(row.unknowns, "unknown"), std::move(panel)});
     }
     std::vector<Panel*> panels;
     for (Frame& frame : section_.frames) panels.push_back(&frame.panel);
@@ -288,27 +287,21 @@ void add_fields(const PosedProblem& problem, const Comparison& comparison, Secti
       if (const auto* elements = dynamic_cast<const FemPotential*>(phi.get())) {
         elements->write_vtu(file);
       } else {
-        write_text(file, sampled_vtu(domain, *phi));
+        dirichlet::write(sampled(domain, *phi), file);
       }
     };
     section.attachments.push_back({fmt::format("fields/{}-{}.vtu", series.method, number), write});
   }
 }
 
-void add_sweep_figure(const PosedProblem& problem, const Sweep& sweep, Section& section) {
+void add_sweep_figure(const Points& probes, const Sweep& sweep, Section& section) {
   Figure figure{"probes", "φ at the probes across the sweep, from the last row of each series."};
-  for (Index probe = 0; probe < std::min<Index>(problem.probes.rows(), 4); ++probe) {
+  for (Index probe = 0; probe < std::min<Index>(probes.rows(), 4); ++probe) {
     Panel& panel = figure.panels.emplace_back(
-        Panel{point_text(problem.probes, probe), {display_name(sweep.name)}, {"φ"}});
+        Panel{point_text(probes, probe), {display_name(sweep.name)}, {"φ"}});
     for (int look = 0; const Series& series : section.series) {
-      std::map<double, double> last;
-      for (const Row& row : series.rows) {
-        last[row.at.value_or(0)] = row.details["probes"][static_cast<std::size_t>(probe)].number();
-      }
-      Curve line{series_title(series), Array(last.size()), Array(last.size()),
-                 last.size() > 25 ? Style::line : Style::marked, look++};
-      for (Index i = 0; const auto& [at, phi] : last) line.x[i] = at, line.y[i++] = phi;
-      panel.curves.push_back(std::move(line));
+      panel.curves.push_back(against_sweep(
+          series, look++, [&](const Row& row) { return row.details["probes"][probe].number(); }));
     }
   }
   if (!figure.panels.empty() && sweep.values.size() > 1)

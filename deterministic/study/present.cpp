@@ -1,5 +1,6 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
@@ -60,8 +61,8 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
       .name = fmt::format("worked-{}", section.worked.size() + 1),
       .rhs = entries(system["rhs"]),
       .coefficients = entries((exact.defined() ? exact : row->details)["coefficients"])};
-  worked.caption = fmt::format("{}, worked out for {} unknown{}", series_title(series),
-                               worked.rhs.size(), worked.rhs.size() == 1 ? "" : "s");
+  worked.caption = fmt::format("{}, worked out for {}", series_title(series),
+                               counted(worked.rhs.size(), "unknown"));
   worked.setting = trial_lines(*row, std::ssize(worked.rhs));
   worked.setting.insert(worked.setting.begin(), functional_line(problem));
   for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
@@ -167,7 +168,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
   Section section{.title = "Dirichlet problem",
                   .gap_meaning = "squared energy-norm error",
                   .statement = statement(problem),
-                  .lower_bounds = {"trefftz"},
+
                   .details = details(problem)};
   std::vector<std::string> derived;
   double least_gap = HUGE_VAL;

@@ -1,15 +1,20 @@
+#include <ritzkit/common/study/method.hpp>
+#include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
+#include <ritzkit/deterministic/study/side.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <set>
+#include <map>
 
 namespace ritzkit::dirichlet {
 namespace {
 
 using Kind = Entry::Kind;
+
+/// The meshes read so far, which a sweep does not read again.
+using MeshFiles = std::map<std::filesystem::path, Mesh>;
 
 Scope with_coordinates(Scope scope, const Domain& domain) {
   for (const std::string& name : coordinates(domain)) {
@@ -161,32 +166,6 @@ void read_points(const Entry& table, const Scope& scope, Problem& problem) {
   }
 }
 
-/// A list of formulas, or the first terms of one formula in i.
-std::vector<Formula> read_functions(const Entry& entry, const Scope& scope,
-                                    const std::vector<int>& terms) {
-  std::vector<Formula> functions;
-  if (entry.is(Kind::list)) {
-    for (const Entry& item : entry.items()) functions.push_back(item.formula(scope));
-    if (functions.empty()) entry.fail("the list of functions is empty. Give one, or remove it.");
-    return functions;
-  }
-  Scope with_index = scope;
-  with_index.declare({"i", {}}, Formula::variable("i"), "the number of the function");
-  const Formula general = entry.formula(with_index);
-  if (!variables(general).contains("i")) return {general};
-  if (terms.empty()) entry.fail("say how many of these functions to use, as in terms = \"1..4\".");
-  const std::function<void(Syntax&, int)> number = [&](Syntax& syntax, int i) {
-    if (syntax.kind == Syntax::Kind::name && syntax.text == "i") syntax = Formula(i).syntax();
-    for (Syntax& argument : syntax.arguments) number(argument, i);
-  };
-  for (int i = 1; i <= terms.back(); ++i) {
-    Syntax written = general.syntax();
-    number(written, i);
-    functions.push_back(substitute(general, {{"i", i}}).typed_as(written, entry.location));
-  }
-  return functions;
-}
-
 Ritz read_ritz(const Entry& table, const Scope& scope) {
   table.allow({"degree", "terms", "basis", "corners", "functions", "lift", "label", "solver",
                "iterations", "step"});
@@ -228,8 +207,6 @@ Trefftz read_trefftz(const Entry& table, const Scope& scope) {
   return trefftz;
 }
 
-}  // namespace
-
 Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) {
   table.allow({"domain", "conductivity", "reaction", "source", "loads", "boundary", "exact",
                "manufactured", "probes", "ritz", "fem", "trefftz"});
@@ -254,26 +231,28 @@ Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) 
 std::vector<Method> read_methods(const Entry& table, const Scope& scope, const Domain& domain) {
   const Scope space = with_coordinates(scope, domain);
   std::vector<Method> methods;
-  std::set<std::string> labels;
-  const auto add = [&](auto method, const Entry& entry) {
-    method.location = entry.location;
-    method.solver = read_solver(entry, scope);
-    if (const Entry* label = entry.find("label")) {
-      method.label = label->text().value;
-      if (!labels.insert(method.label).second) {
-        label->fail(fmt::format("the label \"{}\" is taken. Give each its own.", method.label));
-      }
-    }
-    methods.emplace_back(std::move(method));
-  };
-  for (const Entry& member : table.members()) {
-    for (const Entry& entry : member.one_or_more()) {
-      if (member.key.value == "ritz") add(read_ritz(entry, space), entry);
-      if (member.key.value == "fem") add(read_fem(entry, space), entry);
-      if (member.key.value == "trefftz") add(read_trefftz(entry, space), entry);
-    }
+  for (const Entry* entry : method_tables(table, {"ritz", "fem", "trefftz"})) {
+    const auto add = [&](auto method) {
+      methods.emplace_back(with_common_keys(method, *entry, scope));
+    };
+    if (entry->key.value == "ritz") add(read_ritz(*entry, space));
+    if (entry->key.value == "fem") add(read_fem(*entry, space));
+    if (entry->key.value == "trefftz") add(read_trefftz(*entry, space));
   }
   return methods;
+}
+
+}  // namespace
+
+ProblemKind kind() {
+  return {"dirichlet", [](const Reader& read) {
+            return side([read, meshes = MeshFiles()](double at) mutable -> Setup {
+              const auto [table, scope] = read(at);
+              Problem problem = read_problem(table, scope, meshes);
+              std::vector<Method> methods = read_methods(table, scope, problem.domain);
+              return {std::move(problem), std::move(methods)};
+            });
+          }};
 }
 
 }  // namespace ritzkit::dirichlet

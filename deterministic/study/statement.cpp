@@ -1,6 +1,7 @@
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,10 +65,9 @@ Math describe(const Polygon& polygon) {
   std::vector<std::string> vertices;
   for (const Vertex& vertex : polygon.vertices) vertices.push_back(tuple(vertex));
   return notation("Ω = ") +
-         words(
-             (vertices.size() <= 8 ? "the polygon " + listed(vertices)
-                                   : fmt::format("a polygon of {} vertices", vertices.size())) +
-             (polygon.holes.empty() ? "" : fmt::format(", less {} hole(s)", polygon.holes.size())));
+         words((vertices.size() <= 8 ? "the polygon " + listed(vertices)
+                                     : fmt::format("a polygon of {} vertices", vertices.size())) +
+               (polygon.holes.empty() ? "" : ", less " + counted(polygon.holes.size(), "hole")));
 }
 
 Math describe(const Ellipse& shape) {
@@ -122,9 +122,7 @@ std::vector<Math> condition_lines(const PosedProblem& problem) {
 }  // namespace
 
 std::string listed(const std::vector<std::string>& items, std::string_view between) {
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : std::string(between)) + item;
-  return text;
+  return fmt::format("{}", fmt::join(items, between));
 }
 
 std::string tuple(std::span<const double> numbers) {

@@ -21,12 +21,8 @@ int main() {
       {.domain = dirichlet::Box{{{0, 1}}}, .source = "exp(x)"},
       {dirichlet::Ritz{.functions = {"x * (1 - x)", "x^2 * (1 - x)", "x^3 * (1 - x)"}}});
   const Value& found = ritz["ritz"].rows.back().details;
-  Vector coefficients(n);
-  Matrix stiffness(n, n);
-  for (int i = 0; i < n; ++i) {
-    coefficients(i) = found["coefficients"][i].number();
-    for (int j = 0; j < n; ++j) stiffness(i, j) = found["system"]["matrix"][i][j].number();
-  }
+  const Vector coefficients = found["coefficients"].vector();
+  const Matrix stiffness = found["system"]["matrix"].matrix();
 
   // 2. Variational Bayes, which is told the functional alone, at the points of a Gauss rule.
   const Rule rule = gauss_legendre(24, 0, 1);

@@ -12,7 +12,8 @@ constexpr int scattered = 1 << 15;
 
 Array own_density(const Model& model, const LogDensity& log_density, const Points& theta) {
   if (theta.cols() != model.dimension) {
-    throw std::invalid_argument("a density needs one column for each parameter");
+    throw InputError({},
+                     "a density needs one column for each parameter, and one point in each row.");
   }
   const Points u = model.free(theta);
   const Points safe = u.isFinite().select(u, 0);

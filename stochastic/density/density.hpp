@@ -33,6 +33,11 @@ class Density : public TrialFunction {
   std::shared_ptr<const Model> model_;
 };
 
+/// The density of a row; null for a point mass.
+[[nodiscard]] inline const Density* density_of(const Row& row) {
+  return dynamic_cast<const Density*>(row.trial.get());
+}
+
 /// The image of a standard normal z under a map.
 class MappedDensity : public Density {
  public:

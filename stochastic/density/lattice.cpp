@@ -1,6 +1,8 @@
+#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/density/lattice.hpp>
 #include <ritzkit/stochastic/model/bounds.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace ritzkit::bayes {
@@ -42,6 +44,45 @@ Points whitened(const Points& t) {
   return Chart::c / 2 * (e - 1 / e);
 }
 
+/// A place that the flood has reached.
+struct Visited {
+  Place place;
+  double log_mass;
+  bool near;  ///< Whether it is within the least radius.
+
+  [[nodiscard]] bool matters(double least) const { return near || log_mass > least; }
+};
+
+/// The places that matter, and one layer around them.
+Lattice lattice_of(std::vector<Visited> all, double least, const Chart& chart,
+                   const Array& spacing) {
+  const Index d = spacing.size();
+  std::ranges::sort(all, {}, &Visited::place);
+  Lattice lattice{chart, spacing};
+  std::vector<double> masses;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const auto leans_on = [&](std::size_t k) {
+      return k < all.size() && std::abs(all[k].place - all[i].place) == 1 && all[k].matters(least);
+    };
+    if (all[i].log_mass == -infinity || !(d > 1 || leans_on(i - 1) || leans_on(i + 1))) continue;
+    lattice.places.push_back(all[i].place);
+    masses.push_back(all[i].log_mass);
+  }
+  const std::vector<Place>& places = lattice.places;
+  lattice.t = coordinates_of(places, spacing);
+  lattice.points = chart.points(lattice.t);
+  lattice.log_volume = chart.log_volume(lattice.t) + spacing.log().sum();
+  lattice.log_mass = Array::Map(masses.data(), lattice.size());
+  lattice.next.resize(lattice.size(), d);
+  for (Index j = 0; j < d; ++j) {
+    for (int i = 0, k = 0; i < lattice.size(); ++i) {
+      while (k + 1 < lattice.size() && places[k] < places[i] + stride(j)) ++k;
+      lattice.next(i, j) = places[k] == places[i] + stride(j) ? k : -1;
+    }
+  }
+  return lattice;
+}
+
 }  // namespace
 
 Points Chart::points(const Points& t) const { return frame.colour(whitened(t)); }
@@ -66,7 +107,8 @@ Cloud Lattice::cloud(const Array& log_masses) const {
 Eigen::ArrayX<bool> Lattice::contains(const Points& u) const {
   const Points at = chart.coordinates(u);
   Eigen::ArrayX<bool> inside(u.rows());
-  for (Index i = 0; i < u.rows(); ++i) inside(i) = index.contains(nearest(at, i, spacing));
+  for (Index i = 0; i < u.rows(); ++i)
+    inside(i) = std::ranges::binary_search(places, nearest(at, i, spacing));
   return inside;
 }
 
@@ -76,7 +118,8 @@ Array Lattice::roughness() const {
   // Sums with alternating signs along each set of axes: of the mass, and of its first moments in
   // case the mass is symmetric about a point between the nodes.
   Points sums = Points::Zero(1 << d, d + 1);
-  for (const auto& [place, i] : index) {
+  for (Index i = 0; i < size(); ++i) {
+    const Place place = places[i];
     unsigned odd = 0;
     for (Index j = 0; j < d; ++j) odd |= (coordinate(place, j) & 1) << j;
     for (unsigned axes = 1; axes < 1U << d; ++axes) {
@@ -99,12 +142,11 @@ std::optional<Lattice> flood(const LogDensity& log_density, const Chart& chart,
   const Index d = spacing.size();
   const double log_cell = spacing.log().sum();
   const double last = Chart::c * std::asinh(Reach::farthest / Chart::c);
-  Lattice lattice{chart, spacing};
   std::vector<Place> places;
-  std::vector<double> masses;
-  lattice.index.reserve(std::size_t{32} << (3 * d));
+  std::vector<Visited> visited;
+  HashSet<Place> seen(std::size_t{64} << (3 * d));
   const auto visit = [&](Place place) {
-    const bool fresh = lattice.index.try_emplace(place, places.size()).second;
+    const bool fresh = seen.insert(place).second;
     if (fresh) places.push_back(place);
     return fresh;
   };
@@ -126,53 +168,23 @@ std::optional<Lattice> flood(const LogDensity& log_density, const Chart& chart,
     spread(place);
   }
   double top = -infinity;
-  while (masses.size() < places.size()) {
+  while (visited.size() < places.size()) {
     if (std::ssize(places) > reach.most_points) return std::nullopt;
-    const std::size_t first = masses.size();
+    const std::size_t first = visited.size();
     const Points t = coordinates_of(std::span(places).subspan(first), spacing);
     const Array wave = log_density(chart.points(t)) + chart.log_volume(t) + log_cell;
     const Array squares = whitened(t).square().rowwise().sum();
-    masses.insert(masses.end(), wave.begin(), wave.end());
+
     top = std::max(top, wave.maxCoeff());
     for (Index i = 0; i < wave.size(); ++i) {
-      const bool matters = wave(i) > top - reach.depth || squares(i) < reach.radius * reach.radius;
-      if (matters && t.row(i).abs().maxCoeff() < last) spread(places[first + i]);
+      visited.push_back({places[first + i], wave(i), squares(i) < reach.radius * reach.radius});
+      if (visited.back().matters(top - reach.depth) && t.row(i).abs().maxCoeff() < last)
+        spread(places[first + i]);
     }
   }
   if (!std::isfinite(top)) return std::nullopt;
 
-  // Keep what matters and one layer around it.
-  const Array squares = whitened(coordinates_of(places, spacing)).square().rowwise().sum();
-  const auto matters = [&](Place place) {
-    const auto found = lattice.index.find(place);
-    return found != lattice.index.end() && (masses[found->second] > top - reach.depth ||
-                                            squares(found->second) < reach.radius * reach.radius);
-  };
-  std::vector<Place> kept;
-  std::vector<double> kept_masses;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const bool needed = d > 1 || matters(places[i] - 1) || matters(places[i] + 1);
-    if (!needed || masses[i] == -infinity) continue;
-    kept.push_back(places[i]);
-    kept_masses.push_back(masses[i]);
-  }
-  if (kept.size() < places.size()) {
-    lattice.index.clear();
-    for (int i = 0; const Place place : kept) lattice.index.emplace(place, i++);
-  }
-
-  lattice.t = coordinates_of(kept, spacing);
-  lattice.points = chart.points(lattice.t);
-  lattice.log_volume = chart.log_volume(lattice.t) + log_cell;
-  lattice.log_mass = Array::Map(kept_masses.data(), lattice.size());
-  lattice.next.resize(lattice.size(), d);
-  for (Index i = 0; i < lattice.size(); ++i) {
-    for (Index j = 0; j < d; ++j) {
-      const auto found = lattice.index.find(kept[i] + stride(j));
-      lattice.next(i, j) = found == lattice.index.end() ? -1 : found->second;
-    }
-  }
-  return lattice;
+  return lattice_of(std::move(visited), top - reach.depth, chart, spacing);
 }
 
 Cloud standard_lattice(int dimension) {

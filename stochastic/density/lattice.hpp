@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <unordered_map>
 
 namespace ritzkit::bayes {
 
@@ -33,7 +32,7 @@ struct Lattice {
   Array log_volume;  ///< Of each point's cell, in u.
   Array log_mass;    ///< ln(density · volume)
   Eigen::ArrayXXi next;
-  std::unordered_map<std::int64_t, int> index;  ///< Of each point, by its place.
+  std::vector<std::int64_t> places;  ///< Of each point, as whole coordinates; ascending.
 
   [[nodiscard]] Index size() const { return t.rows(); }
 

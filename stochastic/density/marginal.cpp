@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace ritzkit::bayes {
 namespace {
@@ -60,6 +61,7 @@ Marginal::Marginal(const Cloud& cloud, const Array& values) {
   for (int i = 0; i < values.size(); ++i) {
     if (next(i) >= 0) previous[next(i)] = i;
   }
+  pieces_.reserve(values.size());
   const Array logs = cloud.weights.max(1e-130).log();
   for (int i = 0; i < values.size(); ++i) {
     const int j = next(i);
@@ -73,9 +75,12 @@ Marginal::Marginal(const Cloud& cloud, const Array& values) {
     pieces_.push_back({through(values, 2 * std::abs(values(j) - values(i))), log_weight,
                        std::min(values(i), values(j)), std::max(values(i), values(j)),
                        integral_of_exp(log_weight, 0, 1)});
-    total_ += pieces_.back().mass;
   }
   std::ranges::sort(pieces_, {}, &Piece::low);
+  for (double highest = -HUGE_VAL; Piece & piece : pieces_) {
+    piece.mass_before = std::exchange(total_, total_ + piece.mass);
+    piece.highest_yet = highest = std::max(highest, piece.high);
+  }
 }
 
 double Marginal::mass_below(const Piece& piece, double c) {
@@ -88,11 +93,9 @@ double Marginal::mass_below(const Piece& piece, double c) {
 }
 
 double Marginal::cdf(double c) const {
-  double sum = 0;
-  for (const Piece& piece : pieces_) {
-    if (piece.low > c) break;
-    sum += mass_below(piece, c);
-  }
+  auto piece = std::ranges::upper_bound(pieces_, c, {}, &Piece::highest_yet);
+  double sum = piece == pieces_.end() ? total_ : piece->mass_before;
+  for (; piece != pieces_.end() && piece->low <= c; ++piece) sum += mass_below(*piece, c);
   return sum / total_;
 }
 
@@ -103,8 +106,7 @@ double Marginal::quantile(double probability) const {
       pieces_, [&](const Piece& piece) { return excess(piece.low) < 0; });
   if (above == pieces_.begin()) return above->low;
   const double a = std::prev(above)->low;
-  const double b =
-      above == pieces_.end() ? std::ranges::max(pieces_, {}, &Piece::high).high : above->low;
+  const double b = above == pieces_.end() ? pieces_.back().highest_yet : above->low;
   return a < b && excess(b) > 0 ? root(excess, a, b, excess(a), excess(b)) : b;
 }
 

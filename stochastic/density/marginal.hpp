@@ -46,6 +46,7 @@ class Marginal {
   struct Piece {
     Cubic value, log_weight;
     double low, high, mass;
+    double mass_before = 0, highest_yet = 0;  ///< Over the pieces in their order.
   };
   [[nodiscard]] static double mass_below(const Piece& piece, double c);
 

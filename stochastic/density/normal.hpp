@@ -36,13 +36,4 @@ struct Normal {
 /// exp(x), and exactly 0 where that is too small to matter beside 1.
 [[nodiscard]] Array exp_or_zero(const Array& x);
 
-/// n fixed, scrambled Sobol points in the unit cube.
-[[nodiscard]] Points sobol_points(int dimension, Index n);
-
-/// Rules for the standard normal density, each made once. The first is the product of n-point
-/// Gauss–Hermite rules without its weightless corners. The second has n Sobol points in opposite
-/// pairs, with exactly the right covariance, so it too is exact to degree 3.
-[[nodiscard]] const Rule& hermite_rule(int dimension, int n);
-[[nodiscard]] const Rule& sobol_rule(int dimension, int n);
-
 }  // namespace ritzkit::bayes

@@ -1,19 +1,20 @@
 #include <ritzkit/stochastic/density/density.hpp>
 #include <ritzkit/stochastic/families/actions.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 
 namespace ritzkit::bayes {
 namespace {
 
 class ActionSystem : public StationaritySystem {
  public:
-  ActionSystem(const Posterior& posterior, const FitAtActions& fit)
-      : posterior_(posterior), fit_(fit) {}
+  ActionSystem(const Posterior& posterior, const Method& method)
+      : posterior_(posterior), method_(method) {}
 
   [[nodiscard]] Series series(const Vector& actions) const {
     Posterior there = posterior_.at(actions);
-    Series series = fit_(there);
-    if (series.rows.empty()) throw SolveError(series.failure);
+    Series series = fit(there, method_);
+    if (series.rows.empty() || !series.failure.empty()) throw SolveError(series.failure);
     return series;
   }
 
@@ -74,13 +75,11 @@ class ActionSystem : public StationaritySystem {
   }
 
   const Posterior& posterior_;
-  const FitAtActions& fit_;
+  const Method& method_;
 };
 
-}  // namespace
-
-Series choose_actions(Posterior& posterior, const FitAtActions& fit) {
-  const ActionSystem system(posterior, fit);
+Series choose_actions(Posterior& posterior, const Method& method) {
+  const ActionSystem system(posterior, method);
   const Solution solution =
       solve(system, posterior.actions(), {.iterations = 50}, posterior.monitor().stop);
   Series series = system.series(solution.coefficients);
@@ -89,6 +88,64 @@ Series choose_actions(Posterior& posterior, const FitAtActions& fit) {
     series.notes.push_back("The actions did not settle: " + solution.reason);
   }
   return series;
+}
+
+/// The same method once for each of its sizes.
+std::vector<Method> one_size_each(const Method& method) {
+  std::vector<Method> parts;
+  std::visit(
+      [&](auto m) {
+        const auto split = [&](std::vector<int>& sizes) {
+          for (const int size : std::vector(sizes)) {
+            sizes = {size};
+            parts.emplace_back(m);
+          }
+        };
+        if constexpr (requires { m.functions; }) {
+          const std::vector<Formula> all = std::exchange(m.functions, {});
+          for (const Formula& f : all) {
+            m.functions.push_back(f);
+            parts.emplace_back(m);
+          }
+        }
+        if constexpr (requires { m.cells; }) {
+          split(m.cells);
+        } else if constexpr (requires { m.degree; }) {
+          split(m.degree);
+        }
+      },
+      method);
+  return parts.empty() ? std::vector{method} : parts;
+}
+
+}  // namespace
+
+Series fit_with_actions(Posterior& posterior, const Method& method) {
+  if (std::holds_alternative<Mcmc>(method)) {
+    const Series guide = fit_with_actions(posterior, Gaussian{});
+    Vector actions = guide.rows.back().details["actions"].vector();
+    for (Index j = 0; j < actions.size(); ++j) {
+      actions(j) = posterior.model().coordinates[posterior.dimension() + j].bounds.free(actions(j));
+    }
+    Posterior there = posterior.at(actions);
+    return fit(there, method);
+  }
+  Series all;
+  for (const Method& part : one_size_each(method)) {
+    all.failure.clear();  // Too few functions to make a density are no failure, if more can.
+    attempt(all, [&] {
+      Series one = choose_actions(posterior, part);
+      one.rows.erase(one.rows.begin(), one.rows.end() - 1);
+      one.rows.insert(one.rows.begin(), all.rows.begin(), all.rows.end());
+      one.notes.insert(one.notes.begin(), all.notes.begin(), all.notes.end());
+      all = std::move(one);
+      assign_rates(all);
+      if (posterior.monitor().on_row && !all.label.empty()) posterior.monitor().on_row(all);
+    });
+    if (!all.failure.empty() && !all.rows.empty()) break;
+  }
+  if (all.rows.empty()) throw SolveError(all.failure);
+  return all;
 }
 
 }  // namespace ritzkit::bayes

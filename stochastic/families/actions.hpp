@@ -1,14 +1,13 @@
 #pragma once
 
+#include <ritzkit/stochastic/methods.hpp>
 #include <ritzkit/stochastic/posterior.hpp>
 
 namespace ritzkit::bayes {
 
-/// A method's one row at fixed actions.
-using FitAtActions = std::function<Series(Posterior&)>;
-
-/// Minimises F over the actions too, by Newton's method on G(a) = min_q F[q, a]. Since F is
-/// stationary in q there, ∂G/∂a = E_q[∂E/∂a]. Returns the series at the best actions.
-[[nodiscard]] Series choose_actions(Posterior& posterior, const FitAtActions& fit);
+/// Each row at the actions that are best for it, found by Newton's method on G(a) = min_q F[q, a].
+/// Since F is stationary in q there, ∂G/∂a = E_q[∂E/∂a]. A chain has no F, and takes the actions of
+/// the Gaussian. Throws SolveError if there is no row.
+[[nodiscard]] Series fit_with_actions(Posterior& posterior, const Method& method);
 
 }  // namespace ritzkit::bayes

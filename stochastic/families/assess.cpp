@@ -40,20 +40,28 @@ void set_gap(Row& row, double gap, GapKind kind) {
   row.round_off = gap < 4e-15 * (1 + std::abs(row.functional.value_or(0)));
 }
 
+bool set_gap_from_evidence(Posterior& posterior, Row& row) {
+  const std::optional<double> log_evidence = posterior.log_evidence();
+  if (!log_evidence) return false;
+  const double gap = *row.functional + *log_evidence;
+  const double error = posterior.closed_form() ? 0 : posterior.quadrature().error;
+  const bool below = gap < -1e-9 * (1 + std::abs(*log_evidence)) - error;
+  set_gap(row, below ? -gap : gap, below ? GapKind::estimate : GapKind::exact);
+  row.upper_bound = row.upper_bound && !below;
+  return true;
+}
+
 void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, Row& row) {
   describe(posterior, density, row);
+  const bool has_gap = row.functional && set_gap_from_evidence(posterior, row);
+  if (row.round_off && posterior.closed_form()) return check_ratios(Array::Zero(1), row);  // q = p
   const int n = posterior.energy().cost() > costly ? draws / 2 : draws;
   const auto [points, log_q] = density->image(sobol_rule(posterior.dimension(), n).points);
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);
-  if (!row.functional) return;
-
-  if (const std::optional<double> log_evidence = posterior.log_evidence()) {
-    set_gap(row, *row.functional + *log_evidence, GapKind::exact);
-  } else {
-    // ln Z = ln E[p/q] and F = −E[ln p/q]. From the same draws, their errors largely cancel.
-    set_gap(row, log_sum_exp(log_ratios) - std::log(n) - log_ratios.mean(), GapKind::estimate);
-  }
+  if (!row.functional || has_gap) return;
+  // ln Z = ln E[p/q] and F = −E[ln p/q]. From the same draws, their errors largely cancel.
+  set_gap(row, log_sum_exp(log_ratios) - std::log(n) - log_ratios.mean(), GapKind::estimate);
 }
 
 void check_masses(const Array& log_q, const Array& log_p, Row& row) {

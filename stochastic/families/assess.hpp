@@ -14,6 +14,10 @@ void add_actions(const Model& model, const Vector& actions, Row& row);
 
 void set_gap(Row& row, double gap, GapKind kind);
 
+/// The gap F + ln Z, if ln Z is known. Where F lies below −ln Z its rule is at fault: the row is
+/// then no bound, and that error stands in for its gap.
+bool set_gap_from_evidence(Posterior& posterior, Row& row);
+
 /// Describes a mapped density whose F is known, and checks it by importance sampling: k̂, the
 /// effective share of the draws, and from those an estimate of the gap where ln Z is not known.
 void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, Row& row);

@@ -1,6 +1,9 @@
+// Lagrange elements for ln q, of one degree, on equal cells in the posterior's chart. The mesh
+// covers all of the posterior's mass, and q is zero where that has none.
+
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
-#include <ritzkit/stochastic/families/fem.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/log_linear.hpp>
 
 #include <Eigen/SparseCholesky>
@@ -236,13 +239,32 @@ class FemLadder : public Ladder {
   std::size_t done_ = 0;
 };
 
-}  // namespace
-
 Series fit(Posterior& posterior, const Fem& method, Series series) {
   series.size_name = "cells";
   series.uniform = true;
   FemLadder ladder(posterior, method);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
+
+Derivation derive(const Fem& m) {
+  return {"Finite elements",
+          lines({log_linear_trial, "Φ_i: \"piecewise polynomials, 1 at one node\""}),
+          lines({log_linear_system}),
+          in_words(m.solver) + ". Only neighbouring nodes are coupled, so the matrix is sparse."};
+}
+
+void plan(Fem& method, const Limits& limits) {
+  const int d = limits.model.dimension;
+  limits.parameters(2, "ritz");
+  if (method.degree.empty()) method.degree = {2};
+  if (method.cells.empty()) method.cells = d == 1 ? Sizes{8, 16, 32, 64} : Sizes{8, 16, 32};
+  limits.sizes("degree", method.degree, 1, [&](int p) { return p <= (d == 1 ? 8 : 4); });
+  limits.sizes("cells", method.cells, 1,
+               [&](int n) { return std::pow(n * method.degree.back() + 1, d) <= 70'000; });
+}
+
+}  // namespace
+
+const Family<Fem> Fem::family{"fem", fit, derive, plan};
 
 }  // namespace ritzkit::bayes

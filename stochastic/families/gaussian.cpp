@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
 #include <ritzkit/stochastic/families/map_ladder.hpp>
 
@@ -86,6 +87,46 @@ Series fit_maps(Posterior& posterior, Series series, const SolverOptions& option
   return climb_maps(posterior, family, series, options, finish);
 }
 
+Series fit(Posterior& posterior, const Gaussian& method, Series series) {
+  return fit_maps(posterior, std::move(series), method.solver, false, {1});
+}
+
+Derivation derive(const Gaussian& m) {
+  return {"Gaussian", lines({"q = N(μ, C)"}), lines({"∫ q ∇E = 0,  C^{−1} = ∫ q ∇^2 E"}),
+          in_words(m.solver) + ". The integrals use a fixed rule, and a finer one confirms F."};
+}
+
+Series fit(Posterior& posterior, const Diagonal& method, Series series) {
+  return fit_maps(posterior, std::move(series), method.solver, true, {1});
+}
+
+Derivation derive(const Diagonal& m) {
+  return {"Diagonal Gaussian", lines({"q = ∏_j N(μ_j, ζ_j)"}),
+          lines({"∫ q ∇E = 0,  1/ζ_j = ∫ q ∂^2 E/∂θ_j^2"}), derive(Gaussian{m.solver}).solve};
+}
+
+Series fit(Posterior& posterior, const Transport& method, Series series) {
+  series.size_name = "degree";
+  return fit_maps(posterior, std::move(series), method.solver, false, method.degree);
+}
+
+Derivation derive(const Transport& m) {
+  return {"Transport",
+          lines({"θ = T(z),  z ∼ N(0, I)", "T_j = a_j(z_{<j}) + ∫_0^{z_j} exp h_j(z_{<j}, s) ds"}),
+          lines({"∂/∂A_i ∫ N(z) (E(T(z)) − ln \"det\" ∇T(z)) dz = 0"}),
+          in_words(m.solver) +
+              " on the coefficients of the polynomials a and h. Each degree starts from the last."};
+}
+
+void plan(Transport& method, const Limits& limits) {
+  const int d = limits.model.dimension;
+  limits.parameters(12, "gaussian or mcmc");
+  if (method.degree.empty())
+    method.degree = d <= 3 ? Sizes{1, 2, 3, 4} : d <= 6 ? Sizes{1, 2, 3} : Sizes{1, 2};
+  limits.sizes("degree", method.degree, 1,
+               [&](int p) { return p <= (d <= 2 ? 12 : 8) && TriangularMap::count(d, p) <= 2000; });
+}
+
 }  // namespace
 
 UserStart user_start(Posterior& posterior) {
@@ -116,17 +157,8 @@ std::optional<Normal> whitening_fit(Posterior& posterior) {
   return fit.normal;
 }
 
-Series fit(Posterior& posterior, const Gaussian& method, Series series) {
-  return fit_maps(posterior, std::move(series), method.solver, false, {1});
-}
-
-Series fit(Posterior& posterior, const Diagonal& method, Series series) {
-  return fit_maps(posterior, std::move(series), method.solver, true, {1});
-}
-
-Series fit(Posterior& posterior, const Transport& method, Series series) {
-  series.size_name = "degree";
-  return fit_maps(posterior, std::move(series), method.solver, false, method.degree);
-}
+const Family<Gaussian> Gaussian::family{"gaussian", fit, derive};
+const Family<Diagonal> Diagonal::family{"diagonal", fit, derive};
+const Family<Transport> Transport::family{"transport", fit, derive, plan};
 
 }  // namespace ritzkit::bayes

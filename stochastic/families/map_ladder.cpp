@@ -36,10 +36,6 @@ class MapLadder : public Ladder {
   }
 
   void measure(const Solution& solution, Row& row, Series& series) override {
-    if (std::exchange(again_, false)) {
-      row.seconds += series.rows.back().seconds;
-      series.rows.pop_back();
-    }
     if (!std::isfinite(solution.functional)) {
       throw SolveError(solution.iterations == 0 ? zero_density : solution.reason);
     }
@@ -74,6 +70,8 @@ class MapLadder : public Ladder {
     add_iterates_to(row, solution);
     finish_(density, row);
   }
+
+  [[nodiscard]] bool keeps_row() const override { return !again_; }
 
  private:
   static constexpr const char* zero_density =
@@ -154,15 +152,11 @@ Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
   double least = !gauss ? 1e-7 : sparing ? 1e-11 : 0;
   if (family.rough) least = gauss ? 1e-8 : 1e-4;
   const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
-  const Monitor monitor{posterior.monitor().stop, [&](const Series& so_far) {
-                          const auto& on_row = posterior.monitor().on_row;
-                          if (on_row && so_far.rows.back().trial && !so_far.label.empty())
-                            on_row(so_far);
-                        }};
+  // A fit that only serves another method has no label, and is not shown.
+  const Monitor monitor =
+      series.label.empty() ? Monitor{posterior.monitor().stop} : posterior.monitor();
   MapLadder ladder(posterior, family, options.step.has_value(), finish);
-  Series result = climb(ladder, std::move(series), no_finer_than(least, size, options), monitor);
-  std::erase_if(result.rows, [](const Row& row) { return !row.trial; });
-  return result;
+  return climb(ladder, std::move(series), no_finer_than(least, size, options), monitor);
 }
 
 }  // namespace ritzkit::bayes

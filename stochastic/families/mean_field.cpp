@@ -1,6 +1,11 @@
+// q = Π qⱼ(uⱼ), each factor free at the points of its axis. A step replaces one factor by the best
+// given the others, ln qⱼ = −E_others[E] + constant, and the factors take turns.
+
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
-#include <ritzkit/stochastic/families/mean_field.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -137,7 +142,9 @@ class MeanFieldLadder : public Ladder {
         tabulate_(tabulate),
         d_(posterior.dimension()),
         n_(d_ == 1                           ? 4001
-           : d_ == 2                         ? (posterior.energy().cost() < 1e5 ? 241 : 81)
+           : d_ == 2                         ? (posterior.energy().cost() >= 1e5 ? 81
+                                                : posterior.energy().has_kinks() ? 481
+                                                                                 : 241)
            : posterior.energy().cost() < 1e4 ? 56
                                              : 32),
         box_(std::make_shared<const Lattice>(box_for(posterior, posterior.frame(), n_))),
@@ -156,7 +163,7 @@ class MeanFieldLadder : public Ladder {
     return Rung{&system_, logs.reshaped()};
   }
 
-  void measure(const Solution& solution, Row& row, Series& /*series*/) override {
+  void measure(const Solution& solution, Row& row, Series& series) override {
     const Points logs = system_.log_factors(solution.coefficients);
     const Array log_q = joint(logs);
     const auto density =
@@ -169,16 +176,30 @@ class MeanFieldLadder : public Ladder {
           "the posterior is zero in places where the product of factors has mass. "
           "Declare bounds that keep the parameters out of them, or use ritz.");
     }
-    row.upper_bound = true;
     describe(posterior_, density, row);
     check_masses(log_q, box_->log_mass, row);
-    if (const std::optional<double> log_evidence = posterior_.log_evidence()) {
-      set_gap(row, *row.functional + *log_evidence, GapKind::exact);
+    const double error = quadrature_error(logs, *row.functional);
+    row.upper_bound = true;
+    set_gap_from_evidence(posterior_, row);
+    row.upper_bound = row.upper_bound && error < std::max(1e-8, 0.1 * row.gap.value_or(0));
+    if (!row.upper_bound && error > 1e-6) {
+      if (row.gap) set_gap(row, std::max(*row.gap, error), GapKind::estimate);
+      series.notes.push_back(fmt::format("The factors' grid gives F to about {:.0e} only.", error));
     }
     if (tabulate_ || solution.iterates.size() <= 100) add_moments(solution, row);
   }
 
  private:
+  /// From the F of every other point. On a smooth energy, halving the spacing squares the error.
+  [[nodiscard]] double quadrature_error(Points logs, double functional) const {
+    for (Index i = 1; i < n_; i += 2) logs.row(i) = -1e30;
+    const double coarse =
+        system_.functional(logs.reshaped()) - static_cast<double>(d_) * std::numbers::ln2;
+    const double change = std::abs(coarse - functional);
+    return posterior_.energy().has_kinks() || posterior_.energy().may_jump() ? change
+                                                                             : change * change;
+  }
+
   /// The values of a coordinate along its own axis.
   static Array axis(const Points& all, Index n, Index j) {
     return all.col(j)(Eigen::seqN(0, n, static_cast<Index>(std::pow(n, j))));
@@ -247,8 +268,6 @@ class MeanFieldLadder : public Ladder {
   MeanFieldSystem system_;
 };
 
-}  // namespace
-
 Series fit(Posterior& posterior, const MeanField& method, Series series) {
   posterior.require_proper();
   MeanFieldLadder ladder(posterior, method.solver.keep_iterates);
@@ -259,5 +278,17 @@ Series fit(Posterior& posterior, const MeanField& method, Series series) {
   options.keep_iterates = true;
   return climb(ladder, std::move(series), options, posterior.monitor());
 }
+
+Derivation derive(const MeanField& /*m*/) {
+  return {"Mean field", lines({"q = ∏_j q_j(θ_j)"}),
+          lines({"ln q_j = −∫ E ∏_{k≠j} q_k dθ_k + \"constant\""}),
+          "Each factor in turn becomes the best one given the others, so F falls at every update."};
+}
+
+void plan(MeanField& /*method*/, const Limits& limits) { limits.parameters(3, "diagonal"); }
+
+}  // namespace
+
+const Family<MeanField> MeanField::family{"mean_field", fit, derive, plan};
 
 }  // namespace ritzkit::bayes

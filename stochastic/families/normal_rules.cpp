@@ -67,7 +67,8 @@ NormalRules::Confirmation NormalRules::confirm(const MappedDensity& density, int
           std::isfinite(fine) && level + 2 < std::ssize(sizes_)};
 }
 
-int NormalRules::adequate(const MappedDensity& density, int level) const {
+int NormalRules::adequate(const MappedDensity& density) const {
+  int level = 0;
   while (level + 2 < std::ssize(sizes_)) {
     const Confirmation check = confirm(density, level);
     if (check.agrees || !check.can_refine) break;

@@ -29,13 +29,13 @@ class NormalRules {
   };
   [[nodiscard]] Confirmation confirm(const MappedDensity& density, int level) const;
 
-  /// The first level from `level` on that is fine enough for the density, or else the last.
-  [[nodiscard]] int adequate(const MappedDensity& density, int level = 0) const;
+  /// The first level that is fine enough for the density, or else the last.
+  [[nodiscard]] int adequate(const MappedDensity& density) const;
 
+ private:
   /// F = E_q[ln q + E]
   [[nodiscard]] double free_energy(const MappedDensity& density, int level) const;
 
- private:
   Energy energy_;
   bool gauss_;
   std::vector<int> sizes_;

@@ -1,7 +1,9 @@
+// The two approximations that need only a mode. They find it together with the actions.
+
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
-#include <ritzkit/stochastic/families/point.hpp>
 
 #include <fmt/format.h>
 
@@ -126,22 +128,6 @@ std::shared_ptr<NormalDensity> in_own_coordinates(const Model& model, Normal nor
   return std::make_shared<NormalDensity>(unbounded, normal);
 }
 
-}  // namespace
-
-std::string other_minima(const Model& model, const std::vector<Minimum>& minima) {
-  if (minima.size() < 2) return "";
-  const Points own = model.own(minima[1].point.transpose());
-  std::vector<std::string> place;
-  for (Index j = 0; j < std::min<Index>(own.cols(), 4); ++j) {
-    place.push_back(fmt::format("{} = {:.4g}", model.coordinates[j].name, own(0, j)));
-  }
-  const double higher = minima[1].energy - minima[0].energy;
-  return fmt::format(
-      "The energy has other minima: the search found {} in all. The next, at {}{}, is {}.",
-      minima.size(), fmt::join(place, ", "), own.cols() > 4 ? ", …" : "",
-      higher < 1e-8 ? "as low" : fmt::format("higher by {:.3g}", higher));
-}
-
 Series fit(Posterior& posterior, const Delta& method, Series series) {
   const Model& model = posterior.model();
   const auto finish = [&](const Vector& mode, Row& row, Series& so_far) {
@@ -153,6 +139,11 @@ Series fit(Posterior& posterior, const Delta& method, Series series) {
   };
   ModeLadder ladder(posterior, false, method.solver.step.has_value(), finish);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
+}
+
+Derivation derive(const Delta& m) {
+  return {"Point mass", lines({"q = δ(θ − μ)"}), lines({"F = E(μ),  ∇E(μ) = 0"}),
+          in_words(m.solver) + ", on exact derivatives."};
 }
 
 Series fit(Posterior& posterior, const Laplace& method, Series series) {
@@ -195,5 +186,15 @@ Series fit(Posterior& posterior, const Laplace& method, Series series) {
   ModeLadder ladder(posterior, !method.own_coordinates, method.solver.step.has_value(), finish);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
+
+Derivation derive(const Laplace& m) {
+  return {"Laplace", lines({"q = N(μ, C)"}), lines({"∇E(μ) = 0,  C^{−1} = ∇^2 E(μ)"}),
+          in_words(m.solver) + " finds the mode, and the curvature there gives the covariance."};
+}
+
+}  // namespace
+
+const Family<Delta> Delta::family{"delta", fit, derive};
+const Family<Laplace> Laplace::family{"laplace", fit, derive};
 
 }  // namespace ritzkit::bayes

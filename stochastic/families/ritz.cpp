@@ -1,7 +1,11 @@
+// The basis of degree 2 is the quadratics in the whitened z, which give the Gaussians. Degree p > 2
+// adds the Legendre polynomials of total degree up to p in the asinh zⱼ, which can follow tails of
+// any weight. q is zero beyond the lattice, where the posterior has no mass to speak of.
+
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/log_linear.hpp>
-#include <ritzkit/stochastic/families/ritz.hpp>
 
 #include <algorithm>
 
@@ -10,6 +14,12 @@ namespace {
 
 /// The first so many functions of a basis, at points u.
 using Basis = std::function<Matrix(const Points& u, Index count)>;
+
+double ritz_unknowns(int dimension, int degree) {
+  double terms = 1;  // C(dimension + degree, dimension)
+  for (int k = 1; k <= dimension; ++k) terms = terms * (degree + k) / k;
+  return terms - 1 + (degree > 2 ? ritz_unknowns(dimension, 2) : 0);
+}
 
 /// Products of one factor for each axis, with the constant left out.
 void fill_products(const std::vector<Points>& factors, int degree, Eigen::Ref<Matrix> table) {
@@ -197,7 +207,8 @@ class RitzLadder : public Ladder {
     row.size = sizes_[done_++];
     row.unknowns = system_.offered();
     row.upper_bound = quadrature_.error < 1e-8;
-    if (own_ && spills(log_q)) {
+    spilt_ = own_ && spills(log_q);
+    if (spilt_) {
       if (done_ < sizes_.size()) return;
       throw SolveError(
           "no density of this family falls off in every direction. Add functions "
@@ -210,6 +221,8 @@ class RitzLadder : public Ladder {
     if (own_) row.details.set("coefficients", Value::list(given));
     add_coefficient_iterates(solution, row);
   }
+
+  [[nodiscard]] bool keeps_row() const override { return !spilt_; }
 
  private:
   /// A user's family may have heavier tails than the posterior, so its lattice reaches further.
@@ -264,22 +277,48 @@ class RitzLadder : public Ladder {
   RitzSystem system_;
   Matrix given_;
   std::size_t done_ = 0;
+  bool spilt_ = false;
 };
-
-}  // namespace
-
-double ritz_unknowns(int dimension, int degree) {
-  double terms = 1;  // C(dimension + degree, dimension)
-  for (int k = 1; k <= dimension; ++k) terms = terms * (degree + k) / k;
-  return terms - 1 + (degree > 2 ? ritz_unknowns(dimension, 2) : 0);
-}
 
 Series fit(Posterior& posterior, const Ritz& method, Series series) {
   series.size_name = method.functions.empty() ? "degree" : "terms";
   RitzLadder ladder(posterior, method);
-  series = climb(ladder, std::move(series), method.solver, posterior.monitor());
-  std::erase_if(series.rows, [](const Row& row) { return !row.trial; });
-  return series;
+  return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
+
+Derivation derive(const Ritz& m) {
+  Derivation d{"Ritz", lines({log_linear_trial}), lines({log_linear_system}),
+               in_words(m.solver) +
+                   ". Its matrix tends to Fisher's, Cov(Φᵢ, Φⱼ), and each basis starts from the "
+                   "solution in the last."};
+  if (m.functions.empty())
+    d.trial_function.push_back(notation("Φ_i: \"quadratics, and Legendre polynomials\""));
+  for (std::size_t i = 0; i < std::min<std::size_t>(m.functions.size(), 6); ++i) {
+    d.trial_function.push_back(notation("Φ_" + std::to_string(i + 1) + " = ") +
+                               typeset(m.functions[i].syntax()));
+  }
+  return d;
+}
+
+void plan(Ritz& method, const Limits& limits) {
+  const int d = limits.model.dimension;
+  limits.parameters(most_on_lattice, "transport");
+  if (!method.functions.empty()) {
+    if (!method.degree.empty()) limits.fail("takes a degree or functions, not both.");
+    if (method.functions.size() > 100) limits.fail("takes at most 100 functions.");
+    for (const Formula& f : method.functions) limits.model.require_coordinates(f);
+    return;
+  }
+  if (method.degree.empty())
+    method.degree = d == 1   ? Sizes{2, 4, 6, 8, 12, 16}
+                    : d == 2 ? Sizes{2, 4, 6, 8}
+                             : Sizes{2, 3, 4};
+  limits.sizes("degree", method.degree, 2,
+               [&](int p) { return p <= 64 && ritz_unknowns(d, p) <= 700; });
+}
+
+}  // namespace
+
+const Family<Ritz> Ritz::family{"ritz", fit, derive, plan};
 
 }  // namespace ritzkit::bayes

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace ritzkit::ising {
 namespace {
@@ -48,21 +47,15 @@ void check_methods(const Problem& problem, const std::shared_ptr<const Model>& m
 
 Series exact_series(const Problem& problem, const Model& model, const ExactSum& sum,
                     const Monitor& monitor) {
-  Series series{.method = "exact", .label = "exact"};
-  attempt(series, [&] {
-    const auto start = std::chrono::steady_clock::now();
+  return with_row({.method = "exact", .label = "exact"}, monitor, [&](Row& row, Series&) {
     const Transfer::Sums sums = sum(monitor.stop);
-    Row row{.functional = -sums.log_sum, .gap = 0, .upper_bound = true, .converged = true};
-    row.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    row = {.functional = -sums.log_sum, .gap = 0, .upper_bound = true, .converged = true};
     describe(row, problem, model, sums.slope);
-    series.rows.push_back(std::move(row));
-    if (monitor.on_row) monitor.on_row(series);
   });
-  return series;
 }
 
 /// The exact answer, or else the converged row of least F.
-Value summary_of(const std::vector<Series>& all) {
+Value summarise(const std::vector<Series>& all) {
   Value summary;
   for (const Series& series : all) {
     for (const Row& row : series.rows) {
@@ -80,11 +73,11 @@ Value summary_of(const std::vector<Series>& all) {
 }  // namespace
 
 void check(const Problem& problem, const std::vector<Method>& methods) {
-  check_methods(problem, std::make_shared<const Model>(model_of(problem)), methods);
+  check_methods(problem, std::make_shared<const Model>(pose(problem)), methods);
 }
 
 Comparison solve(const Problem& problem, std::vector<Method> methods, const Monitor& monitor) {
-  const auto model = std::make_shared<const Model>(model_of(problem));
+  const auto model = std::make_shared<const Model>(pose(problem));
   check_methods(problem, model, methods);
   if (methods.empty()) methods = {MeanField{}};
   const auto is_exact = [](const Method& method) { return std::holds_alternative<Exact>(method); };
@@ -105,20 +98,18 @@ Comparison solve(const Problem& problem, std::vector<Method> methods, const Moni
         "constant to F.");
   }
   const auto minimum = exact.rows.empty() ? std::nullopt : exact.rows.front().functional;
-  int unnamed = 0;
+  Labels labels;
   for (Method& method : methods) {
     if (auto* field = std::get_if<MeanField>(&method)) {
-      if (field->label.empty()) {
-        field->label = ++unnamed == 1 ? "Mean field" : fmt::format("Mean field {}", unnamed);
-      }
-      comparison.series.push_back(mean_field_series(problem, model, *field, minimum, monitor));
+      field->label = labels(field->label.empty() ? "Mean field" : field->label);
+      comparison.series.push_back(fit(problem, model, *field, minimum, monitor));
     } else {
-      comparison.series.push_back(exact);
       const std::string& label = std::get<Exact>(method).label;
-      if (!label.empty()) comparison.series.back().label = label;
+      comparison.series.push_back(exact);
+      comparison.series.back().label = labels(label.empty() ? exact.label : label);
     }
   }
-  comparison.summary = summary_of(comparison.series);
+  comparison.summary = summarise(comparison.series);
   return comparison;
 }
 

@@ -152,9 +152,8 @@ void describe(Row& row, const Problem& problem, const Model& model, double total
   row.details.set("beta", problem.beta);
 }
 
-Series mean_field_series(const Problem& problem, std::shared_ptr<const Model> model,
-                         const MeanField& method, std::optional<double> minimum,
-                         const Monitor& monitor) {
+Series fit(const Problem& problem, std::shared_ptr<const Model> model, const MeanField& method,
+           std::optional<double> minimum, const Monitor& monitor) {
   BlockLadder ladder(problem, std::move(model), method, minimum, monitor.stop);
   return climb(ladder, {.method = "mean_field", .label = method.label, .size_name = "block"},
                method.solver, monitor);

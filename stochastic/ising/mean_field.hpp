@@ -8,9 +8,9 @@
 namespace ritzkit::ising {
 
 /// One row for each block size. `minimum` is −ln Z, where it is known.
-[[nodiscard]] Series mean_field_series(const Problem& problem, std::shared_ptr<const Model> model,
-                                       const MeanField& method, std::optional<double> minimum,
-                                       const Monitor& monitor);
+[[nodiscard]] Series fit(const Problem& problem, std::shared_ptr<const Model> model,
+                         const MeanField& method, std::optional<double> minimum,
+                         const Monitor& monitor);
 
 /// Adds the details that every Ising row has, given its F and Σ ⟨sᵢ⟩.
 void describe(Row& row, const Problem& problem, const Model& model, double total_magnetisation);

@@ -103,7 +103,7 @@ Array bias_of(const Problem& problem, Index spins) {
 
 }  // namespace
 
-Model model_of(const Problem& problem) {
+Model pose(const Problem& problem) {
   if (problem.lattice.empty() == (problem.couplings.size() == 0)) {
     throw InputError(problem.location,
                      "an Ising model needs either a lattice, such as lattice = [4, 4], or a matrix "

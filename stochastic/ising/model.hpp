@@ -22,7 +22,7 @@ struct Model {
 };
 
 /// Throws InputError.
-[[nodiscard]] Model model_of(const Problem& problem);
+[[nodiscard]] Model pose(const Problem& problem);
 
 /// The field Σⱼ Kᵢⱼmⱼ that magnetisations exert on each spin through these bonds.
 [[nodiscard]] Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations);

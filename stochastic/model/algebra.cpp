@@ -1,8 +1,8 @@
+#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 namespace ritzkit::bayes {
 namespace {
@@ -12,12 +12,12 @@ constexpr int no_polynomial = 1000;
 /// A value for each node of a formula, computed from the values of the node's arguments.
 template <class T, class Rule>
 T fold(const Formula& f, const Rule& rule) {
-  std::unordered_map<const void*, T> values;
+  HashMap<const void*, T> values(64);
+  std::vector<T> arguments;
   for (const Formula& node : nodes({&f, 1})) {
-    std::vector<T> arguments;
-    arguments.reserve(node.arguments().size());
+    arguments.clear();
     for (const Formula& argument : node.arguments()) arguments.push_back(values.at(argument.id()));
-    values.emplace(node.id(), rule(node, std::move(arguments)));
+    values.emplace(node.id(), rule(node, arguments));
   }
   return values.at(f.id());
 }

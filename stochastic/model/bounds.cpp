@@ -12,6 +12,11 @@ Formula Bounds::own(const Formula& u) const {
   return lower + (upper - lower) * Formula::apply(Op::logistic, {u});
 }
 
+Formula Bounds::free(const Formula& theta) const {
+  if (!any()) return theta;
+  return (lower > -infinity ? ln(theta - lower) : 0) - (upper < infinity ? ln(upper - theta) : 0);
+}
+
 Formula Bounds::log_slope(const Formula& u) const {
   if (!any()) return 0;
   if (upper == infinity) return u;

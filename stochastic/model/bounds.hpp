@@ -23,6 +23,7 @@ struct Bounds {
   [[nodiscard]] bool contains(double theta) const { return lower < theta && theta < upper; }
 
   [[nodiscard]] Formula own(const Formula& u) const;        ///< θ(u)
+  [[nodiscard]] Formula free(const Formula& theta) const;   ///< u(θ)
   [[nodiscard]] Formula log_slope(const Formula& u) const;  ///< ln dθ/du
 
   [[nodiscard]] Array own(const Array& u) const;

@@ -1,5 +1,7 @@
 #include <ritzkit/stochastic/model/model.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ritzkit::bayes {
@@ -11,6 +13,16 @@ bool Model::has_start() const {
 bool Model::bounded() const {
   return std::any_of(coordinates.begin(), coordinates.begin() + dimension,
                      [](const Coordinate& c) { return c.bounds.any(); });
+}
+
+void Model::require_coordinates(const Formula& f) const {
+  std::vector<std::string> known;
+  for (const Coordinate& c : coordinates) known.push_back(c.name);
+  for (const std::string& name : ritzkit::variables(f)) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw InputError(f.location(),
+                     fmt::format("\"{}\" is not a parameter.{}", name, suggestion(name, known)));
+  }
 }
 
 std::set<std::string> Model::unknowns() const {

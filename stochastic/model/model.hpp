@@ -62,13 +62,16 @@ struct Model {
   std::vector<Statement> statements;
   bool reference = true;
   bool one_peak = true;        ///< A generalised linear model, which needs no search for peaks.
-  bool surely_proper = false;  ///< Every parameter has a prior, and there is no `energy`.
+  bool surely_proper = false;  ///< The priors are a density, and there is no `energy`.
   std::vector<std::string> notes;
   Location location;
 
   [[nodiscard]] int actions() const { return static_cast<int>(coordinates.size()) - dimension; }
   [[nodiscard]] bool has_start() const;
   [[nodiscard]] bool bounded() const;  ///< Whether any parameter has a bound.
+
+  /// Throws InputError if the formula has a variable that is no parameter or action.
+  void require_coordinates(const Formula& f) const;
 
   /// The variables that are not data.
   [[nodiscard]] std::set<std::string> unknowns() const;

@@ -1,4 +1,5 @@
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/text.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
 #include <fmt/core.h>
@@ -195,11 +196,10 @@ std::vector<Formula> Names::arguments(const Syntax& call, const Distribution& di
                                       std::size_t skipped) {
   const std::size_t wanted = distribution.arguments.size() + skipped;
   if (call.arguments.size() != wanted) {
-    throw InputError(
-        call.location,
-        fmt::format("{} takes {} argument{}, and here it has {}: {}{}.", call.text, wanted,
-                    wanted == 1 ? "" : "s", call.arguments.size(),
-                    skipped ? "the value, then those of " : "write ", distribution.signature()));
+    throw InputError(call.location, fmt::format("{} takes {}, and here it has {}: {}{}.", call.text,
+                                                counted(wanted, "argument"), call.arguments.size(),
+                                                skipped ? "the value, then those of " : "write ",
+                                                distribution.signature()));
   }
   std::vector<Formula> lowered;
   for (std::size_t i = skipped; i < wanted; ++i) lowered.push_back(lower(call.arguments[i]));
@@ -222,9 +222,8 @@ Formula Names::index(const Syntax& syntax) {
     if (!(i >= 1 && i <= static_cast<double>(n) && i == std::round(i))) {
       throw InputError(
           location(position, std::ssize(chosen), where.location),
-          fmt::format("there is no {0}[{1:g}]: \"{0}\" has {2} element{3}, and an "
-                      "index counts from 1. {4}",
-                      syntax.text, i, n, n == 1 ? "" : "s",
+          fmt::format("there is no {0}[{1:g}]: \"{0}\" has {2}, and an index counts from 1. {3}",
+                      syntax.text, i, counted(n, "element"),
                       i == 0 ? fmt::format("Write {}[{} + 1].", syntax.text, to_text(where))
                              : "Check its length and the index."));
     }

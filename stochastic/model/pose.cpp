@@ -114,7 +114,9 @@ class Poser {
         .push_back({-distribution.log_density(outcome, arguments), rows});
 
     if (prior) {
-      for (const int input : names_.inputs(outcome)) model_.coordinates[input].has_prior = true;
+      Prior& added = priors_.emplace_back(Prior{names_.inputs(outcome), unused()});
+      for (const int input : added.of) model_.coordinates[input].has_prior = true;
+      for (const Formula& argument : arguments) mark_used(argument, added.given);
     } else if (outcome.op() != Op::variable && !outcome.constant() &&
                names_.inputs(outcome).empty()) {
       transformed_.push_back(to_text(line.left));
@@ -152,8 +154,6 @@ class Poser {
   }
 
   Formula lower(const Expression& expression) {
-    std::vector<std::string> known;
-    for (const Coordinate& c : model_.coordinates) known.push_back(c.name);
     if (const auto* text = std::get_if<Text>(&expression.form)) {
       const Formula f = names_.lower(parse(*text));
       if (const Index rows = names_.rows({f}, text->location); rows > 1) {
@@ -165,20 +165,25 @@ class Poser {
       return f;
     }
     if (const auto* formula = std::get_if<Formula>(&expression.form)) {
-      for (const std::string& name : variables(*formula)) {
-        if (std::ranges::count(known, name) > 0) continue;
-        throw InputError(formula->location(), fmt::format("\"{}\" is not a parameter.{}", name,
-                                                          suggestion(name, known)));
-      }
+      model_.require_coordinates(*formula);
       return *formula;
     }
-    std::vector<Formula> arguments;
-    for (const std::string& name : known) arguments.push_back(Formula::variable(name));
+    // As a function of the free coordinates, so that its differences never step over a bound.
+    std::vector<Formula> free;
+    std::vector<Bounds> bounds;
+    for (const Coordinate& c : model_.coordinates) {
+      free.push_back(c.bounds.free(Formula::variable(c.name)));
+      bounds.push_back(c.bounds);
+    }
     return Formula::external(
-        [function = std::get<Expression::Function>(expression.form)](std::span<const double> x) {
-          return function(Vector::Map(x.data(), std::ssize(x)));
+        [bounds,
+         function = std::get<Expression::Function>(expression.form)](std::span<const double> u) {
+          Vector theta(u.size());
+          for (Index j = 0; j < theta.size(); ++j)
+            theta(j) = bounds[j].any() ? bounds[j].own(u[j]) : u[j];
+          return function(theta);
         },
-        arguments);
+        free);
   }
 
   void add_energy(const Expression& expression, double sign) {
@@ -186,6 +191,24 @@ class Poser {
     model_.likelihood.push_back({sign * lower(expression)});
     model_.one_peak = false;
     has_energy_ = true;
+  }
+
+  [[nodiscard]] std::vector<bool> unused() const {
+    return std::vector<bool>(model_.coordinates.size() + model_.sums.size());
+  }
+
+  /// Whether the parameters can be drawn from their priors one after the other. Priors that are
+  /// given each other in a circle need not have a finite integral.
+  [[nodiscard]] bool priors_have_an_order() const {
+    std::vector<bool> drawn(model_.dimension);
+    for (std::size_t round = 0; round < priors_.size(); ++round) {
+      for (const Prior& prior : priors_) {
+        bool ready = true;
+        for (int j = 0; j < model_.dimension; ++j) ready = ready && (drawn[j] || !prior.given[j]);
+        for (const int input : prior.of) drawn[input] = drawn[input] || ready;
+      }
+    }
+    return std::ranges::count(drawn, false) == 0;
   }
 
   void mark_used(const Formula& f, std::vector<bool>& used) const {
@@ -202,7 +225,7 @@ class Poser {
                        "nothing gives a density. Add a model with lines such as "
                        "\"y ~ normal(mu, 1)\", or an energy.");
     }
-    std::vector<bool> used(model_.coordinates.size() + model_.sums.size());
+    std::vector<bool> used = unused();
     for (const Line& line : model_.prior) mark_used(line.term, used);
     for (const Line& line : model_.likelihood) mark_used(line.term, used);
     for (int j = 0; const Coordinate& c : model_.coordinates) {
@@ -261,7 +284,7 @@ class Poser {
         flat.push_back(whole);
       }
     }
-    model_.surely_proper = flat.empty() && !has_energy_;
+    model_.surely_proper = !has_energy_ && priors_have_an_order();
     // An energy with no statement beside it is physics, where nobody speaks of priors.
     if (!flat.empty() && model_.likelihood.size() + model_.prior.size() > (has_energy_ ? 1 : 0)) {
       model_.notes.push_back(fmt::format(
@@ -277,11 +300,17 @@ class Poser {
     }
   }
 
+  struct Prior {
+    std::vector<int> of;
+    std::vector<bool> given;  ///< For each input.
+  };
+
   const Problem& problem_;
   Model& model_;
   Names names_;
   std::vector<Location> places_;  ///< Of each coordinate's declaration.
   std::vector<std::string> transformed_;
+  std::vector<Prior> priors_;
   bool has_energy_ = false;
 };
 

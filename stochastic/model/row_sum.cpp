@@ -46,49 +46,53 @@ struct RowSum::Pass {
   }
 };
 
-const Program& RowSum::program(int order) const {
-  std::call_once(compiled_[order], [&] {
-    const std::vector<std::string> unknowns(rows_.names.begin(),
-                                            rows_.names.begin() + std::ssize(rows_.inputs));
-    std::vector<std::string> inputs = rows_.names;
-    std::vector<Formula> outputs{rows_.term};
-    const auto add_gradient = [&](const Formula& f) {
-      for (const Formula& partial : gradient(f, unknowns)) outputs.push_back(partial);
-    };
-    if (order >= 1) add_gradient(rows_.term);
-    if (order == 2) {  // ∇²f v is the gradient of the slope of f along v.
-      Formula slope;
-      std::map<std::string, Formula> moved;
-      for (std::size_t k = 0; k < unknowns.size(); ++k) {
-        inputs.push_back("direction # " + unknowns[k]);
-        const Formula v = Formula::variable(inputs.back());
-        slope = slope + outputs[1 + k] * v;
+RowSum::RowSum(Rows rows, bool quadratic) : rows_(std::move(rows)), quadratic_(quadratic) {
+  programs_[0] = compile(0);
+}
+
+Program RowSum::compile(int order) const {
+  const std::vector<std::string> unknowns(rows_.names.begin(),
+                                          rows_.names.begin() + std::ssize(rows_.inputs));
+  std::vector<std::string> inputs = rows_.names;
+  std::vector<Formula> outputs{rows_.term};
+  if (order >= 1) {
+    if (gradient_.empty()) gradient_ = gradient(rows_.term, unknowns);
+    outputs.insert(outputs.end(), gradient_.begin(), gradient_.end());
+  }
+  if (order == 2) {  // ∇²f v is the gradient of the slope of f along v.
+    Formula slope;
+    std::map<std::string, Formula> moved;
+    for (std::size_t k = 0; k < unknowns.size(); ++k) {
+      const Formula v = Formula::variable(inputs.emplace_back("direction # " + unknowns[k]));
+      if (unknowns.size() <= 3) {
+        slope = slope + gradient_[k] * v;
+      } else {  // As d/dt f(x + t v) at t = 0, its gradient takes m operations rather than m².
         moved[unknowns[k]] = Formula::variable(unknowns[k]) + Formula::variable("#") * v;
       }
-      // As d/dt f(x + t v) at t = 0, its gradient takes m operations rather than m².
-      if (unknowns.size() > 3)
-        slope = substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}});
-      add_gradient(slope);
     }
-    programs_[order] = Program(outputs, inputs);
-  });
-  return programs_[order];
+    if (!moved.empty())
+      slope = substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}});
+    std::ranges::copy(gradient(slope, unknowns), std::back_inserter(outputs));
+  }
+  return {outputs, inputs};
 }
 
 double RowSum::cost() const {
-  return static_cast<double>(rows_.count) * (program(0).operations() + 4);
+  return static_cast<double>(rows_.count) * (programs_[0]->operations() + 4);
 }
 
 Evaluator RowSum::borrow(int order) const {
   const std::scoped_lock lock(mutex_);
-  if (idle_[order].empty()) return Evaluator(program(order));
+  if (!programs_[order]) programs_[order] = compile(order);
+  if (idle_[order].empty()) return Evaluator(*programs_[order]);
   Evaluator evaluator = std::move(idle_[order].back());
   idle_[order].pop_back();
   return evaluator;
 }
 
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
-  Evaluator evaluator = borrow(order);
+  const int compiled = order == 1 && quadratic_ ? 2 : order;
+  Evaluator evaluator = borrow(compiled);
   const Pass pass{evaluator,
                   jet,
                   x,
@@ -99,7 +103,7 @@ void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const
   // Along the rows, what depends on scalar parameters alone is computed once a block.
   rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
   const std::scoped_lock lock(mutex_);
-  idle_[order].push_back(std::move(evaluator));
+  idle_[compiled].push_back(std::move(evaluator));
 }
 
 /// The lanes run over the points. If there are few, several rows share a block.

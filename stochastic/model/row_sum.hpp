@@ -22,7 +22,8 @@ struct Jet {
 /// in those few are compiled, each order when it is first needed.
 class RowSum {
  public:
-  explicit RowSum(Rows rows) : rows_(std::move(rows)) {}
+  /// The second derivatives of a `quadratic` cost so little that one program serves both orders.
+  explicit RowSum(Rows rows, bool quadratic = false);
 
   /// Adds the sum at each row of `x` to `jet`. For order 2, `v` has the directions.
   void add_to(Jet& jet, const Points& x, const Points& v, int order) const;
@@ -32,16 +33,17 @@ class RowSum {
 
  private:
   struct Pass;
-  [[nodiscard]] const Program& program(int order) const;
+  [[nodiscard]] Program compile(int order) const;
   [[nodiscard]] Evaluator borrow(int order) const;
   void along_points(const Pass& pass) const;
   void along_rows(const Pass& pass) const;
 
   Rows rows_;
-  mutable std::array<Program, 3> programs_;
-  mutable std::array<std::once_flag, 3> compiled_;
+  bool quadratic_;
+  mutable std::mutex mutex_;  ///< Guards the members below.
+  mutable std::vector<Formula> gradient_;
+  mutable std::array<std::optional<Program>, 3> programs_;
   mutable std::array<std::vector<Evaluator>, 3> idle_;  ///< Workspaces, kept from call to call.
-  mutable std::mutex mutex_;
 };
 
 }  // namespace ritzkit::bayes

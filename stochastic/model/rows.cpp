@@ -1,11 +1,11 @@
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/rows.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
-#include <unordered_map>
 
 namespace ritzkit::bayes {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// The largest subexpressions that depend on data alone become the columns.
 Rows with_features(const Line& line, const Variables& variables) {
   enum Dependence { on_data = 1, on_vectors = 2, on_scalars = 4 };
-  std::unordered_map<const void*, int> dependence;
+  HashMap<const void*, int> dependence;
   std::vector<Formula> features;
   std::vector<std::string> columns;
   const auto column_for = [&](const Formula& f) {

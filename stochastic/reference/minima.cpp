@@ -1,6 +1,8 @@
 #include <ritzkit/stochastic/density/normal.hpp>
 #include <ritzkit/stochastic/reference/minima.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ritzkit::bayes {
@@ -216,6 +218,20 @@ Minimum descend(const Model& model, const Energy& energy, const Vector& start) {
 
 std::vector<Minimum> find_minima(const Model& model, const Energy& energy) {
   return Search(model, energy).run();
+}
+
+std::string other_minima(const Model& model, const std::vector<Minimum>& minima) {
+  if (minima.size() < 2) return "";
+  const Points own = model.own(minima[1].point.transpose());
+  std::vector<std::string> place;
+  for (Index j = 0; j < std::min<Index>(own.cols(), 4); ++j) {
+    place.push_back(fmt::format("{} = {:.4g}", model.coordinates[j].name, own(0, j)));
+  }
+  const double higher = minima[1].energy - minima[0].energy;
+  return fmt::format(
+      "The energy has other minima: the search found {} in all. The next, at {}{}, is {}.",
+      minima.size(), fmt::join(place, ", "), own.cols() > 4 ? ", …" : "",
+      higher < 1e-8 ? "as low" : fmt::format("higher by {:.3g}", higher));
 }
 
 Vector with_start(const Model& model, Vector others) {

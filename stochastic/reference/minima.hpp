@@ -38,6 +38,9 @@ struct Minimum {
 /// converges, the one entry says so. Throws InputError if the energy is finite at no start.
 [[nodiscard]] std::vector<Minimum> find_minima(const Model& model, const Energy& energy);
 
+/// Where the other minima of a search lie, as a sentence; empty if there are none.
+[[nodiscard]] std::string other_minima(const Model& model, const std::vector<Minimum>& minima);
+
 /// `others` with the coordinates that the user gave a start moved there.
 [[nodiscard]] Vector with_start(const Model& model, Vector others);
 

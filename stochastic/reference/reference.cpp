@@ -1,29 +1,18 @@
+// The two methods that minimise nothing, and share only the row with the rest.
+
 #include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/reference/chains.hpp>
 #include <ritzkit/stochastic/reference/hamiltonian.hpp>
-#include <ritzkit/stochastic/reference/reference.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace ritzkit::bayes {
 namespace {
 
 constexpr Index chains = Hamiltonian::chains;
-
-/// The one row that `work` fills, with its time.
-Series with_row(const Posterior& posterior, Series series,
-                const std::function<void(Row&, Series&)>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  Row row;
-  work(row, series);
-  row.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  series.rows.push_back(std::move(row));
-  if (posterior.monitor().on_row) posterior.monitor().on_row(series);
-  return series;
-}
 
 struct Diagnosis {
   Mixing worst{1, infinity};
@@ -74,10 +63,14 @@ Points sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
   return draws;
 }
 
-}  // namespace
-
 Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
-  return with_row(posterior, std::move(series), [&](Row& row, Series& so_far) {
+  return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
+    if (const std::optional<Peak>& gaussian = posterior.closed_form()) {
+      row = {.functional = -gaussian->log_mass, .gap = 0, .converged = true};
+      return describe(posterior,
+                      std::make_shared<NormalDensity>(posterior.shared_model(), gaussian->normal),
+                      row);
+    }
     const Quadrature& quadrature = posterior.quadrature();
     const double log_evidence = quadrature.log_evidence;
     row.functional = -log_evidence;
@@ -101,9 +94,11 @@ Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
   });
 }
 
+void plan(Exact& /*method*/, const Limits& limits) { limits.parameters(most_on_lattice, "mcmc"); }
+
 Series fit(Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
-  return with_row(posterior, std::move(series), [&](Row& row, Series& so_far) {
+  return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     posterior.require_proper();
     const Survey& survey = posterior.survey();
     // The Gaussian fit may straddle several peaks, and the steps must suit one.
@@ -140,5 +135,16 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
     }
   });
 }
+
+void plan(Mcmc& method, const Limits& limits) {
+  const int most = 100'000'000 / std::max(limits.model.dimension, 10);
+  if (!method.draws || (*method.draws >= 100 && *method.draws <= most)) return;
+  limits.fail(fmt::format("takes from 100 to {} draws here, not {}.", most, *method.draws));
+}
+
+}  // namespace
+
+const Family<Exact> Exact::family{"exact", fit, nullptr, plan};
+const Family<Mcmc> Mcmc::family{"mcmc", fit, nullptr, plan};
 
 }  // namespace ritzkit::bayes

@@ -19,8 +19,6 @@ Curve from_cdf(const std::function<double(double u)>& cdf, const Bounds& bounds,
 
 }  // namespace
 
-const Density* density_of(const Row& row) { return dynamic_cast<const Density*>(row.trial.get()); }
-
 Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows) {
   Range view{infinity, -infinity};
   for (const Row* row : rows) {

@@ -6,9 +6,6 @@
 /// Densities as the curves and contours of a figure, over the user's own coordinates.
 namespace ritzkit::bayes {
 
-/// The density of a row; null for a point mass.
-[[nodiscard]] const Density* density_of(const Row& row);
-
 /// The part of a parameter's axis that shows the mass of these rows.
 [[nodiscard]] Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows);
 

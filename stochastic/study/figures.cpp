@@ -13,7 +13,6 @@ namespace {
 using Style = Curve::Style;
 
 constexpr std::size_t most_panels = 6;
-constexpr std::size_t most_frames = 13;
 
 /// The last row of a series.
 struct Answer {
@@ -210,10 +209,10 @@ class Figures {
     const Answer longest =
         std::ranges::max(answers_, {}, [](const Answer& a) { return a.series->rows.size(); });
     const std::vector<Row>& rows = longest.series->rows;
-    const std::size_t n = rows.size() > 1 ? std::min(rows.size(), most_frames) : 0;
+
     std::vector<Frame> result;
-    for (std::size_t k = 0; k < n; ++k) {
-      const Row& row = rows[k * (rows.size() - 1) / (n - 1)];
+    for (const std::size_t k : spaced(rows.size() > 1 ? rows.size() : 0, most_frames)) {
+      const Row& row = rows[k];
       Panel panel{.x = axis(0), .y = {"density"}};
       if (model_.dimension == 2 && exact_) {
         panel = against_exact("", log_density_of(row), longest);
@@ -237,21 +236,6 @@ class Figures {
   const Row* exact_ = nullptr;
   std::vector<Range> views_;
 };
-
-/// A number from the last row at each swept value.
-Curve against_sweep(const Series& series, int look,
-                    const std::function<double(const Row&)>& number) {
-  std::map<double, double> values;
-  for (const Row& row : series.rows) values[*row.at] = row.converged ? number(row) : std::nan("");
-  const bool exact = series.method == "exact";
-  Curve curve{series_title(series), Array(values.size()), Array(values.size()),
-              exact ? Style::exact : Style::marked, look};
-  for (Index i = 0; const auto& [x, y] : values) {
-    curve.x(i) = x;
-    curve.y(i++) = y;
-  }
-  return curve;
-}
 
 }  // namespace
 

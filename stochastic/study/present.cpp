@@ -1,5 +1,5 @@
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
-#include <ritzkit/stochastic/study/derivations.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
 
 #include <fmt/format.h>
@@ -127,14 +127,17 @@ std::vector<std::string> findings(const Comparison& comparison) {
 
 }  // namespace
 
-Section present(const Study& study, const Model& model, const Comparison& comparison) {
+Section present(const Problem& problem, const Model& model, const std::vector<Task>& tasks,
+                const Comparison& comparison) {
   Section section{.title = "Variational Bayes",
                   .gap_meaning = "KL(q ‖ posterior)",
-                  .statement = statement(study.problem, model),
+                  .statement = statement(problem, model),
                   .findings = findings(comparison),
                   .details = details(model)};
-  for (const Task& task : study.tasks) {
-    Derivation d = derivation(task.method);
+  for (const Task& task : tasks) {
+    Derivation d = std::visit(
+        [](const auto& m) { return m.family.derive ? m.family.derive(m) : Derivation(); },
+        task.method);
     const bool known = std::ranges::count(section.derivations, d.method, &Derivation::method) > 0;
     if (!d.method.empty() && !known) section.derivations.push_back(std::move(d));
   }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <ritzkit/common/report/results.hpp>
-#include <ritzkit/stochastic/study/read.hpp>
+#include <ritzkit/stochastic/plan.hpp>
 
 namespace ritzkit::bayes {
 
 /// The statement, derivations, findings and tables of one solve.
-[[nodiscard]] Section present(const Study& study, const Model& model, const Comparison& comparison);
+[[nodiscard]] Section present(const Problem& problem, const Model& model,
+                              const std::vector<Task>& tasks, const Comparison& comparison);
 
 /// Adds the table of means and variances against the swept value.
 void add_sweep_table(const Sweep& sweep, Section& section);

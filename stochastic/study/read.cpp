@@ -1,5 +1,12 @@
+#include <ritzkit/common/formula/lexer.hpp>
+#include <ritzkit/common/formula/vocabulary.hpp>
+#include <ritzkit/common/study/method.hpp>
+#include <ritzkit/common/text.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/study/read.hpp>
+#include <ritzkit/stochastic/study/side.hpp>
 
+#include <boost/mp11.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +16,9 @@ namespace {
 
 using Kind = Entry::Kind;
 using Keys = std::vector<std::string>;
+
+/// The data files read so far, which a sweep does not read again.
+using DataFiles = std::map<std::filesystem::path, DataFile>;
 
 constexpr int largest = 1'000'000'000;  ///< The plan knows the true limits.
 
@@ -74,96 +84,77 @@ void add_start(const Text& name, const Entry& entry, const Scope& scope,
   }
 }
 
-/// A user's basis functions. Their names stay variables, which the plan checks.
-std::vector<Formula> read_functions(const Entry& method, Scope scope) {
-  scope.extend([](const Syntax& s, Scope&) -> std::optional<Formula> {
+/// A user's basis functions. The parameters stay variables, and the plan checks the other names.
+std::vector<Formula> read_basis(const Entry& table, Scope scope, const Problem& problem) {
+  const auto is_parameter = [&](const std::string& name) {
+    return std::ranges::any_of(problem.parameters, [&](const Text& declaration) {
+      return std::ranges::count(tokenize(declaration), name, &Token::text) > 0;
+    });
+  };
+  scope.extend([&](const Syntax& s, Scope&) -> std::optional<Formula> {
     if (s.kind == Syntax::Kind::index) return Formula::variable(to_text(s));
-    if (s.kind != Syntax::Kind::name || s.text == "pi" || s.text == "e") return std::nullopt;
+    if (s.kind != Syntax::Kind::name || (named_constant(s.text) && !is_parameter(s.text)))
+      return std::nullopt;
     return Formula::variable(s.text);
   });
-  std::vector<Formula> functions;
-  const Entry* terms = method.find("terms");
-  for (const Entry& item : method.at("functions").one_or_more()) {
-    const Formula f = item.formula(scope);
-    if (!terms) functions.push_back(f);
-    for (int i = 1; terms && i <= terms->sizes(scope, 1, 100).back(); ++i) {
-      functions.push_back(substitute(f, {{"i", i}}).typed_as(f.syntax(), f.location()));
-    }
+  const Entry* count = table.find("terms");
+  const Sizes terms = count ? count->sizes(scope, 1, 100) : Sizes();
+  const Entry& entry = table.at("functions");
+  if (!count && !entry.is(Kind::list)) return {entry.formula(scope)};
+  std::vector<Formula> functions = read_functions(entry, scope, terms);
+  if (count && terms.back() > std::ssize(functions)) {
+    count->fail(fmt::format(
+        "terms goes up to {}, but the list has only {}. List more, or write one formula in i.",
+        terms.back(), counted(functions.size(), "function")));
   }
+  if (count) functions.resize(terms.back());
   return functions;
 }
 
-class MethodReader {
- public:
-  MethodReader(const Entry& table, const Scope& scope) : table_(table), scope_(scope) {}
-
-  [[nodiscard]] Method read(const std::string& name) const {
-    if (name == "delta") return Delta{solver()};
-    if (name == "gaussian") return Gaussian{solver()};
-    if (name == "diagonal") return Diagonal{solver()};
-    if (name == "mean_field") return MeanField{solver()};
-    if (name == "transport")
-      return Transport{.degree = sizes("degree"), .solver = solver({"degree"})};
-    if (name == "fem") return Fem{sizes("degree"), sizes("cells"), solver({"degree", "cells"})};
-    if (name == "ritz") {
-      Ritz ritz{.solver = solver({"degree", "functions", "terms"})};
-      ritz.degree = sizes("degree");
-      if (table_.find("functions") || table_.find("terms"))
-        ritz.functions = read_functions(table_, scope_);
-      return ritz;
-    }
-    if (name == "laplace") {
-      const Entry* coordinates = table_.find("coordinates");
-      return Laplace{coordinates && coordinates->choice({"own", "unconstrained"}) == "own",
-                     solver({"coordinates"})};
-    }
-    if (name == "mcmc") {
-      table_.allow({"label", "draws"});
-      const Entry* draws = table_.find("draws");
-      return draws ? Mcmc{draws->integer(scope_, 1, largest)} : Mcmc{};
-    }
-    table_.allow({"label"});
-    return Exact{};
+/// A method has the keys that its options have.
+template <class Options>
+Options read_method(const Entry& table, const Scope& scope, const Problem& problem) {
+  Options m;
+  Keys keys;
+  const auto find = [&](const char* key) { return table.find(keys.emplace_back(key)); };
+  const auto read_sizes = [&](const char* key, auto& sizes) {
+    if (const Entry* e = find(key)) sizes = e->sizes(scope, 0, largest);
+  };
+  if constexpr (requires { m.degree; }) read_sizes("degree", m.degree);
+  if constexpr (requires { m.cells; }) read_sizes("cells", m.cells);
+  if constexpr (requires { m.draws; }) {
+    if (const Entry* e = find("draws")) m.draws = e->integer(scope, 1, largest);
   }
-
- private:
-  /// Also refuses any key but the solver's and these.
-  [[nodiscard]] SolverOptions solver(Keys keys = {}) const {
-    keys.insert(keys.end(), {"label", "solver", "iterations", "step"});
-    table_.allow(keys);
-    SolverOptions options = read_solver(table_, scope_);
-    options.keep_iterates =
-        table_.find("solver") || table_.find("iterations") || table_.find("step");
-    return options;
+  if constexpr (requires { m.own_coordinates; }) {
+    if (const Entry* e = find("coordinates"))
+      m.own_coordinates = e->choice({"own", "unconstrained"}) == "own";
   }
-
-  [[nodiscard]] std::vector<int> sizes(std::string_view key) const {
-    const Entry* entry = table_.find(key);
-    return entry ? entry->sizes(scope_, 0, largest) : std::vector<int>{};
+  if constexpr (requires { m.functions; }) keys.insert(keys.end(), {"functions", "terms"});
+  if constexpr (requires { m.solver; }) keys.insert(keys.end(), {"solver", "iterations", "step"});
+  keys.emplace_back("label");
+  table.allow(keys);
+  if constexpr (requires { m.functions; }) {
+    if (table.find("functions") || table.find("terms"))
+      m.functions = read_basis(table, scope, problem);
   }
+  return with_common_keys(std::move(m), table, scope);
+}
 
-  const Entry& table_;
-  const Scope& scope_;
-};
+Keys method_names() {
+  Keys names;
+  boost::mp11::mp_for_each<Method>([&](const auto& m) { names.emplace_back(m.family.name); });
+  return names;
+}
 
-std::vector<Task> read_tasks(const Entry& table, const Scope& scope) {
-  std::vector<Task> tasks;
-  for (const Entry& member : table.members()) {
-    if (std::ranges::count(method_names(), member.key.value) == 0) continue;
-    for (const Entry& method : member.one_or_more()) {
-      Task task{.method = MethodReader(method, scope).read(member.key.value),
-                .location = method.location};
-      if (const Entry* label = method.find("label")) {
-        task.label = label->text().value;
-        if (std::ranges::count(tasks, task.label, &Task::label) > 0) {
-          label->fail(
-              fmt::format("the label \"{}\" is used twice. Give each series its own.", task.label));
-        }
-      }
-      tasks.push_back(std::move(task));
-    }
+std::vector<Method> read_methods(const Entry& table, const Scope& scope, const Problem& problem) {
+  std::vector<Method> methods;
+  for (const Entry* entry : method_tables(table, method_names())) {
+    boost::mp11::mp_for_each<Method>([&]<class Options>(const Options&) {
+      if (entry->key.value == Options::family.name)
+        methods.emplace_back(read_method<Options>(*entry, scope, problem));
+    });
   }
-  return tasks;
+  return methods;
 }
 
 Array read_grid(const Entry& grid, const Scope& scope) {
@@ -172,18 +163,16 @@ Array read_grid(const Entry& grid, const Scope& scope) {
                           grid.at("to").number(scope));
 }
 
-}  // namespace
-
-Study read_study(const Entry& table, const Scope& scope, DataFiles& files) {
+Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
   Keys keys{"parameters", "data", "model", "energy", "actions", "start", "reference", "grid"};
-  keys.insert(keys.end(), method_names().begin(), method_names().end());
+  std::ranges::copy(method_names(), std::back_inserter(keys));
   table.allow(keys);
 
-  Study study{{.parameters = texts(&table.at("parameters")),
+  Setup setup{{.parameters = texts(&table.at("parameters")),
                .actions = texts(table.find("actions")),
                .definitions = scope,
                .location = table.location}};
-  Problem& problem = study.problem;
+  Problem& problem = setup.problem;
   if (const Entry* data = table.find("data")) read_data(*data, scope, files, problem);
   if (const Entry* model = table.find("model")) problem.model = model->text();
   if (const Entry* energy = table.find("energy")) {
@@ -193,9 +182,21 @@ Study read_study(const Entry& table, const Scope& scope, DataFiles& files) {
     for (const Entry& entry : start->members()) add_start(entry.key, entry, scope, problem.start);
   }
   if (const Entry* reference = table.find("reference")) problem.reference = reference->boolean();
-  if (const Entry* grid = table.find("grid")) study.grid = read_grid(*grid, scope);
-  study.tasks = read_tasks(table, scope);
-  return study;
+  if (const Entry* grid = table.find("grid")) setup.grid = read_grid(*grid, scope);
+  setup.methods = read_methods(table, scope, problem);
+  return setup;
+}
+
+}  // namespace
+
+ProblemKind kind() {
+  const auto side_of = [](const Reader& read) {
+    return side([read, files = DataFiles()](double at) mutable {
+      const auto [table, scope] = read(at);
+      return read_setup(table, scope, files);
+    });
+  };
+  return {"bayes", side_of, ".dat", translate_paper_input};
 }
 
 }  // namespace ritzkit::bayes

@@ -20,9 +20,9 @@ Problem smooth(Domain domain, const char* conductivity = "1") {
 void fem(benchmark::State& state, const Problem& problem, const Fem& method) {
   if (!fem_available()) return state.SkipWithError("this build has no finite elements");
   const PosedProblem posed = pose(problem);
-  std::ignore = solve(posed, Fem{.refine = {0}});
+  std::ignore = fit(posed, Fem{.refine = {0}});
   Row last;
-  while (state.KeepRunning()) last = solve(posed, method).back().rows.back();
+  while (state.KeepRunning()) last = fit(posed, method).back().rows.back();
   const auto unknowns = static_cast<double>(last.unknowns);
   state.counters["unknowns"] = unknowns;
   state.counters["per_second"] = {unknowns, benchmark::Counter::kIsIterationInvariantRate};
@@ -38,11 +38,17 @@ FEM_BENCHMARK(square_q2, smooth(square), Fem{{2}, {9}});
 FEM_BENCHMARK(square_q6, smooth(square), Fem{.degree = {6}, .cells = {160}});
 FEM_BENCHMARK(odd_cells, smooth(square), Fem{.cells = {511}});
 FEM_BENCHMARK(varying_k, smooth(square, "2 + sin(5*x*y)"), Fem{{2}, {9}});
+FEM_BENCHMARK(jumping_k,
+              Problem{.domain = square,
+                      .conductivity = "if((x - 0.5)^2 + (y - 0.5)^2 < 0.1, 10, 1)",
+                      .source = 1},
+              Fem{{2}, {9}});
 FEM_BENCHMARK(long_cells, smooth(Box{{{0, 100}, {0, 1}}}), Fem{.cells = {512}});
 FEM_BENCHMARK(disk, smooth(Ellipse{{1, 1}}), Fem{{2}, {8}});
 FEM_BENCHMARK(pentagon, smooth(pentagon), Fem{{2}, {7}});
 FEM_BENCHMARK(triangles, smooth(square), Fem{.refine = {9}, .shape = CellShape::triangle});
 FEM_BENCHMARK(cube_q2, smooth(cube), Fem{.cells = {48}});
+FEM_BENCHMARK(long_bricks, smooth(Box{{{0, 20}, {0, 1}, {0, 1}}}), Fem{.cells = {48}});
 FEM_BENCHMARK(cube_q4, smooth(cube), Fem{.degree = {4}, .cells = {24}});
 FEM_BENCHMARK(ball, smooth(Ellipse{{1, 1, 1}}), Fem{{3}, {4}});
 FEM_BENCHMARK(tetrahedra, smooth(cube), Fem{.cells = {32}, .shape = CellShape::triangle});

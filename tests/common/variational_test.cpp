@@ -2,6 +2,7 @@
 #include <ritzkit/common/basis/quadrature.hpp>
 #include <ritzkit/common/error.hpp>
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <gtest/gtest.h>
@@ -137,6 +138,28 @@ TEST(Polynomials, LagrangeReproducesLegendreWithItsDerivative) {
 TEST(LinearAlgebra, LeastSquaresLeavesOutDependentColumns) {
   const Matrix a{{1, 2, 0}, {1, 2, 1}, {1, 2, 2}}, b{{1}, {3}, {5}};
   EXPECT_LT((product(a, least_squares(a, b)) - b).norm(), 1e-14);
+}
+
+TEST(LinearAlgebra, CholeskyByPanelsGivesTheFactor) {
+  const Index n = 450;  // min(i, j) + 1 = L Lᵀ for the lower triangle of ones.
+  Matrix a = Matrix::NullaryExpr(
+      n, n, [](Index i, Index j) { return static_cast<double>(std::min(i, j) + 1); });
+  EXPECT_EQ(cholesky(a).value(), Matrix(Matrix::Ones(n, n).triangularView<Eigen::Lower>()));
+  a(400, 400) -= 2;
+  EXPECT_FALSE(cholesky(a));
+}
+
+TEST(Threads, WorkInOrderEndsAtTheFirstFailure) {
+  std::vector<std::size_t> finished;
+  const auto work = [](std::size_t i) {
+    if (i >= 3) throw SolveError(std::to_string(i));
+  };
+  try {
+    in_order(50, work, [&](std::size_t i) { finished.push_back(i); });
+  } catch (const SolveError& error) {
+    finished.push_back(100 + std::stoi(error.what()));
+  }
+  EXPECT_EQ(finished, (std::vector<std::size_t>{0, 1, 2, 103}));
 }
 
 }  // namespace

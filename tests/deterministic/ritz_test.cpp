@@ -390,5 +390,46 @@ TEST(Defaults, GrowTheBasisUntilABoundaryLayerIsResolved) {
   EXPECT_NEAR(solve(layer).summary["probes"].items().at(0).number(), 1 - std::exp(-1), 1e-7);
 }
 
+// The load moves nothing, and takes 2Pg = 2 off F.
+TEST(Trefftz, CountsALoadOnAFixedEnd) {
+  const Problem bar{.domain = unit_interval, .loads = {{0, 1}}, .boundary = {{"rest", {1}}}};
+  EXPECT_NEAR(*last(bar, Ritz{.degree = {2}}).functional, -2, 1e-13);
+  EXPECT_NEAR(*last(bar, Trefftz{.degree = {2}}).functional, -2, 1e-13);
+}
+
+// Past 500 polynomials the matrix is assembled on a grid. The smaller systems are its leading
+// blocks, so they must be those of the plain tables.
+TEST(Ritz, ALargeBasisBeginsWithTheSystemOfASmallOne) {
+  const Problem plane{.domain = l_shape,
+                      .conductivity = "2 + x*y",
+                      .reaction = "exp(x)",
+                      .source = 1,
+                      .boundary = {{"edge2", {1, true, 3}}, {"rest", {0}}}};
+  const Problem solid{
+      .domain = Ellipse{{1, 2, 1}}, .conductivity = "2 + sin(z)", .source = "exp(x)"};
+  const Problem inclusion{
+      .domain = unit_square, .conductivity = "if(x + 2*y < 1, 3, 1)", .source = 1};
+  for (const auto& [problem, top] : {std::pair{plane, 31}, {solid, 13}, {inclusion, 30}}) {
+    const std::vector<Row> large = rows(problem, Ritz{.degree = {4, top}});
+    const double small = *rows(problem, Ritz{.degree = {4}})[0].functional;
+    EXPECT_NEAR(*large[0].functional, small, 1e-9 * std::abs(small)) << top;
+    EXPECT_LT(*large[1].functional, small) << top;
+  }
+}
+
+TEST(Ritz, ReachesRoundOffOnADiskWithManyUnknowns) {
+  const Problem disk{
+      .domain = Ellipse{{1, 1}}, .exact = "(1 - x^2 - y^2) * sin(9*x + 5*y)", .manufactured = true};
+  EXPECT_LT(*last(disk, Ritz{.degree = {36}}).gap, 1e-12);
+}
+
+TEST(Program, WrongInputIsAnInputError) {
+  const Problem robin{.domain = unit_interval, .boundary = {{"rest", {.value = 1, .transfer = 2}}}};
+  EXPECT_THROW(std::ignore = solve(robin), InputError);
+  const Comparison found = solve(torsion, {Ritz{.degree = {2}}});
+  EXPECT_THROW(std::ignore = found["rits"], InputError);
+  EXPECT_THROW(std::ignore = potential(found["ritz"].rows[0])(Points::Zero(3, 1)), InputError);
+}
+
 }  // namespace
 }  // namespace ritzkit::dirichlet::testing

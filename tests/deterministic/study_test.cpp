@@ -1,4 +1,4 @@
-#include <ritzkit/deterministic/study/kind.hpp>
+#include <ritzkit/deterministic/study/read.hpp>
 
 #include "deterministic/support.hpp"
 
@@ -7,17 +7,16 @@ namespace {
 
 using ::testing::HasSubstr;
 
-/// The side after it has read a [dirichlet] table with this text.
-std::unique_ptr<Side> read(const std::string& text) {
-  std::unique_ptr<Side> side = kind().make({});
-  side->read(parse_toml(std::make_shared<Source>(Source{"study.toml", text})), {});
-  return side;
+/// The case in a [dirichlet] table with this text.
+Case read(const std::string& text) {
+  const Entry table = parse_toml(std::make_shared<Source>(Source{"study.toml", text}));
+  return kind().side([&](double) { return Reading{table}; }).pose(0, {});
 }
 
 Section run(const std::string& text) {
-  const std::unique_ptr<Side> side = read(text);
-  const Comparison comparison = side->solve({});
-  Section section = side->present(comparison);
+  const Case posed = read(text);
+  const Comparison comparison = posed.solve({});
+  Section section = posed.present(comparison);
   section.series = comparison.series;
   return section;
 }

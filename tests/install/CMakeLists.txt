@@ -10,5 +10,5 @@ else()
   find_package(ritzkit REQUIRED)
 endif()
 
-add_executable(outside ../../examples/programs/full_circle.cpp)
+add_executable(outside ../../examples/programs/report.cpp ${HEADERS})
 target_link_libraries(outside PRIVATE ritzkit::deterministic ritzkit::stochastic)

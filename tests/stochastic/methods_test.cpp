@@ -318,5 +318,56 @@ TEST(Checks, TheSummarySaysWhenNoMethodIsTrustworthy) {
   EXPECT_EQ(solve(problem, {Diagonal{}, Ritz{}}).summary["method"].text(), "ritz");
 }
 
+// The posterior is a product, so F* = 0 is in the family. The kinks keep any grid from finding it.
+TEST(MeanField, IsNoBoundWhereItsGridTakesFBelowTheMinimum) {
+  const Row row =
+      last(solve({.parameters = {"a", "b"}, .model = "a ~ laplace(0, 1) \n b ~ laplace(0, 1)"},
+                 {MeanField{}}),
+           "mean_field");
+  EXPECT_NEAR(*row.functional, 0, 1e-3);
+  EXPECT_TRUE(*row.functional >= -1e-9 || !(row.upper_bound || row.round_off));
+}
+
+TEST(Propriety, PriorsThatAreGivenEachOtherInACircleAreRefused) {
+  const Problem circle{.parameters = {"a", "b"}, .model = "a ~ normal(b, 1) \n b ~ normal(a, 1)"};
+  EXPECT_THAT([&] { return solve(circle); },
+              testing::ThrowsMessage<InputError>(HasSubstr("improper")));
+}
+
+// For p ∝ s e^(−1000 s), the best Gaussian in ln s has variance ½, and the mean 0.002 that p has.
+TEST(Lambda, IsDifferentiatedWithoutSteppingOverABound) {
+  const Row row =
+      last(solve({.parameters = {"s > 0"},
+                  .log_density = [](const Vector& s) { return std::log(s(0)) - 1000 * s(0); }},
+                 {Gaussian{}}),
+           "gaussian");
+  EXPECT_NEAR(moments(row).mean(0), 0.002, 1e-10);
+  EXPECT_NEAR(moments(row).covariance(0, 0), 4e-6 * std::expm1(0.5), 1e-11);
+}
+
+// y = z + noise has the marginal N(0, 2), and each z the posterior N(y/2, ½).
+TEST(Reference, AQuadraticEnergyHasItsGapInAnyDimension) {
+  const Row row = last(solve({.parameters = {"z[6]"},
+                              .data = {{"y", {1, 2, 0, -1, 3, 1}}},
+                              .model = "z ~ normal(0, 1) \n y ~ normal(z, 1)"},
+                             {Diagonal{.label = "product"}}),
+                       "product");
+  EXPECT_NEAR(*row.functional, 3 * std::log(4 * pi) + 4, 1e-7);
+  EXPECT_EQ(row.gap_kind, GapKind::exact);
+  EXPECT_LT(*row.gap, 1e-7);
+}
+
+// A lattice must find what the closed form says: a term that is not quadratic, but zero, forces
+// one.
+TEST(Reference, QuadratureAgreesWithTheClosedForm) {
+  for (const char* energy :
+       {"(a - 1)^2 + a*b + b^2", "(a - 1)^2 + a*b + b^2 + (sin(a) - sin(a))"}) {
+    const Row row = last(solve({.parameters = {"a", "b"}, .energy = energy}, {Exact{}}), "exact");
+    EXPECT_NEAR(*row.functional, -1.0 / 3 - std::log(2 * pi / std::sqrt(3)), 1e-10) << energy;
+    EXPECT_NEAR(mean(row, "b"), -2.0 / 3, 1e-9) << energy;
+    EXPECT_EQ(row.details["points"].defined(), std::string(energy).ends_with(')'));
+  }
+}
+
 }  // namespace
 }  // namespace ritzkit::bayes

@@ -1,5 +1,5 @@
 #include <ritzkit/common/study/run.hpp>
-#include <ritzkit/stochastic/study/kind.hpp>
+#include <ritzkit/stochastic/study/read.hpp>
 
 #include <gmock/gmock.h>
 
@@ -12,8 +12,8 @@ using testing::Contains;
 using testing::HasSubstr;
 
 Results results_of(const std::string& text, const std::string& file = "study.toml") {
-  const std::vector kinds{kind()};
-  return Run(Study(std::make_shared<Source>(Source{file, text}), kinds), kinds).solve();
+  const Study study(std::make_shared<Source>(Source{file, text}), {kind()});
+  return Run(study.outline(), study.sides()).solve();
 }
 
 std::string refusal_of(const std::string& text, const std::string& file = "study.toml") {
@@ -91,6 +91,35 @@ TEST(Study, AMistakeIsShownInItsPlace) {
   EXPECT_THAT(refusal_of(head + "energy = '(y - m)^2'"), HasSubstr("sum(…)"));
   EXPECT_THAT(refusal_of(head + "energy = 'm^2'\nstart.n = 1"), HasSubstr("study.toml:6:7"));
   EXPECT_THAT(refusal_of(head + "energy = 'm^2'\n[bayes.gausian]"), HasSubstr("\"gaussian\""));
+}
+
+TEST(Study, TermsCountsTheListedFunctions) {
+  const Results results = results_of(R"toml([bayes]
+parameters = ["e"]
+model = "e ~ normal(1, 2)"
+ritz = { functions = ["e^2", "e", "e^3"], terms = 2 })toml");
+  const std::vector<Row>& rows = results.sections[0].series[0].rows;
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_TRUE(rows[1].details["coefficients"].vector().isApprox(Vector{{-0.125, 0.25}}, 1e-8));
+}
+
+// These values are solved several at a time.
+TEST(Study, ASweepKeepsItsOrder) {
+  const Results results = results_of(R"toml(sweep.y = "1..200"
+bayes = { parameters = ["m"], model = "m ~ normal(0, 1) \n y ~ normal(m, 1)", gaussian = {} })toml");
+  const std::vector<Row>& rows = results.sections[0].series[0].rows;
+  ASSERT_EQ(rows.size(), 200U);
+  for (int y = 1; const Row& row : rows) {
+    EXPECT_EQ(*row.at, y);
+    EXPECT_NEAR(row.details["mean"]["m"].number(), y++ / 2.0, 1e-10);
+  }
+}
+
+TEST(Study, ASweepThatNoFormulaUsesIsRefused) {
+  EXPECT_THAT(
+      refusal_of(
+          "title = 'k'\nsweep.k = [1, 2]\nbayes = { parameters = ['kink'], energy = 'kink^2' }"),
+      HasSubstr("no formula uses"));
 }
 
 }  // namespace

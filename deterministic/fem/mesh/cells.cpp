@@ -46,22 +46,27 @@ std::vector<int> Cells::all() const {
   return numbers;
 }
 
+EdgeLengths& EdgeLengths::operator+=(const EdgeLengths& more) {
+  return *this = {std::max(longest, more.longest), std::max(stretch, more.stretch)};
+}
+
 EdgeLengths edge_lengths(const Cells& cells) {
   const Points points = cells.warped(cells.vertices);
   const auto edges = cells.shape.edges();
-  double longest = 0, stretch = 1;  // Both squared.
-  for (int c = 0, count = cells.size(); c < count; ++c) {
-    const auto cell = cells[c];
-    double least = std::numeric_limits<double>::infinity(), most = 0;
-    for (const auto& [from, to] : edges) {
-      const double length = (points.row(cell[from]) - points.row(cell[to])).square().sum();
-      least = std::min(least, length);
-      most = std::max(most, length);
+  return sum_chunks<EdgeLengths>(cells.size(), 8192, [&](Index begin, Index end) {
+    EdgeLengths squares;
+    for (int c = static_cast<int>(begin); c < end; ++c) {
+      const auto cell = cells[c];
+      double least = std::numeric_limits<double>::infinity(), most = 0;
+      for (const auto& [from, to] : edges) {
+        const double square = (points.row(cell[from]) - points.row(cell[to])).square().sum();
+        least = std::min(least, square);
+        most = std::max(most, square);
+      }
+      squares += {most, most / least};
     }
-    longest = std::max(longest, most);
-    stretch = std::max(stretch, most / least);
-  }
-  return {std::sqrt(longest), std::sqrt(stretch)};
+    return EdgeLengths{std::sqrt(squares.longest), std::sqrt(squares.stretch)};
+  });
 }
 
 VertexSets::Set VertexSets::of(std::span<const int> vertices, std::span<const int> chosen) {

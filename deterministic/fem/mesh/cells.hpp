@@ -53,6 +53,8 @@ struct Cells {
 struct EdgeLengths {
   double longest = 0;
   double stretch = 1;  ///< The greatest ratio of two in one cell.
+
+  EdgeLengths& operator+=(const EdgeLengths& more);  ///< Takes in more cells.
 };
 [[nodiscard]] EdgeLengths edge_lengths(const Cells& cells);
 

@@ -41,11 +41,8 @@ Lines squared(const Lines& lines, double side) {
 /// Where the data jump across a whole line or plane of this axis, or a load acts; each once.
 std::vector<double> jumps_along(const PosedProblem& problem, std::size_t axis, double from,
                                 double to) {
-  const std::string name = coordinates(problem.domain)[axis];
-  std::vector<Formula> levels =
-      all_switches({problem.conductivity, problem.reaction, problem.source});
-  std::erase_if(levels, [&](const Formula& level) { return variables(level) != std::set{name}; });
-  std::vector<double> jumps = zeros(levels, from, to, name);
+  std::vector<double> jumps =
+      zeros(interfaces(problem), from, to, coordinates(problem.domain)[axis]);
   for (const PointLoad& load : problem.loads) jumps.push_back(load.at);
   const double close = 1e-10 * (to - from);
   std::erase_if(jumps, [&](double x) { return x < from + close || x > to - close; });

@@ -64,26 +64,6 @@ void straighten(Element& shape, const Points& vertices, std::vector<int>& indice
   indices = std::move(kept);
 }
 
-void validate(const Mesh& mesh, const Location& location) {
-  const auto missing = [&](int node) { return node < 0 || node >= mesh.nodes.rows(); };
-  for (const auto& cell : mesh.cells) {
-    if (cell.size() != mesh.cells[0].size()) {
-      throw InputError(location, "the mesh has cells of several kinds. Mesh it with one kind.");
-    }
-    if (std::ranges::any_of(cell, missing)) {
-      throw InputError(location, "a cell of the mesh names a node that the mesh does not have.");
-    }
-  }
-  for (const Mesh::Face& face : mesh.boundary) {
-    if (face.nodes.empty() || face.nodes.size() > 4 || std::ranges::any_of(face.nodes, missing)) {
-      throw InputError(location, "a boundary face of the mesh does not name its corners.");
-    }
-  }
-  if (!mesh.nodes.allFinite()) {
-    throw InputError(location, "a node of the mesh has a coordinate that is not a number.");
-  }
-}
-
 void assign_parts(const Mesh& mesh, Cells& cells) {
   VertexSets sets(cells.vertices.rows());
   const auto number = [&](const std::vector<int>& corners) {
@@ -124,7 +104,8 @@ Element shape_of(const Mesh& mesh, const Location& location) {
 
 Cells cells_of(const Mesh& mesh, const Location& location) {
   Element shape = shape_of(mesh, location);
-  validate(mesh, location);
+  check_cells(mesh, location);
+
   const std::vector<int> order = gmsh_order(shape);
   const std::size_t given = mesh.cells[0].size();
 

@@ -3,15 +3,15 @@ find_package(MPI QUIET COMPONENTS C)
 find_library(GMSH_LIBRARY gmsh)
 find_path(GMSH_INCLUDE_DIR gmsh.h)
 if(NOT (deal.II_FOUND AND DEAL_II_WITH_P4EST AND MPI_C_FOUND AND GMSH_LIBRARY AND GMSH_INCLUDE_DIR))
-  message(STATUS "Ritzkit: building without finite elements, which need Gmsh and deal.II with "
+  message(NOTICE "Ritzkit: building without finite elements, which need Gmsh and deal.II with "
     "p4est (on Debian: apt install libdeal.ii-dev libgmsh-dev). All else works.")
   return()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(ritzkit_fem MODULE ${sources})
-set_target_properties(ritzkit_fem PROPERTIES INSTALL_RPATH $ORIGIN
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+ritzkit_finds_libraries(ritzkit_fem $ORIGIN)
+set_target_properties(ritzkit_fem PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 ritzkit_compile_options(ritzkit_fem)
 ritzkit_compile_by_folder(ritzkit_fem)
 # The loops worth vectorising are written so. GCC's attempts at the others take twice the time.
@@ -20,8 +20,13 @@ target_compile_options(ritzkit_fem PRIVATE -fno-tree-vectorize -ftree-slp-vector
 # deal.II's own set-up would impose its flags, and a far larger library in a Debug build. One file
 # needs its headers, and that one does no arithmetic. What they call in other libraries is found at
 # run time among deal.II's own dependencies; naming them all would take the linker a minute.
-list(GET DEAL_II_LIBRARIES_RELEASE 0 deal_ii)
-target_include_directories(ritzkit_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS} ${GMSH_INCLUDE_DIR})
+if(NOT TARGET ${DEAL_II_TARGET_RELEASE})
+  include(${DEAL_II_TARGET_CONFIG})
+endif()
+get_target_property(deal_ii ${DEAL_II_TARGET_RELEASE} LOCATION)
+# Version 9.4 lists its include folders, and later ones leave them to their targets.
+target_include_directories(ritzkit_fem SYSTEM PRIVATE ${GMSH_INCLUDE_DIR} ${DEAL_II_INCLUDE_DIRS}
+  $<TARGET_PROPERTY:${DEAL_II_TARGET_RELEASE},INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(ritzkit_fem PRIVATE NDEBUG OMPI_SKIP_MPICXX)
 set_source_files_properties(space/forest.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(ritzkit_fem PRIVATE ritzkit::deterministic fmt::fmt xsimd TBB::tbb

@@ -3,7 +3,6 @@
 // checked copy in a private folder, and runs in a child process that sends back plain lists.
 
 #include <ritzkit/common/files.hpp>
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 
 #include <fmt/core.h>
@@ -149,7 +148,8 @@ GmshFile read_gmsh_file(const fs::path& file, const Location& named_at) {
 
   const pid_t child = fork();
   if (child == 0) run_child(folder.path(), old_format, static_cast<unsigned>(5 + bytes / 500'000));
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start Gmsh");
+  if (child < 0)
+    throw SolveError("Gmsh cannot be started: " + std::generic_category().message(errno));
   int status = 1;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (status != 0) refuse("is damaged: Gmsh cannot read it. Save it again");

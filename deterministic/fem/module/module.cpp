@@ -14,9 +14,8 @@ std::vector<Series> climb_all(const Job& job) {
   return all;
 }
 
-std::vector<Series> solve_all(const PosedProblem& problem, const Fem& method,
-                              const Monitor& monitor) {
-  const Plan plan = make_plan(problem, method);
+std::vector<Series> fit_all(const PosedProblem& problem, const Fem& method, const Plan& plan,
+                            const Monitor& monitor) {
   if (plan.ranks == 1) {
     if (process_rank().index > 0) return {};
     return climb_all({problem, method, plan, monitor});
@@ -33,6 +32,6 @@ std::vector<Series> solve_all(const PosedProblem& problem, const Fem& method,
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Module ritzkit_fem_module{solve_all, read_gmsh};
+extern "C" [[gnu::visibility("default")]] const Module ritzkit_fem_module{fit_all, read_gmsh};
 
 }  // namespace ritzkit::dirichlet::fem

@@ -5,13 +5,10 @@
 
 namespace ritzkit::ising {
 
-/// Each spin's magnetisation; null unless the row is a mean field's and still has its solution.
-[[nodiscard]] const Array* magnetisations(const Row& row);
+/// Whether it is a finite piece of the lattice that Onsager solved.
+[[nodiscard]] bool is_onsagers(const Problem& problem);
 
-[[nodiscard]] Section present(const Problem& problem, const Comparison& comparison, bool figures);
-
-/// The magnetisation and the free energy over a sweep: against temperature if beta is swept, and
-/// with Onsager's curves if they apply. `problem` is null if more than its beta changes.
-void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* problem);
+/// The statement, derivation, findings and tables of one solve.
+[[nodiscard]] Section present(const Problem& problem, const Comparison& comparison);
 
 }  // namespace ritzkit::ising

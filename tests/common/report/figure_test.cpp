@@ -142,7 +142,7 @@ TEST_F(Drawing, AUsersTextStaysTextAndTheScriptRedrawsAlone) {
 
   fs::create_directory(folder / "alone");
   fs::copy(folder / "figures/left-own.gp", folder / "alone");
-  ASSERT_TRUE(run_in(folder / "alone", "gnuplot left-own.gp 2>log"));
+  ASSERT_TRUE(run_in(folder / "alone", "LC_ALL=C.UTF-8 gnuplot left-own.gp 2>log"));
   EXPECT_EQ(contents(folder / "alone/log"), "");
   EXPECT_THAT(contents(folder / "alone/left-own.svg"), HasSubstr("`echo no`"));
   EXPECT_TRUE(contents(folder / "alone/left-own.pdf").starts_with("%PDF"));

@@ -27,7 +27,7 @@ std::vector<std::string> cells(Column column, const std::vector<double>& numbers
 }
 
 std::string terminal(const Series& series) {
-  return to_terminal({.sections = {{.series = {series}, .lower_bounds = {"trefftz"}}}});
+  return to_terminal({.sections = {{.series = {series}}}});
 }
 
 TEST(Typeset, KeepsTheBracketsThatTheMeaningNeedsAndNoOthers) {
@@ -95,7 +95,7 @@ TEST(Terminal, CallsFABoundOnlyWhereItIsOne) {
   series.rows[1].upper_bound = false;
   EXPECT_THAT(terminal(series), Not(HasSubstr("F is an upper bound")));
   EXPECT_THAT(terminal(series), HasSubstr("3.91e-03  no bound"));
-  series.method = "trefftz";
+  for (Row& row : series.rows) row.details.set("lower_bound", true);
   EXPECT_THAT(terminal(series), HasSubstr("F is a lower bound"));
 }
 

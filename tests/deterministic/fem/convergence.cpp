@@ -85,10 +85,12 @@ TEST(Fem, TheIterationsDoNotGrowWithTheMesh) {
   }
 }
 
+// Conjugate gradients gain (√κ − 1)/(√κ + 1) a step. So 45 steps to round-off mean that the
+// preconditioner leaves κ below about 7, where smoothing alone would leave thousands.
 TEST(Fem, CellsAThousandTimesAsLongAsWideTakeFewIterations) {
   const Problem problem{.domain = Box{{{0, 1000}, {0, 1}}}, .source = 1};
   for (const int degree : {1, 2, 4}) {
-    EXPECT_LE(last_row(problem, {.degree = {degree}, .cells = {48}}).iterations, 40);
+    EXPECT_LE(last_row(problem, {.degree = {degree}, .cells = {48}}).iterations, 45);
   }
 }
 

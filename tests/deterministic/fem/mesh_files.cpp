@@ -128,7 +128,7 @@ TEST(MeshFile, AFileCutAnywhereIsRefused) {
 TEST(MeshFile, APieceWithOnlyFluxesIsRefused) {
   const Mesh apart = read(msh(bar_nodes, {"1 1 1 4", "2 9 1 2 4", "2 9 3 6 5"}));
   const Problem problem{.domain = apart, .boundary = {{"left", {0}}, {"rest", {0, true}}}};
-  EXPECT_THAT([&] { std::ignore = solve(pose(problem), Fem{}); }, refused("separate pieces"));
+  EXPECT_THAT([&] { std::ignore = fit(pose(problem), Fem{}); }, refused("separate pieces"));
 }
 
 TEST(MeshFile, NeitherItNorAFileBesideItIsRunAsAScript) {

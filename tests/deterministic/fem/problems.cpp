@@ -77,7 +77,7 @@ TEST(Fem, ANegativeReactionIsSolvedWhileFHasAMinimum) {
 TEST(Fem, ASaddleIsRefusedThoughTheLoadIsOrthogonalToItsNegativeDirection) {
   PosedProblem problem = pose({.domain = square, .source = "x - 0.5"});
   problem.reaction = -25;  // Between the eigenvalues 2π² and 5π².
-  EXPECT_THAT([&] { std::ignore = solve(problem, Fem{.refine = {4}}); }, refused("no minimum"));
+  EXPECT_THAT([&] { std::ignore = fit(problem, Fem{.refine = {4}}); }, refused("no minimum"));
 }
 
 // Four such plates, turned, add up to φ = 1.
@@ -114,13 +114,13 @@ TEST(Fem, APolygonWithAHoleIsMeshedWithoutIt) {
 }
 
 TEST(Fem, EachEdgeOfTheMeshIsDrawnOnce) {
-  const Points lines = potential(last_row({.domain = square}, {.cells = {3}})).edges();
+  const Points lines = elements(last_row({.domain = square}, {.cells = {3}})).edges();
   EXPECT_EQ(lines.col(0).isNaN().count() + 1, 24);
 }
 
 TEST(Fem, TheVtuFileHasEveryNodeAndACellBetweenNeighbours) {
   const TemporaryFolder folder;
-  potential(last_row(solved_by(cube, "x*y*z"), {.cells = {2}})).write_vtu(folder.path() / "a.vtu");
+  elements(last_row(solved_by(cube, "x*y*z"), {.cells = {2}})).write_vtu(folder.path() / "a.vtu");
   std::ifstream file(folder.path() / "a.vtu");
   const std::string text(std::istreambuf_iterator<char>(file), {});
   EXPECT_THAT(text, HasSubstr(R"(NumberOfPoints="125" NumberOfCells="64")"));

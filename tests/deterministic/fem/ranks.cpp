@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
+
 namespace ritzkit {
 namespace {
 
@@ -28,7 +30,8 @@ Outcome run(const std::string& study, int ranks) {
           folder.path().string(), ranks > 1 ? launcher : "", RITZKIT_COMMAND)
           .c_str());
   const auto text = [&](const char* name) {
-    return read_text(folder.path() / name, 1 << 24)->text;
+    std::ifstream file(folder.path() / name);  // Open MPI 5 puts a NUL into its messages.
+    return std::string(std::istreambuf_iterator<char>(file), {});
   };
   Outcome outcome{WEXITSTATUS(status), text("log")};
   if (status == 0)

@@ -24,7 +24,7 @@ inline Problem solved_by(Domain domain, const char* exact) {
 
 /// The one series of a method, which must succeed.
 inline std::vector<Row> rows(const Problem& problem, const Fem& method) {
-  const std::vector<Series> all = solve(pose(problem), method);
+  const std::vector<Series> all = fit(pose(problem), method);
   EXPECT_EQ(all.size(), 1U);
   EXPECT_TRUE(all.at(0).succeeded()) << all[0].failure;
   return all[0].rows;
@@ -35,14 +35,14 @@ inline Row last_row(const Problem& problem, const Fem& method) {
   return all.at(all.size() - 1);
 }
 
-inline const FemPotential& potential(const Row& row) {
+inline const FemPotential& elements(const Row& row) {
   return dynamic_cast<const FemPotential&>(*row.trial);
 }
 
 /// φ and then ∇φ.
 inline Array at(const Row& row, const std::vector<double>& point) {
   const Points points = Eigen::Map<const Points>(point.data(), 1, std::ssize(point));
-  return potential(row).with_gradient(points).transpose();
+  return elements(row).with_gradient(points).transpose();
 }
 
 inline auto refused(const std::string& words) {

@@ -43,7 +43,7 @@ TEST(Exact, TransferMatrixAgreesWithListingEveryState) {
        {spin_glass(11, 0.7),
         Problem{.lattice = {4, 3}, .beta = 0.5, .coupling = -1, .field = {0.2}},
         Problem{.lattice = {3, 2, 2}, .periodic = false, .beta = 0.3, .field = {-0.4}}}) {
-    const Model model = model_of(problem);
+    const Model model = pose(problem);
     const Points states = all_states(model.spins());
     const Array weights = log_weights(model, states).exp();
     const Row row = exact(problem);
@@ -148,7 +148,7 @@ TEST(BlockMeanField, TheGapIsTheDivergenceOfTheTrialDensity) {
   const Problem problem{.lattice = {3, 3}, .beta = 0.4, .field = {0.1}};
   const Row row = solve(problem, {MeanField{.block = {2}}})["mean_field"].rows.at(0);
   const Points states = all_states(9);
-  const Array q = (*row.trial)(states), weights = log_weights(model_of(problem), states).exp();
+  const Array q = (*row.trial)(states), weights = log_weights(pose(problem), states).exp();
   EXPECT_NEAR(q.sum(), 1, 1e-13);
   EXPECT_NEAR((q * (q / weights * weights.sum()).log()).sum(), *row.gap, 1e-12);
 }
@@ -156,7 +156,7 @@ TEST(BlockMeanField, TheGapIsTheDivergenceOfTheTrialDensity) {
 TEST(BlockMeanField, TheResidualIsTheDerivativeOfF) {
   const Problem problem = spin_glass(7, 0.9);
   for (const int side : {1, 3}) {
-    const BlockSystem system(std::make_shared<Model>(model_of(problem)), blocks_of(problem, side));
+    const BlockSystem system(std::make_shared<Model>(pose(problem)), blocks_of(problem, side));
     const Vector a = Vector::LinSpaced(7, -1, 0.7), residual = system.linearise(a).residual;
     for (int i = 0; i < 7; ++i) {
       const Vector h = 1e-5 * Vector::Unit(7, i);
@@ -167,7 +167,7 @@ TEST(BlockMeanField, TheResidualIsTheDerivativeOfF) {
 
 TEST(BlockMeanField, NewtonStartedOnTheSaddleLeavesIt) {
   const Problem problem{.lattice = {4, 4}, .beta = 0.35};
-  BlockSystem system(std::make_shared<Model>(model_of(problem)), blocks_of(problem, 2));
+  BlockSystem system(std::make_shared<Model>(pose(problem)), blocks_of(problem, 2));
   system.look_for_saddles(Array::LinSpaced(16, -1, 2));
   const Solution solution = ritzkit::solve(system, Vector::Zero(16));
   EXPECT_TRUE(solution.converged);

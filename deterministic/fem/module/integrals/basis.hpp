@@ -12,6 +12,10 @@ namespace ritzkit::dirichlet::fem {
 struct CellRule {
   std::vector<Rule> factors;  ///< One for each axis of a cube; a single one on a simplex.
   int side = -1;
+
+  /// Whether the shape functions are taken at the nodes, and only the data at the points. With
+  /// degree 1, a node is then coupled to its neighbours along the edges alone.
+  bool lumped = false;
 };
 
 /// The shape functions of an element at the points of a rule.

@@ -35,7 +35,7 @@ Array boundary_values(const PosedProblem& problem, const Space& space, const Reg
     throw InputError(g.location(),
                      fmt::format("the boundary value is {:g} at {}. It must be a finite number. "
                                  "Check the formula \"{}\".",
-                                 values(i), describe(points.row(i).transpose()), g.text()));
+                                 values(i), point_text(points, i), g.text()));
   }
   return values;
 }

@@ -19,7 +19,7 @@ std::array<double, 3> reference_normal(const Element& shape, int side) {
 Integral::Integral(const Space& space, const Region& region, std::vector<Datum> formulas)
     : cells(*space.cells),
       side(region.rule.side),
-      basis(space.element, region.rule),
+      basis(space.element, region.rule.lumped ? nodal_rule(space.element) : region.rule),
       geometry(cells.shape, region.rule),
       weights(tensor_product(region.rule.factors).weights),
       batches(space, region.cells, basis.points()),
@@ -165,7 +165,7 @@ void Samples::refuse(int datum, const std::function<bool(double)>& bad,
   throw InputError(
       formula.location(),
       fmt::format("the {} is {:g} at {}. {}. Check the formula \"{}\" over the whole domain.", name,
-                  values[at], describe(point), rule, formula.text()));
+                  values[at], point_text(point.transpose()), rule, formula.text()));
 }
 
 std::vector<std::string> point_names(int dimension) {
@@ -174,12 +174,6 @@ std::vector<std::string> point_names(int dimension) {
     for (int i = 0; i < dimension; ++i) names.push_back(prefix + "xyz"[i]);
   }
   return names;
-}
-
-std::string describe(const Array& point) {
-  if (point.size() == 1) return fmt::format("x = {:g}", point(0));
-  if (point.size() == 2) return fmt::format("(x, y) = ({:g}, {:g})", point(0), point(1));
-  return fmt::format("(x, y, z) = ({:g}, {:g}, {:g})", point(0), point(1), point(2));
 }
 
 }  // namespace ritzkit::dirichlet::fem

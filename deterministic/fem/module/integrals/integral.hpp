@@ -64,7 +64,4 @@ class Samples {
 /// x, y, z, then the normal's nx, ny, nz, as far as the dimension goes.
 [[nodiscard]] std::vector<std::string> point_names(int dimension);
 
-/// "(x, y) = (0.5, 1)"
-[[nodiscard]] std::string describe(const Array& point);
-
 }  // namespace ritzkit::dirichlet::fem

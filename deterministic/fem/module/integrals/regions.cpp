@@ -7,18 +7,6 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-/// Duffy's map folds the cube onto the simplex: each axis spans what the earlier ones leave.
-Rule collapsed(const Rule& line, int dimension) {
-  Rule rule = tensor_product(std::vector(dimension, line));
-  Array left = Array::Ones(rule.size());
-  for (int a = 0; a < dimension; ++a) {
-    rule.weights *= left;
-    rule.points.col(a) *= left;
-    left -= rule.points.col(a);
-  }
-  return rule;
-}
-
 CellRule from_line(const Element& shape, const Rule& line) {
   if (shape.simplex) return {{collapsed(line, shape.dimension)}};
   return {std::vector(shape.dimension, line)};

@@ -5,11 +5,15 @@
 namespace ritzkit::dirichlet::fem {
 
 Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
-                     std::shared_ptr<const Space> space)
+                     std::shared_ptr<const Space> space, Cubature cubature)
     : space_(std::move(space)) {
   const Datum k{problem.conductivity, "conductivity"}, c{problem.reaction, "reaction"};
   const int degree = space_->element.degree, n = regions.points_for(degree);
-  if (!k.formula.constant() || !c.formula.constant()) {
+  if (cubature == Cubature::lumped) {
+    Region all = regions.whole(2);
+    all.rule.lumped = true;
+    terms_.emplace_back(*space_, all, k, c);
+  } else if (!k.formula.constant() || !c.formula.constant()) {
     for (const Region& region : regions.following_jumps(n))
       terms_.emplace_back(*space_, region, k, c);
   } else if (!space_->cells->affine) {
@@ -78,16 +82,16 @@ Vector Stiffness::diagonal_bound() const {
   return bound;
 }
 
-Matrix Stiffness::cell_matrices() const {
+Vector Stiffness::cell_matrices() const {
   const int nodes = space_->element.size();
-  Matrix matrices = Matrix::Zero(nodes * nodes, space_->cells->size());
+  Vector matrices = zero_vector(Index{nodes} * nodes * space_->cells->size());
   for (const Term& term : terms_) {
     term.for_batches([&](int b, Batch batch, Workspace& w) {
       for (int j = 0; j < nodes; ++j) {
         for (int i = 0; i < nodes; ++i) w.from[i] = i == j ? 1.0 : 0.0;
         term.multiply(b, w, Signs::dropped);
         for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-          double* column = &matrices(j * nodes, batch[lane]);
+          double* column = &matrices((Index{batch[lane]} * nodes + j) * nodes);
           for (int i = 0; i < nodes; ++i) column[i] += numbers(&w.to[i])[lane];
         }
       }

@@ -10,9 +10,11 @@ namespace ritzkit::dirichlet::fem {
 /// |K| is the same with |c| and |a|. It is positive definite, and is what multigrid works on.
 class Stiffness {
  public:
+  enum class Cubature { gauss, lumped };
+
   /// Throws InputError where k is negative or a coefficient is not finite.
-  Stiffness(const PosedProblem& problem, const Regions& regions,
-            std::shared_ptr<const Space> space);
+  Stiffness(const PosedProblem& problem, const Regions& regions, std::shared_ptr<const Space> space,
+            Cubature cubature = Cubature::gauss);
 
   [[nodiscard]] const std::shared_ptr<const Space>& space() const { return space_; }
 
@@ -31,8 +33,8 @@ class Stiffness {
   /// A diagonal D ≥ |K|: the sum of such bounds for the cells.
   [[nodiscard]] Vector diagonal_bound() const;
 
-  /// The matrices of |K| on the cells, one in each column.
-  [[nodiscard]] Matrix cell_matrices() const;
+  /// The matrices of |K| on the cells, one after the other.
+  [[nodiscard]] Vector cell_matrices() const;
 
  private:
   std::shared_ptr<const Space> space_;

@@ -1,5 +1,7 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 #include <ritzkit/deterministic/fem/module/results/solution.hpp>
+#include <ritzkit/deterministic/vtu.hpp>
 
 #include <limits>
 
@@ -93,6 +95,23 @@ Points FemSolution::edges() const {
     }
   }
   return lines;
+}
+
+/// On the straight cells between the nodes, so that any viewer shows every value.
+void FemSolution::write_vtu(const std::filesystem::path& file) const {
+  const Cells& mesh = *space_->cells;
+  const Element& element = space_->element;
+  Vtu grid{mesh.warped(node_positions(mesh, element.nodes(), space_->nodes)),
+           pick(space_->nodes.indices, element.size(), element.pieces()),
+           element.simplex,
+           {{"phi", values_}}};
+  if (exact_) {
+    std::vector<std::string> names = point_names(mesh.dimension());
+    names.resize(mesh.dimension());
+    grid.fields.push_back(
+        {"error", values_.array() - Program({*exact_}, names)(grid.nodes).col(0)});
+  }
+  write(std::move(grid), file);
 }
 
 std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const Space> space,

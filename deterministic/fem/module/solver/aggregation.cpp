@@ -1,4 +1,3 @@
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/solver/aggregation.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -183,12 +182,12 @@ std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const Spa
   const auto p = std::make_shared<const Sparse>(prolongation(*a, strength, aggregates, sharers));
   const auto pt = std::make_shared<const Sparse>(p->transposed());
   level->prolong = [p](Vector& coarse, Vector& fine) {
-    fine.setZero();
+    clear(fine);
     p->add(1, coarse, fine);
   };
   level->restrict = [pt, space](Vector& fine, Vector& coarse) {
     space->open(fine);
-    coarse.setZero();
+    clear(coarse);
     pt->add(1, fine, coarse);
     space->ranks.sum(coarse);
     space->copy_from_owners(fine);
@@ -196,7 +195,8 @@ std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const Spa
   const Space unshared{.nodes = {.size = aggregates.count}, .owned = aggregates.count};
   level->coarser =
       algebraic_levels(sum_over(ranks, *pt * (*a * *p)), std::make_shared<Space>(unshared));
-  level->visits = shrinkage > 2.5 && level->coarser->coarser ? 2 : 1;
+  // A second visit costs too much where the levels shrink along one direction only.
+  level->visits = shrinkage > 4 && level->coarser->coarser ? 2 : 1;
   return level;
 }
 

@@ -26,7 +26,7 @@ void Interpolation::apply(Vector& from, Vector& to) const {
 
 void Interpolation::apply_transposed(Vector& from, Vector& to) const {
   high_->open(from);
-  to.setZero();
+  clear(to);
   batches_.for_runs([&](int first, int last) {
     Buffer low(basis_.nodes()), high(basis_.points()), scratch = basis_.make_scratch();
     double* values = numbers(high.data());

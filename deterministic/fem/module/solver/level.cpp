@@ -15,7 +15,8 @@ void Level::cycle(Vector& r, Vector& x, bool track) {
   if (!coarser) return;
 
   coarse_r.resize(coarser->size());
-  coarse_x.setZero(coarser->size());
+  coarse_x.resize(coarser->size());
+  clear(coarse_x);
   restrict(r, coarse_r);
   for (int visit = 1; visit <= visits; ++visit) coarser->cycle(coarse_r, coarse_x, visit < visits);
   prolong(coarse_x, step);

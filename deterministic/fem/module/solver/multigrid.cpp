@@ -14,7 +14,7 @@ Sparse assemble(const Stiffness& stiffness) {
   std::vector<char> fixed(space.size());
   for (const int node : space.fixed) fixed[node] = true;
 
-  const Matrix cells = stiffness.cell_matrices();
+  const Vector cells = stiffness.cell_matrices();
   const Occurrences in_cells(indices, space.size());
   Sparse matrix(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
     for (std::size_t k = in_cells.starts[i]; !fixed[i] && k < in_cells.starts[i + 1]; ++k) {
@@ -43,7 +43,7 @@ Sparse assemble(const Stiffness& stiffness) {
 }
 
 /// The elements of degree 1 between the same nodes. Their matrix is like K on every scale, and
-/// aggregation finds the direction in which stretched cells are coupled.
+/// aggregation finds the direction in which stretched cells are coupled. Lumping keeps it sparse.
 std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const Space& space) {
   auto linear = std::make_shared<Space>(space);
   linear->element.degree = 1;
@@ -51,7 +51,8 @@ std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const S
                                                 linear->element, space.element.pieces()));
   linear->nodes.indices = linear->cells->indices;
   const Regions regions(problem, linear->cells, space.ranks);
-  return algebraic_levels(assemble(Stiffness(problem, regions, linear)), linear);
+  return algebraic_levels(
+      assemble(Stiffness(problem, regions, linear, Stiffness::Cubature::lumped)), linear);
 }
 
 }  // namespace
@@ -81,7 +82,9 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
   std::unique_ptr<Level> level = smoother(std::move(stiffness));
   if (meshed.stretched() && !space->element.simplex) {
     level->coarser = levels_between_nodes(meshed.problem, *space);
-    level->prolong = level->restrict = [](Vector& from, Vector& to) { to = from; };
+    level->prolong = level->restrict = copy;
+    level->smoothing_steps = degree > 2 ? 3 : 2;
+    level->coarser->smoothing_steps = 1;
     return level;
   }
   // The more a cell differs from a square, the more of the rough error each step leaves.
@@ -96,8 +99,7 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
     for (const int node : space->fixed) fine(node) = 0;
   };
   level->restrict = [p, &spare = level->step](Vector& fine, Vector& coarse) {
-    for_segments(fine.size(),
-                 [&](Index begin, Index n) { spare.segment(begin, n) = fine.segment(begin, n); });
+    copy(fine, spare);
     p->apply_transposed(spare, coarse);
   };
   return level;

@@ -1,5 +1,5 @@
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/variational/solve.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/solver/system.hpp>
 
@@ -15,8 +15,7 @@ constexpr int most_iterations = 2000;
   const bool by_reaction = !(problem.reaction.constant().value_or(-1) >= 0);
   throw InputError(by_reaction && problem.reaction.location().source ? problem.reaction.location()
                                                                      : problem.location,
-                   "F has no minimum: a negative reaction or transfer outweighs the conductivity, "
-                   "so F falls without end along some φ. Make it less negative.");
+                   no_minimum);
 }
 
 }  // namespace

@@ -35,9 +35,19 @@ void for_segments(Index size, const std::function<void(Index, Index)>& work) {
   for_chunks(size, segment, [&](Index begin, Index end) { work(begin, end - begin); });
 }
 
+void clear(Vector& vector) {
+  for_segments(vector.size(), [&](Index begin, Index n) { vector.segment(begin, n).setZero(); });
+}
+
+void copy(const Vector& from, Vector& to) {
+  to.resize(from.size());
+  for_segments(to.size(),
+               [&](Index begin, Index n) { to.segment(begin, n) = from.segment(begin, n); });
+}
+
 Vector zero_vector(Index size) {
   Vector vector(size);
-  for_segments(size, [&](Index begin, Index count) { vector.segment(begin, count).setZero(); });
+  clear(vector);
   return vector;
 }
 

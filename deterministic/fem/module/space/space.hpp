@@ -49,7 +49,9 @@ struct Space {
 /// Calls `work(begin, size)` on the pieces of a vector, on all threads.
 void for_segments(Index size, const std::function<void(Index begin, Index size)>& work);
 
-/// Cleared on all threads.
+/// These run on all threads too.
+void clear(Vector& vector);
+void copy(const Vector& from, Vector& to);
 [[nodiscard]] Vector zero_vector(Index size);
 
 }  // namespace ritzkit::dirichlet::fem

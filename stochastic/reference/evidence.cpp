@@ -1,4 +1,4 @@
-#include <ritzkit/stochastic/reference/quadrature.hpp>
+#include <ritzkit/stochastic/reference/evidence.hpp>
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <ritzkit/common/study/side.hpp>
+#include <ritzkit/common/study/study.hpp>
 
 namespace ritzkit::ising {
 
-/// A study's [ising] table.
+/// Reads a study's table [ising].
 [[nodiscard]] ProblemKind kind();
 
 }  // namespace ritzkit::ising

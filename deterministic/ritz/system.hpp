@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/system.hpp>
-#include <ritzkit/deterministic/ritz/energy.hpp>
+#include <ritzkit/deterministic/ritz/functional.hpp>
 
 #include <functional>
 #include <memory>
@@ -37,7 +37,7 @@ class RitzSystem : public StationaritySystem {
 class Galerkin {
  public:
   /// Throws SolveError if K is not positive definite.
-  explicit Galerkin(const Energy& energy);
+  explicit Galerkin(const Functional& functional);
 
   /// It refers to this object. Throws SolveError likewise.
   [[nodiscard]] RitzSystem system(Index count) const;
@@ -53,8 +53,8 @@ class Galerkin {
     Matrix stiffness, mass;
   };
 
-  void factorise();
-  void separate(const Energy& energy);
+  void factorise(bool indefinite);
+  void separate(const Functional& functional);
   void diagonalise(RitzSystem& system, Index count) const;
 
   const TrialSpace& space_;

@@ -1,16 +1,11 @@
-#include <ritzkit/deterministic/ritz/galerkin.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/ritz/products.hpp>
+#include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <cmath>
 
 namespace ritzkit::dirichlet {
 namespace {
-
-[[noreturn]] void no_minimum() {
-  throw SolveError(
-      "F has no minimum: the negative reaction or transfer reaches the lowest eigenvalue of "
-      "−∇·(k∇φ) on this domain, so F falls without bound along its eigenfunction. Make it less "
-      "negative. Mind the signs: the equation is −∇·(k∇φ) + cφ = f.");
-}
 
 /// The largest eigenvalue of a symmetric map, by Lanczos's method.
 double largest_eigenvalue(const LinearMap& map, Index n) {
@@ -72,16 +67,16 @@ double RitzSystem::condition() const {
   return values.maxCoeff() / std::max(values.cwiseAbs().minCoeff(), 1e-20 * values.maxCoeff());
 }
 
-Galerkin::Galerkin(const Energy& energy)
-    : space_(energy.space()),
+Galerkin::Galerkin(const Functional& functional)
+    : space_(functional.space()),
       lift_(space_.lift().function.is(0) ? Assessment()
-                                         : energy.assess({Vector::Zero(1)}, false)[0]),
-      load_(energy.load()) {
-  if (energy.separable()) {
-    separate(energy);
+                                         : functional.assess({Vector::Zero(1)}, false)[0]),
+      load_(functional.load()) {
+  if (functional.separable()) {
+    separate(functional);
   } else {
-    stiffness_ = energy.stiffness();
-    factorise();
+    stiffness_ = functional.stiffness();
+    factorise(functional.problem().indefinite);
   }
   if (!load_.allFinite() || !std::isfinite(lift_.functional)) {
     throw SolveError(
@@ -90,7 +85,7 @@ Galerkin::Galerkin(const Energy& energy)
   }
 }
 
-void Galerkin::factorise() {
+void Galerkin::factorise(bool indefinite) {
   if (!stiffness_.allFinite()) {
     throw SolveError(
         "the basis functions or their derivatives overflow or are not numbers. Use "
@@ -109,14 +104,15 @@ void Galerkin::factorise() {
     factor_ = std::move(*factor);
     return;
   }
-  no_minimum();
+  if (indefinite) throw SolveError(no_minimum);
+  throw SolveError("the basis is singular in double precision. Use fewer functions.");
 }
 
 /// K = Σ over the axes of that axis's stiffness, times the masses along the others.
-void Galerkin::separate(const Energy& energy) {
-  const PosedProblem& problem = energy.problem();
+void Galerkin::separate(const Functional& functional) {
+  const PosedProblem& problem = functional.problem();
   const Box& box = std::get<Box>(problem.domain);
-  const Energy::Term& interior = energy.terms()[0];
+  const Functional::Term& interior = functional.terms()[0];
   for (int a = 0; a < dimension(box); ++a) {
     const Vector roots = interior.piece.axes[a].weights.sqrt();
     Axis axis{gram(roots.asDiagonal() * interior.tables[a][1]),
@@ -153,7 +149,7 @@ void Galerkin::diagonalise(RitzSystem& system, Index count) const {
       more.segment(k * sums.size(), sums.size()) = sums.array() + found.values[k];
     sums = std::move(more);
   }
-  if (!(sums.minCoeff() > 0)) no_minimum();
+  if (!(sums.minCoeff() > 0)) throw SolveError(no_minimum);
   system.stiffness = [this, m, masses](const Vector& coefficients) {
     const Vector tensor = space_.to_tensor(coefficients);
     Vector sum = Vector::Zero(tensor.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 
 #include <stop_token>
@@ -29,7 +30,7 @@ struct Assessment {
 
 /// The functional on a trial space under one quadrature rule: F[Φ₀ + Σ AᵢΦᵢ] = F₀ − 2bᵀA + AᵀKA.
 /// Where the energy is infinite, F₀ is left out.
-class Energy {
+class Functional {
  public:
   /// A part of the integral: the domain, a natural part of its boundary, or the point loads.
   /// Its coefficients include the quadrature weights, and an empty one is zero.
@@ -43,8 +44,8 @@ class Energy {
 
   /// Each `level` has a finer rule than the one before. Throws InputError if the data are not
   /// finite, or k is not positive, at one of its points.
-  Energy(const PosedProblem& problem, const TrialSpace& space, Principle principle, int level,
-         std::stop_token stop = {});
+  Functional(const PosedProblem& problem, const TrialSpace& space, Principle principle, int level,
+             std::stop_token stop = {});
 
   [[nodiscard]] Matrix stiffness() const;  ///< K
   [[nodiscard]] Vector load() const;       ///< b
@@ -65,6 +66,9 @@ class Energy {
 
  private:
   void add(Term term);
+  [[nodiscard]] bool regrids() const;
+  [[nodiscard]] Matrix tabulated_stiffness() const;
+  [[nodiscard]] Matrix regridded_stiffness() const;
   template <class Sum, class Work>
   [[nodiscard]] Sum sum_over_terms(Index groups, const Work& work) const;
 
@@ -73,5 +77,22 @@ class Energy {
   std::stop_token stop_;
   std::vector<Term> terms_;
 };
+
+/// Σ work(term), with the terms in at most this many groups that run at once.
+template <class Sum, class Work>
+Sum Functional::sum_over_terms(Index groups, const Work& work) const {
+  const Index count = std::ssize(terms_);
+  const Index size = points() * space_.size() < 200'000 || !terms_[0].tables.empty()
+                         ? count
+                         : (count + groups - 1) / groups;
+  return sum_chunks<Sum>(count, size, [&](Index begin, Index end) {
+    Sum sum = work(terms_[begin]);
+    while (++begin < end) {
+      if (stop_.stop_requested()) throw Cancelled();
+      sum += work(terms_[begin]);
+    }
+    return sum;
+  });
+}
 
 }  // namespace ritzkit::dirichlet

@@ -2,7 +2,8 @@
 #include <ritzkit/common/variational/solve.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
-#include <ritzkit/deterministic/ritz/energy.hpp>
+#include <ritzkit/deterministic/ritz/functional.hpp>
+#include <ritzkit/deterministic/ritz/products.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +11,7 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-using Term = Energy::Term;
+using Term = Functional::Term;
 constexpr Index largest_chunk = 1024;
 
 /// What the lift, the basis and the data ask of a rule together.
@@ -81,31 +82,6 @@ std::vector<Matrix> axis_maps(const Term& term, int component, Index m, bool bac
   return maps;
 }
 
-/// Adds Σ weight · Φᵢ Φⱼ, or the same of one component of the gradients, by contracting the
-/// weights with the products of pairs of functions along each axis.
-void add_product_matrix(Matrix& sum, const TrialSpace& space, const Term& term, int component,
-                        const Array& weights) {
-  const Index m = space.basis().per_axis;
-  std::vector<Matrix> maps = axis_maps(term, component, m, true);
-  if (maps.size() == 1) {
-    sum += inner(maps[0], weights.matrix().asDiagonal() * maps[0]);
-    return;
-  }
-  for (Matrix& map : maps) {
-    Matrix pairs(map.rows(), m * m);
-    for (Index k = 0; k < m * m; ++k) pairs.col(k) = map.col(k % m).cwiseProduct(map.col(k / m));
-    map = std::move(pairs);
-  }
-  const Vector entries = contract(maps, weights);
-  std::vector<Index> place(sum.rows());
-  for (Index i = 0; i < sum.rows(); ++i) place[i] = space.tensor_index(i, m * m);
-  for_chunks(sum.cols(), 256, [&](Index j, Index end) {
-    for (; j < end; ++j) {
-      for (Index i = 0; i < sum.rows(); ++i) sum(i, j) += entries[place[i] + m * place[j]];
-    }
-  });
-}
-
 /// One function's share of the sums, from a chunk of a term's points. `exact` may be empty.
 Assessment assess_rows(const Term& term, const Points& sum, const Points& exact, Index begin,
                        bool without_lift) {
@@ -165,8 +141,8 @@ Assessment& Assessment::operator+=(const Assessment& other) {
   return *this;
 }
 
-Energy::Energy(const PosedProblem& problem, const TrialSpace& space, Principle principle, int level,
-               std::stop_token stop)
+Functional::Functional(const PosedProblem& problem, const TrialSpace& space, Principle principle,
+                       int level, std::stop_token stop)
     : problem_(problem), space_(space), stop_(std::move(stop)) {
   Resolution resolution = resolution_for(problem, space, level);
   for (Piece& piece : interior_rule(problem.domain, resolution)) {
@@ -196,12 +172,12 @@ Energy::Energy(const PosedProblem& problem, const TrialSpace& space, Principle p
 }
 
 /// Keeps a term on a product rule whole, and cuts any other into chunks.
-void Energy::add(Term term) {
+void Functional::add(Term term) {
   if (stop_.stop_requested()) throw Cancelled();
   const Rule& rule = term.piece.rule;
   term.lift = space_.lift_at(rule.points);
   if (term.k.size() == 0 && term.load.cols() == 1) term.lift.conservativeResize(Eigen::NoChange, 1);
-  if (space_.basis().per_axis > 0 && !term.piece.axes.empty()) {
+  if (space_.basis().is_product() && !term.piece.axes.empty()) {
     for (int axis = 0; const Rule& factor : term.piece.axes) {
       term.tables.push_back(space_.axis_tables(axis++, factor.points.col(0)));
     }
@@ -209,7 +185,7 @@ void Energy::add(Term term) {
     return;
   }
   // The table of a small basis should stay in the cache, and a large K be passed over seldom.
-  const Index chunk = space_.size() > 800 ? largest_chunk : space_.size() > 60 ? 128 : 512;
+  const Index n = space_.size(), chunk = n > 800 && !regrids() ? largest_chunk : n > 60 ? 128 : 512;
   for (Index begin = 0; begin < rule.size(); begin += chunk) {
     const auto cut = [&]<class Numbers>(const Numbers& all) {
       return all.size() == 0 ? all
@@ -223,49 +199,7 @@ void Energy::add(Term term) {
   }
 }
 
-/// Σ work(term), with the terms in at most this many groups that run at once.
-template <class Sum, class Work>
-Sum Energy::sum_over_terms(Index groups, const Work& work) const {
-  const Index count = std::ssize(terms_);
-  const Index size = points() * space_.size() < 200'000 || !terms_[0].tables.empty()
-                         ? count
-                         : (count + groups - 1) / groups;
-  return sum_chunks<Sum>(count, size, [&](Index begin, Index end) {
-    Sum sum = work(terms_[begin]);
-    while (++begin < end) {
-      if (stop_.stop_requested()) throw Cancelled();
-      sum += work(terms_[begin]);
-    }
-    return sum;
-  });
-}
-
-Matrix Energy::stiffness() const {
-  const Index n = space_.size(), d = dimension(problem_.domain);
-  return sum_over_terms<Matrix>(n > 1000 ? 1 : 8, [&](const Term& term) {
-    if (!term.tables.empty() || term.k.size() + term.c.size() == 0) {
-      Matrix sum = Matrix::Zero(n, n);
-      if (term.c.size() > 0) add_product_matrix(sum, space_, term, 0, term.c);
-      for (int a = 1; a <= d && term.k.size() > 0; ++a)
-        add_product_matrix(sum, space_, term, a, term.k);
-      return sum;
-    }
-    Matrix table = space_.table(term.piece.rule.points, n);
-    const Index q = term.piece.rule.size();
-    const bool has_k = term.k.size() > 0, has_c = term.c.size() > 0;
-    const bool positive = has_c && (term.c >= 0).all();
-    Vector roots = Vector::Ones(table.rows());
-    if (positive) roots.head(q) = term.c.sqrt();
-    if (has_k) roots.tail(d * q) = term.k.sqrt().replicate(d, 1);
-    table = roots.asDiagonal() * table;
-    Matrix sum = gram(table.middleRows(positive ? 0 : q, (positive + has_k * d) * q));
-    if (has_c && !positive)
-      sum += inner(table.topRows(q), term.c.matrix().asDiagonal() * table.topRows(q));
-    return sum;
-  });
-}
-
-Vector Energy::load() const {
+Vector Functional::load() const {
   return sum_over_terms<Vector>(8, [&](const Term& term) -> Vector {
     Points pull = Points::Zero(term.lift.rows(), term.lift.cols());
     if (term.load.size() > 0) pull.leftCols(term.load.cols()) = term.load;
@@ -273,20 +207,18 @@ Vector Energy::load() const {
       const Array& weights = a == 0 ? term.c : term.k;
       if (weights.size() > 0) pull.col(a) -= weights * term.lift.col(a);
     }
-    if (term.tables.empty()) {
-      return inner(space_.table(term.piece.rule.points, space_.size()).topRows(pull.size()),
-                   Eigen::Map<const Matrix>(pull.data(), pull.size(), 1));
-    }
+    if (term.tables.empty()) return space_.integrate(term.piece.rule.points, pull.reshaped());
     Vector sum = Vector::Zero(space_.size());
     for (int a = 0; a < pull.cols(); ++a) {
       if ((pull.col(a) != 0).any())
-        sum += contract(axis_maps(term, a, space_.basis().per_axis, true), pull.col(a));
+        sum += contract(axis_maps(term, a, space_.basis().axes.count, true), pull.col(a));
     }
     return space_.from_tensor(sum);
   });
 }
 
-std::vector<Assessment> Energy::assess(const std::vector<Vector>& coefficients, bool errors) const {
+std::vector<Assessment> Functional::assess(const std::vector<Vector>& coefficients,
+                                           bool errors) const {
   const Domain& domain = problem_.domain;
   errors = errors && problem_.exact;
   const Program truth =
@@ -301,7 +233,7 @@ std::vector<Assessment> Energy::assess(const std::vector<Vector>& coefficients, 
     const Points& points = term.piece.rule.points;
     const Points exact = errors ? truth(points) : Points();
     const bool scattered = term.tables.empty();
-    const Matrix sums = scattered ? product(space_.table(points, padded.rows()), padded) : Matrix();
+    const Matrix sums = scattered ? space_.combine(points, padded) : Matrix();
     Assessments found{std::vector<Assessment>(count)};
     for_chunks(count, points.rows() > 20'000 ? 1 : count, [&](Index j, Index end) {
       for (Points sum(points.rows(), term.lift.cols()); j < end; ++j) {
@@ -321,24 +253,24 @@ std::vector<Assessment> Energy::assess(const std::vector<Vector>& coefficients, 
   return sum_over_terms<Assessments>(16, assess_term).each;
 }
 
-bool Energy::separable() const {
-  return !terms_[0].tables.empty() && space_.basis().orthogonal &&
+bool Functional::separable() const {
+  return !terms_[0].tables.empty() && space_.basis().axes.orthogonal &&
          has_separable_coefficients(problem_);
 }
 
-Index Energy::points() const {
+Index Functional::points() const {
   Index count = 0;
   for (const Term& term : terms_) count += term.piece.rule.size();
   return count;
 }
 
-double Energy::cost() const {
+double Functional::cost() const {
   const auto n = static_cast<double>(space_.size()), q = static_cast<double>(points());
   if (terms_[0].tables.empty() || dimension(problem_.domain) == 1) {
     const auto corners = static_cast<double>(space_.basis().resolution.singularities.size());
     return q * (2 * n * n + 200 * n + 4000 * (1 + corners));
   }
-  return q * (4000 + 20 * space_.basis().per_axis) + (separable() ? 0 : n * n * n / 3);
+  return q * (4000 + 20 * space_.basis().axes.count) + (separable() ? 0 : n * n * n / 3);
 }
 
 bool has_separable_coefficients(const PosedProblem& problem) {

@@ -1,0 +1,123 @@
+#include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/ritz/products.hpp>
+
+#include <numbers>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+Vector contract_first(const Matrix& map, const Vector& tensor) {
+  return inner(Matrix::Map(tensor.data(), map.rows(), tensor.size() / map.rows()), map).reshaped();
+}
+
+/// Fills the columns of the matrix in groups. The functions of a group agree along the first axes,
+/// so they share the sums over those.
+struct Assembly {
+  Matrix& sum;
+  const Basis& basis;
+  const std::vector<std::array<Matrix, 2>>& tables;
+  std::vector<Index> products;
+  int last = static_cast<int>(tables.size()) - 1;
+
+  [[nodiscard]] int along(Index function, int axis) const {
+    return (*basis.functions[function].along)[axis];
+  }
+
+  void descend(int axis, const std::vector<Index>& columns, const std::vector<Form>& forms) const {
+    if (axis == last) return finish(columns, forms);
+    std::vector<std::vector<Index>> groups(basis.axes.count);
+    for (const Index j : columns) groups[along(j, axis)].push_back(j);
+    const Index at_once = axis == 0 && products.size() > 300 ? 1 : std::ssize(groups);
+    for_chunks(std::ssize(groups), at_once, [&](Index k, Index end) {
+      for (; k < end && !groups[k].empty(); ++k) {
+        std::vector<Form> summed;
+        for (const auto& [row, column, weights] : forms) {
+          const Matrix pairs =
+              tables[axis][column == axis + 1].col(k).asDiagonal() * tables[axis][row == axis + 1];
+          summed.push_back({row, column, contract_first(pairs, weights)});
+        }
+        descend(axis + 1, groups[k], summed);
+      }
+    });
+  }
+
+  /// The weights now run over the last axis of the grid, and then over the rows' other factors.
+  void finish(const std::vector<Index>& columns, const std::vector<Form>& forms) const {
+    const auto& [values, slopes] = tables[last];
+    const Index n = values.rows();
+    Matrix left = Matrix::Zero(2 * n, std::ssize(products)), right(2 * n, std::ssize(columns));
+    for (Index i = 0; i < left.cols(); ++i) {
+      Index others = 0;
+      for (int a = last - 1; a >= 0; --a)
+        others = others * basis.axes.count + along(products[i], a);
+      for (const auto& [row, column, weights] : forms) {
+        left.col(i).segment(column == last + 1 ? n : 0, n) +=
+            weights.segment(others * n, n)
+                .cwiseProduct(tables[last][row == last + 1].col(along(products[i], last)));
+      }
+    }
+    for (Index j = 0; j < right.cols(); ++j) {
+      right.col(j) << values.col(along(columns[j], last)), slopes.col(along(columns[j], last));
+    }
+    const Matrix block = inner(left, right);
+    for (Index j = 0; j < block.cols(); ++j) {
+      for (Index i = 0; i < block.rows(); ++i) sum(products[i], columns[j]) += block(i, j);
+    }
+  }
+};
+
+}  // namespace
+
+Vector contract(const std::vector<Matrix>& maps, const Vector& tensor) {
+  // Each product uses up the first index and appends a new last one.
+  Vector result = contract_first(maps[0], tensor);
+  for (std::size_t a = 1; a < maps.size(); ++a) result = contract_first(maps[a], result);
+  return result;
+}
+
+void add_forms(Matrix& sum, const Basis& basis, const std::vector<std::array<Matrix, 2>>& tables,
+               const std::vector<Form>& forms) {
+  if (forms.empty()) return;
+  Assembly assembly{sum, basis, tables};
+  for (Index i = 0; i < std::ssize(basis.functions); ++i) {
+    if (basis.functions[i].along) assembly.products.push_back(i);
+  }
+  assembly.descend(0, assembly.products, forms);
+}
+
+ChebyshevGrid::ChebyshevGrid(const Box& box, int degree) {
+  const Array unit =
+      Array::LinSpaced(degree + 1, -std::numbers::pi / 2, std::numbers::pi / 2).sin();
+  for (const auto& [from, to] : box.axes)
+    nodes_.emplace_back((from + to) / 2 + (to - from) / 2 * unit);
+}
+
+/// The polynomials that are 1 at one node and 0 at the others, by the barycentric formula.
+Points ChebyshevGrid::cardinal(int axis, const Array& x) const {
+  const Array& nodes = nodes_[axis];
+  Points values(x.size(), nodes.size());
+  Array total = Array::Zero(x.size());
+  for (Index k = 0; k < nodes.size(); ++k) {
+    const double weight = (k % 2 == 0 ? 1 : -1) * (k == 0 || k + 1 == nodes.size() ? 0.5 : 1);
+    total += values.col(k) = weight / (x - nodes(k) + 1e-100);  // A point may lie on a node.
+  }
+  return values.colwise() / total;
+}
+
+Matrix ChebyshevGrid::transfer(const Points& points, const Points& weights) const {
+  const Index n = nodes_[0].size(), last = points.cols() - 1;
+  const auto spread = [&](const Points& each, Index axis) {
+    const Points shares = cardinal(static_cast<int>(axis), points.col(axis));
+    Points all(points.rows(), each.cols() * n);
+    for (Index j = 0; j < each.cols(); ++j)
+      all.middleCols(j * n, n) = shares.colwise() * each.col(j);
+    return all;
+  };
+  Points first = Points::Ones(points.rows(), 1);
+  for (Index axis = last - 1; axis >= 0; --axis) first = spread(first, axis);
+  Matrix sums = inner(first.matrix(), spread(weights, last).matrix());
+  sums.resize(first.cols() * n, weights.cols());
+  return sums;
+}
+
+}  // namespace ritzkit::dirichlet

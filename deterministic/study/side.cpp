@@ -1,0 +1,52 @@
+#include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/present.hpp>
+#include <ritzkit/deterministic/study/side.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// Every F here is quadratic, so no start matters, and only the memory does.
+bool is_light(const PosedProblem& problem, const Method& method) {
+  const Ritz* ritz = std::get_if<Ritz>(&method);
+  if (!ritz) return false;
+  const int most = std::array{400, 32, 8}[dimension(problem.domain) - 1];
+  const auto small = [&](int size) { return size <= most; };
+  return std::ranges::all_of(ritz->degree, small) && std::ranges::all_of(ritz->terms, small);
+}
+
+}  // namespace
+
+Side side(Problem problem, std::vector<Method> methods) {
+  return side([setup = Setup{std::move(problem), std::move(methods)}](double) { return setup; });
+}
+
+Side side(std::function<Setup(double)> setup) {
+  const auto probes = std::make_shared<Points>();
+  const auto pose_at = [probes, setup = std::move(setup)](double at,
+                                                          const Request& request) -> Case {
+    Setup given = setup(at);
+    const auto problem = std::make_shared<const PosedProblem>(pose(given.problem));
+    const std::vector<Method> methods = plan(*problem, std::move(given.methods));
+    *probes = problem->probes;
+    return {.solve = [=](const Monitor& monitor) { return compare(*problem, methods, monitor); },
+            .present =
+                [=](const Comparison& comparison) {
+                  Section section = present(*problem, comparison);
+                  if (request.figures) add_figures(*problem, comparison, section);
+                  if (request.fields) add_fields(*problem, comparison, section);
+                  return section;
+                },
+            .light = std::ranges::all_of(methods,
+                                         [&](const Method& m) { return is_light(*problem, m); })};
+  };
+  const auto conclude = [probes](Section& section, const std::optional<Sweep>& sweep,
+                                 const Request& request) {
+    if (sweep && request.figures) add_sweep_figure(*probes, *sweep, section);
+  };
+  return {"dirichlet", pose_at, conclude};
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,50 @@
+#include <ritzkit/common/text.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+
+void Limits::fail(const std::string& what) const {
+  throw InputError(location, method + (" " + what));
+}
+
+void Limits::parameters(int most, const char* instead) const {
+  if (model.dimension <= most) return;
+  fail(fmt::format("takes at most {} parameters, and there are {}. Use {}.", most, model.dimension,
+                   instead));
+}
+
+void Limits::sizes(const char* key, Sizes& sizes, int least,
+                   const std::function<bool(int)>& fits) const {
+  std::ranges::sort(sizes);
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  if (sizes.front() < least)
+    fail(fmt::format("needs {} of at least {}, not {}.", key, least, sizes.front()));
+  int most = least;
+  while (most < sizes.back() && fits(most + 1)) ++most;
+  if (sizes.back() <= most) return;
+  fail(fmt::format("with {} = {} is too large for {}. The largest that fits is {}.", key,
+                   sizes.back(), counted(model.dimension, "parameter"), most));
+}
+
+Series fit(Posterior& posterior, const Method& method) {
+  return std::visit(
+      [&](const auto& m) { return m.family.fit(posterior, m, {m.family.name, m.label}); }, method);
+}
+
+std::vector<Math> lines(std::initializer_list<const char*> texts) {
+  std::vector<Math> math;
+  for (const char* text : texts) math.push_back(notation(text));
+  return math;
+}
+
+std::string in_words(const SolverOptions& options) {
+  const std::string name =
+      options.solver == Solver::newton ? "Newton's method" : "Steepest descent";
+  return name + (options.step ? " with fixed steps" : " with a line search");
+}
+
+}  // namespace ritzkit::bayes

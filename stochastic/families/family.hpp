@@ -1,0 +1,51 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/stochastic/methods.hpp>
+#include <ritzkit/stochastic/posterior.hpp>
+
+#include <functional>
+#include <initializer_list>
+#include <vector>
+
+namespace ritzkit::bayes {
+
+using Sizes = std::vector<int>;
+
+/// A method's limits, for one model. The checks throw InputError.
+struct Limits {
+  const Model& model;
+  const char* method;
+  Location location;
+
+  [[noreturn]] void fail(const std::string& what) const;
+  void parameters(int most, const char* instead) const;
+
+  /// Sorts the sizes, and refuses one below `least` or past the last that `fits`.
+  void sizes(const char* key, Sizes& sizes, int least, const std::function<bool(int)>& fits) const;
+};
+
+/// All that there is to a method besides its options. Its own file defines it, and methods.hpp
+/// lists it. A study's keys are the names of the options.
+template <class Options>
+struct Family {
+  const char* name;  ///< As in a study.
+
+  /// Adds the rows to a series that has its method and label.
+  Series (*fit)(Posterior&, const Options&, Series);
+
+  /// Trial function → stationarity system → solve, for the report.
+  Derivation (*derive)(const Options&) = nullptr;
+
+  /// Fills in the default sizes, and checks the limits.
+  void (*plan)(Options&, const Limits&) = nullptr;
+};
+
+/// The method's series at the posterior's actions. Throws SolveError.
+[[nodiscard]] Series fit(Posterior& posterior, const Method& method);
+
+/// For a `Derivation`: lines of `notation`, and "Newton's method with a line search".
+[[nodiscard]] std::vector<Math> lines(std::initializer_list<const char*> texts);
+[[nodiscard]] std::string in_words(const SolverOptions& options);
+
+}  // namespace ritzkit::bayes
