@@ -62,29 +62,33 @@ void bayes_rows(benchmark::State& state, const char* model) {
   time(state, regression(state.range(0), model), Gaussian{});
 }
 
-BENCHMARK_CAPTURE(bayes_one, gaussian, Gaussian{});
-BENCHMARK_CAPTURE(bayes_one, ritz, Ritz{.degree = {16}});
-BENCHMARK_CAPTURE(bayes_one, fem, Fem{.cells = {128}});
-BENCHMARK_CAPTURE(bayes_one, exact, Exact{});
+BENCHMARK_CAPTURE(bayes_one, gaussian, Gaussian{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_one, ritz, Ritz{.degree = {16}})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_one, fem, Fem{.cells = {128}})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_one, exact, Exact{})->UseRealTime();
 
-BENCHMARK_CAPTURE(bayes_two, delta, Delta{});
-BENCHMARK_CAPTURE(bayes_two, laplace, Laplace{});
-BENCHMARK_CAPTURE(bayes_two, gaussian, Gaussian{});
-BENCHMARK_CAPTURE(bayes_two, diagonal, Diagonal{});
-BENCHMARK_CAPTURE(bayes_two, mean_field, MeanField{});
-BENCHMARK_CAPTURE(bayes_two, ritz, Ritz{});
-BENCHMARK_CAPTURE(bayes_two, fem, Fem{});
-BENCHMARK_CAPTURE(bayes_two, transport, Transport{});
-BENCHMARK_CAPTURE(bayes_two, mcmc, Mcmc{});
-BENCHMARK_CAPTURE(bayes_two, exact, Exact{});
+BENCHMARK_CAPTURE(bayes_two, delta, Delta{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, laplace, Laplace{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, gaussian, Gaussian{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, diagonal, Diagonal{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, mean_field, MeanField{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, ritz, Ritz{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, fem, Fem{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, transport, Transport{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, mcmc, Mcmc{})->UseRealTime();
+BENCHMARK_CAPTURE(bayes_two, exact, Exact{})->UseRealTime();
 
-BENCHMARK_CAPTURE(bayes_groups, gaussian, Gaussian{})->Arg(8)->Arg(96);
-BENCHMARK_CAPTURE(bayes_groups, mcmc, Mcmc{.draws = 4000})->Arg(8)->Arg(96);
+BENCHMARK_CAPTURE(bayes_groups, gaussian, Gaussian{})->Arg(8)->Arg(96)->UseRealTime();
+BENCHMARK_CAPTURE(bayes_groups, mcmc, Mcmc{.draws = 4000})->Arg(8)->Arg(96)->UseRealTime();
 
-BENCHMARK_CAPTURE(bayes_rows, linear, "y ~ normal(a + b * x, 2)")->Arg(10'000)->Arg(100'000);
+BENCHMARK_CAPTURE(bayes_rows, linear, "y ~ normal(a + b * x, 2)")
+    ->Arg(10'000)
+    ->Arg(100'000)
+    ->UseRealTime();
 BENCHMARK_CAPTURE(bayes_rows, logistic, "up ~ bernoulli_logit(a + b * x)")
     ->Arg(10'000)
-    ->Arg(100'000);
+    ->Arg(100'000)
+    ->UseRealTime();
 
 }  // namespace
 }  // namespace ritzkit::bayes

@@ -22,7 +22,7 @@ void report_writing(benchmark::State& state, const std::vector<std::string>& for
   for (auto _ : state) write_report(results, folder.path(), formats);
 }
 
-BENCHMARK_CAPTURE(report_writing, tables, {})->Arg(10)->Arg(10'000);
+BENCHMARK_CAPTURE(report_writing, tables, {})->Arg(10)->Arg(10'000)->UseRealTime();
 BENCHMARK_CAPTURE(report_writing, svg, {"svg"})->Arg(10)->UseRealTime();
 BENCHMARK_CAPTURE(report_writing, png, {"png"})->Arg(10)->UseRealTime();
 

@@ -36,12 +36,18 @@ BENCHMARK_CAPTURE(ritz, dense_square, {.domain = square, .conductivity = "1 + x*
     ->Arg(12)
     ->Arg(54)
     ->Apply(wall_time);
+BENCHMARK_CAPTURE(ritz, triangle,
+                  {.domain = Polygon{{{0, 0}, {1, 0}, {0.3, 1}}}, .source = "exp(x)"})
+    ->Arg(12)
+    ->Arg(76)
+    ->Apply(wall_time);
 BENCHMARK_CAPTURE(ritz, l_shape, {.domain = l_shape, .source = 1})
     ->Arg(8)
     ->Arg(16)
     ->Apply(wall_time);
 BENCHMARK_CAPTURE(ritz, ball, {.domain = Ellipse{{1, 1, 1}}, .source = "exp(x)"})
     ->Arg(10)
+    ->Arg(24)
     ->Apply(wall_time);
 BENCHMARK_CAPTURE(trefftz, l_shape, {.domain = l_shape, .source = 1})->Arg(16)->Apply(wall_time);
 
