@@ -74,7 +74,8 @@ function(ritzkit_library name)
   set_target_properties(ritzkit_${name} PROPERTIES EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers tsl::robin_map)
-  target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed)
+  target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed
+    LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   ritzkit_finds_libraries(ritzkit_${name} $ORIGIN)
   ritzkit_compile_options(ritzkit_${name})
   ritzkit_compile_by_folder(ritzkit_${name})

@@ -111,12 +111,13 @@ Formula::Formula(Node node) {
 }
 
 Formula::Formula(double value) {
-  // Derivatives are mostly made of these two.
-  static const auto zero = std::make_shared<const Node>();
-  static const auto one = std::make_shared<const Node>(Node{.value = 1});
-  node_ = value == 1                           ? one
-          : value == 0 && !std::signbit(value) ? zero
-                                               : std::make_shared<const Node>(Node{.value = value});
+  // Derivatives are mostly made of these two. Nobody owns them, so threads share no counter.
+  static const Node zero, one{.value = 1};
+  if (value == 1 || (value == 0 && !std::signbit(value))) {
+    node_ = {std::shared_ptr<void>(), value == 1 ? &one : &zero};
+  } else {
+    node_ = std::make_shared<const Node>(Node{.value = value});
+  }
 }
 
 Formula::Formula(const std::string& text) {

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <set>
 #include <utility>
 
@@ -82,9 +81,7 @@ Run::Run(Results outline, std::vector<Side> sides, Request request)
     complete(*sweep);
     values_.assign(sweep->values.begin(), sweep->values.end());
   }
-  // The threads take a millisecond to start, which is a tenth of a small sweep.
-  const auto threads = std::async(values_.size() > 1 ? std::launch::async : std::launch::deferred,
-                                  [] { both(true, [] {}, [] {}); });
+  const std::jthread starting = values_.size() > 1 ? start_threads() : std::jthread();
   results_.sections.clear();
   for (const Side& side : sides_) {
     if (std::ranges::count(sides_, side.key, &Side::key) > 1) {

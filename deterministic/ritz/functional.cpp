@@ -185,7 +185,9 @@ void Functional::add(Term term) {
     return;
   }
   // The table of a small basis should stay in the cache, and a large K be passed over seldom.
-  const Index n = space_.size(), chunk = n > 800 && !regrids() ? largest_chunk : n > 60 ? 128 : 512;
+  const Index n = space_.size();
+  const bool tabulated = !(regrids() && space_.separates());
+  const Index chunk = n > 800 && !regrids() ? largest_chunk : n > 60 && tabulated ? 128 : 512;
   for (Index begin = 0; begin < rule.size(); begin += chunk) {
     const auto cut = [&]<class Numbers>(const Numbers& all) {
       return all.size() == 0 ? all

@@ -75,6 +75,13 @@ Vector contract(const std::vector<Matrix>& maps, const Vector& tensor) {
   return result;
 }
 
+Points row_products(const Points& fast, const Points& slow) {
+  Points all(fast.rows(), fast.cols() * slow.cols());
+  for (Index j = 0; j < slow.cols(); ++j)
+    all.middleCols(j * fast.cols(), fast.cols()) = fast.colwise() * slow.col(j);
+  return all;
+}
+
 void add_forms(Matrix& sum, const Basis& basis, const std::vector<std::array<Matrix, 2>>& tables,
                const std::vector<Form>& forms) {
   if (forms.empty()) return;
@@ -105,18 +112,12 @@ Points ChebyshevGrid::cardinal(int axis, const Array& x) const {
 }
 
 Matrix ChebyshevGrid::transfer(const Points& points, const Points& weights) const {
-  const Index n = nodes_[0].size(), last = points.cols() - 1;
-  const auto spread = [&](const Points& each, Index axis) {
-    const Points shares = cardinal(static_cast<int>(axis), points.col(axis));
-    Points all(points.rows(), each.cols() * n);
-    for (Index j = 0; j < each.cols(); ++j)
-      all.middleCols(j * n, n) = shares.colwise() * each.col(j);
-    return all;
-  };
-  Points first = Points::Ones(points.rows(), 1);
-  for (Index axis = last - 1; axis >= 0; --axis) first = spread(first, axis);
-  Matrix sums = inner(first.matrix(), spread(weights, last).matrix());
-  sums.resize(first.cols() * n, weights.cols());
+  Points others = Points::Ones(points.rows(), 1);
+  for (int axis = static_cast<int>(points.cols()) - 1; axis > 0; --axis)
+    others = row_products(cardinal(axis, points.col(axis)), others);
+  const Matrix first = row_products(weights, cardinal(0, points.col(0))).transpose();
+  Matrix sums = product(first, others.matrix());
+  sums.resize(weights.cols(), sums.size() / weights.cols());
   return sums;
 }
 

@@ -12,6 +12,9 @@ namespace ritzkit::dirichlet {
 /// fastest. A product basis costs a few of these where a table would cost their product.
 [[nodiscard]] Vector contract(const std::vector<Matrix>& maps, const Vector& tensor);
 
+/// In each row, all the products of an entry of `fast` and one of `slow`.
+[[nodiscard]] Points row_products(const Points& fast, const Points& slow);
+
 /// Σ weights · ∂Φᵢ ∂Φⱼ over a grid, whose first index varies fastest.
 struct Form {
   int row = 0,
@@ -33,7 +36,7 @@ class ChebyshevGrid {
 
   [[nodiscard]] const Array& nodes(int axis) const { return nodes_[axis]; }
 
-  /// Each column of `weights` at the points, as weights at the nodes.
+  /// Each column of `weights` at the points, as a row of weights at the nodes.
   [[nodiscard]] Matrix transfer(const Points& points, const Points& weights) const;
 
  private:

@@ -82,14 +82,14 @@ Matrix Functional::regridded_stiffness() const {
     return grid.transfer(points, polynomial_weights(term, omega(points)));
   });
   std::vector<std::array<Matrix, 2>> tables;
-  std::vector<Form> forms{{0, 0, weights.col(0)}};
+  std::vector<Form> forms{{0, 0, weights.row(0) / 2}};  // They make S, and K = S + Sᵀ.
   for (int a = 1; a <= d; ++a) {
     tables.push_back(space_.axis_tables(a - 1, grid.nodes(a - 1)));
-    forms.insert(forms.end(),
-                 {{a, a, weights.col(1)}, {0, a, weights.col(1 + a)}, {a, 0, weights.col(1 + a)}});
+    forms.insert(forms.end(), {{a, a, weights.row(1) / 2}, {0, a, weights.row(1 + a)}});
   }
   Matrix sum = Matrix::Zero(n, n);
   add_forms(sum, basis, tables, forms);
+  sum += sum.transpose().eval();
 
   std::vector<Index> others;
   for (Index i = 0; i < n; ++i) {

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/ritz/products.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace ritzkit::dirichlet {
@@ -47,6 +48,10 @@ TrialSpace::TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matr
       lift_(std::move(lift)),
       basis_(std::move(basis)),
       mixing_(std::move(mixing)),
+      separates_(
+          basis_.is_product() ||
+          (size() > 500 && std::ranges::all_of(basis_.functions,
+                                               [](const auto& f) { return f.along.has_value(); }))),
       lift_program_(with_gradient(lift_.function, domain_), coordinates(domain_)),
       factors_(compile_factors(basis_.factors, domain_)) {}
 
@@ -78,6 +83,14 @@ Matrix TrialSpace::combine(const Points& points, const Matrix& coefficients) con
   if (mixed()) return product(table(points, coefficients.rows()), coefficients);
   const Points factors = factors_(points);
   Matrix sums = Matrix::Zero(points.rows() * (1 + dimension_), coefficients.cols());
+  if (separates_) {
+    for (Index j = 0; j < sums.cols(); ++j) {
+      Index count = coefficients.rows();
+      while (count > 1 && coefficients(count - 1, j) == 0) --count;
+      sums.col(j) = combine_by_axes(factors, to_tensor(coefficients.col(j).head(count))).reshaped();
+    }
+    return sums;
+  }
   for (Index first = 0; first < coefficients.rows(); first += cached_columns) {
     const Index count = std::min(cached_columns, coefficients.rows() - first);
     sums += product(columns(factors, first, count), coefficients.middleRows(first, count));
@@ -88,6 +101,11 @@ Matrix TrialSpace::combine(const Points& points, const Matrix& coefficients) con
 Vector TrialSpace::integrate(const Points& points, const Vector& weights) const {
   if (mixed()) return inner(table(points, size()).topRows(weights.size()), weights);
   const Points factors = factors_(points);
+  if (separates_) {
+    Points all = Points::Zero(points.rows(), 1 + dimension_);
+    std::ranges::copy(weights, all.data());
+    return from_tensor(integrate_by_axes(factors, std::move(all)));
+  }
   Vector sums(size());
   for (Index first = 0; first < size(); first += cached_columns) {
     const Index count = std::min(cached_columns, size() - first);
@@ -100,47 +118,66 @@ Vector TrialSpace::integrate(const Points& points, const Vector& weights) const 
 Points TrialSpace::at(const Points& points, const Vector& coefficients) const {
   Points phi = lift_at(points);
   if (coefficients.size() == 0) return phi;
-  const Vector tensor = basis_.is_product() ? to_tensor(coefficients) : Vector();
   for_chunks(points.rows(), 256, [&](Index begin, Index end) {
-    const Points some = points.middleRows(begin, end - begin);
-    if (basis_.is_product()) {
-      phi.middleRows(begin, end - begin) += product_at(some, tensor);
-    } else {
-      const Matrix sum = combine(some, coefficients);
-      phi.middleRows(begin, end - begin) +=
-          Eigen::Map<const Points>(sum.data(), end - begin, phi.cols());
-    }
+    const Matrix sum = combine(points.middleRows(begin, end - begin), coefficients);
+    phi.middleRows(begin, end - begin) += Points::Map(sum.data(), end - begin, phi.cols());
   });
   return phi;
 }
 
-Points TrialSpace::product_at(const Points& points, const Vector& tensor) const {
-  const Points factors = factors_(points);
-  const Index m = per_axis(tensor.size()), stride = std::ssize(basis_.factors);
+Points::ConstColsBlockXpr TrialSpace::along(const Points& factors, int axis, int component,
+                                            Index m) const {
+  const Index slopes = component == axis + 1 ? component * std::ssize(basis_.factors) : 0;
+  return factors.middleCols(basis_.axes.first + axis * basis_.axes.count + slopes, m);
+}
+
+Points TrialSpace::omega(const Points& factors) const {
+  return factors(Eigen::all, Eigen::seqN(0, 1 + dimension_, std::ssize(basis_.factors)));
+}
+
+Points TrialSpace::combine_by_axes(const Points& factors, const Vector& tensor) const {
+  const Index m = per_axis(tensor.size());
   const Eigen::Map<const Matrix> unfolded(tensor.data(), m, tensor.size() / m);
-  Points phi(points.rows(), 1 + dimension_);
+  Points phi(factors.rows(), 1 + dimension_);
   for (int component = 0; component <= dimension_; ++component) {
-    const auto along = [&](int axis) {
-      return factors.middleCols(
-          axis * basis_.axes.count + (component == axis + 1) * component * stride, m);
-    };
-    Points partial = product(along(0).matrix(), unfolded);
+    Points partial = product(along(factors, 0, component, m).matrix(), unfolded);
     for (int axis = 1; axis < dimension_; ++axis) {
-      Points next = Points::Zero(points.rows(), partial.cols() / m);
+      Points next = Points::Zero(factors.rows(), partial.cols() / m);
       for (Index j = 0; j < partial.cols(); ++j)
-        next.col(j / m) += partial.col(j) * along(axis).col(j % m);
+        next.col(j / m) += partial.col(j) * along(factors, axis, component, m).col(j % m);
       partial = std::move(next);
     }
     phi.col(component) = partial.col(0);
   }
-  return phi;
+  if (!basis_.axes.weighted) return phi;
+  Points weighted = omega(factors).colwise() * phi.col(0);  // ∇(ωP) = P∇ω + ω∇P
+  weighted.rightCols(dimension_) += phi.rightCols(dimension_).colwise() * factors.col(0);
+  return weighted;
+}
+
+/// The transpose of `combine_by_axes`.
+Vector TrialSpace::integrate_by_axes(const Points& factors, Points weights) const {
+  if (basis_.axes.weighted) {
+    const Array on_values = (weights * omega(factors)).rowwise().sum();
+    weights.colwise() *= factors.col(0);
+    weights.col(0) = on_values;
+  }
+  const Index m = basis_.axes.count;
+  Vector tensor = Vector::Zero(std::lround(std::pow(m, dimension_)));
+  for (int component = 0; component <= dimension_; ++component) {
+    if ((weights.col(component) == 0).all()) continue;
+    Points rest = weights.col(component);
+    for (int axis = dimension_ - 1; axis > 0; --axis)
+      rest = row_products(along(factors, axis, component, m), rest);
+    tensor += inner(along(factors, 0, component, m).matrix(), rest.matrix()).reshaped();
+  }
+  return tensor;
 }
 
 std::array<Matrix, 2> TrialSpace::axis_tables(int axis, const Array& x) const {
   const Points factors = factors_(x.replicate(1, dimension_));
-  const Index m = basis_.axes.count, first = basis_.axes.first + axis * m;
-  return {factors.middleCols(first, m),
-          factors.middleCols(first + (axis + 1) * std::ssize(basis_.factors), m)};
+  return {along(factors, axis, 0, basis_.axes.count),
+          along(factors, axis, axis + 1, basis_.axes.count)};
 }
 
 Index TrialSpace::per_axis(Index count) const {
@@ -155,16 +192,16 @@ Index TrialSpace::tensor_index(Index function, Index per_axis) const {
 }
 
 Vector TrialSpace::to_tensor(const Vector& coefficients) const {
-  const Index m = per_axis(coefficients.size());
-  Vector tensor(coefficients.size());
-  for (Index i = 0; i < tensor.size(); ++i) tensor[tensor_index(i, m)] = coefficients[i];
+  const Index m = basis_.functions[coefficients.size() - 1].level + 1;
+  Vector tensor = Vector::Zero(std::lround(std::pow(m, dimension_)));
+  for (Index i = 0; i < coefficients.size(); ++i) tensor[tensor_index(i, m)] = coefficients[i];
   return tensor;
 }
 
 Vector TrialSpace::from_tensor(const Vector& tensor) const {
   const Index m = per_axis(tensor.size());
-  Vector coefficients(tensor.size());
-  for (Index i = 0; i < tensor.size(); ++i) coefficients[i] = tensor[tensor_index(i, m)];
+  Vector coefficients(basis_.count(static_cast<int>(m) - 1));
+  for (Index i = 0; i < coefficients.size(); ++i) coefficients[i] = tensor[tensor_index(i, m)];
   return coefficients;
 }
 

@@ -40,12 +40,17 @@ class TrialSpace {
   /// The functions along an axis at x, one a column: their values, and their derivatives.
   [[nodiscard]] std::array<Matrix, 2> axis_tables(int axis, const Array& x) const;
 
-  // For a product basis only.
+  /// Whether sums over the functions are taken axis by axis: all are ω times a product along the
+  /// axes, and there are enough of them.
+  [[nodiscard]] bool separates() const { return separates_; }
 
-  /// How many functions per axis make this many in all.
+  // Only if it separates.
+
+  /// How many factors per axis a tensor of this size has.
   [[nodiscard]] Index per_axis(Index count) const;
 
-  /// Converts between the order of the basis and that of a tensor.
+  /// Converts between the order of the basis and that of a tensor, which is zero where the basis
+  /// has no function.
   [[nodiscard]] Vector to_tensor(const Vector& coefficients) const;
   [[nodiscard]] Vector from_tensor(const Vector& tensor) const;
 
@@ -53,13 +58,19 @@ class TrialSpace {
   [[nodiscard]] Index tensor_index(Index function, Index per_axis) const;
   /// Some columns of the table before mixing, from the values of the factors.
   [[nodiscard]] Matrix columns(const Points& factors, Index first, Index count) const;
-  [[nodiscard]] Points product_at(const Points& points, const Vector& tensor) const;
+  /// The first m factors along an axis, or their slopes if that is the `component` of (φ, ∇φ).
+  [[nodiscard]] Points::ConstColsBlockXpr along(const Points& factors, int axis, int component,
+                                                Index m) const;
+  [[nodiscard]] Points combine_by_axes(const Points& factors, const Vector& tensor) const;
+  [[nodiscard]] Vector integrate_by_axes(const Points& factors, Points weights) const;
+  [[nodiscard]] Points omega(const Points& factors) const;
 
   Domain domain_;
   int dimension_;
   Lift lift_;
   Basis basis_;
   Matrix mixing_;
+  bool separates_;
   Program lift_program_;
   Program factors_;  ///< The values of all factors, then each component of their gradients.
 };

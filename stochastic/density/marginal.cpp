@@ -45,6 +45,18 @@ Index steepest_axis(const Cloud& cloud, const Array& values) {
   return std::ranges::max_element(change) - change.begin();
 }
 
+/// The ⌈pn⌉-th smallest of n values, for each of the ascending p.
+std::vector<double> order_statistics(Array values, const std::vector<double>& probabilities) {
+  std::vector<double> found;
+  for (auto from = values.begin(); const double p : probabilities) {
+    const auto rank = static_cast<Index>(std::ceil(p * static_cast<double>(values.size())));
+    const auto at = values.begin() + std::max<Index>(rank - 1, 0);
+    std::nth_element(std::exchange(from, at), at, values.end());
+    found.push_back(*at);
+  }
+  return found;
+}
+
 }  // namespace
 
 Cubic::Cubic(double before, double from, double to, double after, double most_bend) {
@@ -112,6 +124,8 @@ double Marginal::quantile(double probability) const {
 
 std::vector<double> point_quantiles(const Array& values, const Array& weights,
                                     const std::vector<double>& probabilities) {
+  if (values.size() > 0 && weights.minCoeff() == weights.maxCoeff() && !values.hasNaN())
+    return order_statistics(values, probabilities);
   std::vector<std::pair<double, double>> points;
   for (Index i = 0; i < values.size(); ++i) {
     if (!std::isnan(values(i))) points.emplace_back(values(i), weights(i));

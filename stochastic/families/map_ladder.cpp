@@ -150,7 +150,7 @@ Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
   const bool gauss = NormalRules(posterior.energy(), 1).gauss();
   const bool sparing = family.degrees.back() > 1 || posterior.energy().cost() > costly;
   double least = !gauss ? 1e-7 : sparing ? 1e-11 : 0;
-  if (family.rough) least = gauss ? 1e-8 : 1e-4;
+  if (family.rough) least = gauss ? 1e-8 : 3e-3;
   const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
   // A fit that only serves another method has no label, and is not shown.
   const Monitor monitor =

@@ -1,10 +1,17 @@
 #include <ritzkit/stochastic/model/row_sum.hpp>
 
 #include <algorithm>
+#include <atomic>
 
 namespace ritzkit::bayes {
 
 namespace {
+
+std::size_t thread_number() {
+  static std::atomic<std::size_t> count;
+  thread_local const std::size_t number = count++;
+  return number;
+}
 
 void add_lanes(const double* from, Index n, double* to) {
   using Lanes = Eigen::Array<double, 8, 1>;
@@ -81,18 +88,21 @@ double RowSum::cost() const {
   return static_cast<double>(rows_.count) * (programs_[0]->operations() + 4);
 }
 
-Evaluator RowSum::borrow(int order) const {
-  const std::scoped_lock lock(mutex_);
+Evaluator RowSum::borrow(Shelf& shelf, int order) const {
+  if (const std::scoped_lock lock(shelf.mutex); !shelf.idle[order].empty()) {
+    Evaluator evaluator = std::move(shelf.idle[order].back());
+    shelf.idle[order].pop_back();
+    return evaluator;
+  }
+  const std::scoped_lock lock(compiling_);
   if (!programs_[order]) programs_[order] = compile(order);
-  if (idle_[order].empty()) return Evaluator(*programs_[order]);
-  Evaluator evaluator = std::move(idle_[order].back());
-  idle_[order].pop_back();
-  return evaluator;
+  return Evaluator(*programs_[order]);
 }
 
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
   const int compiled = order == 1 && quadratic_ ? 2 : order;
-  Evaluator evaluator = borrow(compiled);
+  Shelf& shelf = shelves_[thread_number() % shelves_.size()];
+  Evaluator evaluator = borrow(shelf, compiled);
   const Pass pass{evaluator,
                   jet,
                   x,
@@ -102,8 +112,8 @@ void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const
                   static_cast<int>(rows_.names.size())};
   // Along the rows, what depends on scalar parameters alone is computed once a block.
   rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
-  const std::scoped_lock lock(mutex_);
-  idle_[compiled].push_back(std::move(evaluator));
+  const std::scoped_lock lock(shelf.mutex);
+  shelf.idle[compiled].push_back(std::move(evaluator));
 }
 
 /// The lanes run over the points. If there are few, several rows share a block.

@@ -33,17 +33,23 @@ class RowSum {
 
  private:
   struct Pass;
+
+  /// Evaluators between their uses. Threads that shared them would pass their caches to and fro.
+  struct alignas(64) Shelf {
+    std::mutex mutex;
+    std::array<std::vector<Evaluator>, 3> idle;
+  };
   [[nodiscard]] Program compile(int order) const;
-  [[nodiscard]] Evaluator borrow(int order) const;
+  [[nodiscard]] Evaluator borrow(Shelf& shelf, int order) const;
   void along_points(const Pass& pass) const;
   void along_rows(const Pass& pass) const;
 
   Rows rows_;
   bool quadratic_;
-  mutable std::mutex mutex_;  ///< Guards the members below.
+  mutable std::array<Shelf, 8> shelves_;
+  mutable std::mutex compiling_;  ///< Guards the members below.
   mutable std::vector<Formula> gradient_;
   mutable std::array<std::optional<Program>, 3> programs_;
-  mutable std::array<std::vector<Evaluator>, 3> idle_;  ///< Workspaces, kept from call to call.
 };
 
 }  // namespace ritzkit::bayes

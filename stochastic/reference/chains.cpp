@@ -1,8 +1,24 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/reference/chains.hpp>
 
 #include <algorithm>
 
 namespace ritzkit::bayes {
+
+void Chains::lengthen(Index count) {
+  constexpr Index chains = Hamiltonian::chains;
+  const Index iterations = (count + chains - 1) / chains, back = iterations / 2;
+  Points earlier, later;
+  both(
+      true, [&] { earlier = past_.sample(back); },
+      [&] { later = future_.sample(iterations - back); });
+  Points all(draws_.rows() + iterations * chains, later.cols());
+  for (Index i = 0; i < back; ++i)
+    all.middleRows(i * chains, chains) = earlier.middleRows((back - 1 - i) * chains, chains);
+  if (draws_.size() > 0) all.middleRows(earlier.rows(), draws_.rows()) = draws_;
+  all.bottomRows(later.rows()) = later;
+  draws_ = std::move(all);
+}
 
 Mixing mixing(const Points& draws) {
   const Index n = draws.rows() / 2;

@@ -8,6 +8,11 @@ namespace {
 constexpr double most_steps = 200;
 constexpr double divergent = 1000;  ///< An error in the Hamiltonian that means the path broke down.
 
+/// One row for each chain, which is one vector register for each column.
+using Lanes = Eigen::Matrix<double, Hamiltonian::chains, Eigen::Dynamic>;
+
+auto lanes(Points& points) { return Lanes::Map(points.data(), points.rows(), points.cols()); }
+
 }  // namespace
 
 Hamiltonian::Hamiltonian(Energy energy, Normal frame, const Survey& survey, std::uint64_t seed)
@@ -25,6 +30,12 @@ Hamiltonian::Hamiltonian(Energy energy, Normal frame, const Survey& survey, std:
   }
   u_ = frame_.colour(z);
   jet_ = energy_.gradient(u_);
+}
+
+Hamiltonian Hamiltonian::twin() {
+  Hamiltonian other = *this;
+  other.random_.seed(random_());
+  return other;
 }
 
 Points Hamiltonian::normals(Index rows) {
@@ -49,15 +60,15 @@ double Hamiltonian::transition() {
       std::clamp(std::round(duration_ * (0.5 + uniform()) / step), 1.0, most_steps));
   const Matrix root = step * frame_.root, transposed = root.transpose();
 
-  Matrix momentum = normals(chains);
+  Lanes momentum = normals(chains);
   const Array before = jet_.value + momentum.rowwise().squaredNorm().array() / 2;
   Points u = u_;
   Jet jet;
-  momentum -= product(jet_.gradient.matrix(), root) / 2;
+  momentum -= 0.5 * lanes(jet_.gradient).lazyProduct(root);
   for (int i = 1; i <= steps; ++i) {
-    u += product(momentum, transposed).array();
+    lanes(u) += momentum.lazyProduct(transposed);
     jet = energy_.gradient(u);
-    momentum -= (i < steps ? 1 : 0.5) * product(jet.gradient.matrix(), root);
+    momentum -= (i < steps ? 1 : 0.5) * lanes(jet.gradient).lazyProduct(root);
   }
   const Array after = jet.value + momentum.rowwise().squaredNorm().array() / 2;
   const Array log_ratio = after.isFinite().select(before - after, -infinity);

@@ -2,6 +2,8 @@
 
 #include <ritzkit/stochastic/reference/peaks.hpp>
 
+#include <boost/random/normal_distribution.hpp>
+
 #include <random>
 
 namespace ritzkit::bayes {
@@ -22,6 +24,9 @@ class Hamiltonian {
   /// Row i · chains + c is the i-th draw of chain c.
   [[nodiscard]] Points sample(Index iterations);
 
+  /// A sampler in the same state, with other random numbers.
+  [[nodiscard]] Hamiltonian twin();
+
   [[nodiscard]] Index divergences() const { return divergences_; }      ///< Since the warm-up.
   [[nodiscard]] double steps() const { return 1 + duration_ / step_; }  ///< Per transition.
 
@@ -38,7 +43,7 @@ class Hamiltonian {
   Normal frame_;
   std::vector<Normal> peaks_;  ///< Empty unless there are several.
   std::mt19937_64 random_;
-  std::normal_distribution<double> normal_;
+  boost::random::normal_distribution<double> normal_;  ///< By the ziggurat method.
   Points u_;
   Jet jet_;
   double step_;

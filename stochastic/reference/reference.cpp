@@ -1,9 +1,9 @@
 // The two methods that minimise nothing, and share only the row with the rest.
 
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/reference/chains.hpp>
-#include <ritzkit/stochastic/reference/hamiltonian.hpp>
 
 #include <fmt/core.h>
 
@@ -14,53 +14,49 @@ namespace {
 
 constexpr Index chains = Hamiltonian::chains;
 
+/// Of one parameter; a sum of them is the worst of each.
 struct Diagnosis {
-  Mixing worst{1, infinity};
+  Mixing worst;
   double error = 0;  ///< The largest standard error of a mean or an sd, in units of the sd.
+
+  void operator+=(const Diagnosis& other) {
+    worst = {std::max(worst.rhat, other.worst.rhat), std::min(worst.ess, other.worst.ess)};
+    error = std::max(error, other.error);
+  }
 };
 
 Diagnosis diagnose(const Model& model, const Points& draws) {
-  Diagnosis result;
-  for (Index j = 0; j < draws.cols(); ++j) {
+  return sum_chunks<Diagnosis>(draws.cols(), 1, [&](Index j, Index /*end*/) {
     const Points u = Points::Map(draws.col(j).data(), chains, draws.rows() / chains).transpose();
     const Mixing centre = mixing(u), spread = mixing((u - u.mean()).abs());
-    result.worst = {std::max({result.worst.rhat, centre.rhat, spread.rhat}),
-                    std::min(result.worst.ess, centre.ess)};
     const Array own = model.coordinates[j].bounds.own(Array(draws.col(j)));
     const Array squares = (own - own.mean()).square();
     const double kurtosis = squares.square().mean() / (squares.mean() * squares.mean());
-    result.error = std::max(
-        {result.error, 1 / std::sqrt(centre.ess), std::sqrt((kurtosis - 1) / (4 * spread.ess))});
-  }
-  return result;
+    return Diagnosis{
+        {std::max({1.0, centre.rhat, spread.rhat}), centre.ess},
+        std::max(1 / std::sqrt(centre.ess), std::sqrt((kurtosis - 1) / (4 * spread.ess)))};
+  });
 }
 
 /// Doubles the draws until 0.05 sd is four standard errors, or until that would take too long.
-Points sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
+Chains sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
   constexpr double most_operations = 2e10, overhead = 3000;
   const auto affordable = [&] {
-    return std::clamp(
-        most_operations / ((2 * posterior.energy().cost() + overhead) * sampler.steps()), 4000.0,
-        170000.0);
-  };
-  const auto first_draws = [&] {
-    return sampler.sample(static_cast<Index>(std::min(10000.0, affordable())) / chains);
+    return static_cast<Index>(
+        std::clamp(most_operations / ((2 * posterior.energy().cost() + overhead) * sampler.steps()),
+                   4000.0, 170000.0));
   };
   sampler.warm_up(affordable() > 10000 ? 300 : 100, 0.85);
-  Points draws = first_draws();
-  if (sampler.divergences() * 1000 >
-      draws.rows()) {  // Shorter steps may get into the narrow places.
+  Chains run(sampler, std::min<Index>(10000, affordable()));
+  if (run.divergences() * 1000 > run.size()) {  // Shorter steps may get into the narrow places.
     sampler.warm_up(150, 0.98);
-    draws = first_draws();
+    run = Chains(sampler, std::min<Index>(10000, affordable()));
   }
-  while (2.0 * static_cast<double>(draws.rows()) <= affordable() &&
-         sampler.divergences() * 100 < draws.rows() &&
-         diagnose(posterior.model(), draws).error > 0.0125) {
-    const Index n = draws.rows();
-    draws.conservativeResize(2 * n, Eigen::NoChange);
-    draws.bottomRows(n) = sampler.sample(n / chains);
+  while (2 * run.size() <= affordable() && run.divergences() * 100 < run.size() &&
+         diagnose(posterior.model(), run.draws()).error > 0.0125) {
+    run.lengthen(run.size());
   }
-  return draws;
+  return run;
 }
 
 Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
@@ -99,24 +95,25 @@ void plan(Exact& /*method*/, const Limits& limits) { limits.parameters(most_on_l
 Series fit(Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
+    const std::jthread starting = start_threads();
     posterior.require_proper();
     const Survey& survey = posterior.survey();
     // The Gaussian fit may straddle several peaks, and the steps must suit one.
     const Normal& frame = survey.shares()(0) < 0.99 ? survey.peaks[0].normal : posterior.frame();
     Hamiltonian sampler(posterior.energy(), frame, survey, method.seed);
     if (method.draws) sampler.warm_up(*method.draws <= 4000 ? 100 : 300, 0.85);
-    Points draws = method.draws ? sampler.sample((*method.draws + chains - 1) / chains)
-                                : sample_enough(posterior, sampler);
+    const Chains run =
+        method.draws ? Chains(sampler, *method.draws) : sample_enough(posterior, sampler);
 
-    const auto [worst, error] = diagnose(posterior.model(), draws);
-    const Index n = draws.rows();
+    const auto [worst, error] = diagnose(posterior.model(), run.draws());
+    const Index n = run.size();
     row.size = method.draws.value_or(n);
     row.iterations = static_cast<int>(n / chains);
-    row.converged = worst.rhat < 1.05 && sampler.divergences() * 100 < n;
-    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), std::move(draws)), row);
+    row.converged = worst.rhat < 1.05 && run.divergences() * 100 < n;
+    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws()), row);
     row.details.set("rhat", worst.rhat);
     row.details.set("ess", std::round(worst.ess));
-    row.details.set("divergences", sampler.divergences());
+    row.details.set("divergences", run.divergences());
     row.details.set("standard_error", error);
 
     if (worst.rhat >= 1.01) {
@@ -124,14 +121,13 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
           "The chains disagree: R̂ is {:.3f}, and should be below 1.01. Ask for more draws.",
           worst.rhat));
     }
-    if (sampler.divergences() > 0) {
-      so_far.notes.push_back(
-          fmt::format("{} of {} transitions diverged.{}", sampler.divergences(), n,
-                      sampler.divergences() * 1000 < n
-                          ? " So few do little harm."
-                          : " The draws may miss a narrow part of the posterior. In a "
-                            "hierarchical model, write each effect as mu + tau * z "
-                            "with z ~ normal(0, 1)."));
+    if (run.divergences() > 0) {
+      so_far.notes.push_back(fmt::format(
+          "{} of {} transitions diverged.{}", run.divergences(), n,
+          run.divergences() * 1000 < n ? " So few do little harm."
+                                       : " The draws may miss a narrow part of the posterior. In a "
+                                         "hierarchical model, write each effect as mu + tau * z "
+                                         "with z ~ normal(0, 1)."));
     }
   });
 }

@@ -405,8 +405,10 @@ TEST(Ritz, ALargeBasisBeginsWithTheSystemOfASmallOne) {
                       .reaction = "exp(x)",
                       .source = 1,
                       .boundary = {{"edge2", {1, true, 3}}, {"rest", {0}}}};
-  const Problem solid{
-      .domain = Ellipse{{1, 2, 1}}, .conductivity = "2 + sin(z)", .source = "exp(x)"};
+  const Problem solid{.domain = Ellipse{{1, 2, 1}},
+                      .conductivity = "2 + sin(z)",
+                      .source = "exp(x)",
+                      .boundary = {{"rest", {"x*y"}}}};
   const Problem inclusion{
       .domain = unit_square, .conductivity = "if(x + 2*y < 1, 3, 1)", .source = 1};
   for (const auto& [problem, top] : {std::pair{plane, 31}, {solid, 13}, {inclusion, 30}}) {

@@ -291,6 +291,14 @@ TEST(Mcmc, AgreesWithQuadratureAndRepeatsWithItsSeed) {
   EXPECT_NE(first_draw(1), first_draw(2));
 }
 
+// A rejected step repeats a draw, as often in the half that was run backwards as in the other.
+TEST(Mcmc, BothHalvesOfAChainAreChains) {
+  const Points all = draws(solve(bioassay(), {Mcmc{16000}})["mcmc"].rows[0]);
+  const Array repeats = (all.col(0).head(15992) == all.col(0).tail(15992)).cast<double>();
+  EXPECT_GT(repeats.head(7996).mean(), 0.02);
+  EXPECT_NEAR(repeats.head(7996).mean(), repeats.tail(7996).mean(), 0.03);
+}
+
 // x ← ρ x + noise has n (1 − ρ)/(1 + ρ) effective draws.
 TEST(Mcmc, DiagnosticsSeeAutocorrelationAndDisagreement) {
   std::mt19937 random(1);
