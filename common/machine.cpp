@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
 #include <exception>
 #include <fstream>
@@ -57,15 +56,6 @@ void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
       make_filter<void, std::size_t>(filter_mode::serial_in_order, hand_out) &
           make_filter<std::size_t, std::size_t>(filter_mode::parallel, try_work) &
           make_filter<std::size_t, void>(filter_mode::serial_in_order, finish));
-}
-
-std::jthread start_threads() {
-  static std::atomic_flag started;
-  if (started.test_and_set()) return {};
-  return std::jthread([] {
-    static const tbb::task_scheduler_handle keep_them(tbb::attach{});
-    tbb::parallel_invoke([] {}, [] {});
-  });
 }
 
 void limit_threads(int count) {

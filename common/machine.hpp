@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <thread>
 #include <vector>
 
 namespace ritzkit {
@@ -31,10 +30,6 @@ void both(bool worth, const std::function<void()>& first, const std::function<vo
 /// after the other as their work ends. An exception arrives in its turn too.
 void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
               const std::function<void(std::size_t)>& then);
-
-/// Starts the threads while the caller does something else. That takes a millisecond or two, which
-/// counts in a small job.
-[[nodiscard]] std::jthread start_threads();
 
 /// Caps the threads of the whole process, deal.II's included.
 void limit_threads(int count);

@@ -81,7 +81,6 @@ Run::Run(Results outline, std::vector<Side> sides, Request request)
     complete(*sweep);
     values_.assign(sweep->values.begin(), sweep->values.end());
   }
-  const std::jthread starting = values_.size() > 1 ? start_threads() : std::jthread();
   results_.sections.clear();
   for (const Side& side : sides_) {
     if (std::ranges::count(sides_, side.key, &Side::key) > 1) {

@@ -95,7 +95,6 @@ void plan(Exact& /*method*/, const Limits& limits) { limits.parameters(most_on_l
 Series fit(Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
-    const std::jthread starting = start_threads();
     posterior.require_proper();
     const Survey& survey = posterior.survey();
     // The Gaussian fit may straddle several peaks, and the steps must suit one.
