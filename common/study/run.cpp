@@ -95,18 +95,25 @@ Run::Run(Results outline, std::vector<Side> sides, Request request)
 
 /// A mistake at any value shows before time is spent. Only light cases are kept, or a single one.
 std::vector<Case> Run::pose_all(const Side& side) const {
-  std::vector<Case> cases;
-  for (const std::optional<double> at : values_) {
+  std::vector<Case> cases(values_.size());
+  const auto pose = [&](std::size_t i) {
     try {
-      Case posed = side.pose(at.value_or(0), request_);
-      if (posed.light || values_.size() == 1) cases.push_back(std::move(posed));
+      Case posed = side.pose(values_[i].value_or(0), request_);
+      if (posed.light || cases.size() == 1) cases[i] = std::move(posed);
     } catch (const InputError& error) {
-      if (at == values_[0]) throw;
-      throw InputError(error.location(),
-                       fmt::format("at {} = {:g}, {}", results_.sweep->name, *at, error.message()));
+      if (i == 0) throw;
+      throw InputError(error.location(), fmt::format("at {} = {:g}, {}", results_.sweep->name,
+                                                     *values_[i], error.message()));
     }
+  };
+  pose(0);
+  if (cases.size() == 1) return cases;
+  if (cases[0].light) {
+    in_order(cases.size() - 1, [&](std::size_t i) { pose(i + 1); }, [](std::size_t) {});
+  } else {
+    for (std::size_t i = 1; i < cases.size(); ++i) pose(i);
   }
-  if (cases.size() < values_.size()) cases.clear();
+  if (!std::ranges::all_of(cases, &Case::light)) cases.clear();
   return cases;
 }
 

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -30,9 +32,18 @@ struct Case {
   std::function<void(const Comparison&, const std::string& where)> remember;
 
   /// Whether it is small and needs no start from the value before. Such cases are posed only once,
-  /// and solved several at a time.
+  /// and are posed and solved several at a time.
   bool light = false;
 };
+
+/// Lets threads take turns at a function that keeps state, such as a user's set-up.
+template <class Setup>
+[[nodiscard]] std::function<Setup(double)> one_at_a_time(std::function<Setup(double)> setup) {
+  return [setup = std::move(setup), mutex = std::make_shared<std::mutex>()](double at) {
+    const std::scoped_lock lock(*mutex);
+    return setup(at);
+  };
+}
 
 /// One problem of a run, at every value of the sweep. Each side's `study/side.hpp` makes one.
 struct Side {

@@ -25,12 +25,11 @@ Side side(Problem problem, std::vector<Method> methods) {
 
 Side side(std::function<Setup(double)> setup) {
   const auto probes = std::make_shared<Points>();
-  const auto pose_at = [probes, setup = std::move(setup)](double at,
-                                                          const Request& request) -> Case {
+  const auto pose_at = [probes, setup = one_at_a_time(std::move(setup))](
+                           double at, const Request& request) -> Case {
     Setup given = setup(at);
     const auto problem = std::make_shared<const PosedProblem>(pose(given.problem));
     const std::vector<Method> methods = plan(*problem, std::move(given.methods));
-    *probes = problem->probes;
     return {.solve = [=](const Monitor& monitor) { return compare(*problem, methods, monitor); },
             .present =
                 [=](const Comparison& comparison) {
@@ -39,6 +38,7 @@ Side side(std::function<Setup(double)> setup) {
                   if (request.fields) add_fields(*problem, comparison, section);
                   return section;
                 },
+            .remember = [=](const Comparison&, const std::string&) { *probes = problem->probes; },
             .light = std::ranges::all_of(methods,
                                          [&](const Method& m) { return is_light(*problem, m); })};
   };

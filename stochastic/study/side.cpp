@@ -85,7 +85,8 @@ Side side(Problem problem, std::vector<Method> methods) {
 
 Side side(std::function<Setup(double)> setup) {
   const auto memory = std::make_shared<Memory>();
-  const auto pose_at = [memory, setup = std::move(setup)](double at, const Request& request) {
+  const auto pose_at = [memory, setup = one_at_a_time(std::move(setup))](double at,
+                                                                         const Request& request) {
     return case_of(setup(at), request, memory);
   };
   const auto conclude = [memory](Section& section, const std::optional<Sweep>& sweep,
