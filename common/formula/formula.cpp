@@ -218,22 +218,6 @@ std::vector<Formula> nodes(std::span<const Formula> formulas) {
   return order;
 }
 
-Formula substitute(const Formula& f, const std::map<std::string, Formula>& values) {
-  HashMap<const void*, Formula> changed;
-  for (const Formula& node : nodes({&f, 1})) {
-    if (node.op() == Op::variable && values.contains(node.name())) {
-      changed.emplace(node.id(), values.at(node.name()));
-    }
-    const auto has_changed = [&](const Formula& a) { return changed.contains(a.id()); };
-    if (std::ranges::none_of(node.arguments(), has_changed)) continue;
-    std::vector<Formula> arguments = node.arguments();
-    for (Formula& a : arguments) a = has_changed(a) ? changed.at(a.id()) : a;
-    changed.emplace(node.id(), node.function() ? Formula::external(*node.function(), arguments)
-                                               : Formula::apply(node.op(), arguments));
-  }
-  return changed.contains(f.id()) ? changed.at(f.id()) : f;
-}
-
 std::set<std::string> variables(const Formula& f) {
   std::set<std::string> names;
   for (const Formula& node : nodes({&f, 1})) {

@@ -1,3 +1,4 @@
+#include <ritzkit/common/variational/krylov.hpp>
 #include <ritzkit/stochastic/families/map_system.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 
@@ -10,34 +11,6 @@ using Pieces = MapAtPoints::Pieces;
 
 constexpr Index few_dimensions = 4;  ///< Up to here, ∇²E is tabulated at the points.
 constexpr Index few_unknowns = 130;
-
-struct Krylov {
-  Vector solution;
-  std::optional<Vector> negative;  ///< A direction of negative curvature, which ended the search.
-};
-
-/// Conjugate gradients for H x = b, to a residual of `fraction` |b|.
-Krylov conjugate_gradients(const std::function<Vector(const Vector&)>& times, Vector b,
-                           double fraction, int most_iterations) {
-  Krylov result{Vector::Zero(b.size())};
-  Vector p = b;
-  double square = b.squaredNorm();
-  const double enough = fraction * fraction * square;
-  for (int i = 0; i < most_iterations && square > enough; ++i) {
-    const Vector image = times(p);
-    const double curvature = p.dot(image);
-    if (!(curvature > 0)) {
-      result.negative = p;
-      if (i == 0) result.solution = p / std::max(1.0, p.norm());
-      break;
-    }
-    result.solution += square / curvature * p;
-    b -= square / curvature * image;
-    p = b + b.squaredNorm() / square * p;
-    square = b.squaredNorm();
-  }
-  return result;
-}
 
 /// In the frame's units a step of a few is already long, and exp h punishes a longer one.
 Step shortened(Step step) {
@@ -90,14 +63,17 @@ Linearisation MapSystem::linearise(const Vector& coefficients) const {
       return hessian;
     });
   } else {
-    near.step = [times](const Vector& residual) {
+    const SymmetricOperator hessian{[times](const Vector& v, const Vector&) { return times(v); }};
+    near.step = [hessian](const Vector& residual) {
       const double fraction = std::clamp(std::sqrt(residual.norm()), 0.02, 0.2);
-      return Step{conjugate_gradients(times, -residual, fraction, 100).solution};
+      const Krylov found = conjugate_gradients(hessian, -residual, fraction, 100);
+      return found.iterations > 0 ? Step{found.solution}
+                                  : Step{-residual / std::max(1.0, residual.norm())};
     };
     if (!one_minimum_) {
       near.negative_curvature = [=] {
         const Vector irregular = Array::LinSpaced(n, 1, static_cast<double>(n)).square().sin();
-        return conjugate_gradients(times, irregular, 1e-3, 30).negative;
+        return conjugate_gradients(hessian, irregular, 1e-3, 30).negative;
       };
     }
   }

@@ -94,36 +94,14 @@ Vector BlockSystem::fields_of(const Array& magnetisations) const {
   return model_->bias + exerted(between_, magnetisations);
 }
 
-struct BlockSystem::Search {
-  Array solution;
-  std::optional<Array> downhill;  ///< A direction in which F curves down, if one turned up.
-  int iterations = 0;
-};
-
-/// Solves (1 − K C) d = rhs by conjugate gradients in the inner product of C. There the operator
-/// is symmetric, and C − C K C is the second derivative of F at a stationary point. The first
-/// direction is that of the classical update A ← b + K m.
-BlockSystem::Search BlockSystem::search(const State& state, Array rhs, double tolerance,
-                                        int most) const {
-  Search result{Array::Zero(rhs.size())};
-  Array& r = rhs;
-  Array c_r = state.covariance(r), p = r, c_p = c_r;
-  double norm = (r * c_r).sum();
-  for (const double goal = tolerance * tolerance * norm; norm > goal && result.iterations < most;) {
-    if (stop_.stop_requested()) throw Cancelled();
-    const Array image = p - exerted(between_, c_p);
-    const double curvature = (c_p * image).sum(), length = (c_p * p).sum();
-    if (curvature < -1e-9 * length) result.downhill = p;
-    if (!(curvature > 1e-14 * length)) break;
-    result.solution += norm / curvature * p;
-    r -= norm / curvature * image;
-    c_r = state.covariance(r);
-    const double before = std::exchange(norm, (r * c_r).sum());
-    p = r + norm / before * p;
-    c_p = c_r + norm / before * c_p;
-    ++result.iterations;
-  }
-  return result;
+/// 1 − K C is symmetric in the inner product of C, and C − C K C is the second derivative of F at a
+/// stationary point. The first direction of a search is that of the classical update A ← b + K m.
+SymmetricOperator BlockSystem::tangent(const State& state) const {
+  return {.times = [this](const Vector& v, const Vector& c_v) -> Vector {
+            if (stop_.stop_requested()) throw Cancelled();
+            return v.array() - exerted(between_, c_v);
+          },
+          .metric = [&state](const Vector& v) -> Vector { return state.covariance(v); }};
 }
 
 Linearisation BlockSystem::linearise(const Vector& fields) const {
@@ -131,9 +109,9 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   const Array shortfall = (fields_of(state->means) - fields).array();
   const auto step = [this, state, shortfall](const Vector&) {
     const double size = shortfall.abs().maxCoeff();
-    const Search found =
-        search(*state, shortfall, std::clamp(10 * std::sqrt(size), 1e-3, 0.1), 300);
-    Array direction = found.iterations > 0 ? found.solution : shortfall;
+    const Krylov found = conjugate_gradients(tangent(*state), shortfall,
+                                             std::clamp(10 * std::sqrt(size), 1e-3, 0.1), 300);
+    Array direction = found.iterations > 0 ? Array(found.solution) : shortfall;
     // Far from the solution a long step would saturate spins, and F is flat there.
     direction *= std::min(1.0, std::max(size, 1.0) / direction.abs().maxCoeff());
     return Step{direction, std::max(found.iterations, 1)};
@@ -141,9 +119,10 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   const auto negative_curvature = [this, state]() -> std::optional<Vector> {
     if (probe_.size() == 0) return std::nullopt;
     const int most = static_cast<int>(std::clamp(3e7 / entries_, 5.0, 300.0));
-    const std::optional<Array> downhill = search(*state, probe_, 1e-4, most).downhill;
+    const std::optional<Vector> downhill =
+        conjugate_gradients(tangent(*state), probe_, 1e-4, most).negative;
     if (!downhill) return std::nullopt;
-    return *downhill / downhill->abs().maxCoeff();
+    return *downhill / downhill->cwiseAbs().maxCoeff();
   };
   return {.functional = functional(fields, *state),
           .residual = -state->covariance(shortfall),

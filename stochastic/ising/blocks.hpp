@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/variational/krylov.hpp>
 #include <ritzkit/stochastic/ising/transfer.hpp>
 
 #include <functional>
@@ -47,9 +48,7 @@ class BlockSystem : public StationaritySystem {
   [[nodiscard]] State at(const Vector& fields) const;
   [[nodiscard]] Transfer::Sums sum_blocks(const Array& fields, const Array& v) const;
   [[nodiscard]] double functional(const Vector& fields, const State& state) const;
-
-  struct Search;
-  [[nodiscard]] Search search(const State& state, Array rhs, double tolerance, int most) const;
+  [[nodiscard]] SymmetricOperator tangent(const State& state) const;
 
   std::shared_ptr<const Model> model_;
   std::vector<std::vector<int>> blocks_;                    ///< Empty if each is a single spin.

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 
@@ -81,18 +82,6 @@ void add_factors(const Formula& f, std::vector<Formula>& factors) {
 }
 
 }  // namespace
-
-Formula rewrite(const Formula& f,
-                const std::function<Formula(const Formula& old, const Formula& now)>& rule) {
-  return fold<Formula>(f, [&](const Formula& node, std::vector<Formula> arguments) {
-    if (std::ranges::equal(arguments, node.arguments(), {}, &Formula::id, &Formula::id)) {
-      return rule(node, node);
-    }
-    return rule(node, node.op() == Op::external
-                          ? Formula::external(*node.function(), std::move(arguments))
-                          : Formula::apply(node.op(), std::move(arguments)));
-  });
-}
 
 int degree(const Formula& f, const std::set<std::string>& names) {
   return fold<int>(f, [&](const Formula& node, const std::vector<int>& d) {

@@ -2,7 +2,6 @@
 
 #include <ritzkit/common/formula/formula.hpp>
 
-#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,10 +14,6 @@ namespace ritzkit::bayes {
 [[nodiscard]] inline Formula softplus(const Formula& x) {
   return Formula::apply(Op::softplus, {x});
 }
-
-/// Rebuilds `f` from its leaves up. `rule` gets each node as it was and with its new arguments.
-[[nodiscard]] Formula rewrite(
-    const Formula& f, const std::function<Formula(const Formula& old, const Formula& now)>& rule);
 
 /// The degree of `f` as a polynomial in the `names`; large if it is none.
 [[nodiscard]] int degree(const Formula& f, const std::set<std::string>& names);

@@ -1,4 +1,5 @@
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/rows.hpp>

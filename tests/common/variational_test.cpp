@@ -3,6 +3,7 @@
 #include <ritzkit/common/error.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/variational/krylov.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <gtest/gtest.h>
@@ -109,6 +110,21 @@ TEST(Climb, StartsFromTheLastSolutionAndKeepsTheRowsBeforeAFailure) {
   EXPECT_NEAR(series.rows[2].rate.value(), 2, 1e-14);
   EXPECT_EQ(series.failure, "too fine");
   EXPECT_FALSE(series.succeeded());
+}
+
+// T = C⁻¹ S is symmetric in the inner product of C whenever S is symmetric.
+TEST(ConjugateGradients, EndInAsManyStepsAsUnknownsOrAtNegativeCurvature) {
+  const Vector c{{1, 2, 5}}, b{{1, -1, 2}};
+  Matrix s{{4, 1, 0}, {1, 3, 1}, {0, 1, 2}};
+  const SymmetricOperator t{
+      [&](const Vector& v, const Vector&) -> Vector { return product(s, v).cwiseQuotient(c); },
+      [&](const Vector& v) -> Vector { return c.cwiseProduct(v); }};
+  const Krylov found = conjugate_gradients(t, b, 1e-12, 10);
+  EXPECT_EQ(found.iterations, 3);
+  EXPECT_LT((product(s, found.solution) - c.cwiseProduct(b)).norm(), 1e-13);
+  s(1, 1) = -3;
+  const Vector negative = conjugate_gradients(t, b, 1e-12, 10).negative.value();
+  EXPECT_LT(inner(negative, product(s, negative))(0, 0), 0);
 }
 
 TEST(Quadrature, GaussRulesAreExactToTheirDegree) {
