@@ -25,12 +25,13 @@ Fit quiet_fit(Posterior& posterior, const MapFamily& family, int iterations) {
   return result;
 }
 
-/// Whitens by each result in turn, since the first frame may be far from the last.
+/// Whitens anew every few steps. The first frame may be far from the last, and a good one leaves
+/// conjugate gradients little to do.
 Fit rough_fit(Posterior& posterior, const Normal& from, bool diagonal) {
   Fit fit{from};
-  for (int round = 0; round < 12 && !fit.converged; ++round) {
+  for (int round = 0; round < 40 && !fit.converged; ++round) {
     const Normal frame = diagonal ? Normal{fit.normal.mean, from.root} : fit.normal;
-    fit = quiet_fit(posterior, {frame, fit.normal, {1}, diagonal, true}, 10);
+    fit = quiet_fit(posterior, {frame, fit.normal, {1}, diagonal, true}, 3);
     if (fit.functional == infinity) fit.normal.root /= 2;
   }
   return fit;

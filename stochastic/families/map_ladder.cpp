@@ -31,7 +31,8 @@ class MapLadder : public Ladder {
       moments_.emplace(energy, rules_[level_], family_.diagonal);
       return Rung{&*moments_, moments_->coefficients(map_.normal(start_))};
     }
-    system_.emplace(energy, map_, rules_[level_], posterior_.model().one_peak);
+    system_.emplace(energy, map_, rules_[level_], posterior_.model().one_peak,
+                    family_.rough ? 10 : 100);
     return Rung{&*system_, start_};
   }
 

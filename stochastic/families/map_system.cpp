@@ -27,11 +27,13 @@ struct MapSystem::State {
   Vector coefficients;
 };
 
-MapSystem::MapSystem(Energy energy, const TriangularMap& map, const Rule& rule, bool one_minimum)
+MapSystem::MapSystem(Energy energy, const TriangularMap& map, const Rule& rule, bool one_minimum,
+                     int most_products)
     : energy_(std::move(energy)),
       at_(map, rule.points),
       weights_(rule.weights),
-      one_minimum_(one_minimum) {}
+      one_minimum_(one_minimum),
+      most_products_(most_products) {}
 
 double MapSystem::functional(const Vector& coefficients) const {
   const Pieces exponents = at_.exponents(coefficients);
@@ -64,9 +66,9 @@ Linearisation MapSystem::linearise(const Vector& coefficients) const {
     });
   } else {
     const SymmetricOperator hessian{[times](const Vector& v, const Vector&) { return times(v); }};
-    near.step = [hessian](const Vector& residual) {
+    near.step = [this, hessian](const Vector& residual) {
       const double fraction = std::clamp(std::sqrt(residual.norm()), 0.02, 0.2);
-      const Krylov found = conjugate_gradients(hessian, -residual, fraction, 100);
+      const Krylov found = conjugate_gradients(hessian, -residual, fraction, most_products_);
       return found.iterations > 0 ? Step{found.solution}
                                   : Step{-residual / std::max(1.0, residual.norm())};
     };

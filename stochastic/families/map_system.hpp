@@ -15,7 +15,8 @@ namespace ritzkit::bayes {
 class MapSystem : public StationaritySystem {
  public:
   /// `map` and `rule` must outlive it. With `one_minimum`, a large system looks for no saddle.
-  MapSystem(Energy energy, const TriangularMap& map, const Rule& rule, bool one_minimum);
+  MapSystem(Energy energy, const TriangularMap& map, const Rule& rule, bool one_minimum,
+            int most_products);
 
   [[nodiscard]] double functional(const Vector& coefficients) const override;
   [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
@@ -29,6 +30,7 @@ class MapSystem : public StationaritySystem {
   MapAtPoints at_;
   const Array& weights_;
   bool one_minimum_;
+  int most_products_;        ///< With the Hessian, in one step by conjugate gradients.
   mutable Points hessians_;  ///< Of the energy, in few dimensions.
   mutable Vector tabulated_at_;
 };
