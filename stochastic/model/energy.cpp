@@ -187,6 +187,12 @@ Jet Energy::jet(const Points& x, const Points& v, int order) const {
 
 Points Energy::hessians(const Points& x) const {
   const Index n = x.rows(), d = x.cols();
+  if (n == 1 && d > 8 && d == sums_->coordinates && sums_->inner.empty()) {
+    if (stop_.stop_requested()) throw Cancelled();
+    Matrix sum = Matrix::Zero(d, d);
+    for (const auto& line : sums_->lines) sum += line->hessian(x.transpose());
+    return sum;
+  }
   Points repeated(n * d, d), directions = Points::Zero(n * d, d);
   for (Index j = 0; j < d; ++j) {
     repeated.middleRows(j * n, n) = x;

@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/model/row_sum.hpp>
 
 #include <algorithm>
@@ -11,6 +12,15 @@ std::size_t thread_number() {
   static std::atomic<std::size_t> count;
   thread_local const std::size_t number = count++;
   return number;
+}
+
+/// Gives a slot the values of an unknown in n rows: one for all, or that of each row's own input.
+template <class ValueOf>
+void load(Evaluator& evaluator, int slot, const std::vector<int>& inputs, Index first, Index n,
+          const ValueOf& value) {
+  if (inputs.size() == 1) return evaluator.set(slot, value(inputs[0]));
+  double* lanes = evaluator.varying(slot);
+  for (Index i = 0; i < n; ++i) lanes[i] = value(inputs[first + i]);
 }
 
 void add_lanes(const double* from, Index n, double* to) {
@@ -88,7 +98,8 @@ double RowSum::cost() const {
   return static_cast<double>(rows_.count) * (programs_[0]->operations() + 4);
 }
 
-Evaluator RowSum::borrow(Shelf& shelf, int order) const {
+Evaluator RowSum::borrow(int order) const {
+  Shelf& shelf = shelves_[thread_number() % shelves_.size()];
   if (const std::scoped_lock lock(shelf.mutex); !shelf.idle[order].empty()) {
     Evaluator evaluator = std::move(shelf.idle[order].back());
     shelf.idle[order].pop_back();
@@ -99,10 +110,15 @@ Evaluator RowSum::borrow(Shelf& shelf, int order) const {
   return Evaluator(*programs_[order]);
 }
 
+void RowSum::give_back(Evaluator evaluator, int order) const {
+  Shelf& shelf = shelves_[thread_number() % shelves_.size()];
+  const std::scoped_lock lock(shelf.mutex);
+  shelf.idle[order].push_back(std::move(evaluator));
+}
+
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
   const int compiled = order == 1 && quadratic_ ? 2 : order;
-  Shelf& shelf = shelves_[thread_number() % shelves_.size()];
-  Evaluator evaluator = borrow(shelf, compiled);
+  Evaluator evaluator = borrow(compiled);
   const Pass pass{evaluator,
                   jet,
                   x,
@@ -112,17 +128,60 @@ void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const
                   static_cast<int>(rows_.names.size())};
   // Along the rows, what depends on scalar parameters alone is computed once a block.
   rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
-  const std::scoped_lock lock(shelf.mutex);
-  shelf.idle[compiled].push_back(std::move(evaluator));
+  give_back(std::move(evaluator), compiled);
+}
+
+Matrix RowSum::hessian(const Vector& x) const {
+  const Index unknowns = std::ssize(rows_.inputs);
+  if (unknowns == 0) return Matrix::Zero(x.size(), x.size());
+  return sum_chunks<Matrix>(
+      unknowns, cost() < 2e4 ? unknowns : (unknowns + 7) / 8, [&](Index begin, Index end) {
+        return hessian_columns(x, static_cast<int>(begin), static_cast<int>(end));
+      });
+}
+
+/// In every row at once, the direction is that of the row's l-th unknown.
+Matrix RowSum::hessian_columns(const Vector& x, int first_unknown, int end) const {
+  const int m = static_cast<int>(rows_.inputs.size()),
+            directions = static_cast<int>(rows_.names.size());
+  Evaluator evaluator = borrow(2);
+  Matrix sum = Matrix::Zero(x.size(), x.size());
+  for (Index first = 0; first < rows_.count; first += Evaluator::block) {
+    const Index n = std::min<Index>(Evaluator::block, rows_.count - first);
+    load_data(evaluator, first, n);
+    for (int k = 0; k < m; ++k)
+      load(evaluator, k, rows_.inputs[k], first, n, [&](int j) { return x(j); });
+    for (int l = first_unknown; l < end; ++l) {
+      for (int k = 0; k < m; ++k) evaluator.set(directions + k, k == l);
+      evaluator.run(static_cast<int>(n));
+      for (int k = 0; k < m; ++k) {
+        const auto output = evaluator.output(1 + m + k);
+        if (rows_.inputs[k].size() == 1 && rows_.inputs[l].size() == 1) {
+          sum(input(k, 0), input(l, 0)) += output.sum();
+          continue;
+        }
+        for (Index i = 0; i < n; ++i) sum(input(k, first + i), input(l, first + i)) += output(i);
+      }
+    }
+  }
+  give_back(std::move(evaluator), 2);
+  return sum;
+}
+
+int RowSum::input(int unknown, Index row) const {
+  const std::vector<int>& inputs = rows_.inputs[unknown];
+  return inputs[inputs.size() == 1 ? 0 : row];
+}
+
+void RowSum::load_data(Evaluator& evaluator, Index first, Index n) const {
+  for (int j = 0; j < rows_.data.cols(); ++j)
+    std::copy_n(&rows_.data(first, j), n,
+                evaluator.varying(static_cast<int>(rows_.inputs.size()) + j));
 }
 
 /// The lanes run over the points. If there are few, several rows share a block.
 void RowSum::along_points(const Pass& pass) const {
   Evaluator& evaluator = pass.evaluator;
-  const auto input = [&](int unknown, Index row) {
-    const std::vector<int>& inputs = rows_.inputs[unknown];
-    return inputs[inputs.size() == 1 ? 0 : row];
-  };
   for (Index first = 0; first < pass.x.rows(); first += Evaluator::block) {
     const Index n = std::min<Index>(Evaluator::block, pass.x.rows() - first);
     for (Index row = 0, count = 0; row < rows_.count; row += count) {
@@ -158,16 +217,11 @@ void RowSum::along_rows(const Pass& pass) const {
   Evaluator& evaluator = pass.evaluator;
   for (Index first = 0; first < rows_.count; first += Evaluator::block) {
     const Index n = std::min<Index>(Evaluator::block, rows_.count - first);
-    for (int j = 0; j < rows_.data.cols(); ++j) {
-      std::copy_n(&rows_.data(first, j), n, evaluator.varying(pass.unknowns + j));
-    }
+    load_data(evaluator, first, n);
     for (Index point = 0; point < pass.x.rows(); ++point) {
       for (int k = 0; k < pass.unknowns; ++k) {
-        const std::vector<int>& inputs = rows_.inputs[k];
         pass.for_inputs(k, [&](int slot, const Points& from) {
-          if (inputs.size() == 1) return evaluator.set(slot, from(point, inputs[0]));
-          double* lanes = evaluator.varying(slot);
-          for (Index i = 0; i < n; ++i) lanes[i] = from(point, inputs[first + i]);
+          load(evaluator, slot, rows_.inputs[k], first, n, [&](int j) { return from(point, j); });
         });
       }
       evaluator.run(static_cast<int>(n));

@@ -28,6 +28,10 @@ class RowSum {
   /// Adds the sum at each row of `x` to `jet`. For order 2, `v` has the directions.
   void add_to(Jet& jet, const Points& x, const Points& v, int order) const;
 
+  /// The second derivative at one point. It takes one pass for each input of a row, where
+  /// `add_to` would take one for each input of the model.
+  [[nodiscard]] Matrix hessian(const Vector& x) const;
+
   /// Roughly the operations for the value at one point.
   [[nodiscard]] double cost() const;
 
@@ -40,7 +44,11 @@ class RowSum {
     std::array<std::vector<Evaluator>, 3> idle;
   };
   [[nodiscard]] Program compile(int order) const;
-  [[nodiscard]] Evaluator borrow(Shelf& shelf, int order) const;
+  [[nodiscard]] Evaluator borrow(int order) const;
+  void give_back(Evaluator evaluator, int order) const;
+  [[nodiscard]] int input(int unknown, Index row) const;
+  void load_data(Evaluator& evaluator, Index first, Index n) const;
+  [[nodiscard]] Matrix hessian_columns(const Vector& x, int first_unknown, int end) const;
   void along_points(const Pass& pass) const;
   void along_rows(const Pass& pass) const;
 

@@ -129,6 +129,23 @@ TEST(Energy, APointHasOneValueAloneOrAmongMany) {
   for (const Index i : {0, 1234, 4999}) EXPECT_NEAR(energy(x.row(i))(0), all(i), 1e-12 * all(i));
 }
 
+// At a single point it is gathered from the rows. In some of them the two teams are the same.
+TEST(Energy, TheHessianOfManyParametersIsTheSameAloneOrAmongMany) {
+  const Array row = Array::LinSpaced(300, 0, 299);
+  const auto cycle = [&](double period) {
+    return Array(1 + row - period * (row / period).floor());
+  };
+  const Model model =
+      pose({.parameters = {"skill[10]", "edge", "tau > 0"},
+            .data = {{"home", cycle(10)}, {"away", cycle(7)}, {"won", Array(cycle(2) - 1)}},
+            .model = R"(skill ~ normal(0, tau)
+                                        won ~ bernoulli_logit(edge + skill[home] - skill[away]^3))"});
+  const Energy energy(model, {});
+  const Points x = Points::Random(2, 12);
+  const Points among = energy.hessians(x)(Eigen::seqN(0, 12, 2), Eigen::all);
+  EXPECT_LT((energy.hessians(x.topRows(1)) - among).abs().maxCoeff(), 1e-11);
+}
+
 TEST(Energy, ANormalRegressionCollapsesToAFewRowsWithTheSameSum) {
   const Index n = 10000;
   const Array x = 1e6 + waves(n, 1), y = 3 * x + 1e-3 * waves(n, 2);
