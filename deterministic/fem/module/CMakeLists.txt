@@ -1,5 +1,7 @@
 find_package(deal.II 9.4 QUIET)
-find_package(MPI QUIET COMPONENTS C)
+if(deal.II_FOUND) # Without it there may be an mpicc but no headers, on which this search fails.
+  find_package(MPI QUIET COMPONENTS C)
+endif()
 find_library(GMSH_LIBRARY gmsh)
 find_path(GMSH_INCLUDE_DIR gmsh.h)
 if(NOT (deal.II_FOUND AND DEAL_II_WITH_P4EST AND MPI_C_FOUND AND GMSH_LIBRARY AND GMSH_INCLUDE_DIR))
