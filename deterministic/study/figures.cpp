@@ -109,9 +109,7 @@ class Illustrator {
   }
 
  private:
-  [[nodiscard]] std::string error_label() const {
-    return problem_.exact ? "error" : "difference from the best";
-  }
+  [[nodiscard]] std::string error_label() const { return problem_.exact ? "error" : "difference"; }
 
   [[nodiscard]] Curve truth_curve() const {
     return curve(domain_, problem_.exact ? "exact" : row_text(*best_series_, *best_), truth_,

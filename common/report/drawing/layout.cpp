@@ -132,6 +132,11 @@ std::vector<std::string> wrapped(std::string_view text, double width, std::size_
   return lines;
 }
 
+std::string axis_label(const Scale& scale, double length) {
+  const std::vector<std::string> lines = wrapped(scale.label, length - text_width(scale.factor), 1);
+  return (lines.empty() ? "" : lines[0]) + scale.factor;
+}
+
 Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
   const Extents data = extents_of(panel);
   const bool map = panel.fill || !panel.contours.empty();

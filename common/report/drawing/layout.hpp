@@ -39,4 +39,7 @@ struct Layout {
 [[nodiscard]] std::vector<std::string> wrapped(std::string_view text, double width,
                                                std::size_t most_lines);
 
+/// The label, cut short if it must be, but never without its power of ten.
+[[nodiscard]] std::string axis_label(const Scale& scale, double length);
+
 }  // namespace ritzkit::drawing

@@ -74,11 +74,10 @@ class Plotter {
     command(fmt::format("set label {} {} center noenhanced", string_literal(text), at(x, y)));
   }
 
-  void upright_label(const std::string& text, double x, double height) {
-    for (const std::string& line : wrapped(text, height + 4 * font_size, 1)) {
-      command(fmt::format("set label {} {} center rotate by 90 noenhanced", string_literal(line),
-                          at(x, layout_.top + height / 2)));
-    }
+  void upright_label(const Scale& scale, double x, double height) {
+    const std::string line = axis_label(scale, height + 4 * font_size);
+    command(fmt::format("set label {} {} center rotate by 90 noenhanced", string_literal(line),
+                        at(x, layout_.top + height / 2)));
   }
 
   void set_frame() {
@@ -94,10 +93,9 @@ class Plotter {
     for (std::size_t i = 0; i < l.title.size(); ++i) {
       centred_label(l.title[i], l.top - (l.title.size() - i - 0.2) * line_height);
     }
-    for (const std::string& line : wrapped(l.x.label, placement_.width - font_size, 1)) {
-      centred_label(line, l.top + l.height + 2 * line_height);
-    }
-    upright_label(l.y.label, l.left - l.y.widest_tick() - line_height - 2, l.height);
+    centred_label(axis_label(l.x, placement_.width - font_size),
+                  l.top + l.height + 2 * line_height);
+    upright_label(l.y, l.left - l.y.widest_tick() - line_height - 2, l.height);
     for (const Mark& mark : panel_.marks) {
       command(
           fmt::format("set label {} at {}, {} right offset -0.3, 0 textcolor rgb \"#505050\" "
@@ -157,7 +155,7 @@ class Plotter {
     command(fmt::format("set colorbox user origin {:.4f}, {:.4f} size {:.4f}, {:.4f}", low.x, low.y,
                         high.x - low.x, high.y - low.y));
     set_axis("cb", *l.colours, "-0.7, 0");
-    upright_label(l.colours->label, left + bar_width + l.colours->widest_tick() + line_height + 1,
+    upright_label(*l.colours, left + bar_width + l.colours->widest_tick() + line_height + 1,
                   l.bar_height);
   }
 

@@ -122,7 +122,7 @@ Scale scale(const Axis& axis, Range range, double length, Direction direction, d
   const double span = range.to - range.from;
   const int magnitude = exponent(std::max(std::abs(range.from), std::abs(range.to)));
   const int power = magnitude >= 5 || magnitude < -2 ? magnitude : 0;
-  if (power != 0) result.label += " / " + notation(fmt::format("10^{{{}}}", power)).text;
+  if (power != 0) result.factor = " / " + notation(fmt::format("10^{{{}}}", power)).text;
   for (double step = round_step(std::max(span / 7.5, least_step));; step = round_step(1.5 * step)) {
     result.ticks = even_ticks(range, step, power);
     if (!crowded(step / span)) return result;

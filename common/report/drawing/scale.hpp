@@ -20,10 +20,11 @@ struct Tick {
 
 /// An axis with its range and ticks settled.
 struct Scale {
-  std::string label;  ///< With the power of ten that the ticks leave out.
+  std::string label;
   bool logarithmic = false;
   Range range;
   std::vector<Tick> ticks;
+  std::string factor;  ///< " / 10⁻⁴": the power of ten that the ticks leave out.
 
   [[nodiscard]] double widest_tick() const;
 };

@@ -89,6 +89,11 @@ TEST(Layout, EveryAxisHasTwoLabelledTicksOrMore) {
 }
 
 // The gap is h⁴ and there are h⁻² unknowns.
+TEST(Layout, ALabelThatIsCutShortKeepsItsPowerOfTen) {
+  const Scale small = scale({"a label that is far too long"}, {0, 3e-4}, 80, Direction::vertical);
+  EXPECT_TRUE(axis_label(small, 80).ends_with("… / 10⁻⁴")) << axis_label(small, 80);
+}
+
 TEST(Convergence, GivesTheFittedOrderAndTheReferenceSlope) {
   const Panel panel = convergence_figures({.series = {sample_series("Q2")}}, {}).at(0).panels.at(0);
   EXPECT_THAT(panel.curves.at(0).label, HasSubstr("order 2.00"));
