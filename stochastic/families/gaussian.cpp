@@ -47,6 +47,8 @@ MapFamily best_beginning(Posterior& posterior, bool diagonal) {
     if (candidates.size() < 4 && peak.log_mass > survey.peaks[0].log_mass - 5)
       candidates.push_back(peak.normal);
   }
+  // Without a mode the peak is only a guess, and a diagonal fit cannot whiten its way out of that.
+  if (diagonal && !survey.has_mode) candidates = {posterior.frame()};
   if (candidates.size() > 1) candidates.push_back(survey.envelope());
   if (candidates.size() == 1 && survey.has_mode && posterior.dimension() <= exactly_whitened) {
     return {first, first, {1}, diagonal};
