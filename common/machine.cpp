@@ -1,31 +1,68 @@
 #include <ritzkit/common/machine.hpp>
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_scheduler_observer.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <optional>
+#include <utility>
 
 namespace ritzkit {
+namespace {
+
+/// Linux may start a thread on its parent's core and leave the two there for milliseconds, which
+/// is all that a small study takes. So a new worker steps aside, and is then free to go anywhere.
+class Spreader : public tbb::task_scheduler_observer {
+ public:
+  void on_scheduler_entry(bool is_worker) override {
+    thread_local bool is_new = true;
+    if (!is_worker || !std::exchange(is_new, false) || sched_getcpu() != taken_) return;
+    cpu_set_t all;
+    if (sched_getaffinity(0, sizeof all, &all) != 0) return;
+    cpu_set_t others = all;
+    CPU_CLR(taken_, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
+  }
+
+ private:
+  int taken_ = sched_getcpu();
+};
+
+void start_workers() {
+  static std::atomic_flag started;
+  if (started.test() || started.test_and_set()) return;
+  static Spreader spreader;
+  spreader.observe();
+  tbb::parallel_invoke([] {}, sched_yield);  // The worker needs this core for a moment to leave it.
+}
+
+}  // namespace
 
 void for_chunks(std::ptrdiff_t count, std::ptrdiff_t chunk,
                 const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& work) {
   if (count <= 0) return;
   if (count <= chunk) return work(0, count);
+  start_workers();
   tbb::parallel_for(std::ptrdiff_t{0}, count, chunk,
                     [&](std::ptrdiff_t begin) { work(begin, std::min(begin + chunk, count)); });
 }
 
 void both(bool worth, const std::function<void()>& first, const std::function<void()>& second) {
-  if (worth) return tbb::parallel_invoke(second, first);
+  if (worth) {
+    start_workers();
+    return tbb::parallel_invoke(second, first);
+  }
   first();
   second();
 }
@@ -51,6 +88,7 @@ void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
     if (failures[i]) std::rethrow_exception(failures[i]);
     then(i);
   };
+  start_workers();
   tbb::parallel_pipeline(
       2 * thread_count(),
       make_filter<void, std::size_t>(filter_mode::serial_in_order, hand_out) &
