@@ -120,7 +120,10 @@ std::string utf8(std::u32string_view characters) {
   return result;
 }
 
-std::string printable(std::string_view text) { return utf8(characters(text)); }
+std::string printable(std::string_view text) {
+  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  return plain ? std::string(text) : utf8(characters(text));
+}
 
 int display_width(std::string_view text) {
   int width = 0;

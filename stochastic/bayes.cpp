@@ -42,9 +42,9 @@ void drop_unasked_failures(const std::vector<Task>& tasks, Comparison& compariso
 
 }  // namespace
 
-Comparison compare(Model model, const std::vector<Task>& tasks, const Monitor& monitor,
-                   std::uint64_t seed) {
-  Comparison comparison{.notes = model.notes};
+Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& tasks,
+                   const Monitor& monitor, std::uint64_t seed) {
+  Comparison comparison{.notes = model->notes};
   Posterior posterior(std::move(model), monitor);
   const bool points_only = std::ranges::all_of(tasks, [](const Task& task) {
     return std::holds_alternative<Delta>(task.method) ||
@@ -71,7 +71,7 @@ Comparison compare(Model model, const std::vector<Task>& tasks, const Monitor& m
 Comparison solve(const Problem& problem, std::vector<Method> methods, const Monitor& monitor) {
   Model model = pose(problem);
   const std::vector<Task> tasks = plan(model, std::move(methods));
-  return compare(std::move(model), tasks, monitor);
+  return compare(std::make_shared<Model>(std::move(model)), tasks, monitor);
 }
 
 Moments moments(const Row& row) {

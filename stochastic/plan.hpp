@@ -21,7 +21,7 @@ struct Task {
 [[nodiscard]] std::vector<Task> plan(const Model& model, std::vector<Method> requested);
 
 /// Runs planned tasks and picks the summary. `seed` is for MCMC, should the default set need it.
-[[nodiscard]] Comparison compare(Model model, const std::vector<Task>& tasks,
+[[nodiscard]] Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& tasks,
                                  const Monitor& monitor, std::uint64_t seed = 1);
 
 }  // namespace ritzkit::bayes

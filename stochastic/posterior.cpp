@@ -15,8 +15,8 @@ Vector first_actions(const Model& model, const Energy& joint) {
 
 }  // namespace
 
-Posterior::Posterior(Model model, Monitor monitor)
-    : model_(std::make_shared<const Model>(std::move(model))),
+Posterior::Posterior(std::shared_ptr<const Model> model, Monitor monitor)
+    : model_(std::move(model)),
       monitor_(std::move(monitor)),
       joint_(*model_, {}, monitor_.stop),
       actions_(first_actions(*model_, joint_)),

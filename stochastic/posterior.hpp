@@ -12,7 +12,7 @@ namespace ritzkit::bayes {
 class Posterior {
  public:
   /// At the actions that minimise the energy together with the parameters.
-  Posterior(Model model, Monitor monitor);
+  Posterior(std::shared_ptr<const Model> model, Monitor monitor);
 
   /// The same model at other actions, in their free coordinates.
   [[nodiscard]] Posterior at(const Vector& actions) const;

@@ -21,7 +21,7 @@ Formula difference(const Formula& f, std::size_t i) {
     };
     return (8 * (at(1) - at(-1)) - (at(2) - at(-2))) / (12 * h);
   };
-  return Formula::external(slope, f.arguments());
+  return Formula::external(slope, {f.arguments().begin(), f.arguments().end()});
 }
 
 /// ∂f/∂(argument i) times that argument's derivative d.
@@ -71,7 +71,7 @@ std::vector<Formula> differentiate(std::span<const Formula> formulas,
     return found == known.end() ? zero : found->second;
   };
   for (const Formula& f : order) {
-    const std::vector<Formula>& arguments = f.arguments();
+    const std::span arguments = f.arguments();
     Formula result = zero;
     if (f.op() == Op::variable) {
       if (f.name() == variable) result = 1;

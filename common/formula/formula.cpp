@@ -5,6 +5,7 @@
 #include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/common/limits.hpp>
 
+#include <boost/container/small_vector.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,11 +16,11 @@ namespace ritzkit {
 
 struct Formula::Node {
   Op op = Op::constant;
+  int depth = 1;
   double value = 0;
-  std::vector<Formula> arguments;
+  boost::container::small_vector<Formula, 2> arguments;
   std::string name;
   std::shared_ptr<const Function> function;
-  int depth = 1;
 };
 
 struct Formula::Origin {
@@ -29,13 +30,13 @@ struct Formula::Origin {
 
 namespace {
 
-bool all_constant(const std::vector<Formula>& arguments) {
+bool all_constant(std::span<const Formula> arguments) {
   return std::ranges::all_of(arguments, [](const Formula& a) { return a.op() == Op::constant; });
 }
 
 /// ln eˣ and ln logistic(±x) without the detour, which would overflow.
 std::optional<Formula> simpler_log(const Formula& a) {
-  const std::vector<Formula>& inner = a.arguments();
+  const std::span inner = a.arguments();
   if (a.op() == Op::exp) return inner[0];
   if (a.op() == Op::logistic) return -Formula::apply(Op::softplus, {-inner[0]});
   if (a.op() == Op::subtract && inner[0].is(1) && inner[1].op() == Op::logistic) {
@@ -57,7 +58,7 @@ std::optional<Formula> simpler_product(const Formula& a, const Formula& b) {
 }
 
 /// The rules that keep derivatives small. Not all arguments are constant.
-std::optional<Formula> simpler(Op op, const std::vector<Formula>& arguments) {
+std::optional<Formula> simpler(Op op, std::span<const Formula> arguments) {
   const Formula &a = arguments.front(), &b = arguments.back();
   switch (op) {
     case Op::add:
@@ -97,26 +98,30 @@ std::optional<Formula> simpler(Op op, const std::vector<Formula>& arguments) {
 
 }  // namespace
 
-Formula::Formula(Node node) {
-  for (Formula& argument : node.arguments) {
-    node.depth = std::max(node.depth, argument.node_->depth + 1);
-    argument.origin_ = nullptr;
+std::shared_ptr<Formula::Node> Formula::make_node(Op op, std::span<const Formula> arguments) {
+  auto node = std::make_shared<Node>();
+  node->op = op;
+  for (const Formula& argument : arguments) {
+    node->depth = std::max(node->depth, argument.node_->depth + 1);
+    node->arguments.push_back(Formula(argument.node_));
   }
-  if (node.depth > limits::graph_depth) {
+  if (node->depth > limits::graph_depth) {
     throw InputError({}, fmt::format("a formula chains more than {} operations, with its "
                                      "definitions and derivatives; that is the limit.",
                                      limits::graph_depth));
   }
-  node_ = std::make_shared<const Node>(std::move(node));
+  return node;
 }
 
 Formula::Formula(double value) {
   // Derivatives are mostly made of these two. Nobody owns them, so threads share no counter.
-  static const Node zero, one{.value = 1};
+  static const Node zero{}, one{.value = 1};
   if (value == 1 || (value == 0 && !std::signbit(value))) {
     node_ = {std::shared_ptr<void>(), value == 1 ? &one : &zero};
   } else {
-    node_ = std::make_shared<const Node>(Node{.value = value});
+    auto node = make_node(Op::constant, {});
+    node->value = value;
+    node_ = std::move(node);
   }
 }
 
@@ -141,35 +146,38 @@ Formula::Formula(std::function<double(double, double, double)> function)
                        {"x", "y", "z"})) {}
 
 Formula Formula::variable(std::string name) {
-  return Formula(Node{.op = Op::variable, .name = std::move(name)});
+  auto node = make_node(Op::variable, {});
+  node->name = std::move(name);
+  return Formula(std::move(node));
 }
 
-Formula Formula::apply(Op op, std::vector<Formula> arguments) {
+Formula Formula::apply(Op op, std::span<const Formula> arguments) {
   if (all_constant(arguments)) {
     std::array<double, 3> x{};
     std::ranges::transform(arguments, x.begin(), [](const Formula& a) { return *a.constant(); });
     return kernel(op).point(x[0], x[1], x[2]);
   }
   if (std::optional<Formula> result = simpler(op, arguments)) {
-    result->origin_ = nullptr;
-    return *result;
+    return Formula(std::move(result->node_));
   }
-  return Formula(Node{.op = op, .arguments = std::move(arguments)});
+  return Formula(make_node(op, arguments));
 }
 
-Formula Formula::external(Function function, std::vector<Formula> arguments) {
+Formula Formula::external(Function function, const std::vector<Formula>& arguments) {
   if (all_constant(arguments)) {
     std::vector<double> x(arguments.size());
     std::ranges::transform(arguments, x.begin(), [](const Formula& a) { return *a.constant(); });
     return function(x);
   }
-  return Formula(Node{.op = Op::external,
-                      .arguments = std::move(arguments),
-                      .function = std::make_shared<const Function>(std::move(function))});
+  auto node = make_node(Op::external, arguments);
+  node->function = std::make_shared<const Function>(std::move(function));
+  return Formula(std::move(node));
 }
 
 Op Formula::op() const { return node_->op; }
-const std::vector<Formula>& Formula::arguments() const { return node_->arguments; }
+std::span<const Formula> Formula::arguments() const {
+  return {node_->arguments.data(), node_->arguments.size()};
+}
 const std::string& Formula::name() const { return node_->name; }
 const std::shared_ptr<const Formula::Function>& Formula::function() const {
   return node_->function;
@@ -219,6 +227,8 @@ std::vector<Formula> nodes(std::span<const Formula> formulas) {
 }
 
 std::set<std::string> variables(const Formula& f) {
+  if (f.op() == Op::constant) return {};
+  if (f.op() == Op::variable) return {f.name()};
   std::set<std::string> names;
   for (const Formula& node : nodes({&f, 1})) {
     if (node.op() == Op::variable) names.insert(node.name());

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -52,14 +53,17 @@ class Formula {
   Formula(Lambda function) : Formula(std::function(std::move(function))) {}
 
   [[nodiscard]] static Formula variable(std::string name);
-  [[nodiscard]] static Formula apply(Op op, std::vector<Formula> arguments);
+  [[nodiscard]] static Formula apply(Op op, std::span<const Formula> arguments);
+  [[nodiscard]] static Formula apply(Op op, std::initializer_list<Formula> arguments) {
+    return apply(op, std::span(arguments));
+  }
 
   /// A C++ function of the `arguments`, which threads call at once. It cannot be looked into, so
   /// its derivatives are central differences, good to about ten digits where it is smooth.
-  [[nodiscard]] static Formula external(Function function, std::vector<Formula> arguments);
+  [[nodiscard]] static Formula external(Function function, const std::vector<Formula>& arguments);
 
   [[nodiscard]] Op op() const;
-  [[nodiscard]] const std::vector<Formula>& arguments() const;
+  [[nodiscard]] std::span<const Formula> arguments() const;
   [[nodiscard]] std::optional<double> constant() const;  ///< Its value, if it has no variables.
   [[nodiscard]] const std::string& name() const;         ///< Of a variable.
   [[nodiscard]] const std::shared_ptr<const Function>& function() const;  ///< Of an external.
@@ -77,7 +81,8 @@ class Formula {
  private:
   struct Node;
   struct Origin;
-  explicit Formula(Node node);
+  explicit Formula(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+  [[nodiscard]] static std::shared_ptr<Node> make_node(Op op, std::span<const Formula> arguments);
 
   std::shared_ptr<const Node> node_;
   std::shared_ptr<const Origin> origin_;
@@ -99,7 +104,7 @@ Formula select(const Formula& condition, const Formula& a, const Formula& b);
 
 /// A function of the formula language by name: `call("atan2", {y, x})`. Also `log1p` and
 /// `softplus`. Throws InputError for an unknown name or a wrong number of arguments.
-Formula call(std::string_view function, std::vector<Formula> arguments,
+Formula call(std::string_view function, const std::vector<Formula>& arguments,
              const Location& location = {});
 [[nodiscard]] const std::vector<std::string>& function_names();
 

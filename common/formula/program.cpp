@@ -60,7 +60,7 @@ class Program::Code::Compiler {
       throw InputError(user->location(), fmt::format("the name \"{}\" means nothing here.{}",
                                                      f.name(), suggestion(f.name(), inputs)));
     }
-    const std::vector<Formula>& arguments = f.arguments();
+    const std::span arguments = f.arguments();
     const auto known = [&](std::size_t i) {
       return values_.at(arguments[std::min(i, arguments.size() - 1)].id());
     };

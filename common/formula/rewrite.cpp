@@ -12,10 +12,11 @@ Formula rewrite(const Formula& f,
   for (const Formula& node : nodes({&f, 1})) {
     Formula now = node;
     if (std::ranges::any_of(node.arguments(), has_changed)) {
-      std::vector<Formula> arguments = node.arguments();
-      for (Formula& a : arguments) a = has_changed(a) ? changed.at(a.id()) : a;
-      now = node.function() ? Formula::external(*node.function(), std::move(arguments))
-                            : Formula::apply(node.op(), std::move(arguments));
+      std::vector<Formula> arguments;
+      for (const Formula& a : node.arguments())
+        arguments.push_back(has_changed(a) ? changed.at(a.id()) : a);
+      now = node.function() ? Formula::external(*node.function(), arguments)
+                            : Formula::apply(node.op(), arguments);
     }
     now = rule(node, now);
     if (now.id() != node.id()) changed.emplace(node.id(), std::move(now));

@@ -149,7 +149,7 @@ Formula Scope::lower(const Syntax& syntax) {
   }
   std::vector<Formula> arguments;
   for (const Syntax& argument : syntax.arguments) arguments.push_back(lower(argument));
-  return syntax.kind == Kind::call ? call(word, std::move(arguments), syntax.location)
+  return syntax.kind == Kind::call ? call(word, arguments, syntax.location)
                                    : operate(word, arguments);
 }
 

@@ -89,7 +89,8 @@ Formula operate(std::string_view symbol, const std::vector<Formula>& arguments) 
   return equal(a, 0);  // not
 }
 
-Formula call(std::string_view function, std::vector<Formula> arguments, const Location& location) {
+Formula call(std::string_view function, const std::vector<Formula>& arguments,
+             const Location& location) {
   const auto require = [&](std::size_t arity, bool or_more = false) {
     if (arguments.size() == arity || (or_more && arguments.size() > arity)) return;
     throw InputError(location,
@@ -113,7 +114,7 @@ Formula call(std::string_view function, std::vector<Formula> arguments, const Lo
                                            suggestion(function, function_names())));
   }
   require(word->arity);
-  return Formula::apply(word->op, std::move(arguments));
+  return Formula::apply(word->op, arguments);
 }
 
 const std::vector<std::string>& function_names() {

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 void write_tables(const Section& section, const std::optional<Sweep>& sweep,
                   const fs::path& folder) {
   for (const TablePair& table : tables_of(section, sweep)) {
-    write_text(folder / (table.name + ".csv"), to_csv(table.data));
+    write_text(folder / (table.name + ".csv"), to_csv(table.data()));
     if (table.shown.columns.empty()) continue;
     write_text(folder / (table.name + ".tex"), to_latex(table.shown));
   }

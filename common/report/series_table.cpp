@@ -249,7 +249,7 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
     const bool named = hyphenated(series.label).starts_with(hyphenated(series.method));
     TablePair& table = tables.emplace_back();
     table.name = names(section.key + " " + (named ? "" : series.method) + " " + series.label);
-    table.data = data_table(series, section);
+    table.data = [&series, &section] { return data_table(series, section); };
     if (merge && is_single(series)) {
       singles.push_back({&series, &series.rows.front()});
       continue;
@@ -260,11 +260,13 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
   }
   if (merge) {
     const Table table = shown_table(singles, "The methods that solve once", section, sweep);
-    tables.insert(tables.begin(), {names(section.key + " methods"), table, table});
+    tables.insert(tables.begin(),
+                  {names(section.key + " methods"), [table] { return table; }, table});
   }
   for (const Table& table : section.tables) {
     const std::string name = names(qualified(section, table.name));
-    tables.push_back({name, table, table.data_only ? Table() : abridged(table, name)});
+    tables.push_back(
+        {name, [&table] { return table; }, table.data_only ? Table() : abridged(table, name)});
   }
   return tables;
 }

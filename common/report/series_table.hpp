@@ -42,9 +42,9 @@ inline constexpr std::string_view not_converged = "NOT CONVERGED";
 
 /// One table in its two forms.
 struct TablePair {
-  std::string name;  ///< Of its files; unique in the section.
-  Table data;        ///< Every row, for programs.
-  Table shown;       ///< For people; long ones are abridged. It has no columns if it is not shown.
+  std::string name;             ///< Of its files; unique in the section.
+  std::function<Table()> data;  ///< Makes every row, for programs, while the section lives.
+  Table shown;  ///< For people; long ones are abridged. It has no columns if it is not shown.
 };
 
 /// All tables of a section: those of its series, then its own. Methods with a single row share

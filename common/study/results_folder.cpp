@@ -101,7 +101,7 @@ std::vector<ResultsFolder::Move> ResultsFolder::move_in(const fs::path& staged, 
   // From here on nothing needs space, and the list names our files wherever a kill may strike.
   std::set<fs::path> both = earlier;
   both.insert(now.begin(), now.end());
-  write_list(path_, staged, both);
+  if (both != earlier) write_list(path_, staged, both);
   for (const auto& [wanted, given] : moves) fs::rename(staged / wanted, path_ / given);
   if (keep_earlier || both == now) return moves;
 

@@ -126,7 +126,7 @@ Results Run::solve() {
 
 void Run::solve_section(std::size_t index) {
   const Side& side = sides_[index];
-  const std::vector<Case>& cases = cases_[index];
+  std::vector<Case> cases = std::exchange(cases_[index], {});
   const std::optional<Sweep>& sweep = results_.sweep;
   std::vector<Section> shown(sweep ? sweep->shown.size() : 1);
   const auto finish = [&](const Case& solved, const Comparison& comparison) {
@@ -147,7 +147,7 @@ void Run::solve_section(std::size_t index) {
         cases.size(), [&](std::size_t i) { found[i] = cases[i].solve({}); },
         [&](std::size_t i) {
           move_to(index, values_[i]);
-          finish(cases[i], std::exchange(found[i], {}));
+          finish(std::exchange(cases[i], {}), std::exchange(found[i], {}));
         });
   } else {
     for (const std::optional<double> at : values_) {

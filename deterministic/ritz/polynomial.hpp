@@ -79,7 +79,7 @@ class Expander {
   using P = Polynomial<Number>;
 
   Result expand(const Formula& f) {
-    const std::vector<Formula>& arguments = f.arguments();
+    const std::span arguments = f.arguments();
     if (const auto value = f.constant()) {
       const std::optional<Number> factor = number(*value);
       return factor ? Result(P(*factor)) : Result();

@@ -100,7 +100,8 @@ class MapLadder : public Ladder {
     below_ = start_;
     const bool sparing = posterior_.energy().cost() > costly ||
                          (family_.rough && (!rules_.gauss() || posterior_.dimension() > 2));
-    level_ = sparing ? 0 : rules_.adequate(*density_of(start_));
+    const bool exact = rules_.gauss() && degree == 1 && posterior_.energy().is_quadratic();
+    level_ = sparing || exact ? 0 : rules_.adequate(*density_of(start_));
   }
 
   [[nodiscard]] std::shared_ptr<const MappedDensity> density_of(const Vector& coefficients) const {

@@ -13,8 +13,9 @@ constexpr int no_polynomial = 1000;
 /// A value for each node of a formula, computed from the values of the node's arguments.
 template <class T, class Rule>
 T fold(const Formula& f, const Rule& rule) {
-  HashMap<const void*, T> values(64);
   std::vector<T> arguments;
+  if (f.arguments().empty()) return rule(f, arguments);
+  HashMap<const void*, T> values(64);
   for (const Formula& node : nodes({&f, 1})) {
     arguments.clear();
     for (const Formula& argument : node.arguments()) arguments.push_back(values.at(argument.id()));
@@ -29,7 +30,7 @@ struct Scaled {
 };
 
 Scaled scaled_node(const Formula& f, const std::vector<Scaled>& parts) {
-  const std::vector<Formula>& a = f.arguments();
+  const std::span a = f.arguments();
   if (f.op() == Op::exp) return {1, a[0]};
   if (std::ranges::all_of(parts, [](const Scaled& s) { return s.exponent.is(0); })) return {f, 0};
   const Scaled& x = parts.front();
@@ -56,7 +57,7 @@ Scaled scaled_node(const Formula& f, const std::vector<Scaled>& parts) {
 /// Whether the node picks the larger or the smaller of its two branches.
 bool is_kink(const Formula& f, const std::set<std::string>& names) {
   if (f.op() != Op::select) return false;
-  const std::vector<Formula>& a = f.arguments();
+  const std::span a = f.arguments();
   if (a[0].op() != Op::less && a[0].op() != Op::less_equal) return false;
   const auto same = [](const Formula& x, const Formula& y) { return x.id() == y.id(); };
   const auto opposite = [&](const Formula& x, const Formula& y) {
@@ -71,7 +72,7 @@ bool is_kink(const Formula& f, const std::set<std::string>& names) {
 }
 
 void add_factors(const Formula& f, std::vector<Formula>& factors) {
-  const std::vector<Formula>& a = f.arguments();
+  const std::span a = f.arguments();
   if (f.op() == Op::multiply) {
     for (const Formula& factor : a) add_factors(factor, factors);
   } else if (f.op() == Op::power && a[1].constant() > 0) {
@@ -126,7 +127,7 @@ bool may_jump(const Formula& f, const std::set<std::string>& names) {
   };
   return compares(f) && compares(rewrite(f, [&](const Formula& old, const Formula& now) {
            if (now.op() != Op::select) return now;
-           const std::vector<Formula>& a = now.arguments();
+           const std::span a = now.arguments();
            if (std::isinf(a[2].constant().value_or(0))) return a[1];
            return is_kink(old, names) ? a[1] * a[2] : now;
          }));
@@ -135,7 +136,7 @@ bool may_jump(const Formula& f, const std::set<std::string>& names) {
 Formula round_kinks(const Formula& f, const std::set<std::string>& names, double radius) {
   return rewrite(f, [&](const Formula& old, const Formula& now) {
     if (!is_kink(old, names) || now.op() != Op::select) return now;
-    const std::vector<Formula>& a = now.arguments();
+    const std::span a = now.arguments();
     const Formula half = 0.5 * (a[1] - a[2]);
     const Formula size = Formula::apply(Op::sqrt, {half * half + radius * radius});
     // The branch that is taken lies above the mean of the two for a maximum, below for a minimum.
@@ -158,7 +159,7 @@ std::vector<Formula> denominators(const Formula& f) {
         if (std::ranges::count(found, g.id(), &Formula::id) == 0) found.push_back(g);
       }
     }
-    const std::vector<Formula>& a = node.arguments();
+    const std::span a = node.arguments();
     if (op == Op::divide) add_factors(a[1], found);
     if (op == Op::power && a[1].constant().value_or(0) <= -1) add_factors(a[0], found);
     return found;

@@ -56,25 +56,25 @@ Case case_of(Setup setup, const Request& request, const std::shared_ptr<Memory>&
   }
   const auto posed =
       std::make_shared<const Posed>(Posed{std::move(setup), std::move(model), std::move(tasks)});
-  return {.solve =
-              [=](const Monitor& monitor) {
-                return compare(posed->model, posed->tasks, monitor, request.seed.value_or(1));
-              },
-          .present =
-              [=](const Comparison& comparison) {
-                Section section =
-                    present(posed->setup.problem, posed->model, posed->tasks, comparison);
-                if (request.figures) add_figures(posed->model, comparison, section);
-                return section;
-              },
-          .remember =
-              [=](const Comparison& comparison, const std::string& where) {
-                memory->solution = solution_of(comparison);
-                if (!posed->setup.grid) return;
-                memory->grids.add(*posed->setup.grid, posed->model, comparison,
-                                  where.empty() ? "value" : where);
-              },
-          .light = is_light(*posed)};
+  return {
+      .solve =
+          [=](const Monitor& monitor) {
+            return compare({posed, &posed->model}, posed->tasks, monitor, request.seed.value_or(1));
+          },
+      .present =
+          [=](const Comparison& comparison) {
+            Section section = present(posed->setup.problem, posed->model, posed->tasks, comparison);
+            if (request.figures) add_figures(posed->model, comparison, section);
+            return section;
+          },
+      .remember =
+          [=](const Comparison& comparison, const std::string& where) {
+            memory->solution = solution_of(comparison);
+            if (!posed->setup.grid) return;
+            memory->grids.add(*posed->setup.grid, posed->model, comparison,
+                              where.empty() ? "value" : where);
+          },
+      .light = is_light(*posed)};
 }
 
 }  // namespace
