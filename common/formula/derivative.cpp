@@ -1,5 +1,5 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/formula.hpp>
-#include <ritzkit/common/hash_map.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -60,36 +60,17 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
   // clang-format on
 }
 
-/// Forward mode, over nodes in order. A choice between values becomes a choice between their
-/// derivatives, so the branch that is not taken is never multiplied by zero.
-std::vector<Formula> differentiate(std::span<const Formula> formulas,
-                                   const std::vector<Formula>& order, const std::string& variable) {
-  const Formula zero;
-  HashMap<const void*, Formula> known(2 * order.size());  // Those that are not zero.
-  const auto d = [&](const Formula& f) {
-    const auto found = known.find(f.id());
-    return found == known.end() ? zero : found->second;
-  };
-  for (const Formula& f : order) {
-    const std::span arguments = f.arguments();
-    Formula result = zero;
-    if (f.op() == Op::variable) {
-      if (f.name() == variable) result = 1;
-    } else if (f.op() == Op::select) {
-      result = select(arguments[0], d(arguments[1]), d(arguments[2]));
-    } else {
-      for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const auto inner = known.find(arguments[i].id());
-        if (inner == known.end()) continue;
-        Formula term = chain(f, i, inner->second);
-        result = result.is(0) ? std::move(term) : result + term;
-      }
-    }
-    if (!result.is(0)) known.emplace(f.id(), result);
+/// Forward mode: the derivative of a node from those of its arguments. A choice between values
+/// becomes a choice between their derivatives, so the branch not taken is never multiplied by zero.
+Formula forward(const Formula& f, std::span<const Formula> d, const std::string& variable) {
+  if (f.op() == Op::variable) return f.name() == variable ? 1 : 0;
+  if (f.op() == Op::select) return select(f.arguments()[0], d[1], d[2]);
+  Formula sum;
+  for (std::size_t i = 0; i < d.size(); ++i) {
+    if (d[i].is(0)) continue;
+    sum = sum.is(0) ? chain(f, i, d[i]) : sum + chain(f, i, d[i]);
   }
-  std::vector<Formula> slopes;
-  for (const Formula& f : formulas) slopes.push_back(d(f));
-  return slopes;
+  return sum.is(0) ? 0 : sum;  // Not −0.
 }
 
 }  // namespace
@@ -99,15 +80,16 @@ Formula derivative(const Formula& f, const std::string& variable) {
 }
 
 std::vector<Formula> derivatives(std::span<const Formula> formulas, const std::string& variable) {
-  return differentiate(formulas, nodes(formulas), variable);
+  const auto slopes = fold<Formula>(formulas, [&](const Formula& f, std::span<const Formula> d) {
+    return forward(f, d, variable);
+  });
+  return {slopes.begin(), slopes.end()};
 }
 
 std::vector<Formula> gradient(const Formula& f, const std::vector<std::string>& variables) {
-  const std::vector<Formula> order = nodes({&f, 1});
   std::vector<Formula> result;
   result.reserve(variables.size());
-  for (const std::string& variable : variables)
-    result.push_back(differentiate({&f, 1}, order, variable)[0]);
+  for (const std::string& variable : variables) result.push_back(derivative(f, variable));
   return result;
 }
 

@@ -1,8 +1,8 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
-#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/common/limits.hpp>
 
 #include <boost/container/small_vector.hpp>
@@ -32,6 +32,14 @@ namespace {
 
 bool all_constant(std::span<const Formula> arguments) {
   return std::ranges::all_of(arguments, [](const Formula& a) { return a.op() == Op::constant; });
+}
+
+template <class Visit>
+void for_nodes(std::span<const Formula> formulas, const Visit& visit) {
+  fold<bool>(formulas, [&](const Formula& node, std::span<const bool>) {
+    visit(node);
+    return true;
+  });
 }
 
 /// ln eˣ and ln logistic(±x) without the detour, which would overflow.
@@ -215,24 +223,15 @@ Formula select(const Formula& condition, const Formula& a, const Formula& b) {
 
 std::vector<Formula> nodes(std::span<const Formula> formulas) {
   std::vector<Formula> order;
-  order.reserve(32);
-  HashSet<const void*> seen(64);
-  const auto visit = [&](const auto& self, const Formula& f) -> void {
-    if (!seen.insert(f.id()).second) return;
-    for (const Formula& argument : f.arguments()) self(self, argument);
-    order.push_back(f);
-  };
-  for (const Formula& f : formulas) visit(visit, f);
+  for_nodes(formulas, [&](const Formula& node) { order.push_back(node); });
   return order;
 }
 
 std::set<std::string> variables(const Formula& f) {
-  if (f.op() == Op::constant) return {};
-  if (f.op() == Op::variable) return {f.name()};
   std::set<std::string> names;
-  for (const Formula& node : nodes({&f, 1})) {
+  for_nodes({&f, 1}, [&](const Formula& node) {
     if (node.op() == Op::variable) names.insert(node.name());
-  }
+  });
   return names;
 }
 

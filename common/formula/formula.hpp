@@ -71,6 +71,7 @@ class Formula {
 
   /// Identifies the node, so that a walk can visit a shared subexpression once.
   [[nodiscard]] const void* id() const { return node_.get(); }
+  [[nodiscard]] bool is_shared() const { return node_.use_count() != 1; }
 
   /// The formula as it was typed, or else as it was built.
   [[nodiscard]] Syntax syntax() const;

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/hash_map.hpp>
@@ -40,17 +41,18 @@ class Program::Code::Compiler {
   Compiler(const std::vector<Formula>& outputs, const std::vector<std::string>& inputs) {
     code.inputs = static_cast<int>(inputs.size());
     for (int i = 0; i < code.inputs; ++i) inputs_.emplace(inputs[i], i);
-    const std::vector<Formula> order = nodes(outputs);
-    code.instructions.reserve(order.size());
-    for (const Formula& node : order) values_.emplace(node.id(), value(node, outputs, inputs));
-    for (const Formula& output : outputs) code.outputs.push_back(values_.at(output.id()));
+    code.instructions.reserve(32);
+    const auto values = fold<int>(outputs, [&](const Formula& f, std::span<const int> operands) {
+      return value(f, operands, outputs, inputs);
+    });
+    code.outputs.assign(values.begin(), values.end());
     allocate_registers();
   }
 
   Code code;
 
  private:
-  int value(const Formula& f, const std::vector<Formula>& outputs,
+  int value(const Formula& f, std::span<const int> operands, const std::vector<Formula>& outputs,
             const std::vector<std::string>& inputs) {
     if (f.constant()) return constant(*f.constant());
     if (f.op() == Op::variable) {
@@ -60,18 +62,14 @@ class Program::Code::Compiler {
       throw InputError(user->location(), fmt::format("the name \"{}\" means nothing here.{}",
                                                      f.name(), suggestion(f.name(), inputs)));
     }
-    const std::span arguments = f.arguments();
-    const auto known = [&](std::size_t i) {
-      return values_.at(arguments[std::min(i, arguments.size() - 1)].id());
-    };
     if (f.function()) {
-      Instruction& call = code.instructions.emplace_back(Instruction{.function = f.function()});
-      for (std::size_t i = 0; i < arguments.size(); ++i) call.passed.push_back(known(i));
+      code.instructions.push_back(
+          {.function = f.function(), .passed = {operands.begin(), operands.end()}});
       return -static_cast<int>(code.instructions.size());
     }
-    if (f.op() == Op::power && arguments[1].constant())
-      return constant_power(known(0), *arguments[1].constant());
-    return emit(f.op(), known(0), known(1), known(2));
+    if (f.op() == Op::power && f.arguments()[1].constant())
+      return constant_power(operands[0], *f.arguments()[1].constant());
+    return emit(f.op(), operands[0], operands[operands.size() / 2], operands.back());
   }
 
   int constant(double value) {
@@ -138,7 +136,7 @@ class Program::Code::Compiler {
   };
 
   std::map<std::string_view, int> inputs_;
-  HashMap<const void*, int> values_{128};
+
   HashMap<std::uint64_t, int> constants_{32};
   tsl::robin_map<Key, int, KeyHash> emitted_{64};
 };

@@ -1,5 +1,5 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
-#include <ritzkit/common/hash_map.hpp>
 
 #include <algorithm>
 
@@ -7,21 +7,13 @@ namespace ritzkit {
 
 Formula rewrite(const Formula& f,
                 const std::function<Formula(const Formula& old, const Formula& now)>& rule) {
-  HashMap<const void*, Formula> changed;
-  const auto has_changed = [&](const Formula& a) { return changed.contains(a.id()); };
-  for (const Formula& node : nodes({&f, 1})) {
-    Formula now = node;
-    if (std::ranges::any_of(node.arguments(), has_changed)) {
-      std::vector<Formula> arguments;
-      for (const Formula& a : node.arguments())
-        arguments.push_back(has_changed(a) ? changed.at(a.id()) : a);
-      now = node.function() ? Formula::external(*node.function(), arguments)
-                            : Formula::apply(node.op(), arguments);
-    }
-    now = rule(node, now);
-    if (now.id() != node.id()) changed.emplace(node.id(), std::move(now));
-  }
-  return has_changed(f) ? changed.at(f.id()) : f;
+  return fold<Formula>(f, [&](const Formula& old, std::span<const Formula> arguments) {
+    if (std::ranges::equal(arguments, old.arguments(), {}, &Formula::id, &Formula::id))
+      return rule(old, old);
+    return rule(old, old.function()
+                         ? Formula::external(*old.function(), {arguments.begin(), arguments.end()})
+                         : Formula::apply(old.op(), arguments));
+  });
 }
 
 Formula substitute(const Formula& f, const std::map<std::string, Formula>& values) {

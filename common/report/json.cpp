@@ -31,12 +31,19 @@ Json convert(const Value::List& list) {
   return result;
 }
 
-Json convert(const Value::Record& record) {
+/// One object with the members of all the parts.
+Json object_of(const auto&... parts) {
   Json result = Json::object();
-  result.get_ref<Json::object_t&>().reserve(record.size());  // Growing would copy every member.
-  for (const auto& [name, member] : record) result[name] = convert(member);
+  auto& members = result.get_ref<Json::object_t&>();
+  members.reserve((parts.size() + ...));  // Growing would copy every member.
+  const auto add = [&](const auto& part) {
+    for (const auto& [name, member] : part) members[name] = convert(member);
+  };
+  (add(parts), ...);
   return result;
 }
+
+Json convert(const Value::Record& record) { return object_of(record); }
 
 Json convert(const Value& value) {
   return std::visit([](const auto& data) { return convert(data); }, value.data());
@@ -50,10 +57,8 @@ Json convert(const Series& series) {
                             {"failure", series.failure.empty() ? Value() : series.failure},
                             {"rows", Value::List()}});
   for (const Row& row : series.rows) {
-    Value::Record fields = core_fields(row);
-    fields.emplace_back("history", Value::list(row.history));
-    fields.insert(fields.end(), row.details.members().begin(), row.details.members().end());
-    result["rows"].push_back(convert(fields));
+    const std::array history{std::pair{"history", Value::list(row.history)}};
+    result["rows"].push_back(object_of(core_fields(row), history, row.details.members()));
   }
   return result;
 }

@@ -161,6 +161,7 @@ Table data_table(const Series& series, const Section& section) {
   for (const Row& row : series.rows) {
     lines.push_back({&series, &row});
     std::vector<Value>& cells = table.rows.emplace_back();
+    cells.reserve(table.columns.size() + section.details.size());
     for (auto& [name, value] : core_fields(row)) cells.push_back(std::move(value));
   }
   add_details(table, lines, section);
@@ -221,21 +222,21 @@ std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
   return indices;
 }
 
-Value::Record core_fields(const Row& row) {
+std::array<std::pair<const char*, Value>, 13> core_fields(const Row& row) {
   const Value kind = row.gap_kind == GapKind::exact ? "exact" : "estimate";
-  return {{"at", row.at},
-          {"size", row.size},
-          {"unknowns", row.unknowns},
-          {"h", row.h},
-          {"functional", row.functional},
-          {"gap", row.gap},
-          {"gap_kind", row.gap ? kind : Value()},
-          {"rate", row.rate},
-          {"upper_bound", row.upper_bound},
-          {"round_off", row.round_off},
-          {"converged", row.converged},
-          {"iterations", row.iterations},
-          {"seconds", row.seconds}};
+  return {{{"at", row.at},
+           {"size", row.size},
+           {"unknowns", row.unknowns},
+           {"h", row.h},
+           {"functional", row.functional},
+           {"gap", row.gap},
+           {"gap_kind", row.gap ? kind : Value()},
+           {"rate", row.rate},
+           {"upper_bound", row.upper_bound},
+           {"round_off", row.round_off},
+           {"converged", row.converged},
+           {"iterations", row.iterations},
+           {"seconds", row.seconds}}};
 }
 
 std::vector<TablePair> tables_of(const Section& section, const std::optional<Sweep>& sweep) {

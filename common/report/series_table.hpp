@@ -2,6 +2,8 @@
 
 #include <ritzkit/common/report/results.hpp>
 
+#include <array>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,7 +40,7 @@ inline constexpr std::string_view not_converged = "NOT CONVERGED";
 [[nodiscard]] std::vector<std::size_t> spaced(std::size_t count, std::size_t most);
 
 /// The numbers and flags that a row has on every side, by their names in results.json.
-[[nodiscard]] Value::Record core_fields(const Row& row);
+[[nodiscard]] std::array<std::pair<const char*, Value>, 13> core_fields(const Row& row);
 
 /// One table in its two forms.
 struct TablePair {

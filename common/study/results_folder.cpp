@@ -82,18 +82,23 @@ fs::path ResultsFolder::abandon(const std::string& name, std::string_view text) 
 
 std::vector<ResultsFolder::Move> ResultsFolder::move_in(const fs::path& staged, bool keep_earlier) {
   const std::set<fs::path> earlier = read_list(path_);
+  const auto is_taken = [&](const fs::path& name) {
+    return fs::exists(fs::symlink_status(path_ / name));
+  };
   std::vector<Move> moves;
-  std::set<fs::path> now;
+  std::set<fs::path> now, new_folders;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staged)) {
-    if (!entry.is_regular_file()) continue;
     const fs::path wanted = entry.path().lexically_relative(staged);
+    if (entry.is_directory() && !is_taken(wanted) && !wanted.has_parent_path())
+      new_folders.insert(wanted);
+    if (!entry.is_regular_file()) continue;
     fs::path given = wanted;
-    for (int n = 1; !earlier.contains(given) && fs::exists(fs::symlink_status(path_ / given));
-         ++n) {
+    for (int n = 1; !earlier.contains(given) && is_taken(given); ++n) {
       given.replace_filename(
           fmt::format("{}.{}{}", wanted.stem().string(), n, wanted.extension().string()));
     }
-    fs::create_directories((path_ / given).parent_path());
+    if (!new_folders.contains(*given.begin()))
+      fs::create_directories((path_ / given).parent_path());
     moves.push_back({wanted, given});
     now.insert(given);
   }
@@ -102,10 +107,13 @@ std::vector<ResultsFolder::Move> ResultsFolder::move_in(const fs::path& staged, 
   std::set<fs::path> both = earlier;
   both.insert(now.begin(), now.end());
   if (both != earlier) write_list(path_, staged, both);
-  for (const auto& [wanted, given] : moves) fs::rename(staged / wanted, path_ / given);
+  std::error_code ignored;  // Another run may make a folder first. Then its files go one by one.
+  for (const fs::path& folder : new_folders) fs::rename(staged / folder, path_ / folder, ignored);
+  for (const auto& [wanted, given] : moves) {
+    if (fs::exists(staged / wanted)) fs::rename(staged / wanted, path_ / given);
+  }
   if (keep_earlier || both == now) return moves;
 
-  std::error_code ignored;
   for (const fs::path& stale : earlier) {
     if (now.contains(stale)) continue;
     fs::remove(path_ / stale, ignored);

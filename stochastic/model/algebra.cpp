@@ -1,5 +1,5 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
-#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 
 #include <algorithm>
@@ -10,26 +10,12 @@ namespace {
 
 constexpr int no_polynomial = 1000;
 
-/// A value for each node of a formula, computed from the values of the node's arguments.
-template <class T, class Rule>
-T fold(const Formula& f, const Rule& rule) {
-  std::vector<T> arguments;
-  if (f.arguments().empty()) return rule(f, arguments);
-  HashMap<const void*, T> values(64);
-  for (const Formula& node : nodes({&f, 1})) {
-    arguments.clear();
-    for (const Formula& argument : node.arguments()) arguments.push_back(values.at(argument.id()));
-    values.emplace(node.id(), rule(node, arguments));
-  }
-  return values.at(f.id());
-}
-
 /// mantissa · e^exponent
 struct Scaled {
   Formula mantissa, exponent;
 };
 
-Scaled scaled_node(const Formula& f, const std::vector<Scaled>& parts) {
+Scaled scaled_node(const Formula& f, std::span<const Scaled> parts) {
   const std::span a = f.arguments();
   if (f.op() == Op::exp) return {1, a[0]};
   if (std::ranges::all_of(parts, [](const Scaled& s) { return s.exponent.is(0); })) return {f, 0};
@@ -85,7 +71,7 @@ void add_factors(const Formula& f, std::vector<Formula>& factors) {
 }  // namespace
 
 int degree(const Formula& f, const std::set<std::string>& names) {
-  return fold<int>(f, [&](const Formula& node, const std::vector<int>& d) {
+  return fold<int>(f, [&](const Formula& node, std::span<const int> d) {
     if (d.empty()) return node.op() == Op::variable && names.contains(node.name()) ? 1 : 0;
     const int most = std::ranges::max(d);
     switch (node.op()) {
@@ -147,7 +133,7 @@ Formula round_kinks(const Formula& f, const std::set<std::string>& names, double
 
 std::vector<Formula> denominators(const Formula& f) {
   using List = std::vector<Formula>;
-  return fold<List>(f, [](const Formula& node, const std::vector<List>& inner) {
+  return fold<List>(f, [](const Formula& node, std::span<const List> inner) {
     List found;
     const Op op = node.op();
     const bool bounded = op == Op::less || op == Op::less_equal || op == Op::equal ||
