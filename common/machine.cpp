@@ -16,35 +16,54 @@
 #include <exception>
 #include <fstream>
 #include <optional>
+#include <thread>
 #include <utility>
 
 namespace ritzkit {
 namespace {
 
 /// Linux may start a thread on its parent's core and leave the two there for milliseconds, which
-/// is all that a small study takes. So a new worker steps aside, and is then free to go anywhere.
+/// is all that a small study takes. So the parent yields, and the new thread steps aside. It is
+/// then free to go anywhere.
+void leave_core(int taken) {
+  cpu_set_t all;
+  if (sched_getcpu() != taken || sched_getaffinity(0, sizeof all, &all) != 0) return;
+  cpu_set_t others = all;
+  CPU_CLR(taken, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
+}
+
 class Spreader : public tbb::task_scheduler_observer {
  public:
   void on_scheduler_entry(bool is_worker) override {
     thread_local bool is_new = true;
-    if (!is_worker || !std::exchange(is_new, false) || sched_getcpu() != taken_) return;
-    cpu_set_t all;
-    if (sched_getaffinity(0, sizeof all, &all) != 0) return;
-    cpu_set_t others = all;
-    CPU_CLR(taken_, &others);
-    if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
+    if (is_worker && std::exchange(is_new, false)) leave_core(parent_core_);
   }
 
  private:
-  int taken_ = sched_getcpu();
+  int parent_core_ = sched_getcpu();
 };
 
-void start_workers() {
+std::optional<tbb::global_control> thread_limit;
+
+/// The first call takes TBB a millisecond or two. A thread repeats `meanwhile` during that time,
+/// until it returns false.
+void start_workers(const std::function<bool()>& meanwhile = nullptr) {
   static std::atomic_flag started;
   if (started.test() || started.test_and_set()) return;
+  std::jthread stand_in;
+  if (meanwhile && !thread_limit) {
+    stand_in = std::jthread([&, core = sched_getcpu()](const std::stop_token& stop) {
+      leave_core(core);
+      while (!stop.stop_requested() && meanwhile()) {
+      }
+    });
+    sched_yield();
+  }
   static Spreader spreader;
   spreader.observe();
-  tbb::parallel_invoke([] {}, sched_yield);  // The worker needs this core for a moment to leave it.
+  stand_in.request_stop();
+  tbb::parallel_invoke([] {}, sched_yield);
 }
 
 }  // namespace
@@ -71,24 +90,31 @@ void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
               const std::function<void(std::size_t)>& then) {
   using tbb::filter_mode, tbb::make_filter;
   std::vector<std::exception_ptr> failures(count);
-  std::size_t next = 0;
+  const auto attempt = [&](std::size_t i) {
+    try {
+      work(i);
+    } catch (...) {
+      failures[i] = std::current_exception();
+    }
+  };
+  std::size_t done_early = 0, next = 0;
+  start_workers([&] {
+    if (done_early < count) attempt(done_early++);
+    return done_early < count;
+  });
   const auto hand_out = [&](tbb::flow_control& flow) {
     if (next == count) flow.stop();
     return next++;
   };
   const auto try_work = [&](std::size_t i) {
-    try {
-      tbb::this_task_arena::isolate([&] { work(i); });  // While it waits, it begins no other.
-    } catch (...) {
-      failures[i] = std::current_exception();
-    }
+    // While it waits, it begins no other.
+    if (i >= done_early) tbb::this_task_arena::isolate([&] { attempt(i); });
     return i;
   };
   const auto finish = [&](std::size_t i) {
     if (failures[i]) std::rethrow_exception(failures[i]);
     then(i);
   };
-  start_workers();
   tbb::parallel_pipeline(
       2 * thread_count(),
       make_filter<void, std::size_t>(filter_mode::serial_in_order, hand_out) &
@@ -97,8 +123,7 @@ void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
 }
 
 void limit_threads(int count) {
-  static std::optional<tbb::global_control> limit;
-  limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  thread_limit.emplace(tbb::global_control::max_allowed_parallelism, count);
 }
 
 int thread_count() {

@@ -120,8 +120,8 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
     sums->quadratic = sums->quadratic && !c.bounds.any();
   }
   if (!scalar.is(0))
-    sums->lines.push_back(
-        std::make_shared<RowSum>(prepare({scalar}, model.variables), sums->quadratic));
+    sums->lines.push_back(std::make_shared<RowSum>(prepare({scalar}, model.variables),
+                                                   sums->quadratic && sums->coordinates <= 3));
   sums->inner = needed_sums(model, terms, adapt);
 
   for (const auto& line : sums->lines) sums->cost += line->cost();

@@ -63,8 +63,10 @@ struct RowSum::Pass {
   }
 };
 
-RowSum::RowSum(Rows rows, bool quadratic) : rows_(std::move(rows)), quadratic_(quadratic) {
-  programs_[0] = compile(0);
+RowSum::RowSum(Rows rows, bool small_quadratic)
+    : rows_(std::move(rows)), one_program_(small_quadratic) {
+  const int first = one_program_ ? 2 : 0;
+  programs_[first] = compile(first);
 }
 
 Program RowSum::compile(int order) const {
@@ -95,7 +97,8 @@ Program RowSum::compile(int order) const {
 }
 
 double RowSum::cost() const {
-  return static_cast<double>(rows_.count) * (programs_[0]->operations() + 4);
+  const int operations = one_program_ ? programs_[2]->operations() : programs_[0]->operations();
+  return static_cast<double>(rows_.count) * (operations + 4);
 }
 
 Evaluator RowSum::borrow(int order) const {
@@ -117,7 +120,7 @@ void RowSum::give_back(Evaluator evaluator, int order) const {
 }
 
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
-  const int compiled = order == 1 && quadratic_ ? 2 : order;
+  const int compiled = one_program_ ? 2 : order;
   Evaluator evaluator = borrow(compiled);
   const Pass pass{evaluator,
                   jet,

@@ -22,8 +22,8 @@ struct Jet {
 /// in those few are compiled, each order when it is first needed.
 class RowSum {
  public:
-  /// The second derivatives of a `quadratic` cost so little that one program serves both orders.
-  explicit RowSum(Rows rows, bool quadratic = false);
+  /// The derivatives of a `small_quadratic` cost so little that one program serves all orders.
+  explicit RowSum(Rows rows, bool small_quadratic = false);
 
   /// Adds the sum at each row of `x` to `jet`. For order 2, `v` has the directions.
   void add_to(Jet& jet, const Points& x, const Points& v, int order) const;
@@ -53,7 +53,7 @@ class RowSum {
   void along_rows(const Pass& pass) const;
 
   Rows rows_;
-  bool quadratic_;
+  bool one_program_;
   mutable std::array<Shelf, 8> shelves_;
   mutable std::mutex compiling_;  ///< Guards the members below.
   mutable std::vector<Formula> gradient_;
