@@ -202,7 +202,7 @@ char32_t to_script(char32_t character, Script script) {
 }
 
 char32_t from_script(char32_t character, Script script) {
-  return translate(character, forms(script).moved, forms(script).plain);
+  return character < 0x80 ? 0 : translate(character, forms(script).moved, forms(script).plain);
 }
 
 }  // namespace ritzkit

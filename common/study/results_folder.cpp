@@ -88,17 +88,18 @@ std::vector<ResultsFolder::Move> ResultsFolder::move_in(const fs::path& staged, 
   std::vector<Move> moves;
   std::set<fs::path> now, new_folders;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staged)) {
-    const fs::path wanted = entry.path().lexically_relative(staged);
-    if (entry.is_directory() && !is_taken(wanted) && !wanted.has_parent_path())
-      new_folders.insert(wanted);
     if (!entry.is_regular_file()) continue;
+    const fs::path wanted = entry.path().lexically_relative(staged);
     fs::path given = wanted;
     for (int n = 1; !earlier.contains(given) && is_taken(given); ++n) {
       given.replace_filename(
           fmt::format("{}.{}{}", wanted.stem().string(), n, wanted.extension().string()));
     }
-    if (!new_folders.contains(*given.begin()))
+    if (given.has_parent_path() && !is_taken(*given.begin())) {
+      new_folders.insert(*given.begin());  // It moves whole.
+    } else {
       fs::create_directories((path_ / given).parent_path());
+    }
     moves.push_back({wanted, given});
     now.insert(given);
   }

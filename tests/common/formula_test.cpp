@@ -136,6 +136,15 @@ TEST(Program, SharesSubexpressionsAndServesManyPoints) {
   EXPECT_TRUE((values.col(2) == 7).all());
 }
 
+TEST(Formula, ASharedNodeIsWalkedOnce) {
+  Formula f = "x";
+  for (int i = 0; i < 60; ++i) f = f + f;  // 2⁶⁰ x, along as many paths.
+  EXPECT_EQ(nodes(std::vector{f, f.arguments()[0]}).size(), 61U);
+  EXPECT_EQ(derivative(f, "x").constant(), 0x1p60);
+  EXPECT_EQ(substitute(f, {{"x", 3}}).constant(), 0x3p60);
+  EXPECT_EQ(Program({f}, {"x"}).operations(), 60);
+}
+
 TEST(Formula, ALambdaHasDerivativesToTenDigits) {
   const Formula f = [](double x, double y) { return std::sin(x) * y; };
   EXPECT_NEAR(value(derivative(f, "x"), 1, 2), 2 * std::cos(1), 1e-10);

@@ -7,6 +7,7 @@
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <gtest/gtest.h>
+#include <sched.h>
 
 #include <cmath>
 
@@ -163,6 +164,17 @@ TEST(LinearAlgebra, CholeskyByPanelsGivesTheFactor) {
   EXPECT_EQ(cholesky(a).value(), Matrix(Matrix::Ones(n, n).triangularView<Eigen::Lower>()));
   a(400, 400) -= 2;
   EXPECT_FALSE(cholesky(a));
+}
+
+TEST(Threads, WorkInOrderIsDoneOnceAndLeavesEveryThreadAllItsCores) {
+  const auto cores = [] {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
+  };
+  const int all = cores();
+  std::vector<int> seen(100'000);
+  in_order(seen.size(), [&](std::size_t i) { seen[i] += cores(); }, [](std::size_t) {});
+  EXPECT_EQ(std::ranges::count(seen, all), std::ssize(seen));
 }
 
 TEST(Threads, WorkInOrderEndsAtTheFirstFailure) {
