@@ -33,8 +33,11 @@ void leave_core(int taken) {
   if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
 }
 
+/// Has each of TBB's workers do that, once.
 class Spreader : public tbb::task_scheduler_observer {
  public:
+  ~Spreader() override { observe(false); }
+
   void on_scheduler_entry(bool is_worker) override {
     thread_local bool is_new = true;
     if (is_worker && std::exchange(is_new, false)) leave_core(parent_core_);
