@@ -36,8 +36,6 @@ void leave_core(int taken) {
 /// Has each of TBB's workers do that, once.
 class Spreader : public tbb::task_scheduler_observer {
  public:
-  ~Spreader() override { observe(false); }
-
   void on_scheduler_entry(bool is_worker) override {
     thread_local bool is_new = true;
     if (is_worker && std::exchange(is_new, false)) leave_core(parent_core_);
@@ -63,8 +61,8 @@ void start_workers(const std::function<bool()>& meanwhile = nullptr) {
     });
     sched_yield();
   }
-  static Spreader spreader;
-  spreader.observe();
+  static auto* const spreader = new Spreader;  // Never destroyed: the workers outlive `main`.
+  spreader->observe();
   stand_in.request_stop();
   tbb::parallel_invoke([] {}, sched_yield);
 }
