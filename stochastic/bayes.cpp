@@ -65,6 +65,9 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   }
   drop_unasked_failures(tasks, comparison);
   summarise(posterior, comparison);
+  const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
+  comparison.unanswered =
+      std::ranges::none_of(tasks, &Task::asked) && !(trustworthy && *trustworthy);
   return comparison;
 }
 

@@ -50,6 +50,7 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
     case Op::cosh:      return d * of(Op::sinh, a);
     case Op::tanh:      return d * (1 - f * f);
     case Op::erf:       return 2 * std::numbers::inv_sqrtpi * d * of(Op::exp, -(a * a));
+    case Op::log_erfc:  return -2 * std::numbers::inv_sqrtpi * d * of(Op::exp, -(a * a) - f);
     case Op::lgamma:    return d * Formula::apply(Op::polygamma, {0, a});
     case Op::polygamma: return d * Formula::apply(Op::polygamma, {a + 1, b});
     case Op::logistic:  return d * (f * (1 - f));

@@ -26,6 +26,7 @@ enum class Op : std::uint8_t {
   sqrt, exp, log, log1p, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf, lgamma,
   logistic,                 // 1 / (1 + e⁻ˣ)
   softplus,                 // ln(1 + eˣ), without overflow
+  log_erfc,                 // ln(1 − erf x), without underflow
   polygamma,                // ψ⁽ⁿ⁾(x) of (n, x), with n constant
   external,                 // A program's own function.
 };

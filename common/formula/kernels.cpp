@@ -4,6 +4,7 @@
 #include <xsimd/xsimd.hpp>
 
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 namespace ritzkit {
@@ -98,6 +99,15 @@ T log1p_of_fraction(T x) {
   return s * (even + s2 * odd);
 }
 
+/// Where erfc is about to underflow, five terms of its asymptotic series give all digits.
+double log_erfc(double x) {
+  constexpr double asymptotic = 25;
+  if (!(x > asymptotic)) return std::log(std::erfc(x));
+  const double t = 1 / (2 * x * x);
+  const double series = 1 - t * (1 - 3 * t * (1 - 5 * t * (1 - 7 * t * (1 - 9 * t))));
+  return -x * x + std::log(series * std::numbers::inv_sqrtpi / x);
+}
+
 double polygamma(double order, double x) {
   namespace policies = boost::math::policies;
   using Quiet = policies::policy<
@@ -142,6 +152,7 @@ Kernel kernel(Op op) {
     case Op::logistic:   return vectorised([]<class T>(T a) { return T(1.0) / (T(1.0) + exp(-a)); });
     case Op::softplus:   return vectorised([]<class T>(T a) { return choose(a < T(0.0), T(0.0), a) + log1p_of_fraction(exp(-abs(a))); });
     case Op::lgamma:     return scalar([](double a) { int sign = 0; return lgamma_r(a, &sign); });
+    case Op::log_erfc:   return scalar([](double a) { return log_erfc(a); });
     case Op::polygamma:  return scalar([](double n, double a) { return polygamma(n, a); });
     case Op::constant: case Op::variable: case Op::external: break;
   }

@@ -82,6 +82,7 @@ struct Section {
 
   std::vector<Series> series;  ///< Under a sweep, each holds its rows at every value.
   Value summary;
+  bool unanswered = false;        ///< Whether a comparison was so, at any swept value.
   std::optional<double> minimum;  ///< F* or −ln Z at the first shown value, where it is known.
 
   std::vector<std::string> findings;  ///< Sentences printed under the tables.

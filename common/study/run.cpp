@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 namespace ritzkit {
@@ -162,6 +163,7 @@ void Run::solve_section(std::size_t index) {
   section.key = side.key;
   const std::scoped_lock lock(mutex_);
   section.series = std::move(results_.sections[index].series);
+  section.unanswered = results_.sections[index].unanswered;
   side.conclude(section, sweep, request_);
   results_.sections[index] = std::move(section);
 }
@@ -182,6 +184,7 @@ void Run::watch(const Series& series) {
 void Run::keep(const Comparison& comparison) {
   const std::scoped_lock lock(mutex_);
   in_hand_.clear();
+  if (comparison.unanswered) results_.sections[section_].unanswered = true;
   for (const std::string& text : comparison.notes) note(text);
   for (const Series& series : comparison.series) {
     Section& section = results_.sections[section_];
@@ -241,7 +244,7 @@ std::string Run::progress() const {
 
 bool succeeded(const Results& results) {
   return std::ranges::all_of(results.sections, [](const Section& section) {
-    return std::ranges::all_of(section.series, &Series::succeeded);
+    return !section.unanswered && std::ranges::all_of(section.series, &Series::succeeded);
   });
 }
 

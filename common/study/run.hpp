@@ -54,7 +54,7 @@ class Run {
   std::vector<Series> in_hand_;  ///< The rows of this section at this value.
 };
 
-/// Whether every method finished and every solve converged.
+/// Whether every method finished, every solve converged, and no problem was left unanswered.
 [[nodiscard]] bool succeeded(const Results& results);
 
 }  // namespace ritzkit

@@ -63,6 +63,9 @@ struct Comparison {
   std::vector<std::string> notes;  ///< What the user should know about the problem.
   Value summary;                   ///< The most trustworthy answer, where a side picks one.
 
+  /// No method was named, and none that the side chose gave a trustworthy answer. The run fails.
+  bool unanswered = false;
+
   /// The first series with this label or else this method. Throws InputError if none.
   [[nodiscard]] const Series& operator[](std::string_view name) const;
 };
