@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/side.hpp>
 
@@ -28,6 +29,10 @@ struct ProblemKind {
   std::string extension;
   std::function<std::string(const std::shared_ptr<const Source>&, std::vector<std::string>& notes)>
       translate;
+
+  /// If this kind can share a solve among the processes of a launcher such as `mpirun`: unites this
+  /// process with those that give the same `job`, and returns its rank among them.
+  std::function<Rank(std::string_view job)> join_team;
 };
 
 /// A study file, read as far as it is the same for every kind of problem: the title, the

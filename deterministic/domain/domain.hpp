@@ -38,6 +38,9 @@ struct Annulus {
 
 /// Triangles or quadrilaterals, tetrahedra or hexahedra, with nodes in Gmsh's order: the corners
 /// first, counter-clockwise, then those of a second-order cell.
+///
+/// Parts may overlap, and may have faces inside the domain. `pose` gives each face to one part, and
+/// keeps an inner face only where φ is prescribed on it.
 struct Mesh {
   struct Face {
     std::vector<int> nodes;  ///< Its corners.
@@ -46,9 +49,10 @@ struct Mesh {
 
   Points nodes;  ///< n × dimension
   std::vector<std::vector<int>> cells;
-  std::vector<Face> boundary;      ///< Every face on the boundary.
+  std::vector<Face> boundary;      ///< The faces of each part; none on the boundary is left out.
   std::vector<std::string> parts;  ///< Physical names, or else numbers; "rest" for faces in none.
   std::vector<int> part_numbers;   ///< The physical number of each part; 0 for "rest".
+  std::vector<int> periodic;       ///< The nodes that a file pairs with others.
 };
 
 using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
@@ -87,7 +91,7 @@ void check_cells(const Mesh& mesh, const Location& location);
 [[nodiscard]] Mesh triangulate(const Polygon& polygon);
 
 /// The same with the vertices added that it takes to have no angle below 20°, the polygon's own
-/// apart. Those of the polygon come first.
-[[nodiscard]] Mesh triangulate_well(const Polygon& polygon);
+/// apart. Those of the polygon come first. Throws InputError if it is too thin for that.
+[[nodiscard]] Mesh triangulate_well(const Polygon& polygon, const Location& location = {});
 
 }  // namespace ritzkit::dirichlet

@@ -11,6 +11,7 @@
 #include <CGAL/Delaunay_mesh_vertex_base_2.h>
 #include <CGAL/Delaunay_mesher_2.h>
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -58,7 +59,21 @@ Mesh to_mesh(const Delaunay& delaunay, const Polygon& polygon, const std::vector
   return mesh;
 }
 
-Mesh triangulate(const Polygon& polygon, bool well) {
+/// Cells without small angles are no longer than the polygon is wide, so a sliver needs very many.
+void refine(Mesher& mesher, const Delaunay& delaunay, const Location& location) {
+  constexpr std::size_t most_nodes = 100'000;
+  mesher.init();
+  while (mesher.step_by_step_refine_mesh()) {
+    if (delaunay.number_of_vertices() <= most_nodes) continue;
+    throw InputError(location,
+                     fmt::format("the polygon is too thin: cells of good shape would need more "
+                                 "than {} vertices. Widen its narrowest part, or mesh it with long "
+                                 "cells in Gmsh and give domain.mesh.",
+                                 most_nodes));
+  }
+}
+
+Mesh triangulate(const Polygon& polygon, bool well, const Location& location) {
   const std::vector<Edge> boundary = edges(polygon);
   const auto point = [](Complex z) { return Delaunay::Point(z.real(), z.imag()); };
   Delaunay delaunay;
@@ -75,13 +90,16 @@ Mesh triangulate(const Polygon& polygon, bool well) {
   }
   Mesher mesher(delaunay);
   mesher.set_seeds(seeds.begin(), seeds.end(), false, true);
-  if (well) mesher.refine_mesh();
+  if (well) refine(mesher, delaunay, location);
   return to_mesh(delaunay, polygon, boundary);
 }
 
 }  // namespace
 
-Mesh triangulate(const Polygon& polygon) { return triangulate(polygon, false); }
-Mesh triangulate_well(const Polygon& polygon) { return triangulate(polygon, true); }
+Mesh triangulate(const Polygon& polygon) { return triangulate(polygon, false, {}); }
+
+Mesh triangulate_well(const Polygon& polygon, const Location& location) {
+  return triangulate(polygon, true, location);
+}
 
 }  // namespace ritzkit::dirichlet

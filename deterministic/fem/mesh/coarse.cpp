@@ -178,7 +178,7 @@ CoarseMesh mesh_polygon(const Polygon& polygon, const PosedProblem& problem, con
     for (int v = 0; v < 4; ++v) vertices.row(v) << polygon.vertices[v][0], polygon.vertices[v][1];
     mesh.cells = connect(Element{2}, vertices, {0, 1, 3, 2});
   } else {
-    const Cells cells = cells_of(triangulate_well(polygon), problem.location);
+    const Cells cells = cells_of(triangulate_well(polygon, problem.location), problem.location);
     return {triangles ? cells : quadrilaterals_of(cells)};
   }
   assign_parts(mesh.cells, edges);
