@@ -59,18 +59,39 @@ Mesh to_mesh(const Delaunay& delaunay, const Polygon& polygon, const std::vector
   return mesh;
 }
 
-/// Cells without small angles are no longer than the polygon is wide, so a sliver needs very many.
-void refine(Mesher& mesher, const Delaunay& delaunay, const Location& location) {
-  constexpr std::size_t most_nodes = 100'000;
-  mesher.init();
-  while (mesher.step_by_step_refine_mesh()) {
-    if (delaunay.number_of_vertices() <= most_nodes) continue;
-    throw InputError(location,
-                     fmt::format("the polygon is too thin: cells of good shape would need more "
-                                 "than {} vertices. Widen its narrowest part, or mesh it with long "
-                                 "cells in Gmsh and give domain.mesh.",
-                                 most_nodes));
+constexpr int most_nodes = 100'000;
+
+/// Cells without small angles are no longer than the polygon is wide, so the boundary alone needs
+/// about ∫ ds / width nodes, where it is thin.
+double nodes_needed(const std::vector<Edge>& boundary) {
+  constexpr double thin = 1e-3;  // Wider parts add too few nodes to matter.
+  double count = 0;
+  for (const Edge& edge : boundary) {
+    const double length = std::abs(edge.to - edge.from);
+    const Complex inward = (edge.to - edge.from) / length * Complex(0, 1);
+    for (const double t : {0.25, 0.75}) {
+      const double width = free_path(boundary, edge.point(t), inward, thin * length);
+      if (width < thin * length) count += length / 2 / width;
+    }
   }
+  return count;
+}
+
+/// The mesher has no limit of its own, and on a sliver its arithmetic fails.
+void refine(Mesher& mesher, const Delaunay& delaunay, const std::vector<Edge>& boundary,
+            const Location& location) {
+  constexpr double overestimate = 10;  // At a sharp corner the mesher lets small angles stand.
+  if (nodes_needed(boundary) <= overestimate * most_nodes) {
+    mesher.init();
+    while (delaunay.number_of_vertices() <= most_nodes) {
+      if (!mesher.step_by_step_refine_mesh()) return;
+    }
+  }
+  throw InputError(location,
+                   fmt::format("the polygon is too thin: cells of good shape would need more than "
+                               "{} vertices. Widen its narrowest part, or mesh it with long cells "
+                               "in Gmsh and give domain.mesh.",
+                               most_nodes));
 }
 
 Mesh triangulate(const Polygon& polygon, bool well, const Location& location) {
@@ -90,7 +111,7 @@ Mesh triangulate(const Polygon& polygon, bool well, const Location& location) {
   }
   Mesher mesher(delaunay);
   mesher.set_seeds(seeds.begin(), seeds.end(), false, true);
-  if (well) refine(mesher, delaunay, location);
+  if (well) refine(mesher, delaunay, boundary, location);
   return to_mesh(delaunay, polygon, boundary);
 }
 
