@@ -82,22 +82,33 @@ Vector Stiffness::diagonal_bound() const {
   return bound;
 }
 
-Vector Stiffness::cell_matrices() const {
+Vector Stiffness::cell_matrices(const std::vector<int>& cells) const {
   const int nodes = space_->element.size();
-  Vector matrices = zero_vector(Index{nodes} * nodes * space_->cells->size());
+  Vector matrices = zero_vector(Index{nodes} * nodes * std::ssize(cells));
+  std::vector<int> places(space_->cells->size(), -1);
+  for (int place = 0; const int cell : cells) places[cell] = place++;
+  const auto wanted = [&](int cell) { return places[cell] >= 0; };
   for (const Term& term : terms_) {
     term.for_batches([&](int b, Batch batch, Workspace& w) {
+      if (std::ranges::none_of(batch, wanted)) return;
       for (int j = 0; j < nodes; ++j) {
         for (int i = 0; i < nodes; ++i) w.from[i] = i == j ? 1.0 : 0.0;
         term.multiply(b, w, Signs::dropped);
         for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-          double* column = &matrices((Index{batch[lane]} * nodes + j) * nodes);
+          if (!wanted(batch[lane])) continue;
+          double* column = &matrices((Index{places[batch[lane]]} * nodes + j) * nodes);
           for (int i = 0; i < nodes; ++i) column[i] += numbers(&w.to[i])[lane];
         }
       }
     });
   }
   return matrices;
+}
+
+std::vector<int> Stiffness::cells_of_contrast(double factor) const {
+  std::vector<int> cells;
+  for (const Term& term : terms_) term.add_cells_of_contrast(factor, cells);
+  return cells;
 }
 
 }  // namespace ritzkit::dirichlet::fem

@@ -33,8 +33,11 @@ class Stiffness {
   /// A diagonal D ≥ |K|: the sum of such bounds for the cells.
   [[nodiscard]] Vector diagonal_bound() const;
 
-  /// The matrices of |K| on the cells, one after the other.
-  [[nodiscard]] Vector cell_matrices() const;
+  /// The matrices of |K| on these cells, one after the other.
+  [[nodiscard]] Vector cell_matrices(const std::vector<int>& cells) const;
+
+  /// The cells within which k varies by more than this factor.
+  [[nodiscard]] std::vector<int> cells_of_contrast(double factor) const;
 
  private:
   std::shared_ptr<const Space> space_;

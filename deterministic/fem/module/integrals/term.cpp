@@ -87,6 +87,21 @@ void Term::store_metric(const Samples& samples, int batch) {
   }
 }
 
+void Term::add_cells_of_contrast(double factor, std::vector<int>& cells) const {
+  if (conductivity_.step == 0) return;
+  for (int b = 0; b < integral_.batches.size(); ++b) {
+    Lanes least = *conductivity_.at(b), most = least;
+    for (int q = 1; q < basis().points(); ++q) {
+      least = min(least, *conductivity_.at(b, q));
+      most = max(most, *conductivity_.at(b, q));
+    }
+    for (int lane = 0; const int cell : integral_.batches[b]) {
+      if (most.get(lane) > factor * least.get(lane)) cells.push_back(cell);
+      ++lane;
+    }
+  }
+}
+
 Lanes Term::mass(int batch, int q, Signs signs) const {
   const Lanes& m = *mass_.at(batch, q);
   return (signs == Signs::kept ? m : abs(m)) * integral_.weights(q);
@@ -173,8 +188,10 @@ Buffer Term::diagonal(int batch, Workspace& w) const {
 Buffer Term::diagonal_bound(int batch, Workspace& w) const {
   constexpr double margin = 1.04;  // For what the steps have not yet found.
   const int nodes = basis().nodes();
-  const int steps = std::min({nodes, most_lanczos_steps,
-                              2 + static_cast<int>(std::bit_width(unsigned(nodes * nodes)) / 2)});
+  // On a simplex the start can all but miss the top eigenvector, which then shows in the last step.
+  const int few = 2 + static_cast<int>(std::bit_width(unsigned(nodes * nodes)) / 2);
+  const int steps =
+      std::min({nodes, most_lanczos_steps, integral_.cells.shape.simplex ? nodes : few});
   Buffer bound = diagonal(batch, w), work(3 * nodes);
   Lanes *scale = work.data(), *now = scale + nodes, *before = now + nodes, squares = 0;
   for (std::minstd_rand random; Lanes & entry : std::span(now, nodes)) {

@@ -43,6 +43,9 @@ class Term {
   /// times the largest eigenvalue against it.
   [[nodiscard]] Buffer diagonal_bound(int batch, Workspace& w) const;
 
+  /// Appends the cells within which k varies by more than this factor.
+  void add_cells_of_contrast(double factor, std::vector<int>& cells) const;
+
  private:
   /// Some numbers for each point of each batch, or for each batch if its points all have the same.
   struct Field {

@@ -1,46 +1,11 @@
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/solver/aggregation.hpp>
+#include <ritzkit/deterministic/fem/module/solver/assemble.hpp>
 #include <ritzkit/deterministic/fem/module/solver/interpolation.hpp>
 #include <ritzkit/deterministic/fem/module/solver/multigrid.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
-
-/// |K| among the free nodes, from this rank's cells.
-Sparse assemble(const Stiffness& stiffness) {
-  const Space& space = *stiffness.space();
-  const std::vector<int>& indices = space.nodes.indices;
-  const unsigned nodes = space.element.size();
-  std::vector<char> fixed(space.size());
-  for (const int node : space.fixed) fixed[node] = true;
-
-  const Vector cells = stiffness.cell_matrices();
-  const Occurrences in_cells(indices, space.size());
-  Sparse matrix(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
-    for (std::size_t k = in_cells.starts[i]; !fixed[i] && k < in_cells.starts[i + 1]; ++k) {
-      const std::size_t place = in_cells.places[k], local = in_cells.places[k] % nodes;
-      const double* entries = cells.data() + place * nodes;
-      for (unsigned j = 0; j < nodes; ++j) {
-        const int column = indices[place - local + j];
-        const bool vanishes = std::abs(entries[j]) < 1e-14 * entries[local];  // By symmetry.
-        if (!fixed[column] && !vanishes) sum.add(column, entries[j]);
-      }
-    }
-  });
-  if (space.ties.empty()) return matrix;
-
-  std::vector<int> hanging;
-  for (const Tie& tie : space.ties) hanging.push_back(tie.hanging);
-  const Occurrences in_ties(hanging, space.size());
-  const Sparse distribute(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
-    if (in_ties.starts[i] == in_ties.starts[i + 1]) sum.add(i, 1);
-    for (std::size_t k = in_ties.starts[i]; k < in_ties.starts[i + 1]; ++k) {
-      const Tie& tie = space.ties[in_ties.places[k]];
-      if (!fixed[tie.master]) sum.add(tie.master, tie.weight);
-    }
-  });
-  return distribute.transposed() * (matrix * distribute);
-}
 
 /// The elements of degree 1 between the same nodes. Their matrix is like K on every scale, and
 /// aggregation finds the direction in which stretched cells are coupled. Lumping keeps it sparse.
@@ -51,8 +16,8 @@ std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const S
                                                 linear->element, space.element.pieces()));
   linear->nodes.indices = linear->cells->indices;
   const Regions regions(problem, linear->cells, space.ranks);
-  return algebraic_levels(
-      assemble(Stiffness(problem, regions, linear, Stiffness::Cubature::lumped)), linear);
+  const Stiffness lumped(problem, regions, linear, Stiffness::Cubature::lumped);
+  return algebraic_levels(assemble(lumped, linear->cells->all()), linear);
 }
 
 }  // namespace
@@ -77,7 +42,7 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
                                  std::shared_ptr<const Stiffness> stiffness) {
   const std::shared_ptr<const Space> space = stiffness->space();
   const int degree = space->element.degree;
-  if (degree == 1) return algebraic_levels(assemble(*stiffness), space);
+  if (degree == 1) return algebraic_levels(assemble(*stiffness, space->cells->all()), space);
 
   std::unique_ptr<Level> level = smoother(std::move(stiffness));
   if (meshed.stretched() && !space->element.simplex) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/system.hpp>
-#include <ritzkit/deterministic/fem/module/solver/multigrid.hpp>
+#include <ritzkit/deterministic/fem/module/solver/preconditioner.hpp>
 
 #include <stop_token>
 
@@ -34,16 +34,28 @@ class FemSystem : public StationaritySystem {
   [[nodiscard]] double round_off(const Vector& coefficients) const;
 
  private:
-  /// Solves K x = r until the energy of the error is `fraction` of what it was, or no more than
-  /// the round-off in `start` + x.
-  [[nodiscard]] Step conjugate_gradients(Vector r, double fraction, const Vector& start) const;
+  /// Conjugate gradients on their way to the step x from `start`.
+  struct Iterate {
+    const Vector& start;
+    Vector x, residual;
+    int iterations = 0;
+  };
+  enum class Outcome { converged, broke_down, slow };
+
+  /// Solves K x = r until the energy of the error is `fraction` of what it was, or the error is no
+  /// more than the round-off in `start` + x. Strengthens the preconditioner if it has to.
+  [[nodiscard]] Step solve_for(Vector r, double fraction, const Vector& start) const;
+  [[nodiscard]] Outcome conjugate_gradients(Iterate& iterate, double fraction, int most) const;
+
+  /// Whether the error, of which z is the estimate, is at round-off in every node.
+  [[nodiscard]] bool settled(const Iterate& iterate, const Vector& z) const;
   void require_minimum() const;
 
   const PosedProblem& problem_;
   Aim aim_;
   std::stop_token stop_;
   std::shared_ptr<const Stiffness> stiffness_;
-  std::unique_ptr<Level> preconditioner_;
+  std::unique_ptr<Preconditioner> preconditioner_;
   Vector load_;
 };
 

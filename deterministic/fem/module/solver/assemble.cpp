@@ -1,0 +1,66 @@
+#include <ritzkit/deterministic/fem/module/solver/assemble.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
+  const Space& space = *stiffness.space();
+  const unsigned nodes = space.element.size();
+  std::vector<int> indices;
+  indices.reserve(cells.size() * nodes);
+  for (const std::size_t cell : cells) {
+    std::copy_n(&space.nodes.indices[cell * nodes], nodes, std::back_inserter(indices));
+  }
+  std::vector<char> fixed(space.size());
+  for (const int node : space.fixed) fixed[node] = true;
+
+  constexpr double negligible = 1e-14;  // An entry that symmetry makes zero, but for round-off.
+  const Vector matrices = stiffness.cell_matrices(cells);
+  const Occurrences in_cells(indices, space.size());
+  Sparse matrix(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
+    for (std::size_t k = in_cells.starts[i]; !fixed[i] && k < in_cells.starts[i + 1]; ++k) {
+      const std::size_t place = in_cells.places[k], local = in_cells.places[k] % nodes;
+      const double* entries = matrices.data() + place * nodes;
+      for (unsigned j = 0; j < nodes; ++j) {
+        const int column = indices[place - local + j];
+        const double lesser = std::min(entries[local], matrices((place - local + j) * nodes + j));
+        const bool vanishes = std::abs(entries[j]) < negligible * lesser;
+        if (!fixed[column] && !vanishes) sum.add(column, entries[j]);
+      }
+    }
+  });
+  if (space.ties.empty()) return matrix;
+
+  std::vector<int> hanging;
+  for (const Tie& tie : space.ties) hanging.push_back(tie.hanging);
+  const Occurrences in_ties(hanging, space.size());
+  const Sparse distribute(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
+    if (in_ties.starts[i] == in_ties.starts[i + 1]) sum.add(i, 1);
+    for (std::size_t k = in_ties.starts[i]; k < in_ties.starts[i + 1]; ++k) {
+      const Tie& tie = space.ties[in_ties.places[k]];
+      if (!fixed[tie.master]) sum.add(tie.master, tie.weight);
+    }
+  });
+  return distribute.transposed() * (matrix * distribute);
+}
+
+Sparse sum_over(const Ranks& ranks, Sparse term) {
+  if (ranks.count == 1) return term;
+  std::vector<int> rows, columns;
+  std::vector<double> values;
+  for (int i = 0; i < term.rows(); ++i) {
+    const Sparse::Row row = term[i];
+    rows.insert(rows.end(), row.size, i);
+    columns.insert(columns.end(), row.columns, row.columns + row.size);
+    values.insert(values.end(), row.values, row.values + row.size);
+  }
+  const Occurrences in_row(ranks.collect(std::move(rows), Ranks::To::all), term.rows());
+  columns = ranks.collect(std::move(columns), Ranks::To::all);
+  values = ranks.collect(std::move(values), Ranks::To::all);
+  return {term.rows(), term.rows(), [&](int i, Sparse::Sum& sum) {
+            for (std::size_t k = in_row.starts[i]; k < in_row.starts[i + 1]; ++k) {
+              sum.add(columns[in_row.places[k]], values[in_row.places[k]]);
+            }
+          }};
+}
+
+}  // namespace ritzkit::dirichlet::fem

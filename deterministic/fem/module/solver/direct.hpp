@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
+#include <ritzkit/deterministic/fem/module/solver/level.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// Solves with |K| among the nodes of some cells, the others being held at zero, by a sparse
+/// Cholesky factorisation of which every rank has the whole. The map is empty if no rank gives a
+/// cell, or if the factors would take too long.
+[[nodiscard]] Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells);
+
+}  // namespace ritzkit::dirichlet::fem
