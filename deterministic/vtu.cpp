@@ -1,10 +1,12 @@
 #include <ritzkit/common/files.hpp>
 #include <ritzkit/deterministic/vtu.hpp>
 
+#include <Eigen/LU>
 #include <fmt/core.h>
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -35,6 +37,37 @@ class Arrays {
   std::string bytes;
 };
 
+/// The determinant of a cell's Jacobian at its centre, but for a positive factor.
+double signed_volume(const Vtu& grid, std::span<const int> cell) {
+  const int d = static_cast<int>(grid.nodes.cols());
+  Eigen::Matrix3d edges = Eigen::Matrix3d::Identity();
+  edges.topLeftCorner(d, d).setZero();
+  for (int axis = 0; axis < d; ++axis) {
+    const auto add_edge = [&](int from, int to) {
+      for (int i = 0; i < d; ++i) edges(i, axis) += grid.nodes(to, i) - grid.nodes(from, i);
+    };
+    if (grid.simplices) {
+      add_edge(cell[0], cell[axis + 1]);
+      continue;
+    }
+    const std::size_t step = std::size_t{1} << axis;
+    for (std::size_t corner = 0; corner < cell.size(); ++corner) {
+      if ((corner & step) == 0) add_edge(cell[corner], cell[corner + step]);
+    }
+  }
+  return edges.determinant();
+}
+
+/// VTK's volumes have a sign, so a cell that is inside out is mirrored along its first axis.
+void turn_right_side_out(Vtu& grid, std::size_t corners) {
+  for (std::size_t first = 0; first < grid.corners.size(); first += corners) {
+    const std::span<int> cell(&grid.corners[first], corners);
+    if (signed_volume(grid, cell) >= 0) continue;
+    const std::size_t swapped = grid.simplices ? 2 : corners;
+    for (std::size_t i = 0; i < swapped; i += 2) std::swap(cell[i], cell[i + 1]);
+  }
+}
+
 }  // namespace
 
 void write(Vtu grid, const std::filesystem::path& file) {
@@ -44,6 +77,7 @@ void write(Vtu grid, const std::filesystem::path& file) {
   const std::uint8_t type = d == 1   ? line
                             : d == 2 ? (grid.simplices ? triangle : quadrilateral)
                                      : (grid.simplices ? tetrahedron : hexahedron);
+  turn_right_side_out(grid, each);
   for (std::size_t i = 0; !grid.simplices && d > 1 && i < grid.corners.size(); i += 4) {
     std::swap(grid.corners[i + 2], grid.corners[i + 3]);  // VTK goes round each square.
   }
