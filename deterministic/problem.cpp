@@ -1,6 +1,7 @@
 #include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/mesh/parts.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
 #include <fmt/core.h>
@@ -31,9 +32,9 @@ std::size_t part_index(const Problem& problem, const Domain& domain, const std::
       fmt::format("the boundary has no part \"{}\".{}", name, suggestion(name, names)));
 }
 
-std::vector<Condition> conditions(const Problem& problem, const Domain& domain) {
-  const std::vector<std::string> names = parts(domain);
-  std::vector<std::optional<Condition>> given(names.size());
+std::vector<Condition> conditions(const Problem& problem, Domain& domain,
+                                  std::vector<std::string>& notes) {
+  std::vector<std::optional<Condition>> given(parts(domain).size());
   std::optional<Condition> rest;
   if (problem.boundary.empty()) rest = Condition{};
   if (problem.manufactured) rest = Condition{*problem.exact};
@@ -54,6 +55,10 @@ std::vector<Condition> conditions(const Problem& problem, const Domain& domain) 
     }
     slot = condition;
   }
+  if (auto* mesh = std::get_if<Mesh>(&domain)) {
+    fem::settle_parts(*mesh, given, rest, place(problem, "boundary"), notes);
+  }
+  const std::vector<std::string> names = parts(domain);
   std::vector<Condition> all;
   std::string missing;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -186,7 +191,7 @@ PosedProblem pose(const Problem& problem) {
   posed.exact = problem.exact;
   posed.location = problem.location;
   if (problem.manufactured && !problem.source) posed.source = apply_operator(posed, *posed.exact);
-  posed.conditions = conditions(problem, posed.domain);
+  posed.conditions = conditions(problem, posed.domain, posed.notes);
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);

@@ -148,6 +148,9 @@ void check_cells(const Mesh& mesh, const Location& location) {
       throw InputError(location, "a boundary face of the mesh does not name its corners.");
     }
   }
+  if (std::ranges::any_of(mesh.periodic, missing)) {
+    throw InputError(location, "a periodic node of the mesh is not among its nodes.");
+  }
   if (!mesh.nodes.allFinite()) {
     throw InputError(location, "a node of the mesh has a coordinate that is not a number.");
   }

@@ -103,11 +103,15 @@ std::vector<int> corners_on(const Element& shape, int side) {
   return nodes;
 }
 
+std::vector<std::vector<int>> corners_by_side(const Element& shape) {
+  std::vector<std::vector<int>> sides(shape.sides());
+  for (int side = 0; side < shape.sides(); ++side) sides[side] = corners_on(shape, side);
+  return sides;
+}
+
 /// The faces that belong to one cell alone.
 void find_boundary(Cells& cells, const Location& location) {
-  std::vector<std::vector<int>> sides;
-  for (int side = 0; side < cells.shape.sides(); ++side)
-    sides.push_back(corners_on(cells.shape, side));
+  const std::vector<std::vector<int>> sides = corners_by_side(cells.shape);
   VertexSets sets(cells.vertices.rows());
   std::vector<Face> faces;
   constexpr int shared = -1;
@@ -169,6 +173,24 @@ std::vector<int> corners_of(const Cells& cells, const Face& face) {
   return corners;
 }
 
+std::vector<std::vector<Face>> sides_at(const Cells& cells,
+                                        const std::vector<VertexSets::Set>& faces) {
+  VertexSets sets(cells.vertices.rows());
+  for (const VertexSets::Set& face : faces) std::ignore = sets.number(face);
+  std::vector<std::vector<Face>> distinct(sets.size());
+  const std::vector<std::vector<int>> sides = corners_by_side(cells.shape);
+  for (int c = 0, size = cells.size(); c < size; ++c) {
+    for (int side = 0; side < std::ssize(sides); ++side) {
+      const int face = sets.number(sets.of(cells[c], sides[side]));
+      if (face < std::ssize(distinct)) distinct[face].push_back({c, side});
+    }
+  }
+  std::vector<std::vector<Face>> found;
+  found.reserve(faces.size());
+  for (const VertexSets::Set& face : faces) found.push_back(distinct[sets.number(face)]);
+  return found;
+}
+
 void drop_unused_vertices(Cells& cells) {
   std::vector<int> renamed(cells.vertices.rows(), -1), kept;
   for (int& vertex : cells.indices) {
@@ -215,16 +237,24 @@ void turn_cubes(Cells& cells, std::span<const unsigned> corners) {
   }
 }
 
-std::vector<int> components(const Cells& cells) {
-  std::vector<int> leader = cells.all(), first_user(cells.vertices.rows(), -1);
+std::vector<int> components(const Cells& cells, Joint joint) {
+  std::vector<std::vector<int>> joints;
+  if (joint == Joint::face) {
+    joints = corners_by_side(cells.shape);
+  } else {
+    for (const int corner : cells.shape.corners()) joints.push_back({corner});
+  }
+  VertexSets sets(cells.vertices.rows());
+  std::vector<int> leader = cells.all(), first_user;
   const auto find = [&](int c) {
     while (leader[c] != c) c = leader[c] = leader[leader[c]];
     return c;
   };
   for (int c = 0; c < std::ssize(leader); ++c) {
-    for (const int v : cells[c]) {
-      if (first_user[v] < 0) first_user[v] = c;
-      const int a = find(first_user[v]), b = find(c);
+    for (const std::vector<int>& corners : joints) {
+      const int shared = sets.number(sets.of(cells[c], corners));
+      if (shared == std::ssize(first_user)) first_user.push_back(c);
+      const int a = find(first_user[shared]), b = find(c);
       leader[std::max(a, b)] = std::min(a, b);
     }
   }

@@ -21,6 +21,11 @@ namespace ritzkit::dirichlet::fem {
 /// The vertices at the corners of a face.
 [[nodiscard]] std::vector<int> corners_of(const Cells& cells, const Face& face);
 
+/// For each of some faces, given by their corners, the sides of cells that it is: one on the
+/// boundary, two inside the mesh, and none if the cells do not follow it.
+[[nodiscard]] std::vector<std::vector<Face>> sides_at(const Cells& cells,
+                                                      const std::vector<VertexSets::Set>& faces);
+
 /// Numbers the vertices as the cells first use them, and drops those that none uses.
 void drop_unused_vertices(Cells& cells);
 
@@ -30,7 +35,9 @@ void drop_unused_vertices(Cells& cells);
 /// Turns each square or cube about itself until its corners come in the order given.
 void turn_cubes(Cells& cells, std::span<const unsigned> corners);
 
-/// For each cell, the least cell that it is joined to through vertices.
-[[nodiscard]] std::vector<int> components(const Cells& cells);
+enum class Joint { vertex, face };
+
+/// For each cell, the least cell that a chain of such joints leads to.
+[[nodiscard]] std::vector<int> components(const Cells& cells, Joint joint = Joint::vertex);
 
 }  // namespace ritzkit::dirichlet::fem

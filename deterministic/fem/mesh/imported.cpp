@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
@@ -65,20 +66,15 @@ void straighten(Element& shape, const Points& vertices, std::vector<int>& indice
 }
 
 void assign_parts(const Mesh& mesh, Cells& cells) {
-  VertexSets sets(cells.vertices.rows());
-  const auto number = [&](const std::vector<int>& corners) {
-    VertexSets::Set set{-1, -1, -1, -1};
-    std::ranges::copy(corners, set.begin());
-    return sets.number(set);
-  };
-  std::vector<int> parts;
-  for (const Mesh::Face& face : mesh.boundary) {
-    if (number(face.nodes) == std::ssize(parts)) parts.push_back(face.part);
+  std::map<std::pair<int, int>, int> parts;  // By cell and side.
+  for (const Face& face : cells.boundary) parts[{face.cell, face.side}] = face.part;
+  for (int i = 0; const std::vector<Face>& sides : sides_at(cells, listed_faces(mesh))) {
+    for (const Face& face : sides) parts[{face.cell, face.side}] = mesh.boundary[i].part;
+    ++i;
   }
-  for (Face& face : cells.boundary) {
-    const int listed = number(corners_of(cells, face));
-    face.part = listed < std::ssize(parts) ? parts[listed] : -1;
-  }
+  cells.boundary.clear();
+  for (const auto& [place, part] : parts)
+    cells.boundary.push_back({place.first, place.second, part});
 }
 
 }  // namespace
@@ -102,7 +98,7 @@ Element shape_of(const Mesh& mesh, const Location& location) {
                                count, dimension));
 }
 
-Cells cells_of(const Mesh& mesh, const Location& location) {
+Cells bare_cells(const Mesh& mesh, const Location& location) {
   Element shape = shape_of(mesh, location);
   check_cells(mesh, location);
 
@@ -124,6 +120,24 @@ Cells cells_of(const Mesh& mesh, const Location& location) {
   if (shape.degree == 2) straighten(shape, vertices, indices);
 
   Cells cells = connect(shape, std::move(vertices), std::move(indices), location);
+  for (Face& face : cells.boundary) face.part = -1;
+  return cells;
+}
+
+std::vector<VertexSets::Set> listed_faces(const Mesh& mesh) {
+  std::vector<VertexSets::Set> faces(mesh.boundary.size(), {-1, -1, -1, -1});
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    std::ranges::copy(mesh.boundary[i].nodes, faces[i].begin());
+  }
+  return faces;
+}
+
+Points centre_of(const Mesh& mesh, const Mesh::Face& face) {
+  return mesh.nodes(face.nodes, Eigen::all).colwise().mean();
+}
+
+Cells cells_of(const Mesh& mesh, const Location& location) {
+  Cells cells = bare_cells(mesh, location);
   assign_parts(mesh, cells);
   drop_unused_vertices(cells);
   return cells;

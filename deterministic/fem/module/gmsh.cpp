@@ -1,10 +1,14 @@
+#include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
+#include <ritzkit/deterministic/fem/module/contacts.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
+#include <ritzkit/deterministic/fem/module/results/locator.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace ritzkit::dirichlet::fem {
@@ -108,17 +112,67 @@ Mesh cells_and_faces(const GmshFile& file) {
     std::ranges::move(elements, std::back_inserter(cells ? mesh.cells : groups[block.group]));
   }
   if (dimension == 2 && mesh.cells[0].size() != mesh.cells.back().size()) cut_quadrilaterals(mesh);
-
-  // A face in several groups goes to the smallest, which is the most specific.
-  std::multimap<std::size_t, int> by_size;
-  for (const auto& [group, faces] : groups) by_size.emplace(faces.size(), group);
-  for (const auto& [size, group] : by_size) {
-    for (std::vector<int>& face : groups[group]) mesh.boundary.push_back({std::move(face), group});
+  for (auto& [group, faces] : groups) {
+    for (std::vector<int>& face : faces) mesh.boundary.push_back({std::move(face), group});
+  }
+  for (const std::vector<int>& node : rows(file.periodic, 1, 1)) {
+    if (node[0] >= 0) mesh.periodic.push_back(node[0]);
   }
   return mesh;
 }
 
-/// Turns the physical numbers on the faces into parts. Groups inside the domain make none.
+/// The faces of the groups, but for those that lie outside the cells, as around a region that was
+/// not saved.
+std::vector<Mesh::Face> faces_within(const Cells& cells, const Mesh& mesh) {
+  const std::vector<std::vector<Face>> sides = sides_at(cells, listed_faces(mesh));
+  const Locator locator(cells);
+  std::vector<Mesh::Face> faces;
+  for (int i = 0; const Mesh::Face& face : mesh.boundary) {
+    if (!sides[i++].empty() || locator(centre_of(mesh, face)).cells[0] >= 0) faces.push_back(face);
+  }
+  return faces;
+}
+
+void drop_unused_nodes(Mesh& mesh) {
+  std::vector<int> renamed(mesh.nodes.rows(), -1), kept;
+  const auto rename = [&](std::vector<int>& nodes) {
+    for (int& node : nodes) {
+      if (renamed[node] < 0) {
+        renamed[node] = static_cast<int>(kept.size());
+        kept.push_back(node);
+      }
+      node = renamed[node];
+    }
+  };
+  for (std::vector<int>& cell : mesh.cells) rename(cell);
+  for (Mesh::Face& face : mesh.boundary) rename(face.nodes);
+  std::erase_if(mesh.periodic, [&](int node) { return renamed[node] < 0; });
+  rename(mesh.periodic);
+  mesh.nodes = Points(mesh.nodes(kept, Eigen::all));
+}
+
+/// The mesh with its cells in order, and with the boundary faces that are in no group as group −1.
+Mesh tidied(const Mesh& raw) {
+  Cells cells = bare_cells(raw, {});
+  const std::vector<Mesh::Face> grouped = faces_within(cells, raw);
+  std::set<std::pair<int, int>> in_groups;  // By cell and side.
+  for (const std::vector<Face>& sides : sides_at(cells, listed_faces(raw))) {
+    if (sides.size() == 1) in_groups.insert({sides[0].cell, sides[0].side});
+  }
+  const auto in_group = [&](const Face& face) {
+    return in_groups.contains({face.cell, face.side});
+  };
+  require_shared_nodes(cells, in_group, {});
+  std::erase_if(cells.boundary, in_group);
+
+  Mesh mesh = mesh_of(cells);
+  mesh.boundary.insert(mesh.boundary.begin(), grouped.begin(), grouped.end());
+  mesh.periodic = raw.periodic;
+  drop_unused_nodes(mesh);
+  return mesh;
+}
+
+/// Turns the physical numbers on the faces into parts.
 void name_parts(const GmshFile& file, Mesh& mesh) {
   std::map<int, std::string> names;
   for (std::size_t b = 0; b < file.blocks.size(); ++b) names[file.blocks[b].group] = file.names[b];
@@ -142,7 +196,7 @@ void name_parts(const GmshFile& file, Mesh& mesh) {
 Mesh read_gmsh(const std::filesystem::path& file, const Location& named_at) {
   const GmshFile contents = read_gmsh_file(file, named_at);
   try {
-    Mesh mesh = mesh_of(cells_of(cells_and_faces(contents), {}));
+    Mesh mesh = tidied(cells_and_faces(contents));
     name_parts(contents, mesh);
     return mesh;
   } catch (const InputError& error) {

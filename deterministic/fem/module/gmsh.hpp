@@ -20,12 +20,15 @@ struct GmshFile {
   std::vector<Block> blocks;
   std::vector<std::vector<std::size_t>> elements;  ///< The node tags of each block.
   std::vector<std::string> names;                  ///< Of each block's group.
+  std::vector<std::size_t> periodic;  ///< The tags of the nodes that are paired with others.
+  std::string fault;  ///< Why the lists are not the mesh that was meant, if they are not.
 };
 
 /// Reads a file with Gmsh's library. Throws InputError.
 [[nodiscard]] GmshFile read_gmsh_file(const std::filesystem::path& file, const Location& named_at);
 
-/// Checks the mesh in a Gmsh file and sorts its boundary into parts. Throws InputError.
+/// Checks the mesh in a Gmsh file and makes its physical groups of faces into parts. Throws
+/// InputError.
 [[nodiscard]] Mesh read_gmsh(const std::filesystem::path& file, const Location& named_at);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -1,5 +1,7 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/mesh/imported.hpp>
 #include <ritzkit/deterministic/fem/module.hpp>
+#include <ritzkit/deterministic/fem/module/contacts.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 
@@ -16,6 +18,10 @@ std::vector<Series> climb_all(const Job& job) {
 
 std::vector<Series> fit_all(const PosedProblem& problem, const Fem& method, const Plan& plan,
                             const Monitor& monitor) {
+  if (const auto* mesh = std::get_if<Mesh>(&problem.domain)) {  // A program may have made it.
+    const auto any_face = [](const Face&) { return true; };
+    require_shared_nodes(bare_cells(*mesh, problem.location), any_face, problem.location);
+  }
   if (plan.ranks == 1) {
     if (process_rank().index > 0) return {};
     return climb_all({problem, method, plan, monitor});

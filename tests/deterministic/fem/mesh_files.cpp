@@ -43,10 +43,10 @@ double volume(const Mesh& mesh, const Fem& method = {.refine = {1}}) {
   return last_row(solved_by(mesh, "x"), method).functional.value();
 }
 
-TEST(MeshFile, PartsAreThePhysicalGroupsOnTheBoundary) {
+TEST(MeshFile, PartsAreThePhysicalGroupsOfFaces) {
   const Mesh mesh = read(bar({"3 9 1 2 5 4", "3 9 2 3 6 5"}));
-  EXPECT_THAT(mesh.parts, testing::ElementsAre("left", "2", "rest"));
-  EXPECT_THAT(mesh.part_numbers, testing::ElementsAre(1, 2, 0));
+  EXPECT_THAT(mesh.parts, testing::ElementsAre("left", "2", "3", "rest"));
+  EXPECT_THAT(mesh.part_numbers, testing::ElementsAre(1, 2, 3, 0));
   const Problem problem{.domain = mesh,
                         .boundary = {{"left", {0}}, {"2", {1}}, {"rest", {0, true}}}};
   EXPECT_NEAR(at(last_row(problem, {.refine = {2}}), {1.3, 0.4})(0), 0.65, 1e-12);
@@ -131,13 +131,112 @@ TEST(MeshFile, APieceWithOnlyFluxesIsRefused) {
   EXPECT_THAT([&] { std::ignore = fit(pose(problem), Fem{}); }, refused("separate pieces"));
 }
 
+TEST(MeshFile, AConditionThatCannotHoldOnAllItsFacesIsRefused) {
+  const Mesh mesh = read(bar({"1 4 1 6", "1 5 1 4", "3 9 1 2 5 4", "3 9 2 3 6 5"}));
+  const auto with = [&](const std::string& part, const Condition& condition) {
+    return [=] {
+      std::ignore =
+          pose({.domain = mesh, .boundary = {{part, condition}, {"left", {0}}, {"rest", {0}}}});
+    };
+  };
+  EXPECT_THAT(with("3", {0, true}), refused("inside the domain"));
+  EXPECT_THAT(with("4", {1}), refused("no side of a cell"));
+  EXPECT_THAT(with("5", {1}), refused("share faces"));
+  EXPECT_NO_THROW(with("5", {0})());
+}
+
+// Group 7 is the whole boundary.
+TEST(MeshFile, AGroupHoldsOnAllItsFacesUnlessASmallerOneIsNamed) {
+  const Mesh mesh = read(bar({"1 7 1 2", "1 7 2 3", "1 7 3 6", "1 7 6 5", "1 7 5 4", "1 7 4 1",
+                              "3 9 1 2 5 4", "3 9 2 3 6 5"}));
+  Problem problem{.domain = mesh, .source = 1, .boundary = {{"7", {0}}}};
+  EXPECT_NEAR(at(last_row(problem, {.refine = {1}}), {0, 0.5})(0), 0, 1e-14);
+  problem.boundary["rest"] = {0, true};
+  EXPECT_NEAR(at(last_row(problem, {.refine = {1}}), {0, 0.5})(0), 0, 1e-14);
+  problem.boundary["left"] = {"y * (1 - y)"};
+  EXPECT_NEAR(at(last_row(problem, {.refine = {1}}), {0, 0.5})(0), 0.25, 1e-14);
+  EXPECT_THAT(pose(problem).notes, testing::Contains(HasSubstr("the smaller, \"left\"")));
+}
+
+TEST(MeshFile, PiecesThatTouchWithoutSharingNodesAreRefused) {
+  const auto beside_square = [](Lines nodes) {
+    nodes.insert(nodes.begin(), {"0 0 0", "1 0 0", "1 1 0", "0 1 0"});
+    return [=] { std::ignore = read(msh(nodes, {"3 9 1 2 3 4", "3 9 5 6 7 8"})); };
+  };
+  EXPECT_THAT(beside_square({"1 0 0", "2 0 0", "2 1 0", "1 1 0"}), refused("touch"));
+  EXPECT_THAT(beside_square({"1 .6 0", "2 .6 0", "2 .8 0", "1 .8 0"}), refused("touch"));
+  EXPECT_THAT(beside_square({".2 .2 0", ".4 .2 0", ".4 .4 0", ".2 .4 0"}), refused("overlap"));
+  EXPECT_NO_THROW(beside_square({"1.001 0 0", "2 0 0", "2 1 0", "1.001 1 0"})());
+
+  const Lines stacked{"0 0 0", "1 0 0", "0 1 0", "0 0 1", "0 0 0", "1 0 0", "0 1 0", "0 0 -1"};
+  EXPECT_THAT([&] { std::ignore = read(msh(stacked, {"4 9 1 2 3 4", "4 9 5 6 7 8"}, 3)); },
+              refused("touch"));
+}
+
+// Four triangles about the origin, with two nodes at (1, 0).
+TEST(MeshFile, ASlitMustBeInAGroup) {
+  const Lines nodes{"0 0 0", "1 0 0", "0 1 0", "-1 0 0", "0 -1 0", "1 0 0"};
+  Lines elements{"2 9 1 2 3", "2 9 1 3 4", "2 9 1 4 5", "2 9 1 5 6"};
+  EXPECT_THAT([&] { std::ignore = read(msh(nodes, elements)); }, refused("slit"));
+  elements.emplace_back("1 1 1 2");
+  EXPECT_NEAR(volume(read(msh(nodes, elements))), 2, 1e-12);
+}
+
+/// Gmsh wrote these: the unit square or cube, with group 1 at y = ½ and y = 1, group 2 at y = 0 and
+/// group 3 at the sides. The cells are in a group 1 too.
+Problem capacitor(const std::string& file) {
+  return {
+      .domain = read_mesh(RITZKIT_SOURCE_DIR "/tests/deterministic/fem/meshes/" + file + ".msh"),
+      .boundary = {{"1", {0}}, {"2", {1}}, {"3", {0, true}}}};
+}
+
+// φ falls from 1 to 0 over a length of ½, so F = 2² · ½.
+TEST(MeshFile, AnInnerElectrodeHoldsInEveryFormatAndShape) {
+  for (const char* file :
+       {"format_1", "format_3", "format_40", "comments_binary", "partitions_22",
+        "partitions_22_renumbered", "partitions_41", "quadrilaterals", "tetrahedra", "hexahedra"}) {
+    for (const Row& row : rows(capacitor(file), {.refine = {0, 2}})) {
+      EXPECT_NEAR(row.functional.value(), 2, 1e-11) << file;
+    }
+  }
+}
+
+// The electrode shields the upper half from a source below it, across hanging nodes too.
+TEST(MeshFile, AnInnerElectrodeHoldsUnderAdaptivity) {
+  for (const char* file : {"quadrilaterals", "hexahedra"}) {
+    Problem problem = capacitor(file);
+    problem.source = "if(y < 0.5, 50 * exp(-30 * ((x - 0.3)^2 + (y - 0.45)^2)), 0)";
+    const std::vector<Row> cycles = rows(problem, {.adapt = 2e-2});
+    std::vector<double> above(dimension(problem.domain), 0.3);
+    above[1] = 0.52;
+    EXPECT_GT(cycles.size(), 1U) << file;
+    EXPECT_NEAR(at(cycles.back(), above)(0), 0, 1e-12) << file;
+  }
+}
+
+TEST(MeshFile, PartitionsThatAreMissingOrUnmarkedAreRefused) {
+  EXPECT_THAT([] { capacitor("one_partition"); }, refused("lacks partition 2"));
+  EXPECT_THAT([] { capacitor("partitions_3"); }, refused("format 4.1"));
+}
+
+TEST(MeshFile, PeriodicFacesNeedAConditionByName) {
+  for (const char* file : {"periodic_22", "periodic_41"}) {
+    Problem problem = capacitor(file);
+    EXPECT_THAT(pose(problem).notes, testing::Contains(HasSubstr("periodic"))) << file;
+    problem.boundary["rest"] = problem.boundary.extract("3").mapped();
+    EXPECT_THAT([&] { std::ignore = pose(problem); }, refused("periodic")) << file;
+  }
+}
+
 TEST(MeshFile, NeitherItNorAFileBesideItIsRunAsAScript) {
   const TemporaryFolder folder;
   const std::filesystem::path mark = folder.path() / "ran", file = folder.path() / "a.msh";
   const std::string script = fmt::format("Printf(\"ran\") > \"{}\";\n// $End\n", mark.string());
   write_text(file, script);
   EXPECT_THAT([&] { std::ignore = read_mesh(file); }, refused("$MeshFormat"));
-  write_text(file, bar({"3 9 1 2 5 4"}));
+  write_text(file, "$Comments\n" + script + "$EndComments\n" + script);
+  EXPECT_THAT([&] { std::ignore = read_mesh(file); }, refused("$MeshFormat"));
+  write_text(file, "$Comments\n" + script + "$EndComments\n" + bar({"3 9 1 2 5 4"}));
   write_text(folder.path() / "a.msh.opt", script);
   EXPECT_EQ(read_mesh(file).cells.size(), 1U);
   EXPECT_FALSE(std::filesystem::exists(mark));
