@@ -42,7 +42,9 @@ Points sobol_points(int dimension, Index n) {
   for (Index i = 0; i < n; ++i) {
     for (int j = 0; j < dimension; ++j) {
       const std::uint32_t x = i == 0 ? 0 : engine();  // Boost leaves out the first point.
-      points(i, j) = (scramble(x, j + 1) + 32768.0) * 0x1p-32;
+      // The bit below those scrambled puts the first 2¹⁶ points at the centres of their cells, and
+      // the half keeps the later ones off the faces of the cube.
+      points(i, j) = ((scramble(x, j + 1) ^ 0x8000) + 0.5) * 0x1p-32;
     }
   }
   return points;
