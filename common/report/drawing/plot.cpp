@@ -20,10 +20,13 @@ constexpr double resolution = 0.07;  // How far a drawn line may stray from its 
 std::string string_literal(std::string_view text) {
   std::string result = "\"";
   for (const char c : printable(text)) {
-    if (c == '#' && result.back() == '&') result += "\u200B";  // Or SVG would get an entity.
-    if (std::string_view("\\\"`@").find(c) != std::string_view::npos) {
-      result += fmt::format("\\{:03o}", int{c});
+    // Gnuplot's SVG would get an entity, or a sequence that XML forbids.
+    if ((c == '#' && result.ends_with('&')) || (c == '>' && result.ends_with("]]")))
+      result += "\u200B";
+    if (c == '`' || c == '@') {
+      result += fmt::format("\\{:o}", int{c});  // After a leading 0 it would read a fourth digit.
     } else {
+      if (c == '"' || c == '\\') result += '\\';
       result += c;
     }
   }

@@ -154,6 +154,17 @@ TEST_F(Drawing, AUsersTextStaysTextAndTheScriptRedrawsAlone) {
   EXPECT_TRUE(contents(folder / "alone/left-own.png").starts_with("\x89PNG"));
 }
 
+TEST_F(Drawing, NoLabelMakesTheSvgInvalid) {
+  const Panel panel{.title = "\"2 \\3 @4 `5",
+                    .curves = {{"a]]>b", Array::Ones(1), Array::Ones(1)}}};
+  Results results{.sections = {{.key = "a", .figures = {{"odd", "", {panel}}}}}};
+  write_report(results, folder, {"svg"});
+  const std::string svg = contents(folder / "figures/a-odd.svg");
+  EXPECT_THAT(svg, HasSubstr("\"2 \\3 @4 `5"));
+  EXPECT_THAT(svg, HasSubstr("a]]\u200B>b"));
+  EXPECT_THAT(svg, Not(HasSubstr("a]]>")));
+}
+
 TEST_F(Drawing, NoDataBreaksAPlot) {
   const auto logarithmic = [](const Array& y) {
     return Panel{.x = {"x", true},
