@@ -10,11 +10,14 @@ jobs:
       - run: apt-get update -qq && apt-get install -yq --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # Objects are built for the runner's processor, which ccache does not take into account.
+      - id: processor
+        run: echo "hash=$(grep -E '^(vendor_id|cpu family|model|flags)' /proc/cpuinfo | sort -u | sha256sum | cut -c1-16)" >> "$GITHUB_OUTPUT"
       - uses: actions/cache@v4
         with:
           path: |
             ~/.cache/ccache
             ~/.cache/ritzkit-tidy
-          key: ci-${{ github.sha }}
-          restore-keys: ci-
+          key: ci-${{ steps.processor.outputs.hash }}-${{ github.sha }}
+          restore-keys: ci-${{ steps.processor.outputs.hash }}-
       - run: .ci/run
