@@ -1,6 +1,6 @@
 #include <ritzkit/common/files.hpp>
+#include <ritzkit/common/utf8.hpp>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,12 +15,10 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_utf8(const std::shared_ptr<const Source>& source) {
-  namespace utf = boost::locale::utf;
   const std::string& text = source->text;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto offset = static_cast<std::size_t>(next - text.begin());
-    const utf::code_point character = utf::utf_traits<char>::decode(next, text.end());
-    if (character == utf::illegal || character == utf::incomplete || character == 0) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t offset = text.size() - rest.size();
+    if (take_character(rest).value_or(0) == 0) {
       const auto readable = std::make_shared<Source>(Source{source->name, text.substr(0, offset)});
       throw InputError({readable, offset},
                        "the file is not UTF-8 text from here on. Save it again with the encoding "

@@ -1,9 +1,10 @@
 #include <ritzkit/common/unicode.hpp>
+#include <ritzkit/common/utf8.hpp>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <bit>
 #include <span>
 
 namespace ritzkit {
@@ -58,25 +59,6 @@ char32_t translate(char32_t c, std::u32string_view from, std::u32string_view to)
 }
 
 bool within(char32_t c, char32_t first, char32_t last) { return first <= c && c <= last; }
-bool is_accent(char32_t c) { return within(c, 0x300, 0x36F); }
-
-/// Removes the first character from `text`, which is not empty.
-char32_t take_character(std::string_view& text) {
-  constexpr char32_t malformed = 0xFFFD;
-  constexpr char32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text.front());
-  const int length = std::countl_one(lead);
-  text.remove_prefix(1);
-  if (length == 0) return lead;
-  if (length == 1 || length > 4) return malformed;
-  char32_t c = lead & (0x7F >> length);
-  for (int i = 1; i < length; ++i) {
-    if (text.empty() || (text.front() & 0xC0) != 0x80) return malformed;
-    c = c << 6 | (text.front() & 0x3F);
-    text.remove_prefix(1);
-  }
-  return c < least[length] || c > 0x10FFFF || within(c, 0xD800, 0xDFFF) ? malformed : c;
-}
 
 /// Whether pdfLaTeX reads the character as it stands, with no package.
 bool latex_knows(char32_t c) {
@@ -104,7 +86,7 @@ std::string latex_character(char32_t c) {
 std::u32string characters(std::string_view text) {
   std::u32string result;
   while (!text.empty()) {
-    const char32_t c = take_character(text);
+    const char32_t c = take_character(text).value_or(replacement_character);
     result += c < 0x20 || within(c, 0x7F, 0x9F) || within(c, 0xFFFE, 0xFFFF) ? U' ' : c;
   }
   return result;
@@ -113,9 +95,8 @@ std::u32string characters(std::string_view text) {
 std::string utf8(std::u32string_view characters) {
   std::string result;
   for (const char32_t c : characters) {
-    const int more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
-    result += static_cast<char>(more == 0 ? c : 0xFF80 >> more | c >> 6 * more);
-    for (int i = more - 1; i >= 0; --i) result += static_cast<char>(0x80 | (c >> 6 * i & 0x3F));
+    utf8proc_uint8_t bytes[4];
+    result.append(bytes, bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(c), bytes));
   }
   return result;
 }
@@ -127,14 +108,8 @@ std::string printable(std::string_view text) {
 
 int display_width(std::string_view text) {
   int width = 0;
-  while (!text.empty()) {
-    const char32_t c = take_character(text);
-    if (is_accent(c) || within(c, 0x200B, 0x200F) || within(c, 0xFE00, 0xFE0F)) continue;
-    const bool wide = within(c, 0x1100, 0x115F) || within(c, 0x2E80, 0xA4CF) ||
-                      within(c, 0xAC00, 0xD7A3) || within(c, 0xF900, 0xFAFF) ||
-                      within(c, 0xFF00, 0xFF60) || within(c, 0x1F300, 0x3FFFD);
-    width += wide ? 2 : 1;
-  }
+  for (const char32_t c : characters(text))
+    width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(c));
   return width;
 }
 

@@ -29,6 +29,7 @@ ritzkit_need_header(libcgal-dev CGAL_INCLUDE_DIR CGAL/version.h)
 ritzkit_need_header(libcsv-dev CSV_INCLUDE_DIR csv.h)
 ritzkit_need_header(libkainjow-mustache-dev MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
 ritzkit_need_header(libtomlplusplus-dev TOML_INCLUDE_DIR toml++/toml.h) # We set its options.
+ritzkit_need_header(libutf8proc-dev UTF8PROC_INCLUDE_DIR utf8proc.h)
 if(RITZKIT_TESTS)
   ritzkit_need_package(libbenchmark-dev benchmark)
   ritzkit_need_package(libgmock-dev GTest)
@@ -39,5 +40,6 @@ if(missing)
 endif()
 
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 # Debian's target links xtl, which is optional and need not be installed.
 set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")

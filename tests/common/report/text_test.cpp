@@ -58,7 +58,7 @@ TEST(Notation, TellsASumFromACovariance) {
 
 TEST(Unicode, WidthCountsCellsAndMalformedBytesAreReplaced) {
   EXPECT_EQ(display_width("θ中e\u0301"), 4);
-  EXPECT_EQ(printable("𝒩θ\xFF\xC0\xAF\x1b"), "𝒩θ\uFFFD\uFFFD ");
+  EXPECT_EQ(printable("𝒩θ\xFF\xC0\xAF\x1b"), "𝒩θ\uFFFD\uFFFD\uFFFD ");
 }
 
 TEST(Table, AColumnSharesOneFormat) {
