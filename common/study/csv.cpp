@@ -1,27 +1,48 @@
 #include <ritzkit/common/study/csv.hpp>
+#include <ritzkit/common/study/delimiter.hpp>
+#include <ritzkit/common/study/numeral.hpp>
 #include <ritzkit/common/text.hpp>
 
 #include <csv.h>
 
 #include <algorithm>
-#include <map>
 
 namespace ritzkit {
 namespace {
 
-/// The first delimiter that gives most rows one width above 1. Commas come after semicolons and
-/// tabs, since with those they are decimal commas.
-char find_delimiter(const std::shared_ptr<const Source>& source) {
-  for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
-    const Csv sample(source, delimiter, 1 << 12);
-    std::map<std::size_t, std::size_t> rows_of_width;
-    for (std::size_t row = 0; row < sample.rows(); ++row) ++rows_of_width[sample.width(row)];
-    const std::size_t split = sample.rows() - rows_of_width[1];
-    const bool last_is_split = sample.rows() > 0 && sample.width(sample.rows() - 1) > 1;
-    if (2 * split > sample.rows() || (split >= 2 && last_is_split && delimiter != ' '))
-      return delimiter;
+constexpr const char* stray_quote =
+    "this row has a stray quote. Remove it, or put the whole cell in quotes and double those "
+    "within: \"a \"\"big\"\" one\".";
+constexpr const char* joined_rows =
+    "a quote in this row is closed only in a later one, which would join the rows into one cell. "
+    "Remove both quotes.";
+constexpr const char* unclosed_quote =
+    "a quote in this row is never closed. Close it or remove it.";
+
+/// Whether a cell of the line starts with a quote. If none does, a quote is a mere character, as
+/// in 5" nail.
+bool has_quoted_cell(std::string_view line, char delimiter) {
+  char before = delimiter;
+  for (const char c : line) {
+    if (c == '"' && before == delimiter) return true;
+    if (c != ' ' || c == delimiter) before = c;
   }
-  return ',';
+  return false;
+}
+
+/// Whether each of the lines of one row would make a row by itself, as between two ditto marks.
+bool looks_like_rows(std::string_view lines, char delimiter, std::size_t width) {
+  bool numbers = false;
+  for (std::size_t at = 0, end = 0; at < lines.size(); at = end + 1) {
+    end = std::min(lines.find('\n', at), lines.size());
+    std::size_t cells = 0;
+    for (std::size_t from = at, to = 0; from <= end; from = to + 1, ++cells) {
+      to = std::min(lines.find(delimiter, from), end);
+      if (at > 0 && read_numeral(lines.substr(from, to - from))) numbers = true;
+    }
+    if (cells < width && end > at) return false;
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -45,6 +66,12 @@ Csv::Csv(std::shared_ptr<const Source> source, char delimiter, std::size_t bytes
   };
   const auto on_row = [](int, void* self) { static_cast<Csv*>(self)->end_row(); };
 
+  // In a sample, which may have the wrong delimiter, a faulty row counts as one that is not split.
+  const bool sample = bytes != std::string::npos;
+  const auto refuse_row = [&](std::size_t start, const char* reason) {
+    if (!sample) throw InputError({source_, start}, reason);
+  };
+
   // Line by line, so that each row knows where it starts.
   const std::string_view text = source_->text;
   bool inside_row = false;
@@ -56,15 +83,24 @@ Csv::Csv(std::shared_ptr<const Source> source, char delimiter, std::size_t bytes
       open_.follows_blank = true;
       continue;
     }
-    if (!inside_row) open_.offset = at;
-    csv_parse(&parser, line.data(), line.size(), on_cell, on_row, this);
+    if (!inside_row) {
+      open_.offset = at;
+      csv_set_opts(&parser, has_quoted_cell(line, delimiter) ? CSV_STRICT : 0);
+    }
+    const std::size_t start = open_.offset, rows_before = rows();
+    if (csv_parse(&parser, line.data(), line.size(), on_cell, on_row, this) < line.size()) {
+      refuse_row(start, stray_quote);
+      csv_fini(&parser, nullptr, nullptr, nullptr);
+      end_row_unsplit(line);
+    }
     csv_parse(&parser, "\n", 1, on_cell, on_row, this);
     inside_row = open_.offset != std::string::npos;
+    if (start < at && rows() > rows_before &&
+        looks_like_rows(text.substr(start, end - start), delimiter, width(rows_before))) {
+      refuse_row(start, joined_rows);
+    }
   }
-  if (inside_row && bytes == std::string::npos) {
-    throw InputError({source_, open_.offset},
-                     "a quote in this row is never closed. Close it or remove it.");
-  }
+  if (inside_row) refuse_row(open_.offset, unclosed_quote);
 }
 
 void Csv::end_row() {
@@ -72,6 +108,14 @@ void Csv::end_row() {
   const bool blank = extent(rows_.size() - 1) == 0;
   if (blank) rows_.pop_back();
   open_ = {std::string::npos, static_cast<std::uint32_t>(ends_.size() - 1), 0, blank};
+}
+
+void Csv::end_row_unsplit(std::string_view line) {
+  ends_.resize(open_.first + 1);
+  contents_.resize(ends_.back());
+  ends_.push_back(static_cast<std::uint32_t>(contents_.append(line).size()));
+  open_.width = 1;
+  end_row();
 }
 
 std::size_t Csv::extent(std::size_t row) const {

@@ -39,6 +39,7 @@ class Csv {
     bool follows_blank = false;
   };
   void end_row();
+  void end_row_unsplit(std::string_view line);
 
   std::shared_ptr<const Source> source_;
   char delimiter_;

@@ -157,7 +157,8 @@ Csv split(const std::shared_ptr<const Source>& source) {
   }
   const std::size_t header = find_header(csv);
   const bool one_column = csv.width(header) == 1 && !has_row_names(csv, header);
-  return one_column && csv.delimiter() != '\t' ? Csv(source, ';') : csv;
+  const bool cuts_numbers = csv.delimiter() != '\t' && csv.delimiter() != ';';
+  return one_column && cuts_numbers ? Csv(source, '\t') : csv;
 }
 
 }  // namespace
@@ -197,8 +198,7 @@ DataFile::DataFile(std::shared_ptr<const Source> source) {
                       "cell that holds a \"{}\", or name every column.",
                       csv.extent(row), width, csv.delimiter()));
     }
-    if (csv.width(header) == 1 && row > header + 1 && csv.follows_blank(row) &&
-        blanks < last - header - 1) {
+    if (csv.width(header) == 1 && csv.follows_blank(row) && blanks < last - header - 1) {
       const Location start = csv.location(row, 0);
       throw InputError(
           {source, start.offset - 1},
