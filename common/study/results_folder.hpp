@@ -11,13 +11,15 @@ namespace ritzkit {
 
 /// A folder that we share with the user. A list in it says which files are ours; no other is ever
 /// touched. Files are written aside and then moved in, so a failure leaves the earlier ones whole.
+/// Runs that share the folder move their files in one after the other.
 class ResultsFolder {
  public:
   /// Makes nothing yet. Throws InputError if the folder could not be written.
   explicit ResultsFolder(std::filesystem::path path);
 
   /// Lets `write` fill an empty folder, and puts those files in place of all our earlier ones.
-  /// Where a name is taken by the user's file, ours gets a number; returns a note on each such.
+  /// A figure's script that the user has edited becomes theirs. Where a name is taken by the user's
+  /// file, ours gets a number. Returns a note on each such.
   std::vector<std::string> replace(const std::function<void(const std::filesystem::path&)>& write);
 
   /// Adds one last file beside the earlier ones, for a process that is about to end, and returns
@@ -25,12 +27,6 @@ class ResultsFolder {
   std::filesystem::path abandon(const std::string& name, std::string_view text);
 
  private:
-  struct Move {
-    std::filesystem::path wanted, given;
-  };
-  std::vector<Move> move_in(const std::filesystem::path& staged, bool keep_earlier);
-  void remove_leftovers(bool own) const;
-
   std::filesystem::path path_;
   std::mutex moving_;
 };
