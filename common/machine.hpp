@@ -38,7 +38,7 @@ void limit_threads(int count);
 /// The bytes that this process may use: the least of the machine's memory and its limits.
 [[nodiscard]] double available_memory();
 
-/// This process among those that `mpirun` started; 0 of 1 without it. MPI itself is not started.
+/// This process in the team that shares its study (see launcher.hpp); 0 of 1 if it works alone.
 struct Rank {
   int index = 0;
   int count = 1;

@@ -1,4 +1,5 @@
 #include <ritzkit/common/files.hpp>
+#include <ritzkit/common/launcher.hpp>
 #include <ritzkit/common/limits.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/report.hpp>
@@ -17,6 +18,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 namespace ritzkit {
 namespace {
@@ -50,6 +53,27 @@ void print_notes(std::span<const std::string> notes) {
     print(stderr, fmt::format("note: results.json has {} more.\n", notes.size() - most));
 }
 
+/// Processes share a study only if they have the same folder, the same arguments and the same text.
+void join_team(std::span<const char* const> words, const Arguments& arguments,
+               const std::vector<ProblemKind>& kinds) {
+  if (arguments.verb == Arguments::Verb::examples || !launched_with_others()) return;
+  std::ostringstream job;
+  job << fs::current_path();
+  for (const char* word : words) job << word << '\0';
+  if (std::error_code ignored; fs::is_regular_file(arguments.study, ignored))
+    job << std::ifstream(arguments.study).rdbuf();
+  for (const ProblemKind& kind : kinds) {
+    if (kind.join_team) return set_process_rank(kind.join_team(job.view()));
+  }
+}
+
+/// After an error the rest of a team may be waiting for this process, and MPI would have it wait
+/// for them. Leaving without a word makes the launcher end them all.
+Status leave(Status status) {
+  if (process_rank().count > 1) std::_Exit(status);
+  return status;
+}
+
 class Command {
  public:
   Command(Arguments arguments, const std::vector<ProblemKind>& kinds,
@@ -68,7 +92,7 @@ class Command {
              .fields = arguments_.fields,
              .seed = arguments_.seed});
     if (arguments_.verb == Arguments::Verb::check) {
-      print(stdout, arguments_.study + ": no mistakes found.\n");
+      if (process_rank().index == 0) print(stdout, arguments_.study + ": no mistakes found.\n");
       return done;
     }
     if (process_rank().index == 0) return solve(run);
@@ -210,9 +234,6 @@ class Command {
 
 int command(int argc, const char* const* argv, const std::vector<ProblemKind>& kinds,
             const std::vector<ExampleFile>& examples) {
-  // A closed pipe or a file that grows too large becomes an error, not the end of the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   // Work arrays of a few megabytes come and go in loops. Keeping their pages saves a third of the
   // time, which would go into page faults.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
@@ -220,12 +241,17 @@ int command(int argc, const char* const* argv, const std::vector<ProblemKind>& k
   mallopt(M_TOP_PAD, 4 << 20);
   try {
     std::optional<Arguments> arguments = parse_arguments(argc, argv);
-    return arguments ? Command(std::move(*arguments), kinds, examples)() : done;
+    if (!arguments) return done;
+    join_team(std::span(argv, argc).subspan(1), *arguments, kinds);
+    // A closed pipe or a file that grows too large becomes an error, not the end of the process.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    return Command(std::move(*arguments), kinds, examples)();
   } catch (const InputError& error) {
     // Every rank meets the same mistake, and mpirun ends them all when the first one leaves.
     if (process_rank().index > 0) sleep(5);
     print(stderr, fmt::format("{}{}\n", error.location().source ? "" : "ritzkit: ", error.what()));
-    return wrong_input;
+    return leave(wrong_input);
   } catch (const std::bad_alloc&) {
     print(
         stderr,
@@ -233,7 +259,7 @@ int command(int argc, const char* const* argv, const std::vector<ProblemKind>& k
   } catch (const std::exception& error) {
     print(stderr, fmt::format("ritzkit: {}. Earlier results are as they were.\n", error.what()));
   }
-  return failed;
+  return leave(failed);
 }
 
 }  // namespace ritzkit

@@ -1,6 +1,7 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/fem/module.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
+#include <ritzkit/deterministic/fem/team.hpp>
 
 #include <dlfcn.h>
 
@@ -53,6 +54,10 @@ std::vector<Series> fit(const PosedProblem& problem, const Fem& method, const Mo
   std::vector<Series> all{plan.courses[0].series};
   attempt(all[0], [&] { all = load_module().fit(problem, method, plan, monitor); });
   return all;
+}
+
+Rank join_team(std::string_view job) {
+  return fem_available() ? load_module().join_team(job) : Rank{};
 }
 
 Mesh read_mesh(const std::filesystem::path& file, const Location& named_at) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -8,6 +9,7 @@ namespace ritzkit::dirichlet::fem {
 struct Module {
   std::vector<Series> (*fit)(const PosedProblem&, const Fem&, const Plan&, const Monitor&);
   Mesh (*read_mesh)(const std::filesystem::path&, const Location&);
+  Rank (*join_team)(std::string_view job);
 };
 
 }  // namespace ritzkit::dirichlet::fem

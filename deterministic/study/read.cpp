@@ -1,4 +1,5 @@
 #include <ritzkit/common/study/method.hpp>
+#include <ritzkit/deterministic/fem/team.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 #include <ritzkit/deterministic/study/side.hpp>
@@ -245,14 +246,17 @@ std::vector<Method> read_methods(const Entry& table, const Scope& scope, const D
 }  // namespace
 
 ProblemKind kind() {
-  return {"dirichlet", [](const Reader& read) {
-            return side([read, meshes = MeshFiles()](double at) mutable -> Setup {
-              const auto [table, scope] = read(at);
-              Problem problem = read_problem(table, scope, meshes);
-              std::vector<Method> methods = read_methods(table, scope, problem.domain);
-              return {std::move(problem), std::move(methods)};
-            });
-          }};
+  return {.key = "dirichlet",
+          .side =
+              [](const Reader& read) {
+                return side([read, meshes = MeshFiles()](double at) mutable -> Setup {
+                  const auto [table, scope] = read(at);
+                  Problem problem = read_problem(table, scope, meshes);
+                  std::vector<Method> methods = read_methods(table, scope, problem.domain);
+                  return {std::move(problem), std::move(methods)};
+                });
+              },
+          .join_team = join_team};
 }
 
 }  // namespace ritzkit::dirichlet

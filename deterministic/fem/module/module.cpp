@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/fem/module/contacts.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
+#include <ritzkit/deterministic/fem/module/space/team.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
@@ -26,7 +27,7 @@ std::vector<Series> fit_all(const PosedProblem& problem, const Fem& method, cons
     if (process_rank().index > 0) return {};
     return climb_all({problem, method, plan, monitor});
   }
-  const Ranks ranks = start_mpi();
+  const Ranks ranks{process_rank().index, process_rank().count};
   try {
     return climb_all({problem, method, plan, monitor, ranks});
   } catch (const InputError& error) {
@@ -38,6 +39,7 @@ std::vector<Series> fit_all(const PosedProblem& problem, const Fem& method, cons
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const Module ritzkit_fem_module{fit_all, read_gmsh};
+extern "C"
+    [[gnu::visibility("default")]] const Module ritzkit_fem_module{fit_all, read_gmsh, form_team};
 
 }  // namespace ritzkit::dirichlet::fem

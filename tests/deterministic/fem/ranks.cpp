@@ -1,4 +1,4 @@
-// The command on two MPI ranks, against itself on one.
+// The command on several MPI ranks, against itself on one.
 
 #include <ritzkit/common/files.hpp>
 
@@ -19,15 +19,18 @@ struct Outcome {
   nlohmann::json series;
 };
 
+std::string mpirun(int ranks) {
+  return fmt::format("{} --oversubscribe {} -n {}", RITZKIT_MPIEXEC,
+                     getuid() == 0 ? "--allow-run-as-root" : "", ranks);
+}
+
 Outcome run(const std::string& study, int ranks) {
   const TemporaryFolder folder;
   write_text(folder.path() / "study.toml", study);
-  const std::string launcher = fmt::format("{} -n {} --oversubscribe {}", RITZKIT_MPIEXEC, ranks,
-                                           getuid() == 0 ? "--allow-run-as-root" : "");
   const int status = std::system(
       fmt::format(
           "cd '{}' && timeout 200 {} '{}' run study.toml --out out --figures none > log 2>&1",
-          folder.path().string(), ranks > 1 ? launcher : "", RITZKIT_COMMAND)
+          folder.path().string(), ranks > 1 ? mpirun(ranks) : "", RITZKIT_COMMAND)
           .c_str());
   const auto text = [&](const char* name) {
     std::ifstream file(folder.path() / name);  // Open MPI 5 puts a NUL into its messages.
@@ -80,6 +83,78 @@ manufactured = true
 probes = [[0.1, 0.2, 0.9]]
 fem = [{ refine = [0, 3] }, { adapt = 3e-2 }]
 )toml");
+}
+
+TEST(Ranks, TwoGiveTheRowsOfOneWithAnElectrodeAndAnInclusion) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.mesh = ")toml" RITZKIT_SOURCE_DIR R"toml(/tests/deterministic/fem/meshes/quadrilaterals.msh"
+conductivity = "if((x - 0.5)^2 + (y - 0.25)^2 < 0.02, 1e-4, 1)"
+source = "x"
+boundary = { ground = 0, bottom = 1, rest = { flux = 0 } }
+probes = [[0.2, 0.4]]
+fem = [{ refine = 3 }, { adapt = 0.1 }]
+)toml");
+}
+
+/// Studies of φ = q x on the square, for which F = q².
+class Launch : public testing::Test {
+ protected:
+  Launch() {
+    for (const int q : {1, 2}) {
+      write_text(folder.path() / fmt::format("{}.toml", q),
+                 fmt::format("[dirichlet]\ndomain.box = [[0, 1], [0, 1]]\nboundary = '{} * x'\n"
+                             "fem.refine = 4\n",
+                             q));
+    }
+  }
+
+  int shell(const std::string& line) const {
+    return std::system(
+        fmt::format("cd '{}' && timeout 100 {} > log 2>&1", folder.path().string(), line).c_str());
+  }
+
+  double functional(const std::string& study) const {
+    std::ifstream file(folder.path() / (study + "-results/results.json"));
+    return nlohmann::json::parse(file)["dirichlet"]["series"][0]["rows"][0]["functional"];
+  }
+
+  TemporaryFolder folder;
+  std::string command = "'" RITZKIT_COMMAND "' run --figures none";
+};
+
+TEST_F(Launch, RanksWithDifferentStudiesEachSolveAndWriteTheirOwn) {
+  ASSERT_EQ(shell(fmt::format("{0} {1} 1.toml : -n 2 {1} 2.toml", mpirun(1), command)), 0);
+  EXPECT_NEAR(functional("1"), 1, 1e-12);
+  EXPECT_NEAR(functional("2"), 4, 1e-12);
+}
+
+TEST_F(Launch, TheChildOfARankWorksAlone) {
+  write_text(folder.path() / "script",
+             fmt::format("[ $PMIX_RANK = 0 ] || {} 2.toml\nexit\n", command));
+  ASSERT_EQ(shell(mpirun(2) + " sh script"), 0);
+  EXPECT_NEAR(functional("2"), 4, 1e-12);
+}
+
+// As under srun --mpi=pmix.
+TEST_F(Launch, PmixAloneIsEnoughToFormATeam) {
+  ASSERT_EQ(shell(fmt::format("{} env -u OMPI_COMM_WORLD_RANK -u OMPI_COMM_WORLD_SIZE {} 2.toml",
+                              mpirun(2), command)),
+            0);
+  const std::string log = read_text(folder.path() / "log", 1 << 20)->text;
+  EXPECT_EQ(log.find("Results:"), log.rfind("Results:")) << "It is written once.";
+  EXPECT_NEAR(functional("2"), 4, 1e-12);
+}
+
+// The host is this program, with a test that looks at the rows and the potential.
+TEST_F(Launch, AHostProgramGetsItsSeriesOnEveryRank) {
+  ASSERT_EQ(
+      shell(fmt::format(
+          "{} '{}' --gtest_color=no --gtest_filter=Solver.AHugeTransferActsAsAPrescribedValue",
+          mpirun(2), std::filesystem::read_symlink("/proc/self/exe").string())),
+      0);
+  EXPECT_THAT(read_text(folder.path() / "log", 1 << 20)->text,
+              testing::ContainsRegex("PASSED  . 1 test.*PASSED  . 1 test"));
 }
 
 TEST(Ranks, AnErrorThatOnlyOneMeetsEndsBoth) {

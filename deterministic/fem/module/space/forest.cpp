@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
+#include <ritzkit/deterministic/fem/module/space/team.hpp>
 
 #include <deal.II/base/partitioner.h>
 #include <deal.II/base/quadrature_lib.h>
@@ -99,7 +100,7 @@ void localise(Space& space, const dealii::IndexSet& owned) {
   std::ranges::sort(others);
   dealii::IndexSet copies(owned.size());
   copies.add_indices(others.begin(), std::unique(others.begin(), others.end()));
-  const auto partition = std::make_shared<const Partitioner>(owned, copies, MPI_COMM_WORLD);
+  const auto partition = std::make_shared<const Partitioner>(owned, copies, team());
   for_each_node([&](int& node) { node = static_cast<int>(partition->global_to_local(node)); });
   space.owned = static_cast<int>(owned.n_elements());
   space.nodes.size = space.owned + static_cast<int>(copies.n_elements());
@@ -117,7 +118,7 @@ class Forest : public Grid {
     if constexpr (dim > 1) {
       align_edges<dim>(coarse_);
       using Shared = dealii::parallel::distributed::Triangulation<dim>;
-      if (ranks.count > 1) triangulation_ = std::make_unique<Shared>(MPI_COMM_WORLD, balanced);
+      if (ranks.count > 1) triangulation_ = std::make_unique<Shared>(team(), balanced);
     }
     if (!triangulation_) triangulation_ = std::make_unique<Triangulation>();
 
@@ -308,14 +309,10 @@ Rule symmetric_simplex_rule(int dimension, int n) {
                         : as_rule(dealii::QWitherdenVincentSimplex<3>(n));
 }
 
-Ranks start_mpi() {
-  if (!dealii::Utilities::MPI::job_supports_mpi()) {
-    static int count = 0;
-    static char** arguments = nullptr;
-    static const dealii::Utilities::MPI::MPI_InitFinalize mpi(count, arguments, thread_count());
-  }
-  return {static_cast<int>(dealii::Utilities::MPI::this_mpi_process(MPI_COMM_WORLD)),
-          static_cast<int>(dealii::Utilities::MPI::n_mpi_processes(MPI_COMM_WORLD))};
+void start_mpi() {
+  static int count = 0;
+  static char** arguments = nullptr;
+  static const dealii::Utilities::MPI::MPI_InitFinalize mpi(count, arguments, thread_count());
 }
 
 }  // namespace ritzkit::dirichlet::fem

@@ -37,7 +37,4 @@ class Grid {
 /// degree 3; as they have no hanging nodes, `number_simplices` does it for all degrees.
 [[nodiscard]] std::unique_ptr<Grid> make_simplex_grid(Cells coarse);
 
-/// Starts MPI, unless it runs already, until the process ends.
-[[nodiscard]] Ranks start_mpi();
-
 }  // namespace ritzkit::dirichlet::fem
