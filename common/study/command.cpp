@@ -11,7 +11,6 @@
 #include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -234,11 +233,6 @@ class Command {
 
 int command(int argc, const char* const* argv, const std::vector<ProblemKind>& kinds,
             const std::vector<ExampleFile>& examples) {
-  // Work arrays of a few megabytes come and go in loops. Keeping their pages saves a third of the
-  // time, which would go into page faults.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 48 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
   try {
     std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) return done;
