@@ -25,6 +25,14 @@ if(TARGET ritzkit_fem)
   target_compile_definitions(fem_tests PRIVATE
     RITZKIT_COMMAND="$<TARGET_FILE:ritzkit>" RITZKIT_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   add_dependencies(fem_tests ritzkit)
+
+  # The module shows none of its parts, so those with tests of their own are compiled again.
+  find_package(MPI REQUIRED COMPONENTS C)
+  ritzkit_tests(kernels deterministic/fem/kernels ritzkit::common xsimd MPI::MPI_C)
+  foreach(part integrals/kronecker solver/aggregation solver/level solver/sparse space/ranks space/space)
+    target_sources(kernels_tests PRIVATE ${PROJECT_SOURCE_DIR}/deterministic/fem/module/${part}.cpp)
+  endforeach()
+  target_compile_definitions(kernels_tests PRIVATE OMPI_SKIP_MPICXX)
 endif()
 ritzkit_tests(stochastic stochastic ritzkit::stochastic)
 ritzkit_tests(ising stochastic/ising ritzkit::stochastic)

@@ -30,7 +30,8 @@ const fem::Module& load_module() {
   static void* const handle = [] {
 #ifdef RITZKIT_FEM_NEEDS
     // Loaded all at once, each of deal.II's two hundred libraries looks for its symbols in all the
-    // others. One by one it takes less than half as long. One that fails here is reported below.
+    // others. One by one, a small solve takes a quarter less time. One that fails here is reported
+    // below.
     for (const char* name : std::vector<const char*>{RITZKIT_FEM_NEEDS}) dlopen(name, RTLD_LAZY);
 #endif
     void* opened = dlopen(module_file().c_str(), RTLD_LAZY);

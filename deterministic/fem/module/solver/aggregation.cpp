@@ -1,5 +1,4 @@
 #include <ritzkit/deterministic/fem/module/solver/aggregation.hpp>
-#include <ritzkit/deterministic/fem/module/solver/assemble.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {

@@ -43,24 +43,4 @@ Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
   return distribute.transposed() * (matrix * distribute);
 }
 
-Sparse sum_over(const Ranks& ranks, Sparse term) {
-  if (ranks.count == 1) return term;
-  std::vector<int> rows, columns;
-  std::vector<double> values;
-  for (int i = 0; i < term.rows(); ++i) {
-    const Sparse::Row row = term[i];
-    rows.insert(rows.end(), row.size, i);
-    columns.insert(columns.end(), row.columns, row.columns + row.size);
-    values.insert(values.end(), row.values, row.values + row.size);
-  }
-  const Occurrences in_row(ranks.collect(std::move(rows), Ranks::To::all), term.rows());
-  columns = ranks.collect(std::move(columns), Ranks::To::all);
-  values = ranks.collect(std::move(values), Ranks::To::all);
-  return {term.rows(), term.rows(), [&](int i, Sparse::Sum& sum) {
-            for (std::size_t k = in_row.starts[i]; k < in_row.starts[i + 1]; ++k) {
-              sum.add(columns[in_row.places[k]], values[in_row.places[k]]);
-            }
-          }};
-}
-
 }  // namespace ritzkit::dirichlet::fem

@@ -8,7 +8,4 @@ namespace ritzkit::dirichlet::fem {
 /// What some of this rank's `cells` add to |K| among the free nodes. Other rows are empty.
 [[nodiscard]] Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells);
 
-/// The sum of a square matrix over the ranks, on each of them.
-[[nodiscard]] Sparse sum_over(const Ranks& ranks, Sparse term);
-
 }  // namespace ritzkit::dirichlet::fem

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/linear_algebra.hpp>
+#include <ritzkit/deterministic/fem/module/space/ranks.hpp>
 
 #include <functional>
 #include <vector>
@@ -67,6 +68,9 @@ class Sparse {
 };
 
 [[nodiscard]] Sparse operator*(const Sparse& a, const Sparse& b);
+
+/// The sum of a square matrix over the ranks, on each of them.
+[[nodiscard]] Sparse sum_over(const Ranks& ranks, Sparse term);
 
 /// For each of some keys 0 … count − 1, the places where it occurs in a list.
 struct Occurrences {

@@ -100,7 +100,7 @@ void localise(Space& space, const dealii::IndexSet& owned) {
   std::ranges::sort(others);
   dealii::IndexSet copies(owned.size());
   copies.add_indices(others.begin(), std::unique(others.begin(), others.end()));
-  const auto partition = std::make_shared<const Partitioner>(owned, copies, team());
+  const auto partition = std::make_shared<const Partitioner>(owned, copies, team);
   for_each_node([&](int& node) { node = static_cast<int>(partition->global_to_local(node)); });
   space.owned = static_cast<int>(owned.n_elements());
   space.nodes.size = space.owned + static_cast<int>(copies.n_elements());
@@ -118,7 +118,7 @@ class Forest : public Grid {
     if constexpr (dim > 1) {
       align_edges<dim>(coarse_);
       using Shared = dealii::parallel::distributed::Triangulation<dim>;
-      if (ranks.count > 1) triangulation_ = std::make_unique<Shared>(team(), balanced);
+      if (ranks.count > 1) triangulation_ = std::make_unique<Shared>(team, balanced);
     }
     if (!triangulation_) triangulation_ = std::make_unique<Triangulation>();
 

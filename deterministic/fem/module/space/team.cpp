@@ -8,8 +8,6 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-MPI_Comm own_team = MPI_COMM_SELF;
-
 Rank rank_in(MPI_Comm processes) {
   Rank rank;
   MPI_Comm_rank(processes, &rank.index);
@@ -47,10 +45,8 @@ Rank form_team(std::string_view job) {
   const std::size_t digest = std::hash<std::string_view>()(job);
   const std::vector<std::size_t> digests = of_each(MPI_COMM_WORLD, digest);
   const auto leader = std::ranges::find(digests, digest) - digests.begin();
-  MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(leader), 0, &own_team);
-  return rank_in(own_team);
+  MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(leader), 0, &team);
+  return rank_in(team);
 }
-
-MPI_Comm team() { return own_team; }
 
 }  // namespace ritzkit::dirichlet::fem

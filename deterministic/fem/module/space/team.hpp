@@ -16,6 +16,6 @@ void start_mpi();
 [[nodiscard]] Rank form_team(std::string_view job);
 
 /// Those processes.
-[[nodiscard]] MPI_Comm team();
+inline MPI_Comm team = MPI_COMM_SELF;
 
 }  // namespace ritzkit::dirichlet::fem
