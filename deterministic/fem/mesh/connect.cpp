@@ -176,11 +176,18 @@ std::vector<int> corners_of(const Cells& cells, const Face& face) {
 std::vector<std::vector<Face>> sides_at(const Cells& cells,
                                         const std::vector<VertexSets::Set>& faces) {
   VertexSets sets(cells.vertices.rows());
-  for (const VertexSets::Set& face : faces) std::ignore = sets.number(face);
+  std::vector<bool> on_a_face(cells.vertices.rows());
+  for (const VertexSets::Set& face : faces) {
+    std::ignore = sets.number(face);
+    for (const int vertex : face) {
+      if (vertex >= 0) on_a_face[vertex] = true;
+    }
+  }
   std::vector<std::vector<Face>> distinct(sets.size());
   const std::vector<std::vector<int>> sides = corners_by_side(cells.shape);
   for (int c = 0, size = cells.size(); c < size; ++c) {
     for (int side = 0; side < std::ssize(sides); ++side) {
+      if (!on_a_face[cells[c][sides[side][0]]]) continue;
       const int face = sets.number(sets.of(cells[c], sides[side]));
       if (face < std::ssize(distinct)) distinct[face].push_back({c, side});
     }

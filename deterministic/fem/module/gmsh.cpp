@@ -125,6 +125,7 @@ Mesh cells_and_faces(const GmshFile& file) {
 /// not saved.
 std::vector<Mesh::Face> faces_within(const Cells& cells, const Mesh& mesh) {
   const std::vector<std::vector<Face>> sides = sides_at(cells, listed_faces(mesh));
+  if (std::ranges::none_of(sides, &std::vector<Face>::empty)) return mesh.boundary;
   const Locator locator(cells);
   std::vector<Mesh::Face> faces;
   for (int i = 0; const Mesh::Face& face : mesh.boundary) {
