@@ -1,0 +1,121 @@
+#include <ritzkit/common/formula/fold.hpp>
+#include <ritzkit/common/variational/functional.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+namespace ritzkit {
+namespace {
+
+constexpr double not_polynomial = std::numeric_limits<double>::infinity();
+
+/// The degree of f as a polynomial, given that of each variable. The others count as numbers.
+double polynomial_degree(const Formula& f, const std::map<std::string, double>& degrees) {
+  return fold<double>(f, [&](const Formula& node, std::span<const double> of) -> double {
+    if (node.op() == Op::variable)
+      return degrees.contains(node.name()) ? degrees.at(node.name()) : 0;
+    if (std::ranges::all_of(of, [](double degree) { return degree == 0; })) return 0;
+    switch (node.op()) {
+      case Op::add:
+      case Op::subtract:
+      case Op::negate:
+        return std::ranges::max(of);
+      case Op::multiply:
+        return of[0] + of[1];
+      case Op::divide:
+        return of[1] == 0 ? of[0] : not_polynomial;
+      case Op::select:
+        return of[0] == 0 ? std::max(of[1], of[2]) : not_polynomial;
+      case Op::power: {
+        const double exponent = node.arguments()[1].constant().value_or(-1);
+        return exponent > 0 && exponent == std::floor(exponent) ? exponent * of[0] : not_polynomial;
+      }
+      default:
+        return not_polynomial;
+    }
+  });
+}
+
+std::vector<std::string> term_variables(const Functional& functional) {
+  std::vector<std::string> names;
+  for (int k = 0; k < functional.terms(); ++k) names.push_back(term_variable(k));
+  return names;
+}
+
+std::map<std::string, double> of_degree_one(const std::vector<std::string>& names) {
+  std::map<std::string, double> degrees;
+  for (const std::string& name : names) degrees[name] = 1;
+  return degrees;
+}
+
+}  // namespace
+
+std::vector<std::string> jet_variables(int dimension, int order) {
+  const std::string axes = std::string("xyz").substr(0, dimension);
+  std::vector<std::string> names{"u"};
+  if (order < 1) return names;
+  for (const char a : axes) names.push_back({'u', '_', a});
+  if (order < 2) return names;
+  for (int i = 0; i < dimension; ++i) {
+    for (int j = i; j < dimension; ++j) names.push_back({'u', '_', axes[i], axes[j]});
+  }
+  return names;
+}
+
+std::string term_variable(int k) { return "term " + std::to_string(k); }
+
+std::vector<Formula> with_two_derivatives(const Formula& f,
+                                          const std::vector<std::string>& variables) {
+  const std::size_t m = variables.size();
+  const std::vector<Formula> slopes = gradient(f, variables);
+  std::vector<Formula> all(1 + m + m * m);
+  all[0] = f;
+  for (std::size_t i = 0; i < m; ++i) {
+    all[1 + i] = slopes[i];
+    for (std::size_t j = 0; j <= i; ++j) {
+      all[1 + m * (1 + i) + j] = all[1 + m * (1 + j) + i] = derivative(slopes[i], variables[j]);
+    }
+  }
+  return all;
+}
+
+bool depends_on(const Formula& f, const std::vector<std::string>& names) {
+  const std::set<std::string> used = variables(f);
+  return std::ranges::any_of(names, [&](const std::string& name) { return used.contains(name); });
+}
+
+OuterFormula::OuterFormula(const Functional& functional) {
+  const std::vector<std::string> terms = term_variables(functional);
+  program_ = Program(with_two_derivatives(functional.outer, terms), terms);
+  linear_ = polynomial_degree(functional.outer, of_degree_one(terms)) <= 1;
+}
+
+Expansion OuterFormula::operator()(const Vector& terms) const {
+  const Index n = terms.size();
+  const Vector all = program_(terms.transpose().array()).row(0).transpose();
+  return {all(0), all.segment(1, n), all.tail(n * n).reshaped(n, n)};
+}
+
+Integrand::Integrand(const Formula& integrand, std::vector<std::string> position,
+                     const std::vector<std::string>& jet)
+    : components_(static_cast<int>(jet.size())) {
+  std::vector<std::string> inputs = std::move(position);
+  inputs.insert(inputs.end(), jet.begin(), jet.end());
+  const std::vector<Formula> outputs = with_two_derivatives(integrand, jet);
+  value_ = Program({integrand}, inputs);
+  expansion_ = Program(outputs, inputs);
+  for (const Formula& output : outputs) vanishes_.push_back(output.is(0));
+}
+
+bool is_quadratic(const Functional& functional) {
+  const std::map<std::string, double> jet = of_degree_one(functional.jet());
+  std::map<std::string, double> terms = of_degree_one(term_variables(functional));
+  for (int k = 0; const Integral& integral : functional.integrals) {
+    terms[term_variable(k++)] = polynomial_degree(integral.integrand, jet);
+  }
+  return polynomial_degree(functional.outer, terms) <= 2;
+}
+
+}  // namespace ritzkit
