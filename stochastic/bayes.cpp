@@ -21,16 +21,17 @@ Series run_task(Posterior& posterior, const Task& task) {
   return series;
 }
 
-bool any_trustworthy(const Comparison& comparison) {
-  return std::ranges::any_of(comparison.series, [](const Series& series) {
-    return !series.rows.empty() && is_trustworthy(series, series.rows.back());
+bool any_trustworthy(Posterior& posterior, const Comparison& comparison) {
+  return std::ranges::any_of(comparison.series, [&](const Series& series) {
+    return !series.rows.empty() && is_trustworthy(posterior, series, series.rows.back());
   });
 }
 
 /// A method that nobody asked for and that did not succeed leaves a note in place of its series.
-void drop_unasked_failures(const std::vector<Task>& tasks, Comparison& comparison) {
+void drop_unasked_failures(Posterior& posterior, const std::vector<Task>& tasks,
+                           Comparison& comparison) {
   const bool anything_asked = std::ranges::any_of(tasks, &Task::asked);
-  if (!anything_asked && !any_trustworthy(comparison)) return;
+  if (!anything_asked && !any_trustworthy(posterior, comparison)) return;
   std::erase_if(comparison.series, [&](const Series& series) {
     const auto task = std::ranges::find(tasks, series.label, &Task::label);
     if (series.succeeded() || task == tasks.end() || task->asked) return false;
@@ -60,10 +61,10 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   }
   // The default set must give a right answer, even where quadrature cannot.
   if (std::ranges::none_of(tasks, &Task::asked) && posterior.dimension() <= most_on_lattice &&
-      !any_trustworthy(comparison)) {
+      !any_trustworthy(posterior, comparison)) {
     comparison.series.push_back(run_task(posterior, {Mcmc{.seed = seed, .label = "mcmc"}}));
   }
-  drop_unasked_failures(tasks, comparison);
+  drop_unasked_failures(posterior, tasks, comparison);
   summarise(posterior, comparison);
   const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
   comparison.unanswered =

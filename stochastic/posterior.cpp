@@ -1,5 +1,7 @@
 #include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/peaks/search.hpp>
 #include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/reference/importance.hpp>
 
 #include <fmt/core.h>
 
@@ -9,7 +11,7 @@ namespace {
 /// Where the actions begin: at the user's start, or else at the joint minimum of the energy.
 Vector first_actions(const Model& model, const Energy& joint) {
   if (model.actions() == 0) return {};
-  const Minimum best = find_minima(model, joint)[0];
+  const Minimum best = find_minima(model, joint).list()[0];
   return with_start(model, best.converged ? best.point : best.start).tail(model.actions());
 }
 
@@ -37,7 +39,8 @@ const Energy& Posterior::smooth_energy() {
     // Fine enough when what the rounding adds is nearly the same across the peak.
     const Energy rounded = Energy(*model_, {.rounding = radius}, monitor_.stop).at(actions_);
     const Minimum minimum = descend(*model_, rounded, Vector::Zero(dimension()));
-    const Normal peak = peak_at(rounded, minimum.converged ? minimum.point : minimum.start).normal;
+    const Normal peak =
+        peak_at(rounded, minimum.converged ? minimum.point : minimum.start, false).normal;
     const Points across = peak.colour(sobol_rule(dimension(), 512).points);
     const Array all = rounded(across) - energy_(across);
     const Array added = all.isFinite().select(all, 0);
@@ -55,11 +58,38 @@ const Survey& Posterior::survey() {
 const Normal& Posterior::frame() {
   if (frame_) return *frame_;
   frame_ = whitening_fit(*this);
-  if (!frame_ && !survey().has_mode && !model_->surely_proper) {
+  if (frame_) return *frame_;
+  const Normal& peak = survey().peaks[0].normal;
+  if (has_walls()) return frame_.emplace(match_moments(energy_, peak));
+  if (!survey().has_mode && !survey().is_funnel && !model_->surely_proper) {
     refuse("the density rises without limit or levels off, and no Gaussian settles on it");
   }
-  if (!frame_) frame_ = survey().peaks[0].normal;
-  return *frame_;
+  return frame_.emplace(peak);
+}
+
+/// Whether the density jumps, or is zero near its peak. Then no Gaussian need settle on it.
+bool Posterior::has_walls() {
+  const Points around = survey().peaks[0].normal.colour(2 * sobol_rule(dimension(), 512).points);
+  return energy_.may_jump() || !energy_(around).allFinite();
+}
+
+std::vector<Peak> Posterior::shaped_peaks() {
+  std::vector<Peak> peaks = survey().peaks;
+  if (survey().shares()(0) > 0.99) peaks[0].normal = frame();
+  return peaks;
+}
+
+const std::optional<Collapsed>& Posterior::collapsed() {
+  if (!collapsed_) collapsed_.emplace(Collapsed::of(*model_, energy_));
+  return *collapsed_;
+}
+
+const std::optional<CollapsedQuadrature>& Posterior::collapsed_quadrature() {
+  if (!collapsed_quadrature_) {
+    collapsed_quadrature_.emplace(collapsed() ? integrate(*collapsed(), shaped_peaks())
+                                              : std::nullopt);
+  }
+  return *collapsed_quadrature_;
 }
 
 const Quadrature& Posterior::quadrature() {
@@ -96,15 +126,24 @@ const std::optional<Peak>& Posterior::closed_form() {
   return closed_form_ = Peak{normal, normal.log_determinant() + d * ln_2pi / 2 - mode.energy};
 }
 
-std::optional<double> Posterior::log_evidence() {
-  if (!model_->reference) return std::nullopt;
-  if (closed_form()) return closed_form_->log_mass;
-  if (dimension() > most_on_lattice) return std::nullopt;
+std::optional<Evidence> Posterior::exact_evidence() {
+  if (!model_->reference || !survey().settled) return std::nullopt;
+  if (closed_form()) return Evidence{closed_form_->log_mass};
   try {
-    if (quadrature().converged()) return quadrature().log_evidence;
+    if (dimension() <= most_on_lattice && quadrature().converged())
+      return Evidence{quadrature().log_evidence, quadrature().error};
   } catch (const SolveError&) {  // The series of `exact` reports it.
   }
+  if (collapsed_quadrature()) return collapsed_quadrature()->evidence;
   return std::nullopt;
+}
+
+const std::optional<Evidence>& Posterior::estimated_evidence() {
+  if (!estimated_evidence_) {
+    estimated_evidence_.emplace(survey().settled ? estimate_evidence(energy_, shaped_peaks())
+                                                 : std::nullopt);
+  }
+  return *estimated_evidence_;
 }
 
 void Posterior::require_proper() {

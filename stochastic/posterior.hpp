@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/stochastic/reference/collapsed.hpp>
 #include <ritzkit/stochastic/reference/evidence.hpp>
 
 #include <memory>
@@ -30,9 +31,14 @@ class Posterior {
 
   [[nodiscard]] const Survey& survey();
 
-  /// The Gaussian of least F, roughly so in many dimensions; a peak's shape if there is none.
+  /// The Gaussian of least F, roughly so in many dimensions; if there is none, one of the
+  /// posterior's own moments or a peak's shape.
   [[nodiscard]] const Normal& frame();
   void set_frame(const Normal& gaussian_fit) { frame_ = frame_.value_or(gaussian_fit); }
+
+  /// The survey's peaks, the first with the shape of the `frame` if it has nearly all the mass.
+  /// Otherwise that fit may straddle several.
+  [[nodiscard]] std::vector<Peak> shaped_peaks();
 
   [[nodiscard]] const Quadrature& quadrature();
 
@@ -42,14 +48,21 @@ class Posterior {
   /// The posterior itself and its ln Z, if the energy is a well-conditioned quadratic.
   [[nodiscard]] const std::optional<Peak>& closed_form();
 
+  [[nodiscard]] const std::optional<Collapsed>& collapsed();
+  [[nodiscard]] const std::optional<CollapsedQuadrature>& collapsed_quadrature();
+
   /// ln Z, if the problem asks for the reference and the closed form or quadrature gives it.
-  [[nodiscard]] std::optional<double> log_evidence();
+  [[nodiscard]] std::optional<Evidence> exact_evidence();
+
+  /// The one estimate of ln Z that all rows share where there is no exact one.
+  [[nodiscard]] const std::optional<Evidence>& estimated_evidence();
 
   /// Throws InputError if the posterior is seen to be improper.
   void require_proper();
 
  private:
   Posterior(const Posterior& other, Vector actions);
+  [[nodiscard]] bool has_walls();
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::shared_ptr<const Model> model_;
@@ -63,6 +76,11 @@ class Posterior {
   std::optional<Peak> closed_form_;
   std::optional<Quadrature> quadrature_;
   std::string quadrature_failure_;
+
+  // Each of these may be sought and not found.
+  std::optional<std::optional<Collapsed>> collapsed_;
+  std::optional<std::optional<CollapsedQuadrature>> collapsed_quadrature_;
+  std::optional<std::optional<Evidence>> estimated_evidence_;
 };
 
 /// The refusal of an improper posterior. A point estimate may go on without the reference.

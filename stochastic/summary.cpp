@@ -1,3 +1,6 @@
+#include <ritzkit/stochastic/density/statistics.hpp>
+#include <ritzkit/stochastic/families/assess.hpp>
+#include <ritzkit/stochastic/reference/sampling.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <fmt/format.h>
@@ -7,24 +10,45 @@
 namespace ritzkit::bayes {
 namespace {
 
+constexpr double promised_shift = 0.05;  ///< Of a mean, in standard deviations.
+
+bool is_draws(const Row& row) { return dynamic_cast<const Draws*>(row.trial.get()) != nullptr; }
+bool is_exact(const Series& series) { return series.method == Exact::family.name; }
+
 /// Roughly how far a row's means may be off, in standard deviations: a shift δ makes KL = δ²/2.
 double likely_error(const Series& series, const Row& row) {
-  if (series.method == "exact") return 0;
-  if (series.method == "mcmc") return 2 * row.details["standard_error"].number();
+  if (is_exact(series)) return 0;
+  if (is_draws(row)) return 2 * row.details["standard_error"].number();
   return row.gap ? std::sqrt(2 * *row.gap) + 1e-12 : 1e3;
 }
 
-/// Draws of one Gaussian cannot see the mass of another peak.
-bool misses_peaks(Posterior& posterior, const Series& series, const Row& row) {
-  return series.method != "mcmc" && row.gap_kind == GapKind::estimate &&
-         posterior.survey().shares()(0) < 0.99;
+/// The quantities that owe a good part of their variance to far peaks with less than this share
+/// of the mass each. Without those, a mean is off by no more than 0.04 sd.
+std::set<std::string> spread_by_far_peaks(Posterior& posterior, const Row& row, double share) {
+  constexpr double far = 5, good_part = 0.2;
+  const Survey& survey = posterior.survey();
+  const Array shares = survey.shares();
+  std::map<std::string, double> parts;
+  std::set<std::string> names;
+  for (Index k = 0; k < shares.size() && shares.size() > 1; ++k) {
+    if (shares(k) >= share) continue;
+    Value there;
+    add_point(posterior.model(), survey.peaks[k].normal.mean, posterior.actions(), there);
+    for (const auto& [name, value] : there["mean"].members()) {
+      const double distance = std::abs(value.number() - row.details["mean"][name].number()) /
+                              row.details["sd"][name].number();
+      if (distance > far && (parts[name] += shares(k) * distance * distance) > good_part)
+        names.insert(name);
+    }
+  }
+  return names;
 }
 
 void note_coordinates(const Model& model, Comparison& comparison) {
   std::vector<std::string> changed;
   for (int j = 0; j < model.dimension; ++j) {
     const Coordinate& c = model.coordinates[j];
-    const std::string name = c.bounds.free_name(c.name.substr(0, c.name.find('[')));
+    const std::string name = c.bounds.free_name(c.declared());
     if (c.bounds.any() && (changed.empty() || changed.back() != name)) changed.push_back(name);
   }
   if (changed.empty()) return;
@@ -34,65 +58,121 @@ void note_coordinates(const Model& model, Comparison& comparison) {
       fmt::join(changed, ", ")));
 }
 
-void note_missing_moments(const Row& row, Comparison& comparison) {
-  for (const auto& [name, sd] : row.details["sd"].members()) {
+void note_missing_moments(Posterior& posterior, const Density& density, Comparison& comparison) {
+  const std::map<std::string, int>& existing = posterior.survey().moments;
+  const std::vector<Derived>& derived = posterior.model().derived;
+  for (const auto& [name, sd] : comparison.summary["sd"].members()) {
     if (sd.defined()) continue;
-    comparison.notes.push_back(fmt::format(
-        "The {} of {} does not exist, because of a heavy tail or a division by something that may "
-        "be zero. Use its quantiles.",
-        row.details["mean"][name].defined() ? "standard deviation" : "mean", name));
+    const int known = comparison.summary["mean"][name].defined() ? 1 : 0;
+    const auto quantity = std::ranges::find(derived, name, &Derived::name);
+    const char* why =
+        "could not be computed: it owes too much to a tail or a far peak, if it exists at all";
+    if (existing.contains(name) && existing.at(name) == known) {
+      why = "does not exist, because of a heavy tail";
+    } else if (quantity != derived.end() &&
+               has_pole(density, posterior.actions(), quantity->formula)) {
+      why = "does not exist, because of a division by something that may be zero";
+    }
+    comparison.notes.push_back(fmt::format("The {} of {} {}. Use its quantiles.",
+                                           known == 1 ? "standard deviation" : "mean", name, why));
   }
 }
 
-/// Draws stand for the posterior itself, but cannot tell which of its moments exist. Quadrature
-/// can.
-void drop_missing_moments(Comparison& comparison) {
-  const auto exact = std::ranges::find(comparison.series, "exact", &Series::method);
-  if (exact == comparison.series.end() || exact->rows.empty() || !exact->succeeded()) return;
+/// Leaves so many of a quantity's first two moments.
+void keep_moments(const std::string& name, int count, Value& details) {
+  const auto drop = [&](const char* key) {
+    Value moments = details[key];
+    moments.set(name, {});
+    details.set(key, moments);
+  };
+  if (count < 2) drop("sd");
+  if (count < 1) drop("mean");
+}
+
+/// Draws and lattices stand for the posterior itself, but their sums are finite whatever its tails.
+void drop_missing_moments(Posterior& posterior, Comparison& comparison) {
+  constexpr double enough_visits = 100;  // To a peak, for its share to a tenth.
   for (Series& series : comparison.series) {
-    if (series.method != "mcmc" || series.rows.empty()) continue;
-    for (const char* key : {"mean", "sd"}) {
-      Value moments = series.rows[0].details[key];
-      for (const auto& [name, value] : exact->rows[0].details[key].members()) {
-        if (!value.defined()) moments.set(name, {});
-      }
-      series.rows[0].details.set(key, moments);
+    for (Row& row : series.rows) {
+      if (!is_exact(series) && !is_draws(row)) continue;
+      for (const auto& [name, count] : posterior.survey().moments)
+        keep_moments(name, count, row.details);
+      if (!is_draws(row)) continue;
+      const double rare = enough_visits / row.details["ess"].number();
+      for (const std::string& name : spread_by_far_peaks(posterior, row, rare))
+        keep_moments(name, 1, row.details);
     }
   }
 }
 
+std::string why_untrustworthy(Posterior& posterior, const Row& row) {
+  if (!row.converged) return "which did not converge";
+  if (!row.trial) return "a point with no spread";
+  if (!posterior.survey().settled) return "which may lack peaks";
+  if (!row.gap) return "which did not pass its checks";
+  return fmt::format("whose KL is {}{:.2g}", row.gap_kind == GapKind::exact ? "" : "about ",
+                     *row.gap);
+}
+
+/// What has not been tried yet.
+std::string advice(Posterior& posterior, const Comparison& comparison) {
+  const auto ran = [&](const char* method) {
+    return std::ranges::count(comparison.series, method, &Series::method) > 0;
+  };
+  const bool has_density = std::ranges::any_of(comparison.series, [](const Series& series) {
+    return !series.rows.empty() && series.rows.back().trial;
+  });
+  if (has_density && !posterior.survey().settled) {
+    return "The search for peaks did not settle: it kept finding new ones, or found the best only "
+           "once. Narrow the priors or the bounds, or give a start.";
+  }
+  if (ran(Mcmc::family.name)) return "Ask for more draws, or give the parameters narrower priors.";
+  const bool exact_is_left = posterior.dimension() <= most_on_lattice && !ran(Exact::family.name);
+  return exact_is_left ? "Add exact or mcmc." : "Add mcmc.";
+}
+
 }  // namespace
 
-bool is_trustworthy(const Series& series, const Row& row) {
-  if (!row.converged) return false;
-  if (series.method == "exact") return true;
-  if (series.method == "mcmc") {
-    return row.details["rhat"].number() < 1.02 && row.details["ess"].number() >= 400 &&
-           200 * row.details["divergences"].number() < *row.size;
+bool is_trustworthy(Posterior& posterior, const Series& series, const Row& row) {
+  if (!row.converged || !row.trial || !posterior.survey().settled) return false;
+  if (is_exact(series)) return true;
+  if (is_draws(row)) {
+    return row.details["rhat"].number() < 1.02 &&
+           row.details["ess"].number() >= enough_effective_draws &&
+           500 * row.details["divergences"].number() < *row.size;
   }
-  if (!row.gap) return false;
+  // The gap bounds no moment, so those are checked apart. A fifth is left for that check's error.
+  if (!row.gap || !(row.details["shift"].number() < 0.8 * promised_shift)) return false;
+  // The draws of a map cannot see the mass of another peak.
+  if (dynamic_cast<const MappedDensity*>(row.trial.get()) &&
+      !spread_by_far_peaks(posterior, row, 1).empty())
+    return false;
   if (row.gap_kind == GapKind::exact) return *row.gap < 0.01;
   // k̂ raises false alarms where the weights are all but equal, and then most draws are effective.
-  return *row.gap < 0.02 &&
-         (row.details["khat"].number() < 0.7 || row.details["effective_share"].number() > 0.9);
+  return *row.gap < 0.02 && (row.details["khat"].number() < pareto_limit(importance_draws) ||
+                             row.details["effective_share"].number() > 0.9);
 }
 
 void summarise(Posterior& posterior, Comparison& comparison) {
-  drop_missing_moments(comparison);
+  drop_missing_moments(posterior, comparison);
   const Series* from = nullptr;
   const Row* best = nullptr;
   std::tuple<bool, bool, double> least;
   bool has_density = false;
   for (const Series& series : comparison.series) {
     for (const Row& row : series.rows) {
-      const bool trusted = is_trustworthy(series, row) && !misses_peaks(posterior, series, row);
+      const bool trusted = is_trustworthy(posterior, series, row);
       const std::tuple doubt(!trusted, !row.converged, likely_error(series, row));
       has_density = has_density || row.trial;
       if (best && !(doubt < least)) continue;
       std::tie(from, best, least) = std::tuple(&series, &row, doubt);
     }
   }
-  if (!best) return;
+  if (!best) {
+    comparison.summary = Value::Record{{"trustworthy", false}};
+    comparison.notes.push_back("No method gave a result. " + advice(posterior, comparison));
+    return;
+  }
   const bool trusted = !std::get<0>(least);
   comparison.summary =
       Value::Record{{"method", from->method}, {"label", from->label}, {"trustworthy", trusted}};
@@ -115,20 +195,15 @@ void summarise(Posterior& posterior, Comparison& comparison) {
           posterior.survey().plateau));
     }
   }
-  if (best->trial) note_missing_moments(*best, comparison);
+  if (const Density* density = density_of(*best)) {
+    for (const auto& [name, count] : posterior.survey().moments)
+      keep_moments(name, count, comparison.summary);
+    note_missing_moments(posterior, *density, comparison);
+  }
   if (!trusted) {
     comparison.notes.push_back(fmt::format(
         "No method that ran is trustworthy as the posterior. The summary is that of {}, {}. {}",
-        from->label,
-        !best->converged ? "which did not converge"
-        : best->gap
-            ? fmt::format("whose KL is {}{:.2g}",
-                          best->gap_kind == GapKind::exact ? "" : "at least about ", *best->gap)
-        : best->trial ? "which did not pass its checks"
-                      : "a point with no spread",
-        from->method == "mcmc" ? "Ask for more draws."
-        : posterior.dimension() <= most_on_lattice && from->method != "exact" ? "Add exact or mcmc."
-                                                                              : "Add mcmc."));
+        from->label, why_untrustworthy(posterior, *best), advice(posterior, comparison)));
   }
 }
 

@@ -4,8 +4,9 @@
 
 namespace ritzkit::bayes {
 
-/// Whether a row's means and spreads can be taken for the posterior's, by its own checks.
-[[nodiscard]] bool is_trustworthy(const Series& series, const Row& row);
+/// Whether a row's means and spreads can be taken for the posterior's, by its checks and by what
+/// the survey found.
+[[nodiscard]] bool is_trustworthy(Posterior& posterior, const Series& series, const Row& row);
 
 /// Sets the summary to the most trustworthy row, and adds what the user should know about it.
 void summarise(Posterior& posterior, Comparison& comparison);

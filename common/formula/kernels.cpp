@@ -99,7 +99,14 @@ T log1p_of_fraction(T x) {
   return s * (even + s2 * odd);
 }
 
-/// Where erfc is about to underflow, five terms of its asymptotic series give all digits.
+/// Further out, the vectorised erfc loses digits.
+constexpr auto in_erfc_tail = [](const Batch& a, const Batch& b, const Batch& value) {
+  return xsimd::any(a > Batch(5.0)) || not_finite(a, b, value);
+};
+
+Batch log_erfc(const Batch& x) { return log(xsimd::erfc(x)); }
+
+/// Where erfc is about to underflow, six terms of its asymptotic series give all digits.
 double log_erfc(double x) {
   constexpr double asymptotic = 25;
   if (!(x > asymptotic)) return std::log(std::erfc(x));
@@ -152,7 +159,7 @@ Kernel kernel(Op op) {
     case Op::logistic:   return vectorised([]<class T>(T a) { return T(1.0) / (T(1.0) + exp(-a)); });
     case Op::softplus:   return vectorised([]<class T>(T a) { return choose(a < T(0.0), T(0.0), a) + log1p_of_fraction(exp(-abs(a))); });
     case Op::lgamma:     return scalar([](double a) { int sign = 0; return lgamma_r(a, &sign); });
-    case Op::log_erfc:   return scalar([](double a) { return log_erfc(a); });
+    case Op::log_erfc:   return vectorised([](auto a) { return log_erfc(a); }, in_erfc_tail);
     case Op::polygamma:  return scalar([](double n, double a) { return polygamma(n, a); });
     case Op::constant: case Op::variable: case Op::external: break;
   }

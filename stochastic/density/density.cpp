@@ -6,7 +6,7 @@
 namespace ritzkit::bayes {
 namespace {
 
-constexpr int scattered = 1 << 15;
+constexpr int scattered = 1 << 16;
 
 }  // namespace
 
@@ -34,7 +34,7 @@ Cloud MappedDensity::cloud() const {
 
 Cloud MappedDensity::scatter() const {
   const int d = model().dimension;
-  const Rule& rule = sobol_rule(d, d <= 3 ? scattered : scattered / 4);
+  const Rule& rule = sobol_rule(d, d <= 3 ? scattered : scattered / 8);
   return {image(rule.points).points, rule.weights};
 }
 

@@ -1,8 +1,10 @@
 #include <ritzkit/stochastic/density/statistics.hpp>
+#include <ritzkit/stochastic/density/steps.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace ritzkit::bayes {
 namespace {
@@ -15,16 +17,25 @@ struct Statistics {
   std::vector<double> quantiles;
 };
 
-/// How many of the first two moments exist. On a lattice, one that does not owes a good part of
-/// its sum to points of no weight, or absurdly far beyond the `spread` of the bulk. Draws show it
-/// by the shape of their tail.
-int moments_that_exist(const Cloud& cloud, const Array& deviations, double spread) {
+/// How many of the first two moments these equally weighted draws give. A second peak can pass
+/// for a heavy tail, so a single draw must also have a visible part in the sum.
+int moments_from_draws(const Array& deviations) {
+  constexpr double visible = 0.005, most_error = 0.05;
+  const Array sizes = deviations.abs(), squares = deviations.square();
+  const double k = pareto_shape(sizes);
+  if (k > pareto_limit(sizes.size()) && sizes.maxCoeff() > visible * sizes.sum()) return 0;
+  if (k > 0.45 && squares.maxCoeff() > 4 * visible * squares.sum()) return 1;
+  // The relative standard error of an sd, beyond what the number of draws alone gives it.
+  const double error = std::sqrt(squares.square().sum()) / (2 * squares.sum());
+  return error > most_error + 1 / std::sqrt(sizes.size()) ? 1 : 2;
+}
+
+/// How many of the first two moments a cloud gives. On a lattice, one that it does not owes a part
+/// of its sum to points of no weight, or absurdly far beyond the `spread` of the bulk.
+int known_moments(const Cloud& cloud, const Array& deviations, double spread) {
   if (!deviations.allFinite()) return 0;
   const double top = cloud.weights.maxCoeff();
-  if (cloud.weights.minCoeff() == top) {
-    const double k = pareto_shape(deviations.abs());
-    return k > 0.9 ? 0 : k > 0.65 ? 1 : 2;
-  }
+  if (cloud.weights.minCoeff() == top) return moments_from_draws(deviations);
   const double far = cloud.points.cols() < 3 ? 1e-13 : 1e-10;
   Array terms = cloud.weights;
   for (int order = 0; order < 2; ++order) {
@@ -32,7 +43,7 @@ int moments_that_exist(const Cloud& cloud, const Array& deviations, double sprea
     const double all = terms.sum();
     if (!std::isfinite(all) ||
         (cloud.weights < far * top || deviations.abs() > 1e8 * spread).select(terms, 0).sum() >
-            0.1 * all)
+            0.05 * all)
       return order;
   }
   return 2;
@@ -50,8 +61,8 @@ Statistics with_moments(std::vector<double> quantiles, const Array& weights, con
 
 Statistics with_moments(std::vector<double> quantiles, const Cloud& cloud, const Array& values) {
   const int moments =
-      moments_that_exist(cloud, (cloud.weights > 0).select(values - quantiles[1], 0),
-                         quantiles[2] > quantiles[0] ? quantiles[2] - quantiles[0] : infinity);
+      known_moments(cloud, (cloud.weights > 0).select(values - quantiles[1], 0),
+                    quantiles[2] > quantiles[0] ? quantiles[2] - quantiles[0] : infinity);
   return with_moments(std::move(quantiles), cloud.weights, values, moments);
 }
 
@@ -89,24 +100,86 @@ class Summariser {
 
   Statistics derived(const Formula& f) {
     const bool lattice = cloud().next.size() > 0;
-    if (lattice && (f.op() == Op::less || f.op() == Op::less_equal)) {
-      const Array margin = values(f.arguments()[0] - f.arguments()[1], cloud().points);
-      const double p = std::clamp(Marginal(cloud(), margin).cdf(0), 0.0, 1.0);
-      return with_moments(point_quantiles(Array{{0, 1}}, Array{{1 - p, p}}, probabilities),
-                          Array{{1 - p, p}}, Array{{0, 1}}, 2);
-    }
-    if (may_jump(f, model_.unknowns())) {
-      if (!scatter_) scatter_ = lattice ? density_.scatter() : cloud();
-      const Array v = values(f, scatter_->points);
-      return with_moments(quantiles_of(*scatter_, v), scatter_->weights, v, 2);
-    }
+    if (may_jump(f, model_.unknowns())) return of_jumping(f, lattice);
     const Array v = values(f, cloud().points);
     const std::vector<double> quantiles = quantiles_of(cloud(), v);
-    if (has_pole(f)) return {.quantiles = quantiles};
-    return with_moments(quantiles, rule(), rule_ ? values(f, rule_->points) : v);
+    const double nearest = nearest_to_pole(f);
+    if (nearest == 0) return {.quantiles = quantiles};
+    Statistics s = with_moments(quantiles, rule(), rule_ ? values(f, rule_->points) : v);
+    // A lattice steps over a zero that changes no sign, as that of a² + b². Draws come close.
+    constexpr double close = 0.01;
+    if (lattice && nearest < close) {
+      const Array fractions = Array::LinSpaced(scatter().weights.size(), 1e-6, 1 - 1e-6);
+      const int moments = moments_from_draws(
+          values(f, scatter().points)(resample(scatter().weights, fractions)) - quantiles[1]);
+      if (moments < 2) s.sd.reset();
+      if (moments < 1) s.mean.reset();
+    }
+    return s;
+  }
+
+  /// The least size of a denominator where there is mass, relative to its mean size; 0 if it
+  /// changes sign. Draws do not reach the tails, so they are moved three times as far out.
+  double nearest_to_pole(const Formula& f) {
+    const std::vector<Formula> zeros = denominators(f);
+    if (zeros.empty()) return 1;
+    Points u = cloud().points;
+    if (cloud().next.size() == 0) u = (3 * u).rowwise() - 2 * cloud().points.colwise().mean();
+    const Points values = Quantities(model_, zeros)(model_.own(u, actions_));
+    const auto matters = cloud().weights > 1e-15;
+    double nearest = 1;
+    for (Index k = 0; k < values.cols(); ++k) {
+      if ((matters && values.col(k) > 0).any() && (matters && values.col(k) < 0).any()) return 0;
+      const Array sizes = values.col(k).abs();
+      const double least = (cloud().weights > 1e-8).select(sizes, infinity).minCoeff();
+      const double ratio = least / matters.select(cloud().weights * sizes, 0).sum();
+      nearest = std::min(nearest, std::max(ratio, std::numeric_limits<double>::min()));
+    }
+    return nearest;
   }
 
  private:
+  /// A lattice's rule ignores a jump. Irregular points give its mean to about three digits, and
+  /// the distribution of the argument gives a step function's to more, where the two agree.
+  Statistics of_jumping(const Formula& f, bool lattice) {
+    const auto scattered = [&] {
+      const Cloud& points = lattice ? scatter() : cloud();
+      const Array v = values(f, points.points);
+      const bool varies = std::ranges::any_of(
+          variables(f), [&](const std::string& name) { return !derivative(f, name).is(0); });
+      const std::vector<double> quantiles = quantiles_of(points, v);
+      return with_moments(quantiles, points.weights, v,
+                          varies ? moments_from_draws(v - quantiles[1]) : 2);
+    };
+    const std::optional<StepFunction> steps =
+        lattice ? as_step_function(f, model_.unknowns()) : std::nullopt;
+    if (!steps) return scattered();
+
+    const Marginal marginal(cloud(), values(steps->argument, cloud().points));
+    const Array levels = Array::Map(steps->levels.data(), std::ssize(steps->levels));
+    Array shares(levels.size());
+    double below = 0;
+    for (Index i = 0; i < levels.size(); ++i) {
+      const double up_to =
+          i + 1 < levels.size() ? std::clamp(marginal.cdf(steps->breaks[i]), below, 1.0) : 1;
+      shares(i) = up_to - std::exchange(below, up_to);
+    }
+    Statistics exact =
+        with_moments(point_quantiles(levels, shares, probabilities), shares, levels, 2);
+    if (model_.one_peak && degree(steps->argument, model_.unknowns()) <= 1) return exact;
+    const Statistics rough = scattered();
+    // Three standard errors of so many random points, which these beat.
+    const double n = static_cast<double>(scatter().weights.size());
+    const double range = levels.maxCoeff() - levels.minCoeff();
+    const double noise = std::min(3 * (*exact.sd / std::sqrt(n) + range / n), 1e-3 * range);
+    return std::abs(*exact.mean - rough.mean.value_or(*exact.mean)) <= noise ? exact : rough;
+  }
+
+  const Cloud& scatter() {
+    if (!scatter_) scatter_ = density_.scatter();
+    return *scatter_;
+  }
+
   const Cloud& cloud() {
     if (!cloud_) {
       cloud_ = density_.cloud();
@@ -122,21 +195,6 @@ class Summariser {
     if (own_of_ != &u) own_ = model_.own(u, actions_);
     own_of_ = &u;
     return Quantities(model_, {f})(own_).col(0);
-  }
-
-  /// Whether a denominator changes sign where there is mass. Draws do not reach the tails, so
-  /// they are moved three times as far from their mean.
-  bool has_pole(const Formula& f) {
-    const std::vector<Formula> zeros = denominators(f);
-    if (zeros.empty()) return false;
-    Points u = cloud().points;
-    if (cloud().next.size() == 0) u = (3 * u).rowwise() - 2 * cloud().points.colwise().mean();
-    const Points values = Quantities(model_, zeros)(model_.own(u, actions_));
-    const auto matters = cloud().weights > 1e-15;
-    for (Index k = 0; k < values.cols(); ++k) {
-      if ((matters && values.col(k) > 0).any() && (matters && values.col(k) < 0).any()) return true;
-    }
-    return false;
   }
 
   const Density& density_;
@@ -167,6 +225,10 @@ void add_statistics(const Density& density, const Vector& actions, Value& detail
   details.set("quantiles", std::move(quantiles));
 }
 
+bool has_pole(const Density& density, const Vector& actions, const Formula& quantity) {
+  return Summariser(density, actions).nearest_to_pole(quantity) == 0;
+}
+
 void add_point(const Model& model, const Vector& u, const Vector& actions, Value& details) {
   const Points own = model.own(u.transpose(), actions);
   Value::Record mean, sd;
@@ -187,21 +249,27 @@ double pareto_shape(Array values) {
   const auto threshold = values.end() - n - 1;
   std::nth_element(values.begin(), threshold, values.end());
   std::sort(threshold + 1, values.end());
-  const Array tail = values.tail(n) - *threshold;
-  if (n < 5 || !(tail(n - 1) > 1e-9 * std::abs(*threshold))) return 0;  // There is no tail.
+  const double greatest = values(values.size() - 1);
+  if (n < 5 || !(greatest - *threshold > 1e-9 * std::abs(*threshold)))
+    return 0;  // There is no tail.
+  const Index above = values.end() - std::upper_bound(threshold + 1, values.end(), *threshold);
+  if (above <= 4) return infinity;
+  const Array tail = values.tail(above) - *threshold;
 
   // With b = k / scale given, the likelihood is largest at k = mean ln(1 + b x). Average over b.
   const auto shape = [&](double b) { return (1 + b * tail).log().mean(); };
-  const double quartile = *std::upper_bound(tail.begin() + n / 4 - 1, tail.end() - 1, 0.0);
-  const double size = static_cast<double>(n);
+  const double quartile = tail(above / 4 - 1);
+  const double size = static_cast<double>(above);
   Array b(30), log_likelihood(30);
   for (int j = 0; j < b.size(); ++j) {
-    b(j) = (std::sqrt(30 / (j + 0.5)) - 1) / (3 * quartile) - 1 / tail(n - 1);
+    b(j) = (std::sqrt(30 / (j + 0.5)) - 1) / (3 * quartile) - 1 / tail(above - 1);
     const double k = shape(b(j));
     log_likelihood(j) = k == 0 ? -infinity : size * (std::log(b(j) / k) - k - 1);
   }
   const double k = shape((b * exp_or_zero(log_likelihood - log_sum_exp(log_likelihood))).sum());
   return (size * k + 5) / (size + 10);  // Vehtari et al.'s weak prior, around ½.
 }
+
+double pareto_limit(Index count) { return std::min(1 - 1 / std::log10(count), 0.7); }
 
 }  // namespace ritzkit::bayes

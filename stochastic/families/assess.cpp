@@ -5,7 +5,7 @@
 namespace ritzkit::bayes {
 namespace {
 
-constexpr int draws = 1024;
+constexpr int draws = importance_draws;
 
 /// From ln(p / q) at draws of q.
 void check_ratios(const Array& log_ratios, Row& row) {
@@ -13,6 +13,80 @@ void check_ratios(const Array& log_ratios, Row& row) {
   if (!ratios.allFinite()) return;
   row.details.set("khat", pareto_shape(ratios));
   row.details.set("effective_share", ratios.mean() * ratios.mean() / ratios.square().mean());
+}
+
+/// From two sets of weights on the same points, each of which adds up to 1.
+void check_shift(const Model& model, const Points& u, const Array& q, const Array& p, Row& row) {
+  if (!p.allFinite()) return;
+  const Points own = model.own(u);
+  double shift = 0;
+  for (Index j = 0; j < own.cols(); ++j) {
+    // About the fit's mean, since a parameter may be far from 0 and known very well.
+    const Array x = (q + p > 0).select(own.col(j) - (q > 0).select(q * own.col(j), 0).sum(), 0);
+    const double sd_q = std::sqrt((q * x.square()).sum()), mean_p = (p * x).sum();
+    const double sd_p = std::sqrt((p * (x - mean_p).square()).sum());
+    const double here =
+        std::max(std::abs(mean_p), std::abs(sd_p - sd_q) / 2) / std::min(sd_p, sd_q);
+    if (!std::isfinite(here)) return;
+    shift = std::max(shift, here);
+  }
+  row.details.set("shift", shift);
+}
+
+void set_gap(Row& row, double gap, GapKind kind) {
+  row.gap = std::max(gap, 0.0);
+  row.gap_kind = kind;
+  row.round_off = gap < 4e-15 * (1 + std::abs(row.functional.value_or(0)));
+}
+
+/// F + ln Z, unless the errors could make it wrong by a factor of 2.
+void set_gap_if_clear(Row& row, double error, const Evidence& evidence, GapKind kind) {
+  const double gap = *row.functional + evidence.log, doubt = error + evidence.error;
+  const double round_off = 1e-9 * (1 + std::abs(evidence.log));
+  if (gap > 2 * doubt || (doubt < round_off && gap > -round_off)) set_gap(row, gap, kind);
+}
+
+/// A gap far below the errors of F and of ln Z, from the same draws for both: ln Z = ln E[p/q] and
+/// F = −E[ln p/q], and their errors cancel. That holds only if q is all but the posterior.
+class SmallGap {
+ public:
+  SmallGap(Array log_ratios, Array weights) {
+    weights /= weights.sum();
+    log_ratios -= log_sum_exp(log_ratios + weights.log());
+    terms_ = weights * (log_ratios.exp() - 1 - log_ratios);
+  }
+
+  /// Draws somewhat wider than q see the tails too, where a small gap tends to come from.
+  static SmallGap from_wider_draws(const Energy& energy, const MappedDensity& density, int count) {
+    const Points& z = sobol_rule(energy.dimension(), count).points;
+    const Points wider = z * (1 + 1 / std::sqrt(energy.dimension()));
+    const auto [points, log_q] = density.image(wider);
+    return {-energy(points) - log_q, (standard_log_density(wider) - standard_log_density(z)).exp()};
+  }
+
+  [[nodiscard]] double value() const { return terms_.sum(); }
+  [[nodiscard]] bool is_small() const { return value() < 0.05; }
+  [[nodiscard]] bool rests_on_many_draws() const {
+    return terms_.maxCoeff() < 0.2 * value() || value() < 1e-12;
+  }
+
+ private:
+  Array terms_;
+};
+
+/// A costly model is nearly Gaussian, and the draws of q at hand may do.
+std::optional<double> small_gap(Posterior& posterior, const MappedDensity& density,
+                                const Array& log_ratios) {
+  const Energy& energy = posterior.energy();
+  SmallGap gap(log_ratios, Array::Ones(log_ratios.size()));
+  if (gap.is_small() && energy.cost() <= costly)
+    gap = SmallGap::from_wider_draws(energy, density, draws);
+  if (gap.is_small() && !gap.rests_on_many_draws())
+    gap = SmallGap::from_wider_draws(energy, density, 2 * draws);
+  const double other_peaks = 1 - posterior.survey().shares()(0);
+  if (!gap.is_small() || !gap.rests_on_many_draws() || other_peaks > gap.value() / 4 + 1e-15)
+    return std::nullopt;
+  return gap.value();
 }
 
 }  // namespace
@@ -34,40 +108,50 @@ void describe(const Posterior& posterior, std::shared_ptr<const Density> density
   row.trial = std::move(density);
 }
 
-void set_gap(Row& row, double gap, GapKind kind) {
-  row.gap = std::max(gap, 0.0);
-  row.gap_kind = kind;
-  row.round_off = gap < 4e-15 * (1 + std::abs(row.functional.value_or(0)));
+void set_gap_from_evidence(Posterior& posterior, double error, Row& row) {
+  const std::optional<Evidence> evidence = posterior.exact_evidence();
+  if (!evidence) return;
+  const double least = -evidence->log - evidence->error - 1e-9 * (1 + std::abs(evidence->log));
+  row.upper_bound = row.upper_bound && *row.functional >= least;
+  set_gap_if_clear(row, error, *evidence, GapKind::exact);
 }
 
-bool set_gap_from_evidence(Posterior& posterior, Row& row) {
-  const std::optional<double> log_evidence = posterior.log_evidence();
-  if (!log_evidence) return false;
-  const double gap = *row.functional + *log_evidence;
-  const double error = posterior.closed_form() ? 0 : posterior.quadrature().error;
-  const bool below = gap < -1e-9 * (1 + std::abs(*log_evidence)) - error;
-  set_gap(row, below ? -gap : gap, below ? GapKind::estimate : GapKind::exact);
-  row.upper_bound = row.upper_bound && !below;
-  return true;
+void set_gap_on_lattice(Posterior& posterior, const Quadrature& quadrature, double gap, Row& row) {
+  if (posterior.survey().settled && (quadrature.converged() || gap > 2 * quadrature.error))
+    set_gap(row, gap, GapKind::exact);
 }
 
-void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, Row& row) {
+void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, double error,
+            Row& row) {
   describe(posterior, density, row);
-  const bool has_gap = row.functional && set_gap_from_evidence(posterior, row);
-  if (row.round_off && posterior.closed_form()) return check_ratios(Array::Zero(1), row);  // q = p
-  const int n = posterior.energy().cost() > costly ? draws / 2 : draws;
-  const auto [points, log_q] = density->image(sobol_rule(posterior.dimension(), n).points);
+  if (row.functional) set_gap_from_evidence(posterior, error, row);
+  if (row.round_off && posterior.closed_form()) {  // q = p
+    row.details.set("shift", 0);
+    return check_ratios(Array::Zero(1), row);
+  }
+  const Rule& rule =
+      sobol_rule(posterior.dimension(), posterior.energy().cost() > costly ? draws / 2 : draws);
+  const auto [points, log_q] = density->image(rule.points);
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);
-  if (!row.functional || has_gap) return;
-  // ln Z = ln E[p/q] and F = −E[ln p/q]. From the same draws, their errors largely cancel.
-  set_gap(row, log_sum_exp(log_ratios) - std::log(n) - log_ratios.mean(), GapKind::estimate);
+  check_shift(posterior.model(), points, rule.weights,
+              exp_or_zero(log_ratios - log_sum_exp(log_ratios)), row);
+  if (!row.functional || row.gap || !posterior.survey().settled) return;
+
+  if (const std::optional<double> gap = small_gap(posterior, *density, log_ratios)) {
+    set_gap(row, *gap, GapKind::estimate);
+  } else if (!posterior.exact_evidence() && posterior.estimated_evidence()) {
+    set_gap_if_clear(row, error, *posterior.estimated_evidence(), GapKind::estimate);
+  }
 }
 
-void check_masses(const Array& log_q, const Array& log_p, Row& row) {
+void check_masses(const Model& model, const Points& u, const Array& log_q, const Array& log_p,
+                  Row& row) {
   const Array fractions = (Array::LinSpaced(draws, 0, draws - 1) + 0.5) / draws;
-  const std::vector<int> chosen = resample(exp_or_zero(log_q), fractions);
+  const Array q = exp_or_zero(log_q);
+  const std::vector<int> chosen = resample(q, fractions);
   check_ratios(log_p(chosen) - log_q(chosen), row);
+  check_shift(model, u, q, exp_or_zero(log_p - log_sum_exp(log_p)), row);
 }
 
 void add_iterates(const Solution& solution, const std::vector<std::string>& headings,

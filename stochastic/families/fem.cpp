@@ -221,8 +221,8 @@ class FemLadder : public Ladder {
         std::make_shared<LatticeDensity>(posterior_.shared_model(), quadrature_.lattice, on_lattice,
                                          log_density, Cloud{points_, exp_or_zero(log_q)}),
         row);
-    set_gap(row, gap, GapKind::exact);
-    check_masses(log_q, system_->log_p(), row);
+    set_gap_on_lattice(posterior_, quadrature_, gap, row);
+    check_masses(posterior_.model(), points_, log_q, system_->log_p(), row);
     add_coefficient_iterates(solution, row);
   }
 

@@ -18,7 +18,7 @@ struct Fit {
 
 Fit quiet_fit(Posterior& posterior, const MapFamily& family, int iterations) {
   Fit result{family.start};
-  const auto keep = [&](const std::shared_ptr<const MappedDensity>& density, Row& row) {
+  const auto keep = [&](const std::shared_ptr<const MappedDensity>& density, double, Row& row) {
     result = {static_cast<const NormalDensity&>(*density).normal(), *row.functional, row.converged};
   };
   static_cast<void>(climb_maps(posterior, family, {}, {.iterations = iterations}, keep));
@@ -81,11 +81,12 @@ Series fit_maps(Posterior& posterior, Series series, const SolverOptions& option
   family.from_start = degrees.back() == 1 && (started || options.keep_iterates);
 
   const bool is_frame = !started && !diagonal && !options.keep_iterates;
-  const auto finish = [&](const std::shared_ptr<const MappedDensity>& density, Row& row) {
+  const auto finish = [&](const std::shared_ptr<const MappedDensity>& density, double error,
+                          Row& row) {
     const auto* gaussian = dynamic_cast<const NormalDensity*>(density.get());
     if (gaussian && is_frame && row.converged) posterior.set_frame(gaussian->normal());
     if (series.method != "transport") row.size.reset();
-    assess(posterior, density, row);
+    assess(posterior, density, error, row);
   };
   return climb_maps(posterior, family, series, options, finish);
 }

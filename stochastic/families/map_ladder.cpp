@@ -4,8 +4,6 @@
 namespace ritzkit::bayes {
 namespace {
 
-using Finish = std::function<void(const std::shared_ptr<const MappedDensity>&, Row&)>;
-
 constexpr int most_for_moments = 12;  ///< Parameters, for fixed steps in the mean and covariance.
 
 class MapLadder : public Ladder {
@@ -42,9 +40,11 @@ class MapLadder : public Ladder {
     }
     Vector coefficients = in_map(solution.coefficients);
     auto density = density_of(coefficients);
+    double error = 0;
     if (!family_.rough) {
       const NormalRules::Confirmation check = rules_.confirm(*density, level_);
       row.functional = check.functional;
+      error = check.error;
       row.upper_bound = check.agrees && rules_.gauss();
       again_ = !check.agrees && check.can_refine && solution.converged;
     }
@@ -61,15 +61,13 @@ class MapLadder : public Ladder {
     }
     if (!std::isfinite(*row.functional)) throw SolveError(zero_density);
     if (!family_.rough && posterior_.energy().may_jump() && feels_a_jump(*density)) {
-      throw SolveError(
-          "the energy jumps, and this family's derivatives cannot see that. Use exact, ritz or "
-          "mcmc.");
+      throw SolveError("the energy jumps, and this family's derivatives cannot see that.");
     }
     start_ = coefficients;
     ++done_;
     row.size = map_.degree();
     add_iterates_to(row, solution);
-    finish_(density, row);
+    finish_(density, error, row);
   }
 
   [[nodiscard]] bool keeps_row() const override { return !again_; }
@@ -77,7 +75,7 @@ class MapLadder : public Ladder {
  private:
   static constexpr const char* zero_density =
       "the posterior is zero in places where a Gaussian has mass, so F is infinite. Declare bounds "
-      "that keep the parameters out of them, or use exact, ritz or mcmc.";
+      "that keep the parameters out of them.";
 
   /// At a minimum ln q + E is uncorrelated with z and z², which can be checked without derivatives.
   [[nodiscard]] bool feels_a_jump(const MappedDensity& density) const {

@@ -16,10 +16,12 @@ struct MapFamily {
   bool from_start = false;  ///< On a finer rule begin again, so that the iterates tell one story.
 };
 
+/// Completes a row that stays, given its density and how far its F may be off.
+using Finish = std::function<void(const std::shared_ptr<const MappedDensity>&, double error, Row&)>;
+
 /// Climbs through the degrees. A rung whose F the next rule does not confirm is solved again on
-/// that rule, and its row replaces the one before. `finish` completes the rows that stay.
-[[nodiscard]] Series climb_maps(
-    Posterior& posterior, const MapFamily& family, Series series, const SolverOptions& options,
-    const std::function<void(const std::shared_ptr<const MappedDensity>&, Row&)>& finish);
+/// that rule, and its row replaces the one before.
+[[nodiscard]] Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
+                                const SolverOptions& options, const Finish& finish);
 
 }  // namespace ritzkit::bayes

@@ -177,13 +177,13 @@ class MeanFieldLadder : public Ladder {
           "Declare bounds that keep the parameters out of them, or use ritz.");
     }
     describe(posterior_, density, row);
-    check_masses(log_q, box_->log_mass, row);
+    check_masses(posterior_.model(), box_->points, log_q, box_->log_mass, row);
     const double error = quadrature_error(logs, *row.functional);
     row.upper_bound = true;
-    set_gap_from_evidence(posterior_, row);
+    set_gap_from_evidence(posterior_, error, row);
     row.upper_bound = row.upper_bound && error < std::max(1e-8, 0.1 * row.gap.value_or(0));
     if (!row.upper_bound && error > 1e-6) {
-      if (row.gap) set_gap(row, std::max(*row.gap, error), GapKind::estimate);
+      row.gap_kind = GapKind::estimate;
       series.notes.push_back(fmt::format("The factors' grid gives F to about {:.0e} only.", error));
     }
     if (tabulate_ || solution.iterates.size() <= 100) add_moments(solution, row);

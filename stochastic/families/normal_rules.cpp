@@ -63,7 +63,9 @@ double NormalRules::free_energy(const MappedDensity& density, int level) const {
 
 NormalRules::Confirmation NormalRules::confirm(const MappedDensity& density, int level) const {
   const double coarse = free_energy(density, level), fine = free_energy(density, level + 1);
-  return {fine, std::abs(fine - coarse) <= tolerance_ + 1e-14 * std::abs(coarse),
+  const double change = std::abs(fine - coarse);
+  const bool agrees = change <= tolerance_ + 1e-14 * std::abs(coarse);
+  return {fine, agrees && gauss_ ? 0 : change, agrees,
           std::isfinite(fine) && level + 2 < std::ssize(sizes_)};
 }
 

@@ -24,6 +24,7 @@ class NormalRules {
 
   struct Confirmation {
     double functional = 0;  ///< On the finer rule.
+    double error = 0;       ///< How far that may be off; 0 if Gauss rules agree.
     bool agrees = false;
     bool can_refine = false;
   };

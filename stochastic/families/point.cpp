@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
+#include <ritzkit/stochastic/peaks/search.hpp>
 
 #include <fmt/format.h>
 
@@ -16,7 +17,8 @@ class ModeLadder : public Ladder {
   using Finish = std::function<void(const Vector& mode, Row& row, Series& series)>;
 
   ModeLadder(Posterior& posterior, bool jacobian, bool fixed_steps, Finish finish)
-      : model_(posterior.model()),
+      : posterior_(posterior),
+        model_(posterior.model()),
         stop_(posterior.monitor().stop),
         form_{.jacobian = jacobian},
         // Fixed steps are the paper's, in the coordinates of the density.
@@ -75,11 +77,15 @@ class ModeLadder : public Ladder {
     if (std::ranges::all_of(model_.coordinates, started)) {
       return with_start(model_, Vector(energy.dimension()));
     }
-    const std::vector<Minimum> minima = find_minima(model_, energy);
+    const bool surveyed =
+        model_.actions() == 0 && !energy_.has_kinks() && (form_.jacobian || !model_.bounded());
+    const std::vector<Minimum> minima =
+        surveyed ? posterior_.survey().minima : find_minima(model_, energy).list();
     if (!model_.has_start()) others_ = other_minima(model_, minima);
     return with_start(model_, minima[0].start);
   }
 
+  Posterior& posterior_;
   const Model& model_;
   std::stop_token stop_;
   EnergyForm form_;
@@ -179,7 +185,7 @@ Series fit(Posterior& posterior, const Laplace& method, Series series) {
       const NormalRules::Confirmation check = rules.confirm(*density, rules.adequate(*density));
       if (std::isfinite(check.functional)) row.functional = check.functional;
       row.upper_bound = check.agrees && rules.gauss();
-      assess(here, density, row);
+      assess(here, density, check.error, row);
     }
     row.details.set("log_evidence", log_evidence);
   };

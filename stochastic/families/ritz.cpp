@@ -181,8 +181,7 @@ class RitzLadder : public Ladder {
       throw SolveError(
           "a function of the basis is not finite everywhere that the posterior has mass.");
     }
-    if (quadrature_.error > 0.01)
-      throw SolveError("no lattice that fits resolves this posterior. Use mcmc.");
+    if (quadrature_.error > 0.01) throw SolveError("no lattice that fits resolves this posterior.");
   }
 
   std::optional<Rung> next(const Solution* last) override {
@@ -203,7 +202,8 @@ class RitzLadder : public Ladder {
     const Array log_q = system_.log_q(solution.coefficients);
     const double gap = divergence_of_masses(log_q, system_.log_p());
     // The reference may have a finer lattice, and knows ln Z better.
-    row.functional = gap - posterior_.log_evidence().value_or(quadrature_.log_evidence);
+    row.functional =
+        gap - posterior_.exact_evidence().value_or(Evidence{quadrature_.log_evidence}).log;
     row.size = sizes_[done_++];
     row.unknowns = system_.offered();
     row.upper_bound = quadrature_.error < 1e-8;
@@ -216,8 +216,8 @@ class RitzLadder : public Ladder {
     }
     const Vector given = system_.as_given(solution.coefficients);
     describe(posterior_, density(given, log_q), row);
-    set_gap(row, gap, GapKind::exact);
-    check_masses(log_q, system_.log_p(), row);
+    set_gap_on_lattice(posterior_, quadrature_, gap, row);
+    check_masses(posterior_.model(), lattice_.points, log_q, system_.log_p(), row);
     if (own_) row.details.set("coefficients", Value::list(given));
     add_coefficient_iterates(solution, row);
   }

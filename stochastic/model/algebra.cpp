@@ -26,6 +26,9 @@ Scaled scaled_node(const Formula& f, std::span<const Scaled> parts) {
       return {x.mantissa * y.mantissa, x.exponent + y.exponent};
     case Op::divide:
       return {x.mantissa / y.mantissa, x.exponent - y.exponent};
+    case Op::power:
+      if (!a[1].is(2)) return {f, 0};
+      return {x.mantissa * x.mantissa, 2 * x.exponent};
     case Op::select:
       return {select(a[0], parts[1].mantissa, y.mantissa),
               select(a[0], parts[1].exponent, y.exponent)};
@@ -38,6 +41,66 @@ Scaled scaled_node(const Formula& f, std::span<const Scaled> parts) {
     default:
       return {f, 0};
   }
+}
+
+/// constant + Σ factor · term, where each term is an erf or an exp.
+struct Combination {
+  double constant = 0;
+  std::vector<std::pair<double, Formula>> terms;
+
+  /// Adds factor · f. False if that is no such sum, or a long one.
+  bool add(double factor, const Formula& f, int depth = 8) {
+    const std::span a = f.arguments();
+    if (f.constant()) {
+      constant += factor * *f.constant();
+      return true;
+    }
+    if (depth-- == 0) return false;
+    switch (f.op()) {
+      case Op::erf:
+      case Op::exp:
+        terms.emplace_back(factor, f);
+        return true;
+      case Op::add:
+        return add(factor, a[0], depth) && add(factor, a[1], depth);
+      case Op::subtract:
+        return add(factor, a[0], depth) && add(-factor, a[1], depth);
+      case Op::negate:
+        return add(-factor, a[0], depth);
+      case Op::multiply:
+        return a[0].constant() && add(factor * *a[0].constant(), a[1], depth);
+      case Op::divide:
+        return a[1].constant() && add(factor / *a[1].constant(), a[0], depth);
+      default:
+        return false;
+    }
+  }
+};
+
+Formula ln_erfc(const Formula& x) { return Formula::apply(Op::log_erfc, {x}); }
+
+/// erf b − erf a for a < b, as the difference of the two tails that are the smaller.
+Formula between_tails(const Formula& a, const Formula& b) {
+  const Formula right = less(0, a + b);
+  const Formula larger = ln_erfc(select(right, a, -b)), smaller = ln_erfc(select(right, b, -a));
+  return exp(larger) * (1 - exp(smaller - larger));
+}
+
+/// The probability of a tail or an interval, if `f` is one, without the subtraction from 1 that
+/// would round it to 0.
+std::optional<Formula> as_tail(const Formula& f) {
+  Combination sum;
+  if (f.op() == Op::exp || !sum.add(1, f) || sum.terms.empty()) return std::nullopt;
+  const auto& [k, first] = sum.terms.front();
+  const auto& [other_k, last] = sum.terms.back();
+  const Formula &x = first.arguments()[0], &y = last.arguments()[0];
+  if (sum.terms.size() == 1 && first.op() == Op::exp && sum.constant == 0) return k * first;
+  if (first.op() != Op::erf || last.op() != Op::erf) return std::nullopt;
+  if (sum.terms.size() == 1 && std::abs(sum.constant) == std::abs(k))
+    return sum.constant * exp(ln_erfc(sum.constant == k ? -x : x));
+  if (sum.terms.size() == 2 && sum.constant == 0 && k == -other_k)
+    return std::abs(k) * (k > 0 ? between_tails(y, x) : between_tails(x, y));
+  return std::nullopt;
 }
 
 /// Whether the node picks the larger or the smaller of its two branches.
@@ -63,12 +126,22 @@ void add_factors(const Formula& f, std::vector<Formula>& factors) {
     for (const Formula& factor : a) add_factors(factor, factors);
   } else if (f.op() == Op::power && a[1].constant() > 0) {
     add_factors(a[0], factors);
+  } else if (is_absolute(f)) {
+    add_factors(a[2], factors);
   } else if (!f.constant()) {
     factors.push_back(f);
   }
 }
 
 }  // namespace
+
+bool is_absolute(const Formula& f) {
+  const std::span a = f.arguments();
+  return f.op() == Op::select && a[0].op() == Op::less && a[0].arguments()[1].is(0) &&
+         a[0].arguments()[0].id() == a[2].id() &&
+         ((a[1].op() == Op::negate && a[1].arguments()[0].id() == a[2].id()) ||
+          (a[2].op() == Op::negate && a[2].arguments()[0].id() == a[1].id()));
+}
 
 int degree(const Formula& f, const std::set<std::string>& names) {
   return fold<int>(f, [&](const Formula& node, std::span<const int> d) {
@@ -98,7 +171,10 @@ Formula stabilise(const Formula& f) {
   if (std::ranges::count(nodes({&f, 1}), Op::log, &Formula::op) == 0) return f;
   return rewrite(f, [](const Formula&, const Formula& now) {
     if (now.op() != Op::log) return now;
-    const auto [mantissa, exponent] = fold<Scaled>(now.arguments()[0], scaled_node);
+    const Formula argument = rewrite(
+        now.arguments()[0],
+        [](const Formula& old, const Formula& part) { return as_tail(old).value_or(part); });
+    const auto [mantissa, exponent] = fold<Scaled>(argument, scaled_node);
     return exponent.is(0) ? now : exponent + ln(mantissa);
   });
 }
@@ -146,6 +222,7 @@ std::vector<Formula> denominators(const Formula& f) {
       }
     }
     const std::span a = node.arguments();
+    if (op == Op::tan) found.push_back(Formula::apply(Op::cos, {a[0]}));
     if (op == Op::divide) add_factors(a[1], found);
     if (op == Op::power && a[1].constant().value_or(0) <= -1) add_factors(a[0], found);
     return found;

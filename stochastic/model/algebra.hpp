@@ -15,11 +15,15 @@ namespace ritzkit::bayes {
   return Formula::apply(Op::softplus, {x});
 }
 
+/// Whether `f` is the absolute value of its last argument.
+[[nodiscard]] bool is_absolute(const Formula& f);
+
 /// The degree of `f` as a polynomial in the `names`; large if it is none.
 [[nodiscard]] int degree(const Formula& f, const std::set<std::string>& names);
 
 /// The same function, with exponentials taken out of its logarithms: ln eᵘ is u, and
 /// ln(a eˣ + b eʸ) is m + ln(a eˣ⁻ᵐ + b eʸ⁻ᵐ) with m = max(x, y). So mixtures do not underflow.
+/// Nor does a normal tail that is written with erf.
 [[nodiscard]] Formula stabilise(const Formula& f);
 
 /// Whether `f` has an abs, min or max of any of the `names`.

@@ -15,6 +15,12 @@ bool Model::bounded() const {
                      [](const Coordinate& c) { return c.bounds.any(); });
 }
 
+bool Model::has_flat_location() const {
+  return std::any_of(coordinates.begin(), coordinates.begin() + dimension, [](const Coordinate& c) {
+    return !c.confined() && !c.is_scale && !c.is_log_scale;
+  });
+}
+
 void Model::require_coordinates(const Formula& f) const {
   std::vector<std::string> known;
   for (const Coordinate& c : coordinates) known.push_back(c.name);

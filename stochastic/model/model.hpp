@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/model/bounds.hpp>
 #include <ritzkit/stochastic/problem.hpp>
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -18,7 +19,19 @@ struct Coordinate {
   std::string name;  ///< "mu", "z[3]"
   Bounds bounds;
   bool has_prior = false;
+  bool is_scale = false;                         ///< It alone sets the spread of some data.
+  bool is_log_scale = false;                     ///< Its exponential alone sets a spread.
   std::optional<double> start, start_sd, guess;  ///< In the user's coordinates.
+
+  [[nodiscard]] std::string declared() const { return name.substr(0, name.find('[')); }  ///< "z"
+
+  /// Whether its free coordinate is a logarithm or a logit, in which 1 is a long step in any units.
+  [[nodiscard]] bool is_logarithm() const { return bounds.any() || is_log_scale; }
+
+  /// Whether a prior or two bounds give it a finite range.
+  [[nodiscard]] bool confined() const {
+    return has_prior || std::isfinite(bounds.upper - bounds.lower);
+  }
 };
 
 /// What a variable in a model's formulas stands for, row by row: numbers, or inputs. The inputs
@@ -61,7 +74,7 @@ struct Model {
 
   std::vector<Statement> statements;
   bool reference = true;
-  bool one_peak = true;        ///< A generalised linear model, which needs no search for peaks.
+  bool one_peak = true;        ///< A generalised linear model, with one peak given its scales.
   bool surely_proper = false;  ///< The priors are a density, and there is no `energy`.
   std::vector<std::string> notes;
   Location location;
@@ -69,6 +82,9 @@ struct Model {
   [[nodiscard]] int actions() const { return static_cast<int>(coordinates.size()) - dimension; }
   [[nodiscard]] bool has_start() const;
   [[nodiscard]] bool bounded() const;  ///< Whether any parameter has a bound.
+
+  /// Whether a parameter that is no scale has neither a prior nor two bounds.
+  [[nodiscard]] bool has_flat_location() const;
 
   /// Throws InputError if the formula has a variable that is no parameter or action.
   void require_coordinates(const Formula& f) const;

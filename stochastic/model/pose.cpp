@@ -121,11 +121,45 @@ class Poser {
                names_.inputs(outcome).empty()) {
       transformed_.push_back(to_text(line.left));
     }
+    mark_scales(distribution, arguments, prior);
+    // A bound that another parameter sets is a wall, which Newton's method may end at.
+    const auto is_wall = [&](std::optional<int> end) {
+      return end && is_random(arguments[*end]) && (prior || arguments[*end].op() != Op::variable);
+    };
+    if (is_wall(distribution.least) || is_wall(distribution.greatest)) model_.one_peak = false;
     // A heavy-tailed prior for a scale is harmless; for a location it may contradict the data.
     const bool scale = prior && model_.coordinates[names_.inputs(outcome)[0]].bounds.any();
     model_.one_peak =
         model_.one_peak && (distribution.one_peak || scale) &&
         std::ranges::all_of(arguments, [&](const Formula& f) { return is_linear(f); });
+  }
+
+  void mark_scales(const Distribution& distribution, const std::vector<Formula>& arguments,
+                   bool prior) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Support& support = distribution.arguments[i].support;
+      const std::vector<int> inputs = names_.inputs(arguments[i]);
+      if (!support.bounds.any() || support.closed || inputs.size() != 1) continue;
+      if (inputs[0] >= model_.dimension) continue;
+      Coordinate& c = model_.coordinates[inputs[0]];
+      const bool of_data = std::ranges::any_of(
+          variables(arguments[i]),
+          [&](const std::string& name) { return model_.variables.at(name).is_data(); });
+      if (arguments[i].op() == Op::exp && !of_data && !c.bounds.any()) c.is_log_scale = true;
+      if (!prior && c.is_logarithm()) c.is_scale = true;
+    }
+  }
+
+  /// Whether an energy is the logarithm of powers of positive parameters, as Jeffreys' priors are.
+  [[nodiscard]] bool is_power_prior(const Formula& energy) const {
+    std::map<std::string, Formula> exponentials;
+    for (const std::string& name : variables(energy)) {
+      const Variable& v = model_.variables.at(name);
+      if (v.is_data() || v.inputs[0] >= model_.dimension) return false;
+      if (model_.coordinates[v.inputs[0]].bounds.lower != 0) return false;
+      exponentials.emplace(name, exp(Formula::variable(name)));
+    }
+    return degree(stabilise(substitute(energy, exponentials)), variables(energy)) <= 1;
   }
 
   /// In the parameters; or, in a hierarchical model, in the effects and in their scales apart.
@@ -189,7 +223,7 @@ class Poser {
   void add_energy(const Expression& expression, double sign) {
     if (std::holds_alternative<std::monostate>(expression.form)) return;
     model_.likelihood.push_back({sign * lower(expression)});
-    model_.one_peak = false;
+    model_.one_peak = model_.one_peak && is_power_prior(model_.likelihood.back().term);
     has_energy_ = true;
   }
 
@@ -278,8 +312,7 @@ class Poser {
   void add_notes() {
     std::vector<std::string> flat;
     for (int j = 0; j < model_.dimension; ++j) {
-      const std::string& name = model_.coordinates[j].name;
-      const std::string whole = name.substr(0, name.find('['));
+      const std::string whole = model_.coordinates[j].declared();
       if (!model_.coordinates[j].has_prior && (flat.empty() || flat.back() != whole)) {
         flat.push_back(whole);
       }

@@ -13,9 +13,6 @@ Bounds overlap(const Bounds& a, const Bounds& b) {
 
 bool same(const Bounds& a, const Bounds& b) { return a.lower == b.lower && a.upper == b.upper; }
 
-/// The name of the declaration: "z" for "z[3]".
-std::string declared(const Coordinate& c) { return c.name.substr(0, c.name.find('[')); }
-
 /// One place in a line: its outcome, or an argument.
 struct Slot {
   const Syntax& syntax;
@@ -43,8 +40,8 @@ class Check {
       const Bounds needed = overlap(c.bounds, bounds_for(slot.formula, support));
       if (same(needed, c.bounds)) continue;
       const std::string cure = needed.lower < needed.upper
-                                   ? needed.declaration(declared(c))
-                                   : support.bounds.declaration(declared(c));
+                                   ? needed.declaration(c.declared())
+                                   : support.bounds.declaration(c.declared());
       throw InputError(slot.syntax.location,
                        fmt::format("\"{}\" is {}, so it must be {}, but \"{}\" may take other "
                                    "values. Declare it as \"{}\".",
@@ -93,8 +90,9 @@ class Check {
     const std::vector<int> inputs = names_.inputs(slot.formula);
     if (inputs.back() >= model_.dimension) return;
     // The elements of a vector share their bounds.
-    const std::string name = declared(model_.coordinates[inputs[0]]);
-    if (std::ranges::count(model_.coordinates, name, declared) != std::ssize(inputs)) return;
+    const std::string name = model_.coordinates[inputs[0]].declared();
+    if (std::ranges::count(model_.coordinates, name, &Coordinate::declared) != std::ssize(inputs))
+      return;
     for (const int input : inputs) {
       Bounds& bounds = model_.coordinates[input].bounds;
       const Bounds both = overlap(bounds, limit);

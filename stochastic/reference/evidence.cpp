@@ -19,17 +19,12 @@ constexpr std::array<Effort, most_on_lattice> efforts{
 
 constexpr double most_operations = 2e10;
 
-/// The spacing at which every peak has a few points across it.
-Array spacing_for(const Survey& survey, const Chart& chart, double spacing) {
-  Array result = Array::Constant(chart.frame.dimension(), spacing);
-  for (const Peak& peak : survey.peaks) {
-    if (survey.peaks.size() == 1 || peak.log_mass < survey.peaks[0].log_mass - 25) break;
-    const Array t = chart.coordinates(peak.normal.mean.transpose()).row(0);
-    const Array width =
-        solve_lower(peak.normal.root, chart.frame.root).colwise().norm().cwiseInverse().transpose();
-    result = result.min(width / (t / Chart::c).cosh());
-  }
-  return result;
+/// Of a peak, along each axis of the chart.
+Array widths_in(const Chart& chart, const Normal& peak) {
+  const Array t = chart.coordinates(peak.mean.transpose()).row(0);
+  const Array width =
+      solve_lower(peak.root, chart.frame.root).colwise().norm().cwiseInverse().transpose();
+  return width / (t / Chart::c).cosh();
 }
 
 Points heavy_points(const Lattice& lattice) {
@@ -56,7 +51,29 @@ std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& latt
   return most;
 }
 
+/// A peak that slips between the points leaves no roughness to show for it.
+double share_between_points(const Survey& survey, const Lattice& lattice) {
+  const Array shares = survey.shares();
+  double share = 0;
+  for (Index k = 0; k < shares.size() && shares.size() > 1; ++k) {
+    const Normal& peak = survey.peaks[k].normal;
+    const bool seen = lattice.contains(peak.mean.transpose())(0) &&
+                      (lattice.spacing < 2 * widths_in(lattice.chart, peak)).all();
+    if (!seen) share += shares(k);
+  }
+  return share;
+}
+
 }  // namespace
+
+Array spacing_for(const Survey& survey, const Chart& chart, double spacing) {
+  Array result = Array::Constant(chart.frame.dimension(), spacing);
+  for (const Peak& peak : survey.peaks) {
+    if (survey.peaks.size() == 1 || peak.log_mass < survey.peaks[0].log_mass - 25) break;
+    result = result.min(widths_in(chart, peak.normal));
+  }
+  return result;
+}
 
 Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,
                      const Normal& gaussian_fit, const Resolution& resolution) {
@@ -89,8 +106,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
   for (int tries = 0; !lattice; ++tries) {
     if (tries == 3) {
       throw SolveError(
-          "the posterior is spread too widely for a lattice, and may be improper. "
-          "Give the parameters proper priors, or use mcmc.");
+          "the posterior is spread too widely for a lattice, or is too thin in places.");
     }
     spacing *= 2;
     lattice = flood(log_density, chart, spacing, centres, reach);
@@ -130,7 +146,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
   }
 
   const auto [lost, axis] = mass_at_the_end(model, *lattice);
-  result.error += lost;
+  result.error += lost + share_between_points(survey, *lattice);
   if (lost > 1e-3 && !model.surely_proper) {
     result.improper = fmt::format("the density does not fall off fast enough along {}",
                                   model.coordinates[axis].name);

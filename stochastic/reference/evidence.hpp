@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/stochastic/density/lattice.hpp>
-#include <ritzkit/stochastic/reference/peaks.hpp>
+#include <ritzkit/stochastic/peaks/survey.hpp>
 
 #include <memory>
 
@@ -24,6 +24,9 @@ struct Resolution {
   int points_per_axis = 0;
   std::optional<double> depth;
 };
+
+/// This spacing, or a finer one at which every peak has a few points across it.
+[[nodiscard]] Array spacing_for(const Survey& survey, const Chart& chart, double spacing);
 
 /// Integrates exp(−E) over all the peaks, refining each axis until the rule agrees with its every
 /// other point, or until the work would take too long. Throws SolveError if no lattice fits.

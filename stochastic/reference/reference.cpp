@@ -1,9 +1,8 @@
 // The two methods that minimise nothing, and share only the row with the rest.
 
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
-#include <ritzkit/stochastic/reference/chains.hpp>
+#include <ritzkit/stochastic/reference/sampling.hpp>
 
 #include <fmt/core.h>
 
@@ -11,53 +10,6 @@
 
 namespace ritzkit::bayes {
 namespace {
-
-constexpr Index chains = Hamiltonian::chains;
-
-/// Of one parameter; a sum of them is the worst of each.
-struct Diagnosis {
-  Mixing worst;
-  double error = 0;  ///< The largest standard error of a mean or an sd, in units of the sd.
-
-  void operator+=(const Diagnosis& other) {
-    worst = {std::max(worst.rhat, other.worst.rhat), std::min(worst.ess, other.worst.ess)};
-    error = std::max(error, other.error);
-  }
-};
-
-Diagnosis diagnose(const Model& model, const Points& draws) {
-  return sum_chunks<Diagnosis>(draws.cols(), 1, [&](Index j, Index /*end*/) {
-    const Points u = Points::Map(draws.col(j).data(), chains, draws.rows() / chains).transpose();
-    const Mixing centre = mixing(u), spread = mixing((u - u.mean()).abs());
-    const Array own = model.coordinates[j].bounds.own(Array(draws.col(j)));
-    const Array squares = (own - own.mean()).square();
-    const double kurtosis = squares.square().mean() / (squares.mean() * squares.mean());
-    return Diagnosis{
-        {std::max({1.0, centre.rhat, spread.rhat}), centre.ess},
-        std::max(1 / std::sqrt(centre.ess), std::sqrt((kurtosis - 1) / (4 * spread.ess)))};
-  });
-}
-
-/// Doubles the draws until 0.05 sd is four standard errors, or until that would take too long.
-Chains sample_enough(const Posterior& posterior, Hamiltonian& sampler) {
-  constexpr double most_operations = 2e10, overhead = 3000;
-  const auto affordable = [&] {
-    return static_cast<Index>(
-        std::clamp(most_operations / ((2 * posterior.energy().cost() + overhead) * sampler.steps()),
-                   4000.0, 170000.0));
-  };
-  sampler.warm_up(affordable() > 10000 ? 300 : 100, 0.85);
-  Chains run(sampler, std::min<Index>(10000, affordable()));
-  if (run.divergences() * 1000 > run.size()) {  // Shorter steps may get into the narrow places.
-    sampler.warm_up(150, 0.98);
-    run = Chains(sampler, std::min<Index>(10000, affordable()));
-  }
-  while (2 * run.size() <= affordable() && run.divergences() * 100 < run.size() &&
-         diagnose(posterior.model(), run.draws()).error > 0.0125) {
-    run.lengthen(run.size());
-  }
-  return run;
-}
 
 Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
@@ -84,8 +36,8 @@ Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
 
     if (quadrature.error > 1e-5) {
       so_far.notes.push_back(fmt::format(
-          "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.{}",
-          quadrature.lattice->size(), quadrature.error, row.converged ? "" : " Use mcmc."));
+          "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.",
+          quadrature.lattice->size(), quadrature.error));
     }
   });
 }
@@ -96,37 +48,39 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     posterior.require_proper();
-    const Survey& survey = posterior.survey();
-    // The Gaussian fit may straddle several peaks, and the steps must suit one.
-    const Normal& frame = survey.shares()(0) < 0.99 ? survey.peaks[0].normal : posterior.frame();
-    Hamiltonian sampler(posterior.energy(), frame, survey, method.seed);
-    if (method.draws) sampler.warm_up(*method.draws <= 4000 ? 100 : 300, 0.85);
-    const Chains run =
-        method.draws ? Chains(sampler, *method.draws) : sample_enough(posterior, sampler);
-
-    const auto [worst, error] = diagnose(posterior.model(), run.draws());
-    const Index n = run.size();
+    const Sample run = sample_posterior(posterior, method);
+    const auto [worst, error] = run.diagnosis;
+    const Index n = run.draws.rows();
     row.size = method.draws.value_or(n);
-    row.iterations = static_cast<int>(n / chains);
-    row.converged = worst.rhat < 1.05 && run.divergences() * 100 < n;
-    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws()), row);
+    row.iterations = static_cast<int>(n / Hamiltonian::chains);
+    row.converged = worst.rhat < 1.05 && run.divergences * 100 < n && !run.contradicted;
+    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws), row);
     row.details.set("rhat", worst.rhat);
     row.details.set("ess", std::round(worst.ess));
-    row.details.set("divergences", run.divergences());
+    row.details.set("divergences", run.divergences);
     row.details.set("standard_error", error);
 
+    if (run.collapsed) {
+      so_far.notes.emplace_back(
+          "The chains ran with the Gaussian parameters integrated out, and those were then drawn "
+          "exactly. On all parameters together they did not mix well.");
+    }
+    if (run.contradicted) {
+      so_far.notes.emplace_back(
+          "The draws disagree with quadrature over the parameters that are not Gaussian.");
+    }
     if (worst.rhat >= 1.01) {
       so_far.notes.push_back(fmt::format(
           "The chains disagree: R̂ is {:.3f}, and should be below 1.01. Ask for more draws.",
           worst.rhat));
     }
-    if (run.divergences() > 0) {
+    if (run.divergences > 0) {
       so_far.notes.push_back(fmt::format(
-          "{} of {} transitions diverged.{}", run.divergences(), n,
-          run.divergences() * 1000 < n ? " So few do little harm."
-                                       : " The draws may miss a narrow part of the posterior. In a "
-                                         "hierarchical model, write each effect as mu + tau * z "
-                                         "with z ~ normal(0, 1)."));
+          "{} of {} transitions diverged.{}", run.divergences, n,
+          run.divergences * 1000 < n ? " So few do little harm."
+                                     : " The draws may miss a narrow part of the posterior. In a "
+                                       "hierarchical model, write each effect as mu + tau * z "
+                                       "with z ~ normal(0, 1)."));
     }
   });
 }

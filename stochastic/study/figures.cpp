@@ -240,7 +240,7 @@ class Figures {
 }  // namespace
 
 void add_figures(const Model& model, const Comparison& comparison, Section& section) {
-  if (comparison.summary.defined()) Figures(model, comparison).add_to(section);
+  if (comparison.summary["mean"].defined()) Figures(model, comparison).add_to(section);
 }
 
 void add_sweep_figure(const Sweep& sweep, Section& section) {

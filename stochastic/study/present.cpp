@@ -141,7 +141,7 @@ Section present(const Problem& problem, const Model& model, const std::vector<Ta
     const bool known = std::ranges::count(section.derivations, d.method, &Derivation::method) > 0;
     if (!d.method.empty() && !known) section.derivations.push_back(std::move(d));
   }
-  if (comparison.summary.defined()) section.tables = estimate_tables(comparison);
+  if (comparison.summary["mean"].defined()) section.tables = estimate_tables(comparison);
   for (std::size_t i = 0; i < comparison.series.size(); ++i) {
     const Series& series = comparison.series[i];
     if (series.rows.empty()) continue;

@@ -1,4 +1,6 @@
-#include <ritzkit/stochastic/reference/peaks.hpp>
+#include <ritzkit/stochastic/peaks/funnel.hpp>
+#include <ritzkit/stochastic/peaks/search.hpp>
+#include <ritzkit/stochastic/peaks/survey.hpp>
 
 #include <fmt/format.h>
 
@@ -6,19 +8,6 @@
 
 namespace ritzkit::bayes {
 namespace {
-
-/// The longest axis, in units of the widths along the coordinates. Round-off in its direction
-/// would make any longer one seem to rise.
-constexpr double longest = 1e10;
-
-/// How much the energy rises from x to x ± each column, on the steeper side.
-Array rises(const Energy& energy, const Vector& x, double base, const Matrix& axes) {
-  const Index n = axes.cols();
-  Points ends(2 * n, x.size());
-  ends << (axes.colwise() + x).transpose(), ((-axes).colwise() + x).transpose();
-  const Array e = energy(ends);
-  return e.head(n).max(e.tail(n)) - base;
-}
 
 /// The parameters that a direction moves, as a list in words.
 std::string moved(const Model& model, const Array& direction) {
@@ -29,6 +18,19 @@ std::string moved(const Model& model, const Array& direction) {
     }
   }
   return fmt::format("{}", fmt::join(names, ", "));
+}
+
+/// Whether every parameter that a direction moves has a prior, which then ends the mass however
+/// far out. Priors that are given each other show as a level direction.
+bool has_priors(const Model& model, const Array& direction) {
+  for (Index j = 0; j < direction.size(); ++j) {
+    if (direction(j) != 0 && !model.coordinates[j].has_prior) return false;
+  }
+  return true;
+}
+
+std::string too_slow_along(const std::string& names) {
+  return "the density does not fall off fast enough along " + names;
 }
 
 /// Follows rays from the peak to very far out. Where the mass per doubling of the distance has
@@ -63,12 +65,38 @@ void follow_rays(const Model& model, const Energy& energy, Survey& found) {
     // A ray may also climb out of a deep valley; that proves nothing.
     const bool diverges =
         last(k) > before(k) - 1e-6 && last(k) < before(k) + 250 && std::isfinite(before(k));
-    if (!diverges || rays.col(k).isZero(0)) continue;
-    const std::string why = fmt::format("the density does not fall off fast enough along {}",
-                                        moved(model, rays.col(k).array() / unit));
+    if (!diverges || rays.col(k).isZero(0) || has_priors(model, rays.col(k).array() / unit))
+      continue;
+    const std::string why = too_slow_along(moved(model, rays.col(k).array() / unit));
     if (within(k) > -10) found.improper = why;
     if (k >= 2 * d && k < 4 * d) found.plateau = why;
   }
+}
+
+/// Whether the step from the lowest minimum to another can be taken again and again, as that of an
+/// angle by 2π can.
+void find_period(const Model& model, const Energy& energy, Survey& found) {
+  constexpr std::size_t most_tried = 16;
+  const Minimum& first = found.minima[0];
+  for (std::size_t k = 1; k < std::min(found.minima.size(), most_tried); ++k) {
+    if (found.minima[k].energy > first.energy + 1e-6) break;
+    const Vector step = found.minima[k].point - first.point;
+    const auto repeats = [&](double times) {
+      return std::abs(energy.at_point(first.point + times * step) - first.energy) < 1e-3;
+    };
+    if (!repeats(7) || !repeats(-100)) continue;
+    found.improper = fmt::format("the density repeats itself without end along {}",
+                                 moved(model, step.array() / first.peak.normal.conditional_sd()));
+    return;
+  }
+}
+
+/// Whether the lowest minima are points of a whole curve of them.
+bool is_ring(const std::vector<Minimum>& minima) {
+  const auto on_it = [&](const Minimum& m) {
+    return m.peak.singular && m.energy < minima[0].energy + 1e-8;
+  };
+  return std::ranges::count_if(minima, on_it) > 4;
 }
 
 void judge(const Model& model, const Energy& energy, Survey& found) {
@@ -79,56 +107,25 @@ void judge(const Model& model, const Energy& energy, Survey& found) {
     return;
   }
   if (!found.has_mode) return;
-  const auto as_low = [&](const Minimum& m) { return m.energy < found.minima[0].energy + 1e-8; };
+  if (peak.open && model.has_flat_location()) {
+    found.improper = too_slow_along(moved(model, *peak.open));
+    return;
+  }
   const bool confined =
       std::all_of(model.coordinates.begin(), model.coordinates.begin() + model.dimension,
-                  [](const Coordinate& c) {
-                    return c.has_prior || std::isfinite(c.bounds.upper - c.bounds.lower);
-                  });
+                  std::mem_fn(&Coordinate::confined));
   // A physical energy may well have a ring of minima.
-  if (peak.singular && !confined && !model.statements.empty() &&
-      std::ranges::count_if(found.minima, as_low) > 4) {
+  if (is_ring(found.minima) && !confined && !model.statements.empty()) {
     const Vector apart = found.minima[1].point - found.minima[0].point;
     found.improper = fmt::format("the density does not change along a curve in {}",
                                  moved(model, apart.array() / peak.normal.conditional_sd()));
     return;
   }
-  follow_rays(model, energy, found);
+  if (!peak.walled) follow_rays(model, energy, found);
+  find_period(model, energy, found);
 }
 
 }  // namespace
-
-Peak peak_at(const Energy& energy, const Vector& x) {
-  const Index d = x.size();
-  Matrix hessian = energy.hessians(x.transpose());
-  if (!hessian.allFinite()) hessian.setZero();
-  const Array diagonal = hessian.diagonal().array().abs();
-  const Vector unit = (diagonal > 1e-200).select(diagonal.rsqrt(), 1);
-  const Spectrum curvature = spectrum(unit.asDiagonal() * hessian * unit.asDiagonal());
-  const Matrix directions = unit.asDiagonal() * curvature.vectors;
-
-  const double base = energy.at_point(x);
-  Array lengths = curvature.values.array().abs().max(1e-14).rsqrt();
-  Array last_factor = Array::Ones(d);
-  for (int round = 0; round < 400; ++round) {
-    const Array rise = rises(energy, x, base, directions * lengths.matrix().asDiagonal());
-    Array factor = Array::Ones(d);
-    for (Index j = 0; j < d; ++j) {
-      if (rise(j) > 2) factor(j) = 0.5;
-      if (rise(j) < 0.2 && lengths(j) < longest && last_factor(j) >= 1) factor(j) = 2;
-      if (factor(j) != 1) last_factor(j) = factor(j);
-    }
-    if ((factor == 1).all()) break;
-    lengths *= factor;
-  }
-
-  Peak peak{Normal::from_factor(x, directions * lengths.matrix().asDiagonal())};
-  peak.log_mass = peak.normal.log_determinant() - base + static_cast<double>(d) * ln_2pi / 2;
-  peak.singular = curvature.values(0) < 1e-9;
-  Index axis = 0;
-  if (lengths.maxCoeff(&axis) >= longest) peak.level = curvature.vectors.col(axis);
-  return peak;
-}
 
 Array Survey::shares() const {
   Array log_masses(peaks.size());
@@ -143,18 +140,37 @@ Normal Survey::envelope() const {
 }
 
 Survey survey(const Model& model, const Energy& energy) {
-  Survey found{find_minima(model, energy)};
-  found.has_mode = found.minima[0].converged;
+  const Minima minima = find_minima(model, energy);
+  Survey found{.minima = minima.list(), .settled = minima.settled};
+  found.has_mode = minima.has_mode();
   for (const Minimum& minimum : found.minima) {
-    if (minimum.energy > found.minima[0].energy + 100) break;
-    found.peaks.push_back(peak_at(energy, found.has_mode ? minimum.point : minimum.start));
+    if (minima.may_matter(minimum.energy) && !minima.is_plateau(minimum))
+      found.peaks.push_back(minimum.peak);
+    if (minimum.converged && minimum.peak.open && minima.is_plateau(minimum))
+      found.plateau = too_slow_along(moved(model, *minimum.peak.open));
+  }
+  if (!found.has_mode && found.peaks.size() == 1) {
+    const std::optional<Peak> funnel = peak_of_funnel(model, energy, found.peaks[0].normal.mean);
+    found.is_funnel = funnel.has_value();
+    if (funnel) found.peaks = {*funnel};
   }
   // Masses that differ by round-off alone keep their order.
   std::ranges::stable_sort(found.peaks, {},
                            [](const Peak& p) { return -std::round(p.log_mass * 1e6); });
   const double least = found.peaks[0].log_mass - 36;
   std::erase_if(found.peaks, [&](const Peak& peak) { return peak.log_mass < least; });
+  if (is_ring(found.minima)) {  // Any one of them will do, and some have odd shapes.
+    const double top = found.peaks[0].log_mass;
+    std::erase_if(found.peaks,
+                  [&](const Peak& peak) { return peak.singular && peak.log_mass < top - 1; });
+  }
   if (!model.surely_proper) judge(model, energy, found);
+  if (!found.improper.empty() || found.peaks[0].walled) return found;
+
+  const Tails tails = follow_tails(model, energy, found.peaks[0]);
+  found.moments = tails.moments;
+  if (tails.improper) found.improper = too_slow_along(model.coordinates[*tails.improper].name);
+  if (tails.plateau) found.plateau = too_slow_along(model.coordinates[*tails.plateau].name);
   return found;
 }
 

@@ -1,0 +1,131 @@
+#include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/structure.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+std::vector<Formula> terms_of(std::initializer_list<const std::vector<Line>*> groups) {
+  std::vector<Formula> terms;
+  for (const std::vector<Line>* lines : groups) {
+    for (const Line& line : *lines) terms.push_back(line.term);
+  }
+  return terms;
+}
+
+/// A sum has the degree of its term, which may therefore stand for it.
+std::vector<Formula> without_sums(const Model& model, std::vector<Formula> terms) {
+  if (model.sums.empty()) return terms;
+  std::map<std::string, Formula> sums;
+  for (int input = static_cast<int>(model.coordinates.size()); const Line& sum : model.sums) {
+    sums.emplace(sum_name(input++), substitute(sum.term, sums));
+  }
+  for (Formula& term : terms) term = substitute(term, sums);
+  return terms;
+}
+
+/// The variables that stand for any of the coordinates, in any row.
+std::set<std::string> variables_for(const Model& model, const std::vector<int>& coordinates) {
+  std::set<std::string> names;
+  for (const auto& [name, variable] : model.variables) {
+    if (std::ranges::find_first_of(variable.inputs, coordinates) != variable.inputs.end())
+      names.insert(name);
+  }
+  return names;
+}
+
+int highest_degree(const Model& model, const std::vector<Formula>& terms,
+                   const std::vector<int>& coordinates) {
+  const std::set<std::string> names = variables_for(model, coordinates);
+  int highest = 0;
+  for (const Formula& term : terms) highest = std::max(highest, degree(term, names));
+  return highest;
+}
+
+/// The parameters by declaration, longest vector first.
+std::vector<std::vector<int>> declarations(const Model& model) {
+  std::vector<std::vector<int>> groups;
+  for (int j = 0; j < model.dimension; ++j) {
+    if (j == 0 || model.coordinates[j].declared() != model.coordinates[j - 1].declared())
+      groups.emplace_back();
+    groups.back().push_back(j);
+  }
+  std::ranges::stable_sort(groups, std::greater(), &std::vector<int>::size);
+  return groups;
+}
+
+/// Takes each declaration that `keeps` the set admissible: whole, or else element by element.
+std::vector<int> greedy_set(
+    const Model& model,
+    const std::function<bool(const std::vector<int>& all, const std::vector<int>& added)>& keeps) {
+  constexpr std::size_t longest_list = 16;  // The elements of a longer vector all play one part.
+  std::vector<int> chosen;
+  const auto take = [&](const std::vector<int>& added) {
+    std::vector<int> all = chosen;
+    all.insert(all.end(), added.begin(), added.end());
+    const bool taken = keeps(all, added);
+    if (taken) chosen = all;
+    return taken;
+  };
+  for (const std::vector<int>& group : declarations(model)) {
+    if (take(group) || group.size() == 1 || group.size() > longest_list) continue;
+    for (const int j : group) take({j});
+  }
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<int> gaussian_parameters(const Model& model) {
+  const std::vector<Formula> terms =
+      without_sums(model, terms_of({&model.prior, &model.likelihood}));
+  return greedy_set(model, [&](const std::vector<int>& all, const std::vector<int>& added) {
+    return !model.coordinates[added[0]].bounds.any() && highest_degree(model, terms, all) <= 2;
+  });
+}
+
+std::vector<int> linear_parameters(const Model& model) {
+  const std::vector<Formula> terms = without_sums(model, terms_of({&model.likelihood}));
+  const std::vector<int> gaussian = gaussian_parameters(model);
+  return greedy_set(model, [&](const std::vector<int>& all, const std::vector<int>& added) {
+    return highest_degree(model, terms, all) <= 2 &&
+           (highest_degree(model, terms, added) == 2 || std::ranges::includes(gaussian, added));
+  });
+}
+
+std::vector<int> all_but(const std::vector<int>& excluded, int count) {
+  std::vector<int> others;
+  for (int j = 0; j < count; ++j) {
+    if (std::ranges::count(excluded, j) == 0) others.push_back(j);
+  }
+  return others;
+}
+
+bool oscillates(const Model& model, int coordinate) {
+  const std::set<std::string> names = variables_for(model, {coordinate});
+  return std::ranges::any_of(
+      nodes(without_sums(model, terms_of({&model.prior, &model.likelihood}))),
+      [&](const Formula& f) {
+        return (f.op() == Op::sin || f.op() == Op::cos || f.op() == Op::tan) &&
+               degree(f, names) > 0;
+      });
+}
+
+std::vector<double> centres(const Model& model, int coordinate) {
+  const std::set<std::string> names = variables_for(model, {coordinate});
+  const auto is_it = [&](const Formula& f) {
+    return f.op() == Op::variable && names.contains(f.name());
+  };
+  std::set<double> found;
+  for (const Formula& f : nodes(terms_of({&model.prior, &model.likelihood, &model.sums}))) {
+    if (f.op() != Op::add && f.op() != Op::subtract) continue;
+    const Formula &a = f.arguments()[0], &b = f.arguments()[1];
+    const std::optional<double> number = a.constant() ? a.constant() : b.constant();
+    if (number && (is_it(a) || is_it(b))) found.insert(f.op() == Op::add ? -*number : *number);
+  }
+  return {found.begin(), found.end()};
+}
+
+}  // namespace ritzkit::bayes
