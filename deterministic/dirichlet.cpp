@@ -1,11 +1,14 @@
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/dirichlet.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/minimum.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 #include <ritzkit/deterministic/summary.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,13 +16,15 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-void add_probes(const PosedProblem& problem, const Array& exact, Row& row) {
+void add_probes(const PosedProblem& problem, const Array& exact, const std::vector<bool>& smooth,
+                Row& row) {
   const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
   if (!phi || problem.probes.rows() == 0) return;
   const Points found = phi->with_gradient(problem.probes);
   Value::List gradients;
-  for (const auto& each : found.rowwise()) {
-    gradients.emplace_back(Value::List(each.begin() + 1, each.end()));
+  for (Index i = 0; i < found.rows(); ++i) {
+    const Array slope = found.row(i).tail(found.cols() - 1);
+    gradients.push_back(smooth[i] ? Value::list(slope) : Value(Value::List(slope.size())));
   }
   row.details.set("probes", Value::list(found.col(0)));
   row.details.set("probe_gradients", gradients);
@@ -27,8 +32,9 @@ void add_probes(const PosedProblem& problem, const Array& exact, Row& row) {
 }
 
 /// The details that the rows of every method have, null where they are undefined.
-void complete(const PosedProblem& problem, Series& series) {
-  if (series.method == "fem") attempt(series, [&] { work_out_elements(problem, series); });
+void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Series& series) {
+  if (series.method == "fem" && problem.offset == 0)
+    attempt(series, [&] { work_out_elements(problem, series); });
   const Array exact = evaluate(problem.exact.value_or(0), problem.domain, problem.probes);
   for (const Row* before = nullptr; Row & row : series.rows) {
     const Value own = std::exchange(row.details, {});
@@ -42,34 +48,95 @@ void complete(const PosedProblem& problem, Series& series) {
                       observed_order(series, *before, row, before->details["l2_error"].number(),
                                      own["l2_error"].number()));
     }
-    add_probes(problem, exact, row);
+    add_probes(problem, exact, smooth, row);
     before = &row;
   }
+}
+
+std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>& methods,
+                         const Monitor& monitor) {
+  std::vector<Fit> fits;
+  for (const Method& method : methods) {
+    // Only finite elements are shared among the ranks of a parallel run.
+    if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
+    const auto run = [&](const auto& options) { return fit(problem, options, monitor); };
+    std::ranges::move(std::visit(run, method), std::back_inserter(fits));
+  }
+  return fits;
+}
+
+/// The reference solution is the answer from here on. A first choice that failed only misleads.
+void adopt(Fit reference, std::vector<Fit>& fits, std::vector<std::string>& notes) {
+  // It fails only at a limit, which the verdict on its rows allows for.
+  if (!reference.series.rows.empty()) reference.series.failure.clear();
+  if (!fits.empty()) {
+    notes.push_back(
+        fmt::format("{} fell short of six digits in F, so adaptive elements were added.",
+                    fits.back().series.label));
+  }
+  std::erase_if(fits, [](const Fit& fit) { return !fit.series.succeeded(); });
+  for (Fit& fit : fits) fit.series.notes.clear();
+  fits.push_back(std::move(reference));
+}
+
+/// Whether the first choice has given as good an answer as Ritzkit asks of itself.
+bool suffices(const PosedProblem& problem, const std::vector<Fit>& fits, const Minimum& minimum) {
+  const std::optional<Verdict> verdict = judge(problem, fits, minimum);
+  const auto succeeded = [](const Fit& fit) { return fit.series.succeeded(); };
+  return verdict && verdict->trustworthy && std::ranges::all_of(fits, succeeded) &&
+         is_good(fits[verdict->fit].series.rows[verdict->row], minimum);
+}
+
+std::string distrust(const std::optional<Verdict>& verdict, const Minimum& minimum) {
+  if (!verdict || !verdict->error) return "No row could be shown to be accurate.";
+  return fmt::format(
+      "No row could be shown to have F within 0.1% and its values within 0.5%. The best F may be "
+      "off by {:.2g}, where F* is about {:.4g}.",
+      *verdict->error, minimum.value);
 }
 
 }  // namespace
 
 Comparison compare(const PosedProblem& problem, const std::vector<Method>& methods,
                    const Monitor& monitor) {
+  const bool named = !methods.empty();
   Comparison comparison{.notes = problem.notes};
-  Labels labels;
-  for (const Method& method : methods) {
-    // Only finite elements are shared among the ranks of a parallel run.
-    if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
-    const auto run = [&](const auto& options) { return fit(problem, options, monitor); };
-    for (Series& series : std::visit(run, method)) {
-      complete(problem, series);
-      series.label = labels(series.label);
-      comparison.series.push_back(std::move(series));
-    }
+  std::vector<Fit> fits = run_all(problem, named ? methods : first_choice(problem), monitor);
+  if (process_rank().index > 0) return comparison;  // The first rank judges, and reports.
+
+  Minimum minimum = best_minimum(problem, fits);
+  std::optional<Fit> reference;
+  const bool wanted = named ? needs_check(problem, fits, minimum)
+                            : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
+  if (wanted && fem_available()) {
+    reference = reference_solution(problem, reference_goal(problem, fits, named),
+                                   named ? Monitor{monitor.stop} : monitor);
+    minimum = combined(minimum, best_minimum(problem, {*reference}));
   }
-  summarise(comparison);
+  fits = with_gaps(problem, std::move(fits), minimum);
+  if (reference && !named && !suffices(problem, fits, minimum)) {
+    adopt(with_gaps(problem, {*reference}, minimum)[0], fits, comparison.notes);
+  }
+  const std::optional<Verdict> verdict = judge(problem, fits, minimum);
+
+  const std::vector<bool> smooth = has_gradient(problem);
+  Labels labels;
+  for (Fit& fit : fits) {
+    shift(fit, problem.offset);
+    complete(problem, smooth, fit.series);
+    fit.series.label = labels(fit.series.label);
+    comparison.series.push_back(std::move(fit.series));
+  }
+  summarise(verdict, comparison);
+  comparison.unanswered = !named && !(verdict && verdict->trustworthy);
+  if (comparison.unanswered) comparison.notes.push_back(distrust(verdict, minimum));
   return comparison;
 }
 
 Comparison solve(const Problem& problem, std::vector<Method> methods, const Monitor& monitor) {
   const PosedProblem posed = pose(problem);
-  return compare(posed, plan(posed, std::move(methods)), monitor);
+  check(posed, methods);
+  return compare(posed, methods, monitor);
 }
 
 const Potential& potential(const Row& row) {

@@ -8,22 +8,18 @@
 #include <cmath>
 
 namespace ritzkit::dirichlet {
-namespace {
 
-/// Whether a comparison in k changes its outcome inside the domain.
-bool has_interface(const PosedProblem& problem, const Survey& survey) {
-  return std::ranges::any_of(switches(problem.conductivity), [&](const Formula& level) {
-    const Array s = evaluate(level, problem.domain, survey.interior);
-    return (s > 0).any() && (s < 0).any();
-  });
-}
-
-/// Ritz where the solution is smooth but for corners, and finite elements elsewhere.
-std::vector<Method> default_methods(const PosedProblem& problem) {
+std::vector<Method> first_choice(const PosedProblem& problem) {
   const Ritz ritz{.location = problem.location};
   Fem fem{.location = problem.location};
-  if (std::holds_alternative<Mesh>(problem.domain)) return {fem};
-  if (!fem_available()) return {ritz};
+  const bool meshed = std::holds_alternative<Mesh>(problem.domain);
+  if (!fem_available()) return {meshed ? Method(fem) : Method(ritz)};
+
+  // Neither a global basis nor a uniform mesh of the usual size resolves less than this.
+  const double narrow =
+      diameter(problem.domain) / std::array{400, 50, 16}[dimension(problem.domain) - 1];
+  if (problem.features.finest() < narrow) return {};
+  if (meshed) return {fem};
   if (dimension(problem.domain) == 1) {
     const std::vector<double> breaks = break_points(problem);
     if (breaks.size() == 2) return {ritz};
@@ -38,22 +34,23 @@ std::vector<Method> default_methods(const PosedProblem& problem) {
     return {fem};
   }
   const Survey survey(problem);
-  const bool rough = has_interface(problem, survey) || edges(problem.domain).size() > 64 ||
+  const bool interface = has_interface(problem, survey);
+  const auto on_mesh_lines = [&](const Formula& level) {
+    return variables(level).size() == 1 && std::holds_alternative<Box>(problem.domain);
+  };
+  if (interface && !std::ranges::all_of(switches(problem.conductivity), on_mesh_lines)) return {};
+  const bool rough = interface || edges(problem.domain).size() > 64 ||
                      singular_corners(problem).size() > 8 ||
                      (dimension(problem.domain) == 3 && jump_within_part(problem, survey));
   if (rough) return {fem};
   return {ritz};
 }
 
-}  // namespace
-
-std::vector<Method> plan(const PosedProblem& problem, std::vector<Method> requested) {
-  if (requested.empty()) requested = default_methods(problem);
-  for (const Method& method : requested) {
+void check(const PosedProblem& problem, const std::vector<Method>& methods) {
+  for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
     std::visit([&](const auto& options) { check(problem, options); }, method);
   }
   check_minimum(problem);
-  return requested;
 }
 
 }  // namespace ritzkit::dirichlet

@@ -8,11 +8,13 @@
 
 namespace ritzkit::dirichlet {
 
-/// The methods, or if there are none a quick set that suits the problem. Throws InputError if F has
-/// no minimum, or a method does not suit the problem or is past a limit.
-[[nodiscard]] std::vector<Method> plan(const PosedProblem& problem, std::vector<Method> requested);
+/// Throws InputError if F has no minimum, or a method does not suit the problem or is past a limit.
+void check(const PosedProblem& problem, const std::vector<Method>& methods);
 
-/// Runs planned methods and picks the summary.
+/// The quick method that is tried first where none is named. There may be none.
+[[nodiscard]] std::vector<Method> first_choice(const PosedProblem& problem);
+
+/// Runs checked methods, or if there are none those that it takes to get a trustworthy answer.
 [[nodiscard]] Comparison compare(const PosedProblem& problem, const std::vector<Method>& methods,
                                  const Monitor& monitor);
 

@@ -92,9 +92,12 @@ void insert_normals(PosedProblem& problem) {
 
 /// Manufactured data that only cancel to round-off, like the source of a harmonic function or sin
 /// πx at x = 1, become 0, which every method can make use of.
-void drop_round_off(const Problem& problem, PosedProblem& posed, const Survey& survey) {
+void drop_round_off(const Problem& problem, PosedProblem& posed) {
   const Formula& phi = *posed.exact;
   if (!all_switches({phi, posed.conductivity, posed.reaction}).empty()) return;
+  // The samples must see every feature of φ, or a narrow source would pass for none.
+  posed.features = Features(posed.domain, {{phi}, {posed.conductivity, Role::coefficient}});
+  const Survey survey(posed);
   if (!problem.source) {
     const Formula one_term = derivative(posed.conductivity * derivative(phi, "x"), "x");
     const Array size = evaluate(one_term, posed.domain, survey.interior).abs();
@@ -154,6 +157,16 @@ void check_loads(const Problem& problem, const Domain& domain) {
   }
 }
 
+Features features_of(const PosedProblem& problem) {
+  std::vector<DomainDatum> data{
+      {problem.conductivity, Role::coefficient}, {problem.reaction}, {problem.source}};
+  for (int part = 0; const Condition& condition : problem.conditions) {
+    data.push_back({condition.value, condition.natural ? Role::density : Role::value, part});
+    data.push_back({condition.transfer, Role::density, part++});
+  }
+  return {problem.domain, data};
+}
+
 }  // namespace
 
 std::vector<std::string> boundary_variables(const Domain& domain) {
@@ -189,6 +202,7 @@ PosedProblem pose(const Problem& problem) {
   posed.source = problem.source.value_or(0);
   posed.loads = problem.loads;
   posed.exact = problem.exact;
+  posed.reference = problem.reference;
   posed.location = problem.location;
   if (problem.manufactured && !problem.source) posed.source = apply_operator(posed, *posed.exact);
   posed.conditions = conditions(problem, posed.domain, posed.notes);
@@ -196,10 +210,12 @@ PosedProblem pose(const Problem& problem) {
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);
 
+  if (problem.manufactured) drop_round_off(problem, posed);
+  posed.features = features_of(posed);
   const Survey survey(posed);
   check_coefficients(posed, survey);
   if (posed.exact) check_exact(posed, survey);
-  if (problem.manufactured) drop_round_off(problem, posed, survey);
+  if (prescribe_penalties(posed, survey)) posed.features = features_of(posed);
   if (const auto jump = boundary_jump(posed, survey)) {
     posed.infinite_energy = true;
     posed.notes.push_back(fmt::format(

@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/deterministic/domain/domain.hpp>
+#include <ritzkit/deterministic/domain/features.hpp>
 
 #include <map>
 #include <optional>
@@ -46,6 +47,10 @@ struct Problem {
   Location location;
   /// Where a study has "boundary", "boundary.xmin", "probes.0", "loads.0" and the like.
   std::map<std::string, Location> places;
+
+  /// Whether named methods may be checked by adaptive elements. If not, a gap that needs that
+  /// check is left out.
+  bool reference = true;
 };
 
 /// A problem that has passed its checks, with nothing left to defaults. Every method takes this.
@@ -59,6 +64,9 @@ struct PosedProblem {
   std::optional<Formula> exact;
   Points probes;                 ///< n × dimension
   bool infinite_energy = false;  ///< The boundary data jump.
+  Features features;
+  double offset = 0;  ///< The constant in F from a transfer so large that it prescribes φ.
+  bool reference = true;
   Location location;
   bool indefinite = false;         ///< c or a is negative somewhere, so F may have no minimum.
   std::vector<std::string> notes;  ///< What the user should know about the problem.

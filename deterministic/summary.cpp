@@ -1,37 +1,139 @@
+#include <ritzkit/deterministic/checks/survey.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace ritzkit::dirichlet {
+namespace {
 
-void summarise(Comparison& comparison) {
-  Value& summary = comparison.summary;
-  std::optional<double> least_gap, lower, upper;
-  for (const Series& series : comparison.series) {
-    for (const Row& row : series.rows) {
-      if (row.upper_bound && row.functional)
-        upper = std::min(upper.value_or(HUGE_VAL), *row.functional);
-      if (row.details["lower_bound"].defined()) {
-        lower = std::max(lower.value_or(-HUGE_VAL), *row.functional);
-      }
-      if (!row.converged || (least_gap && row.gap.value_or(HUGE_VAL) > *least_gap)) continue;
-      least_gap = row.gap;
-      summary = Value::Record{{"method", series.method},  {"label", series.label},
-                              {"unknowns", row.unknowns}, {"functional", row.functional},
-                              {"gap", row.gap},           {"probes", row.details["probes"]}};
+constexpr double promised_share = 1e-3;  ///< Of F*, by which a trustworthy F may miss it.
+
+/// Of the range of φ, by which two solutions may differ at a probe. The other is often the coarser,
+/// so this is mostly its error.
+constexpr double agreeing_share = 5e-3;
+
+/// The probes, and then points spread over the domain.
+Points watched_points(const PosedProblem& problem) {
+  constexpr Index spread = 60;
+  const Points inside = Survey(problem).interior;
+  Points points(problem.probes.rows() + spread, inside.cols());
+  points.topRows(problem.probes.rows()) = problem.probes;
+  for (Index i = 0; i < spread; ++i) {
+    const double place = std::fmod((static_cast<double>(i) + 0.5) * 0.6180339887, 1);
+    points.row(problem.probes.rows() + i) =
+        inside.row(static_cast<Index>(place * static_cast<double>(inside.rows())));
+  }
+  return points;
+}
+
+/// Whether they agree at every probe, and at most other points. Some may lie next to a singularity.
+bool agree(const Array& a, const Array& b, Index probes) {
+  constexpr double round_off = 1e-9, most = 0.75;
+  const Array finite = b.isFinite().select(b, a);
+  const double allowed = agreeing_share * (finite.maxCoeff() - finite.minCoeff()) +
+                         round_off * finite.abs().maxCoeff();
+  const auto close = ((a - finite).abs() <= allowed).eval();
+  return close.head(probes).all() &&
+         static_cast<double>(close.count()) >= most * static_cast<double>(close.size());
+}
+
+/// Checks a row's values against the exact solution, the reference, or a mesh of half its size.
+bool values_agree(const PosedProblem& problem, const Fit& fit, std::size_t index,
+                  const Minimum& minimum) {
+  const Row& row = fit.series.rows[index];
+  if (!row.trial) return false;
+  std::shared_ptr<const TrialFunction> other;
+  const bool sharp =
+      minimum.doubt <= promised_share * minimum.scale.energy + 100 * minimum.scale.round_off();
+  if (sharp && minimum.solution != row.trial) other = minimum.solution;
+  // Two meshes that both miss a feature would agree, and so would two bases on a stalled ladder.
+  const bool resolves = fit.audits[index].estimate == Audit::Estimate::needs_regular ||
+                        (sharp && !other && minimum.solution);
+  for (std::size_t i = index; resolves && !other && i-- > 0;) {
+    const Row& coarser = fit.series.rows[i];
+    if (2 * coarser.unknowns <= row.unknowns || i == 0) other = coarser.trial;
+  }
+  if (!other && !problem.exact) return row.round_off;
+  const Points points = watched_points(problem);
+  const Array truth =
+      problem.exact ? evaluate(*problem.exact, problem.domain, points) : (*other)(points);
+  return agree((*row.trial)(points), truth, problem.probes.rows());
+}
+
+/// The gap; or for a row without one, how far its level is from F* at most.
+double rank_of(const Row& row, const Audit& audit, const Minimum& minimum) {
+  if (row.gap) return *row.gap;
+  if (row.trial && row.trial == minimum.solution) return std::min(minimum.doubt, 1e300);
+  if (!audit.level || !row.functional) return HUGE_VAL;
+  return std::abs(*audit.level - minimum.value) + audit.doubt + minimum.doubt;
+}
+
+}  // namespace
+
+std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>& fits,
+                             const Minimum& minimum) {
+  std::optional<Verdict> best;
+  double least = HUGE_VAL;
+  for (std::size_t f = 0; f < fits.size(); ++f) {
+    for (std::size_t i = 0; i < fits[f].audits.size(); ++i) {
+      const Row& row = fits[f].series.rows[i];
+      const double rank = rank_of(row, fits[f].audits[i], minimum);
+      if (!row.converged || rank > least) continue;
+      least = rank;
+      best = Verdict{f, i};
     }
   }
-  if (!lower || !upper) return;
-  if (*lower - *upper > 1e-9 * std::max(std::abs(*upper), 1e-3)) {
+  if (!best) return best;
+  const Row& row = fits[best->fit].series.rows[best->row];
+  const Scale& scale = minimum.scale;
+  bool accurate = problem.features.unresolved() <= promised_share;
+  if (row.functional) {
+    const double doubt = minimum.doubt + problem.features.unresolved() * scale.magnitude;
+    const double error = std::abs(*row.functional - minimum.value) + doubt;
+    const double size = std::max(std::abs(minimum.value), scale.beside(minimum.value));
+    const double allowed = promised_share * size + 100 * scale.round_off();
+    if (std::isfinite(error)) best->error = error + scale.round_off();
+    accurate = error <= allowed && least <= allowed;
+  }
+  best->trustworthy = accurate && values_agree(problem, fits[best->fit], best->row, minimum);
+  return best;
+}
+
+void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
+  Value& summary = comparison.summary;
+  if (verdict) {
+    const Series& series = comparison.series[verdict->fit];
+    const Row& row = series.rows[verdict->row];
+    summary = Value::Record{{"method", series.method},
+                            {"label", series.label},
+                            {"unknowns", row.unknowns},
+                            {"functional", row.functional},
+                            {"functional_error", verdict->error},
+                            {"gap", row.gap},
+                            {"probes", row.details["probes"]}};
+  }
+  summary.set("trustworthy", verdict && verdict->trustworthy);
+
+  double lower = -HUGE_VAL, upper = HUGE_VAL;
+  for (const Series& series : comparison.series) {
+    for (const Row& row : series.rows) {
+      if (row.upper_bound && row.functional) upper = std::min(upper, *row.functional);
+      if (row.details["lower_bound"].defined()) lower = std::max(lower, *row.functional);
+    }
+  }
+  if (!std::isfinite(upper - lower)) return;
+  // Each bound is confirmed to this fraction of F by a finer rule.
+  constexpr double quadrature = 1e-9;
+  if (lower - upper > quadrature * std::max(std::abs(upper), 1e-3)) {
     comparison.notes.emplace_back(
         "The lower bound on F* lies above the upper one, so one of them is wrong and no interval "
-        "is given. The data may have a feature too narrow for the quadrature.");
+        "is given.");
     return;
   }
-  const double round_off = 1e-14 * std::abs(*upper);
-  summary.set("interval", Value::List{std::min(*lower, *upper) - round_off,
-                                      std::max(*lower, *upper) + round_off});
+  const double round_off = Scale{.magnitude = std::abs(upper)}.round_off();
+  summary.set("interval",
+              Value::List{std::min(lower, upper) - round_off, std::max(lower, upper) + round_off});
 }
 
 }  // namespace ritzkit::dirichlet

@@ -1,10 +1,25 @@
 #pragma once
 
-#include <ritzkit/common/variational/row.hpp>
+#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+#include <vector>
 
 namespace ritzkit::dirichlet {
 
-/// Picks the converged row of least gap, and the tightest sure bounds on F*.
-void summarise(Comparison& comparison);
+/// The converged row of least gap.
+struct Verdict {
+  std::size_t fit = 0, row = 0;
+  std::optional<double> error;  ///< How far its F may be from F*.
+  bool trustworthy = false;
+};
+
+/// The row is trustworthy if its F is within 0.1% of F*, and its values agree with those of another
+/// solution.
+[[nodiscard]] std::optional<Verdict> judge(const PosedProblem& problem,
+                                           const std::vector<Fit>& fits, const Minimum& minimum);
+
+/// Sets the summary: that row, and the tightest sure bounds on F*.
+void summarise(const std::optional<Verdict>& verdict, Comparison& comparison);
 
 }  // namespace ritzkit::dirichlet

@@ -127,10 +127,12 @@ Rule tensor_product(const std::vector<Rule>& factors) {
   return rule;
 }
 
-Rule collapsed(const Rule& line, int dimension) {
-  Rule rule = tensor_product(std::vector(dimension, line));
+Rule collapsed(const Rule& line, int dimension) { return collapsed(std::vector(dimension, line)); }
+
+Rule collapsed(const std::vector<Rule>& lines) {
+  Rule rule = tensor_product(lines);
   Array left = Array::Ones(rule.size());
-  for (int a = 0; a < dimension; ++a) {
+  for (Index a = 0; a < std::ssize(lines); ++a) {
     rule.weights *= left;
     rule.points.col(a) *= left;
     left -= rule.points.col(a);

@@ -33,8 +33,9 @@ struct Rule {
 /// The product rule. The first factor's points vary fastest.
 [[nodiscard]] Rule tensor_product(const std::vector<Rule>& factors);
 
-/// On the unit simplex, from a rule on [0, 1]. Duffy's map folds the cube onto it: each axis spans
-/// what the earlier ones leave.
+/// On the unit simplex, from a rule on [0, 1] for each axis. Duffy's map folds the cube onto it:
+/// each axis spans what the earlier ones leave.
+[[nodiscard]] Rule collapsed(const std::vector<Rule>& lines);
 [[nodiscard]] Rule collapsed(const Rule& line, int dimension);
 
 /// One rule over the union of disjoint regions.

@@ -50,6 +50,28 @@ struct Break {
 [[nodiscard]] std::optional<Points> jump_within_part(const PosedProblem& problem,
                                                      const Survey& survey);
 
+/// Where a transfer a is so large that φ = h/a to nine digits, prescribes that instead, since a
+/// system that holds both a and k loses k to round-off. Returns whether there was such a part.
+bool prescribe_penalties(PosedProblem& problem, const Survey& survey);
+
+/// Whether a comparison in k changes its outcome inside the domain.
+[[nodiscard]] bool has_interface(const PosedProblem& problem, const Survey& survey);
+
+/// A vertex near which the solution goes as r^λ, so that its gradient is unbounded if λ < 1.
+struct Corner {
+  Wedge wedge;
+  double exponent = 0;  ///< π/α between like conditions and π/2α between unlike ones.
+  bool pinned = true;   ///< Whether φ is prescribed at the vertex.
+};
+
+/// The corners of a polygon whose exponents lie in a range.
+[[nodiscard]] std::vector<Corner> corners_between(const PosedProblem& problem, double least,
+                                                  double most);
+
+/// For each probe, whether the solution has a gradient there. It has none where k jumps or a load
+/// acts, and an infinite one at a re-entrant corner or where the boundary values jump or kink.
+[[nodiscard]] std::vector<bool> has_gradient(const PosedProblem& problem);
+
 /// The largest prescribed |φ|.
 [[nodiscard]] double boundary_scale(const PosedProblem& problem, const Survey& survey);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ritzkit::dirichlet {
 namespace {
 
@@ -43,6 +45,13 @@ Array positive_conductivity(const PosedProblem& problem, const Points& points) {
     refuse_conductivity(problem, least, points, row);
   }
   return k;
+}
+
+bool has_interface(const PosedProblem& problem, const Survey& survey) {
+  return std::ranges::any_of(switches(problem.conductivity), [&](const Formula& level) {
+    const Array s = evaluate(level, problem.domain, survey.interior);
+    return (s > 0).any() && (s < 0).any();
+  });
 }
 
 void check_coefficients(PosedProblem& problem, const Survey& survey) {

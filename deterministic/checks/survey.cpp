@@ -38,6 +38,8 @@ Survey::Survey(const PosedProblem& problem) {
   }
   const int d = dimension(problem.domain);
   Resolution resolution{.points = d == 1 ? 64 : d == 2 ? 24 : 12};
+  resolution.features = problem.features;
+  resolution.most_pieces /= 8;
   if (parts(problem.domain).size() > 40) resolution.points = 6;
   if (std::holds_alternative<Box>(problem.domain)) {  // A thin layer gets points of its own.
     for (const Formula& level : interfaces(problem)) {

@@ -16,6 +16,11 @@ Rule rule_on(const Patch& patch, const Domain& domain, const Resolution& resolut
   return patch_rule(patch, Program(resolution.switches, coordinates(domain)));
 }
 
+Piece piece_on(Patch patch, const Domain& domain, const Resolution& resolution) {
+  const bool complete = follow_features(patch, resolution.features, resolution.most_pieces);
+  return {.rule = rule_on(patch, domain, resolution), .complete = complete};
+}
+
 /// The points that a piece needs if it spans this fraction of the domain.
 int share_of(int points, double fraction) {
   return std::min(points, static_cast<int>(points * std::sqrt(fraction)) + 2 + points / 8);
@@ -38,20 +43,10 @@ Piece box_piece(const Box& box, const Resolution& resolution) {
   const int d = dimension(box);
   std::vector<int> free;
   Patch patch;
-  Piece piece;
   for (int axis = 0; axis < d; ++axis) {
-    const auto [from, to] = box.axes[axis];
-    piece.axes.push_back({Points::Constant(1, 1, from), Array::Ones(1)});
-    if (from == to) continue;
+    if (box.axes[axis][0] == box.axes[axis][1]) continue;
     free.push_back(axis);
     patch.directions.push_back(box_direction(box, axis, resolution));
-    const Rule unit = unit_rule(patch.directions.back());
-    piece.axes.back() = {from + (to - from) * unit.points, (to - from) * unit.weights};
-  }
-  const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
-  if (free.empty() || std::ranges::all_of(resolution.switches, aligned)) {
-    piece.rule = tensor_product(piece.axes);
-    return piece;
   }
   patch.map = [&](const Rule& unit) {
     Rule rule{Points(unit.size(), d), unit.weights};
@@ -63,7 +58,23 @@ Piece box_piece(const Box& box, const Resolution& resolution) {
     }
     return rule;
   };
-  return {.rule = rule_on(patch, box, resolution)};
+  const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
+  if (!free.empty() && !std::ranges::all_of(resolution.switches, aligned)) {
+    return piece_on(patch, box, resolution);
+  }
+  Piece piece;
+  piece.complete =
+      free.empty() || follow_features(patch, resolution.features, resolution.most_pieces);
+  for (const auto& [from, to] : box.axes) {
+    piece.axes.push_back({Points::Constant(1, 1, from), Array::Ones(1)});
+  }
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const auto [from, to] = box.axes[free[i]];
+    const Rule unit = unit_rule(patch.directions[i]);
+    piece.axes[free[i]] = {from + (to - from) * unit.points, (to - from) * unit.weights};
+  }
+  piece.rule = tensor_product(piece.axes);
+  return piece;
 }
 
 Piece box_face(Box box, int part, const Resolution& resolution) {
@@ -188,7 +199,8 @@ Piece edge_piece(const Domain& domain, const Edge& edge, const Resolution& resol
     }
     return Rule{edge.points(rule.points.col(0)), rule.weights};
   };
-  Piece piece{.rule = rule_on({{direction}, map}, domain, resolution), .part = edge.part};
+  Piece piece = piece_on({{direction}, map}, domain, resolution);
+  piece.part = edge.part;
   std::vector<Complex> normals;
   for (const auto& x : piece.rule.points.rowwise()) {
     Complex normal = (edge.to - edge.from) * Complex(0, -1);
@@ -252,7 +264,7 @@ Piece ellipsoid_piece(const Ellipse& shape, const Resolution& resolution, bool s
     rule.points = ((unit.rowwise() * axes).colwise() * r).rowwise() + center;
     return rule;
   };
-  Piece piece{.rule = rule_on(patch, shape, resolution)};
+  Piece piece = piece_on(patch, shape, resolution);
   if (surface) {
     const Points outward = (piece.rule.points.rowwise() - center).rowwise() / axes.square();
     piece.normals = outward.colwise() / outward.square().rowwise().sum().sqrt().eval();
@@ -268,13 +280,18 @@ std::vector<Piece> interior_rule(const Domain& domain, const Resolution& resolut
     return {ellipsoid_piece(std::get<Ellipse>(domain), resolution, false)};
   }
   const auto* polygon = std::get_if<Polygon>(&domain);
-  const std::vector<Patch> patches = polygon ? polygon_patches(*polygon, resolution)
-                                             : std::vector{polar_patch(domain, resolution)};
+  std::vector<Patch> patches = polygon ? polygon_patches(*polygon, resolution)
+                                       : std::vector{polar_patch(domain, resolution)};
+  bool complete = true;
+  for (Patch& patch : patches) {
+    const double share = resolution.most_pieces / std::sqrt(patches.size());
+    if (!follow_features(patch, resolution.features, share)) complete = false;
+  }
   std::vector<Rule> rules(patches.size());
   for_chunks(std::ssize(patches), resolution.switches.empty() ? 1000 : 1, [&](Index i, Index end) {
     for (; i < end; ++i) rules[i] = rule_on(patches[i], domain, resolution);
   });
-  return {{.rule = join(rules)}};
+  return {{.rule = join(rules), .complete = complete}};
 }
 
 std::vector<Piece> boundary_rule(const Domain& domain, const Resolution& resolution) {

@@ -3,6 +3,7 @@
 #include <ritzkit/common/basis/quadrature.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
+#include <ritzkit/deterministic/domain/features.hpp>
 
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Resolution {
   std::vector<Formula> switches;  ///< The integrand may jump where one of these changes its sign.
   std::vector<Singularity> singularities;
   bool graded = false;  ///< It may be singular anywhere on the boundary.
+  Features features;
+  double most_pieces = 4096;  ///< Into which those may cut the domain: about a million points.
 };
 
 /// The rule on a piece of the domain or of its boundary.
@@ -29,6 +32,7 @@ struct Piece {
   std::vector<Rule> axes;  ///< Its factors, if it is a product of rules along the coordinates.
   Points normals;          ///< Outward, on the boundary.
   int part = 0;
+  bool complete = true;  ///< Whether it follows all the features.
 };
 
 [[nodiscard]] std::vector<Piece> interior_rule(const Domain& domain, const Resolution& resolution);

@@ -109,6 +109,14 @@ Wedge wedge(Complex tip, Complex arriving, Complex leaving) {
   return {tip, leaving / std::abs(leaving), std::numbers::pi - std::arg(leaving / arriving)};
 }
 
+std::vector<Wedge> wedges(const std::vector<Edge>& all) {
+  std::vector<Wedge> found;
+  for (const Edge& edge : all) {
+    found.push_back(wedge(edge.to, edge.velocity(1), all[edge.next].velocity(0)));
+  }
+  return found;
+}
+
 double free_path(const std::vector<Edge>& edges, Complex from, Complex direction, double most) {
   const double start = 1e-8 * most;
   for (const Edge& edge : edges) {

@@ -50,6 +50,9 @@ struct Wedge {
 
 [[nodiscard]] Wedge wedge(Complex tip, Complex arriving, Complex leaving);
 
+/// The wedge at the end of each edge.
+[[nodiscard]] std::vector<Wedge> wedges(const std::vector<Edge>& all);
+
 /// How far a ray from a boundary point runs before it meets the boundary again; `most` at most.
 [[nodiscard]] double free_path(const std::vector<Edge>& edges, Complex from, Complex direction,
                                double most);

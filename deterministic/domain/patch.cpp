@@ -82,8 +82,11 @@ class Cutter {
     const std::size_t most_breaks = direction.breaks.size() + (axis == 1 ? 64 : 8);
     double from = 1e-9;
     Pattern before = pattern(axis, from);
-    for (int i = 1; i <= lines; ++i) {
-      const double to = sample(i);
+    std::vector<double> stops;  // The breaks so far crowd about any small region of the data.
+    for (const double known : direction.breaks) stops.push_back(std::min(known + 1e-7, 1 - 1e-9));
+    for (int i = 1; i <= lines; ++i) stops.push_back(sample(i));
+    std::ranges::sort(stops);
+    for (const double to : stops) {
       const Pattern after = pattern(axis, to);
       while (from < to && before != after && direction.breaks.size() < most_breaks) {
         double changed = to;
@@ -107,16 +110,34 @@ class Cutter {
   Array at_;
 };
 
+/// The Gauss points for a piece of this length. A polynomial oscillates fastest at the ends, where
+/// a piece holds √length of its zeros.
+int points_on(const Direction& direction, double length) {
+  const int n =
+      direction.periodic ? static_cast<int>(std::numbers::pi * direction.points) : direction.points;
+  const double share = direction.periodic ? length : std::sqrt(length);
+  return std::min(n, static_cast<int>(share * n) + 4 + n / 8);
+}
+
 }  // namespace
 
+bool follow_features(Patch& patch, const Features& features, double most_pieces) {
+  const Cuts cuts = features.cuts(
+      [&](const std::vector<Rule>& factors) { return patch.map(tensor_product(factors)).points; },
+      static_cast<int>(patch.directions.size()),
+      [&](int axis, double length) { return points_on(patch.directions[axis], length); },
+      most_pieces);
+  for (std::size_t axis = 0; axis < cuts.along.size(); ++axis) {
+    std::ranges::copy(cuts.along[axis], std::back_inserter(patch.directions[axis].breaks));
+  }
+  return cuts.complete;
+}
+
 Rule unit_rule(const Direction& direction) {
-  int n = direction.points;
-  if (direction.periodic) {
-    if (direction.breaks.empty()) {
-      return {(Array::LinSpaced(2 * n, 0, 2 * n - 1) + 0.5) / (2 * n),
-              Array::Constant(2 * n, 0.5 / n)};
-    }
-    n = static_cast<int>(std::numbers::pi * n);
+  if (direction.periodic && direction.breaks.empty()) {
+    const int n = direction.points;
+    return {(Array::LinSpaced(2 * n, 0, 2 * n - 1) + 0.5) / (2 * n),
+            Array::Constant(2 * n, 0.5 / n)};
   }
   std::vector<double> breaks = direction.breaks;
   breaks.push_back(1);
@@ -125,9 +146,7 @@ Rule unit_rule(const Direction& direction) {
   double from = 0;
   for (const double to : breaks) {
     if (to - from < 1e-13) continue;
-    // A polynomial oscillates fastest at the ends, where a piece holds √length of its zeros.
-    const double share = direction.periodic ? to - from : std::sqrt(to - from);
-    const int count = std::min(n, static_cast<int>(share * n) + 4 + n / 8);
+    const int count = points_on(direction, to - from);
     pieces.push_back(direction.graded ? graded_gauss(count, from, to)
                                       : gauss_legendre(count, from, to));
     from = to;

@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/basis/quadrature.hpp>
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/deterministic/domain/features.hpp>
 
 #include <functional>
 #include <vector>
@@ -24,6 +25,10 @@ struct Patch {
   /// Moves the points of a rule onto the patch, and multiplies its weights by the Jacobian.
   std::function<Rule(Rule)> map;
 };
+
+/// Adds the breaks with which a rule on the patch sees the features of the data. Returns whether
+/// that many pieces were enough.
+[[nodiscard]] bool follow_features(Patch& patch, const Features& features, double most_pieces);
 
 /// The product rule on a patch.
 [[nodiscard]] Rule patch_rule(const Patch& patch);

@@ -41,6 +41,13 @@ const fem::Module& load_module() {
   return *static_cast<const fem::Module*>(dlsym(handle, "ritzkit_fem_module"));
 }
 
+std::vector<Fit> run_plan(const PosedProblem& problem, const Fem& method, const fem::Plan& plan,
+                          const Monitor& monitor) {
+  std::vector<Fit> all{{plan.courses[0].series}};
+  attempt(all[0].series, [&] { all = load_module().fit(problem, method, plan, monitor); });
+  return all;
+}
+
 }  // namespace
 
 bool fem_available() { return std::filesystem::exists(module_file()); }
@@ -50,11 +57,13 @@ void check(const PosedProblem& problem, const Fem& method) {
   require_module(method.location);
 }
 
-std::vector<Series> fit(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
-  const fem::Plan plan = fem::make_plan(problem, method);
-  std::vector<Series> all{plan.courses[0].series};
-  attempt(all[0], [&] { all = load_module().fit(problem, method, plan, monitor); });
-  return all;
+std::vector<Fit> fit(const PosedProblem& problem, const Fem& method, const Monitor& monitor) {
+  return run_plan(problem, method, fem::make_plan(problem, method), monitor);
+}
+
+Fit reference_solution(const PosedProblem& problem, const Goal& goal, const Monitor& monitor) {
+  const auto [method, plan] = fem::plan_reference(problem, goal);
+  return run_plan(problem, method, plan, monitor).at(0);
 }
 
 Rank join_team(std::string_view job) {

@@ -78,8 +78,6 @@ void check_elements(const PosedProblem& problem, const Fem& method, const Elemen
   if (!method.adapt) return;
   require(*method.adapt > 0, method,
           "adapt is {:g}. It is the energy error to reach, so it must be positive.", *method.adapt);
-  require(!shape.simplex, method, "adapt refines {}, not {}. Use refine, or {}.", cubes, simplices,
-          how);
   require(method.refine.size() + method.cells.size() <= 1, method,
           "adapt starts from one mesh and chooses the others itself. Give one size or none.");
   require(!problem.infinite_energy, method,
@@ -162,6 +160,38 @@ void check_size(const Plan& plan, const Fem& method, const Stage& stage) {
                                  : fmt::format("The largest that fits is {} = {}.", key, most)));
 }
 
+Element shape_for(const PosedProblem& problem, const Fem& method) {
+  if (const Mesh* mesh = std::get_if<Mesh>(&problem.domain))
+    return shape_of(*mesh, problem.location);
+  return {dimension(problem.domain), method.shape == CellShape::triangle};
+}
+
+Plan plan_on(const PosedProblem& problem, const Fem& method, const Element& shape) {
+  Plan plan{shape};
+  if (const Mesh* mesh = std::get_if<Mesh>(&problem.domain)) {
+    plan.coarse_cells = static_cast<double>(mesh->cells.size());
+    plan.uniform_data = plan.shape.simplex && plan.shape.degree == 1;
+  } else {
+    const Cells cells = coarse_mesh(problem, method, method.cells.empty() ? 0 : 1).cells;
+    plan.stretched = !plan.shape.simplex && edge_lengths(cells).stretch > most_stretch;
+    plan.coarse_cells = cells.size();
+    plan.uniform_data = cells.affine;
+  }
+  plan.uniform_data &= problem.conductivity.constant() && problem.reaction.constant();
+  plan.courses = courses(plan, method);
+  return plan;
+}
+
+/// Whether the data jump where no mesh line runs, on cells that can be cut into straight simplices.
+/// The faces of hexahedra from a file need not be flat.
+bool needs_fitting(const PosedProblem& problem, const Element& shape) {
+  if (shape.dimension == 1 || shape.degree > 1) return false;
+  if (shape.dimension == 3 && std::holds_alternative<Mesh>(problem.domain)) return false;
+  return std::ranges::any_of(interfaces(problem), [&](const Formula& level) {
+    return !std::holds_alternative<Box>(problem.domain) || variables(level).size() > 1;
+  });
+}
+
 }  // namespace
 
 double Plan::cells(const Stage& stage) const {
@@ -195,22 +225,10 @@ bool Plan::fits(double cells, int degree) const {
 
 Plan make_plan(const PosedProblem& problem, const Fem& method) {
   check_meshes(problem, method);
-  Plan plan{{dimension(problem.domain), method.shape == CellShape::triangle}};
-  const Mesh* mesh = std::get_if<Mesh>(&problem.domain);
-  if (mesh) plan.shape = shape_of(*mesh, problem.location);
-  check_elements(problem, method, plan.shape);
-  if (mesh) {
-    plan.coarse_cells = static_cast<double>(mesh->cells.size());
-    plan.uniform_data = plan.shape.simplex && plan.shape.degree == 1;
-  } else {
-    const Cells cells = coarse_mesh(problem, method, method.cells.empty() ? 0 : 1).cells;
-    plan.stretched = !plan.shape.simplex && edge_lengths(cells).stretch > most_stretch;
-    plan.coarse_cells = cells.size();
-    plan.uniform_data = cells.affine;
-  }
-  plan.uniform_data &= problem.conductivity.constant() && problem.reaction.constant();
+  const Element shape = shape_for(problem, method);
+  check_elements(problem, method, shape);
+  Plan plan = plan_on(problem, method, shape);
   if (!plan.shape.simplex && plan.shape.dimension > 1) plan.ranks = process_rank().count;
-  plan.courses = courses(plan, method);
   for (const Course& course : plan.courses) {
     const auto cost = [&](const Stage& stage) {
       return plan.bytes(plan.cells(stage), stage.degree);
@@ -218,6 +236,20 @@ Plan make_plan(const PosedProblem& problem, const Fem& method) {
     check_size(plan, method, std::ranges::max(course.stages, {}, cost));
   }
   return plan;
+}
+
+ReferencePlan plan_reference(const PosedProblem& problem, const Goal& goal) {
+  Fem method{.adapt = 0, .location = problem.location};
+  Element shape = shape_for(problem, method);
+  if (needs_fitting(problem, shape)) {
+    method.shape = CellShape::triangle;
+    shape.simplex = true;
+  }
+  // The highest degrees whose estimate, by one degree more, is still quick.
+  method.degree = {shape.simplex ? 2 : std::array{4, 3, 2}[shape.dimension - 1]};
+  Plan plan = plan_on(problem, method, shape);
+  plan.goal = goal;
+  return {method, plan};
 }
 
 }  // namespace ritzkit::dirichlet::fem

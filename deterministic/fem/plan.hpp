@@ -32,6 +32,7 @@ struct Plan {
   bool stretched = false;
   int ranks = 1;  ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
   std::vector<Course> courses;
+  std::optional<Goal> goal;  ///< Of a reference solution, in place of the tolerance of `adapt`.
 
   [[nodiscard]] double cells(const Stage& stage) const;
 
@@ -45,5 +46,11 @@ struct Plan {
 
 /// Throws InputError if the method does not suit the problem or would not fit in memory.
 [[nodiscard]] Plan make_plan(const PosedProblem& problem, const Fem& method);
+
+struct ReferencePlan {
+  Fem method;
+  Plan plan;
+};
+[[nodiscard]] ReferencePlan plan_reference(const PosedProblem& problem, const Goal& goal);
 
 }  // namespace ritzkit::dirichlet::fem

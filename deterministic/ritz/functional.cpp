@@ -19,7 +19,8 @@ Resolution resolution_for(const PosedProblem& problem, const TrialSpace& space, 
   const Resolution &basis = space.basis().resolution, &lift = space.lift().resolution;
   const int d = dimension(problem.domain);
   const bool box = std::holds_alternative<Box>(problem.domain);
-  Resolution all{.switches = interfaces(problem), .graded = lift.graded};
+  Resolution all{
+      .switches = interfaces(problem), .graded = lift.graded, .features = problem.features};
   const auto append = [](auto& list, const auto& more) {
     list.insert(list.end(), more.begin(), more.end());
   };
@@ -104,6 +105,7 @@ Assessment assess_rows(const Term& term, const Points& sum, const Points& exact,
     } else if (weights.size() > 0) {
       add(rows(weights) * phi.square());
     }
+    if (a > 0 && weights.size() > 0) found.energy += (rows(weights) * phi.square()).sum();
     if (exact.size() == 0) continue;
     const Chunk squared = (phi - rows(exact, a)).square();
     if (weights.size() > 0) found.gap += (rows(weights) * squared).sum();
@@ -136,6 +138,7 @@ struct Assessments {
 Assessment& Assessment::operator+=(const Assessment& other) {
   functional += other.functional;
   magnitude += other.magnitude;
+  energy += other.energy;
   gap += other.gap;
   l2_squared += other.l2_squared;
   return *this;
@@ -174,6 +177,7 @@ Functional::Functional(const PosedProblem& problem, const TrialSpace& space, Pri
 /// Keeps a term on a product rule whole, and cuts any other into chunks.
 void Functional::add(Term term) {
   if (stop_.stop_requested()) throw Cancelled();
+  complete_ = complete_ && term.piece.complete;
   const Rule& rule = term.piece.rule;
   term.lift = space_.lift_at(rule.points);
   if (term.k.size() == 0 && term.load.cols() == 1) term.lift.conservativeResize(Eigen::NoChange, 1);

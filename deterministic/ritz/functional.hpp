@@ -22,6 +22,7 @@ enum class Principle {
 struct Assessment {
   double functional = 0;
   double magnitude = 0;  ///< Of the terms that add up to it, which sets its round-off.
+  double energy = 0;     ///< ∫ k|∇φ|²
   double gap = 0;        ///< The squared errors, if the exact solution is known.
   double l2_squared = 0;
 
@@ -62,6 +63,9 @@ class Functional {
   [[nodiscard]] const TrialSpace& space() const { return space_; }
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }  ///< The domain's first.
   [[nodiscard]] Index points() const;
+  [[nodiscard]] bool complete() const {
+    return complete_;
+  }                                   ///< Whether the rule sees all the data.
   [[nodiscard]] double cost() const;  ///< Roughly, the operations that K and b take.
 
  private:
@@ -76,6 +80,7 @@ class Functional {
   const TrialSpace& space_;
   std::stop_token stop_;
   std::vector<Term> terms_;
+  bool complete_ = true;
 };
 
 /// Σ work(term), with the terms in at most this many groups that run at once.

@@ -10,31 +10,6 @@ using std::numbers::pi;
 constexpr double blunt = 0.76 * pi;  ///< Just above the angle of a regular octagon.
 constexpr double slight = 0.88;      ///< The exponent of a re-entrant corner that turns by 25°.
 
-/// The wedge at the end of each edge.
-std::vector<Wedge> wedges(const std::vector<Edge>& all) {
-  std::vector<Wedge> found;
-  for (const Edge& edge : all) {
-    found.push_back(wedge(edge.to, edge.velocity(1), all[edge.next].velocity(0)));
-  }
-  return found;
-}
-
-/// The corners whose exponents lie in a range.
-std::vector<Corner> corners_between(const PosedProblem& problem, double least, double most) {
-  std::vector<Corner> corners;
-  if (!std::holds_alternative<Polygon>(problem.domain)) return corners;
-  const std::vector<Edge> all = edges(problem.domain);
-  const std::vector<Wedge> ends = wedges(all);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool before = problem.conditions[all[i].part].natural;
-    const bool after = problem.conditions[all[all[i].next].part].natural;
-    const double exponent = (before == after ? pi : pi / 2) / ends[i].angle;
-    if (exponent >= least && exponent < most)
-      corners.push_back({ends[i], exponent, !before || !after});
-  }
-  return corners;
-}
-
 /// ∫ ds / (π r²) along the segment from a to b, which is the angle γ that it subtends over π times
 /// the distance from its line. Two segments in line add up to the whole, and the many edges of a
 /// polygon that stands for a circle add up to the circle's 2 / (1 − r²).

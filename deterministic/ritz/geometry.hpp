@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/domain/cubature.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
 #include <vector>
@@ -35,14 +35,7 @@ struct Weight {
 /// All corners of a polygon, as points where an integrand is smooth in r and θ.
 [[nodiscard]] std::vector<Singularity> vertex_cones(const Domain& domain);
 
-/// A vertex near which the solution goes as r^λ with λ < 1, so that its gradient is unbounded.
-struct Corner {
-  Wedge wedge;
-  double exponent = 0;  ///< π/α between like conditions and π/2α between unlike ones.
-  bool pinned = true;   ///< Whether φ is prescribed at the vertex.
-};
-
-/// Those of a polygon, but for the slight ones of a polygon that stands for a curve.
+/// The corners with λ < 1, but for the slight ones of a polygon that stands for a curve.
 [[nodiscard]] std::vector<Corner> singular_corners(const PosedProblem& problem);
 
 /// The corners of such a polygon, convex or not, at which λ is near 1.

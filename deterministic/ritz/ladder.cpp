@@ -69,7 +69,7 @@ class Attempt {
       const double change = std::abs(worth_[i].functional - row.functional.value_or(0));
       doubts_.push_back(std::max(0.0, change - galerkin_.round_off(ladder_.solutions[i])));
       if (problem_.exact) row.gap = worth_[i].gap;
-      if (const auto& minimum = ascent.minimum; minimum && !problem_.exact) {
+      if (const auto& minimum = ascent.minimum; minimum && std::isfinite(minimum->doubt)) {
         const double lowest =
             ascent.principle == Principle::ritz ? minimum->value : -minimum->value;
         row.gap = std::max(minimum->doubt, worth_[i].functional - lowest);
@@ -86,7 +86,8 @@ class Attempt {
     return true;
   }
 
-  Climbed finish(const Functional& rule, int level) {
+  Climbed finish(const Functional& rule, const Functional& fine, int level) {
+    complete_ = rule.complete() && fine.complete();
     std::optional<Galerkin> written;
     if (ascent_.written != ascent_.space) {
       try {
@@ -104,7 +105,11 @@ class Attempt {
         describe(i, written->system(count));
       }
     }
-    if (!agrees(1e-9, 0.2)) {
+    if (!complete_) {
+      series_.notes.emplace_back(
+          "The data have more fine detail than the quadrature of a global basis can follow, so F "
+          "is no bound and has no gap. Finite elements follow them better.");
+    } else if (!agrees(1e-9, 0.2)) {
       series_.notes.push_back(fmt::format(
           "Quadrature did not settle: F still changes by {:.1e} beyond {} points, so it is no sure "
           "bound. The data may be too singular, or too narrow for a global basis; finite elements "
@@ -112,9 +117,15 @@ class Attempt {
           std::ranges::max(doubts_), rule.points()));
     }
     assign_rates(series_);
-    const double relative_gap =
-        worth_.empty() ? 0 : series_.rows.back().gap.value_or(0) / worth_.back().magnitude;
-    return {std::move(series_), relative_gap};
+    Climbed climbed{{series_, audits_}};
+    if (worth_.empty()) return climbed;
+    const Scale scale = audits_.back().scale;
+    constexpr double least_size = 1e-6;  // Of F's terms; the gap would be round-off beside less.
+    climbed.relative_gap =
+        series_.rows.back().gap.value_or(0) /
+        std::max(scale.beside(worth_.back().functional), least_size * scale.magnitude);
+    if (complete_ && !problem_.exact && !ascent_.minimum) climbed.richest = richest(fine);
+    return climbed;
   }
 
  private:
@@ -122,6 +133,22 @@ class Attempt {
     const double size = worth_[i].magnitude;
     const double gap = std::min(series_.rows[i].gap.value_or(0), 1e-3 * size);
     return doubts_[i] <= std::max(of_functional * size, of_gap * gap);
+  }
+
+  [[nodiscard]] Richest richest(const Functional& fine) const {
+    const auto potential = [&](const Vector& coefficients) {
+      return std::make_shared<RitzPotential>(ascent_.space, ascent_.written, coefficients);
+    };
+    if (!reference_)
+      return {potential(ladder_.solutions.back()), ascent_.levels.back(), worth_.back(), 0,
+              doubts_.back()};
+    const Vector& coefficients = reference_->coefficients;
+    const bool is_last_row =
+        coefficients.size() == ladder_.solutions.back().size() && series_.rows.back().converged;
+    const Assessment worth = is_last_row ? worth_.back() : fine.assess({coefficients}, false)[0];
+    const double change = std::abs(worth.functional - reference_->functional);
+    return {potential(coefficients), *ascent_.reference, worth, reference_->left,
+            std::max(0.0, change - galerkin_.round_off(coefficients))};
   }
 
   /// The gap is the distance to a richer solution, and by Pythagoras that one's own gap.
@@ -145,6 +172,7 @@ class Attempt {
     for (std::size_t i = 0; i < worth_.size(); ++i) {
       series_.rows[i].gap = distance(ladder_.solutions[i]) + left;
     }
+    reference_ = {richer.solutions[2], richer.systems[2].functional(richer.solutions[2]), left};
   }
 
   /// Functions that are dependent to round-off can only do harm. The solution before is in this
@@ -161,7 +189,8 @@ class Attempt {
   void complete(std::size_t i) {
     Row& row = series_.rows[i];
     const Assessment& worth = worth_[i];
-    const bool ritz = ascent_.principle == Principle::ritz, confirmed = agrees(i, 1e-9, 0.2);
+    const bool ritz = ascent_.principle == Principle::ritz,
+               confirmed = complete_ && agrees(i, 1e-9, 0.2);
     row.functional = ritz ? worth.functional : -worth.functional;
     for (double& each : row.history) each = ritz ? each : -each;
     row.history.back() = *row.functional;
@@ -178,6 +207,11 @@ class Attempt {
       row.round_off = !(relative > (difference ? 1e-13 : stalled ? 1e-17 : 1e-27));
     }
     if (problem_.exact) row.details.set("l2_error", std::sqrt(worth.l2_squared));
+    if (!complete_) row.gap.reset();
+    audits_.push_back({.level = complete_ ? row.functional : std::nullopt,
+                       .from_below = !ritz,
+                       .doubt = doubts_[i],
+                       .scale = {worth.energy, worth.magnitude}});
 
     row.trial =
         std::make_shared<RitzPotential>(ascent_.space, ascent_.written, ladder_.solutions[i]);
@@ -208,6 +242,14 @@ class Attempt {
   Series series_;
   std::vector<Assessment> worth_;  ///< By the finer rule.
   std::vector<double> doubts_;     ///< How far the two rules differ in F.
+  std::vector<Audit> audits_;
+  bool complete_ = true;  ///< Whether both rules see all the data.
+
+  struct Reference {
+    Vector coefficients;
+    double functional, left;
+  };
+  std::optional<Reference> reference_;
 };
 
 }  // namespace
@@ -227,8 +269,10 @@ Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& 
     Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
     const bool settled =
         fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
-    if (settled || level == finest || fine->cost() > affordable || fine->points() > 2'000'000) {
-      return attempt.finish(*coarse, level);
+    const bool exhausted =
+        level == finest || fine->cost() > affordable || fine->points() > 2'000'000;
+    if (settled || exhausted || !fine->complete()) {
+      return attempt.finish(*coarse, *fine, level);
     }
     coarse = std::move(fine);
   }

@@ -1,18 +1,13 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <memory>
 #include <vector>
 
 namespace ritzkit::dirichlet {
-
-/// F*, as far as it is known.
-struct Minimum {
-  double value = 0;
-  double doubt = 0;  ///< The error that `value` is likely to have.
-};
 
 /// A series of solves on the leading functions of one basis.
 struct Ascent {
@@ -27,9 +22,19 @@ struct Ascent {
   SolverOptions solver;
 };
 
+/// The richest solution of a climb, from which it estimates F*.
+struct Richest {
+  std::shared_ptr<const RitzPotential> solution;
+  int degree = 0;
+  Assessment worth;
+  double left = 0;   ///< Its own gap, by extrapolation.
+  double doubt = 0;  ///< The error of quadrature in its F.
+};
+
 struct Climbed {
-  Series series;
-  double relative_gap = 0;  ///< Of the last row, to the size of the terms of F.
+  Fit fit;
+  double relative_gap = 0;  ///< Of the last row, to the size of F or of the energy.
+  std::optional<Richest> richest;
 };
 
 /// Climbs the levels, on finer and finer quadrature rules until the next rule confirms each F.

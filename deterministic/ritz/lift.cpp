@@ -117,8 +117,9 @@ class BoundaryFit {
  private:
   void sample(const PosedProblem& problem) {
     const int points = dimension(domain_) == 3 ? 14 : problem.conditions.size() > 24 ? 8 : 32;
+    const Resolution resolution{.points = points, .features = problem.features, .most_pieces = 256};
     std::vector<Rule> values, joined;
-    for (const Piece& piece : boundary_rule(domain_, {.points = points})) {
+    for (const Piece& piece : boundary_rule(domain_, resolution)) {
       const Condition& condition = problem.conditions[piece.part];
       if (condition.natural) continue;
       values.push_back({piece.rule.points, evaluate(condition.value, domain_, piece.rule.points)});

@@ -1,6 +1,7 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
+#include <ritzkit/deterministic/ritz/residual.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 
@@ -80,11 +81,35 @@ Ascent built_in_ascent(const PosedProblem& problem, const Ritz& method, const Li
 Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
                    const Series& series, const Monitor& monitor);
 
+/// F* from the richest solution of a climb. Its extrapolated gap counts if the residual bears it
+/// out, and then so do the gaps of the rows. Otherwise the residual says how far off F* may be.
+void check_by_residual(const PosedProblem& problem, Climbed& climbed) {
+  // On ladders that converge, η² is up to a thousand times the gap. On one that stalls it is about
+  // the gap itself, so a large ratio is accepted only where η² is a negligible share of F.
+  constexpr double close_ratio = 10, usual_ratio = 2000, negligible_share = 1e-6;
+  if (!climbed.richest) return;
+  const auto& [solution, degree, worth, left, quadrature] = *climbed.richest;
+  const Scale scale{worth.energy, worth.magnitude};
+  const double residual = residual_energy(problem, *solution, degree);
+  const double own = std::max(left, scale.round_off());
+  const double negligible = negligible_share * scale.beside(worth.functional);
+  const bool confirmed = residual <= std::clamp(negligible, close_ratio * own, usual_ratio * own);
+  const double doubt = confirmed ? left : close_ratio * residual;
+  climbed.fit.minimum = {.value = worth.functional - left,
+                         .doubt = doubt + quadrature,
+                         .scale = scale,
+                         .solution = solution};
+  for (std::size_t i = 0; i < climbed.fit.audits.size(); ++i) {
+    const double gap = climbed.fit.series.rows[i].gap.value_or(0);
+    if (confirmed || gap > 2 * doubt) climbed.fit.audits[i].estimate = Audit::Estimate::confirmed;
+  }
+}
+
 /// F*, estimated on a good basis: Legendre's with corner terms, or on a broken interval
 /// polynomials between the breaks.
 Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Monitor& monitor) {
   const int d = dimension(problem.domain);
-  Series found;
+  Climbed found;
   if (const auto breaks = d == 1 ? break_points(problem) : std::vector<double>();
       breaks.size() > 2) {
     const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
@@ -92,16 +117,16 @@ Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Mo
     const auto space = std::make_shared<TrialSpace>(problem, lift, pieces);
     found = ascend(problem,
                    {.space = space, .written = space, .levels = {static_cast<int>(space->size())}},
-                   {}, monitor)
-                .series;
+                   {}, monitor);
+    if (found.richest) found.richest->degree = degree;
   } else {
     Ritz best{.corners = singular_corners(problem).size() <= 16};
     if (d > 1 && !has_separable_coefficients(problem)) best.degree = {d == 2 ? 12 : 4};
-    found = climb_ritz(problem, best, lift, {}, monitor).series;
+    found = climb_ritz(problem, best, lift, {}, monitor);
   }
-  if (!found.failure.empty()) throw SolveError(found.failure);
-  const double gap = found.rows.back().gap.value_or(0);
-  return {*found.rows.back().functional - gap, gap / 10};
+  if (!found.fit.series.failure.empty()) throw SolveError(found.fit.series.failure);
+  check_by_residual(problem, found);
+  return found.fit.minimum.value_or(Minimum{.doubt = HUGE_VAL});
 }
 
 /// The degrees at which a ladder without given sizes looks at its gap. Each takes about ten times
@@ -118,17 +143,19 @@ std::vector<int> stages(const PosedProblem& problem) {
 
 Climbed climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
                              const Series& empty, const Monitor& monitor) {
-  Climbed climbed{empty};
+  Climbed climbed{{empty}};
   for (const int top : stages(problem)) {
     method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192};
     std::erase_if(method.degree, [&](int degree) { return degree >= top; });
     method.degree.push_back(top);
-    attempt(climbed.series, [&] { climbed = climb_ritz(problem, method, lift, empty, monitor); });
-    if (!climbed.series.failure.empty()) return climbed;  // With the rows of the stage before.
+    attempt(climbed.fit.series,
+            [&] { climbed = climb_ritz(problem, method, lift, empty, monitor); });
+    if (!climbed.fit.series.failure.empty()) return climbed;  // With the rows of the stage before.
+    if (!climbed.fit.audits.back().level) break;  // No degree sees data that the rule misses.
     if (!(climbed.relative_gap > (on_box(problem) ? 1e-9 : 5e-7))) break;
   }
   if (climbed.relative_gap > 1e-4 && !problem.infinite_energy) {
-    climbed.series.notes.push_back(fmt::format(
+    climbed.fit.series.notes.push_back(fmt::format(
         "At degree {} the relative error in the energy norm is still about {:.1g}: this solution "
         "is not smooth enough for a global basis. Adaptive finite elements follow it better.",
         method.degree.back(), std::sqrt(climbed.relative_gap)));
@@ -145,13 +172,15 @@ Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& 
                                            : listed_ascent(problem, method, lift);
   if (!problem.exact && !ascent.reference)
     ascent.minimum = estimate_minimum(problem, lift, monitor);
-  return ascend(problem, ascent, series, monitor);
+  Climbed climbed = ascend(problem, ascent, series, monitor);
+  climbed.fit.minimum = ascent.minimum;
+  return climbed;
 }
 
 void add_worked(const PosedProblem& problem, Series& series) {
   Index count = 0;
   for (const Row& row : series.rows) count = row.unknowns <= most_shown ? row.unknowns : count;
-  if (count == 0) return;
+  if (count == 0 || problem.offset != 0) return;
   const TrialSpace& space = static_cast<const RitzPotential&>(*series.rows[0].trial).written();
   std::vector<Formula> functions;
   for (Index i = 0; i < count; ++i) functions.push_back(space.basis().function(i));
@@ -164,6 +193,7 @@ void match_boundary_mean(const PosedProblem& problem, Lift& lift, Basis& basis) 
   const TrialSpace space(problem, lift, basis);
   Resolution resolution = basis.resolution;
   resolution.points += 16;
+  resolution.features = problem.features;
   double length = 0, misfit = 0;
   Vector sums = Vector::Zero(space.size());
   for (const Piece& piece : boundary_rule(problem.domain, resolution)) {
@@ -194,21 +224,34 @@ double remove_borne_loads(PosedProblem& problem) {
   return share;
 }
 
+/// A trial function without the boundary values bounds nothing.
+void require_boundary_values(const PosedProblem& problem, Fit& fit) {
+  if (fit.series.rows.empty()) return;
+  const auto& phi = static_cast<const Potential&>(*fit.series.rows[0].trial);
+  if (meets_boundary_values(problem, phi)) return;
+  for (Row& row : fit.series.rows) row.upper_bound = false;
+  for (Audit& audit : fit.audits) audit.level.reset();
+  fit.minimum.reset();
+  fit.series.notes.emplace_back(
+      "The lift misses a part of the boundary values, so F is no bound and has no gap. Finite "
+      "elements follow them better.");
+}
+
 /// Reports the finished series, which has no F where the energy is infinite.
-std::vector<Series> deliver(const PosedProblem& problem, Series series, const Monitor& monitor) {
-  for (Row& row : series.rows) {
+std::vector<Fit> deliver(const PosedProblem& problem, Fit fit, const Monitor& monitor) {
+  for (Row& row : fit.series.rows) {
     if (!problem.infinite_energy) continue;
     row.functional.reset();
     row.history.clear();
     row.upper_bound = false;
   }
-  if (monitor.on_row && !series.rows.empty()) monitor.on_row(series);
-  return {std::move(series)};
+  if (monitor.on_row && !fit.series.rows.empty()) monitor.on_row(fit.series);
+  return {std::move(fit)};
 }
 
 }  // namespace
 
-std::vector<Series> fit(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+std::vector<Fit> fit(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
   const bool listed = !method.functions.empty();
   Series series{.method = "ritz",
                 .label = method.label,
@@ -218,27 +261,34 @@ std::vector<Series> fit(const PosedProblem& problem, const Ritz& method, const M
                    : method.basis == "legendre" ? "Legendre"
                                                 : method.basis;
   }
-  attempt(series, [&] {
+  Fit found{series};
+  attempt(found.series, [&] {
     Lift lift;
     if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Survey(problem));
     if (method.lift) {
       lift.function = *method.lift;
       lift.resolution.switches = switches(*method.lift);
     }
-    series = climb_ritz(problem, method, lift, series, monitor).series;
-    for (Row& row : series.rows) *row.size += !listed && !method.terms.empty();
-    add_worked(problem, series);
+    Climbed climbed = climb_ritz(problem, method, lift, series, monitor);
+    check_by_residual(problem, climbed);
+    found = std::move(climbed.fit);
+    require_boundary_values(problem, found);
+    if (!listed && !method.terms.empty()) {  // Degree p has p + 1 terms.
+      for (Row& row : found.series.rows) ++*row.size;
+    }
+    add_worked(problem, found.series);
   });
-  return deliver(problem, std::move(series), monitor);
+  return deliver(problem, std::move(found), monitor);
 }
 
-std::vector<Series> fit(const PosedProblem& posed, const Trefftz& method, const Monitor& monitor) {
+std::vector<Fit> fit(const PosedProblem& posed, const Trefftz& method, const Monitor& monitor) {
   PosedProblem problem = posed;
   const double borne = remove_borne_loads(problem);
   Series series{.method = "trefftz",
                 .label = method.label.empty() ? "Trefftz" : method.label,
                 .size_name = "degree"};
-  attempt(series, [&] {
+  Fit found{series};
+  attempt(found.series, [&] {
     Ascent ascent{
         .principle = Principle::trefftz, .levels = method.degree, .solver = method.solver};
     if (ascent.levels.empty()) ascent.levels = {1, 2, 4, 8, 12, 16};
@@ -250,13 +300,11 @@ std::vector<Series> fit(const PosedProblem& posed, const Trefftz& method, const 
     Basis basis = harmonic_basis(problem, std::max(top, 1), method.corners);
     match_boundary_mean(problem, lift, basis);
     ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
-    series = ascend(problem, ascent, series, monitor).series;
+    found = ascend(problem, ascent, series, monitor).fit;
+    found.minimum = ascent.minimum;
   });
-  for (Row& row : series.rows) {
-    *row.functional += borne;
-    for (double& f : row.history) f += borne;
-  }
-  return deliver(problem, std::move(series), monitor);
+  shift(found, borne);
+  return deliver(problem, std::move(found), monitor);
 }
 
 }  // namespace ritzkit::dirichlet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 #include <ritzkit/deterministic/methods.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
@@ -28,10 +29,10 @@ void check(const PosedProblem& problem, const Trefftz& method);
 /// Ritz basis of moderate degree can tell.
 void check_minimum(const PosedProblem& problem);
 
-/// One series, whose rows have their gaps and a Potential each.
-[[nodiscard]] std::vector<Series> fit(const PosedProblem& problem, const Ritz& method,
-                                      const Monitor& monitor = {});
-[[nodiscard]] std::vector<Series> fit(const PosedProblem& problem, const Trefftz& method,
-                                      const Monitor& monitor = {});
+/// One series, whose rows have their own estimates of their gaps and a Potential each.
+[[nodiscard]] std::vector<Fit> fit(const PosedProblem& problem, const Ritz& method,
+                                   const Monitor& monitor = {});
+[[nodiscard]] std::vector<Fit> fit(const PosedProblem& problem, const Trefftz& method,
+                                   const Monitor& monitor = {});
 
 }  // namespace ritzkit::dirichlet

@@ -162,6 +162,22 @@ std::string interval_text(double lower, double upper) {
                      end(std::floor(lower / unit)), end(std::ceil(upper / unit)), upper - lower);
 }
 
+/// The answer, and whether to trust it.
+std::string answer_text(const Value& summary) {
+  const bool trustworthy = std::get<bool>(summary["trustworthy"].data());
+  if (!summary["label"].defined()) return "No solve converged.";
+  std::string text =
+      fmt::format("The best row is {} with {}", summary["label"].text(),
+                  counted(static_cast<Index>(summary["unknowns"].number()), "unknown"));
+  if (const double error = summary["functional_error"].number(); std::isfinite(error)) {
+    text += fmt::format(": F = {:.8g}, within {:.1g} of F*", summary["functional"].number(), error);
+  }
+  return text +
+         (trustworthy
+              ? ". It passed the checks on F and on the values."
+              : ". It could not be shown to be accurate to 0.1% in F and 0.5% in the values.");
+}
+
 }  // namespace
 
 Section present(const PosedProblem& problem, const Comparison& comparison) {
@@ -193,6 +209,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
     section.findings.push_back(
         interval_text(interval.items()[0].number(), interval.items()[1].number()));
   }
+  section.findings.push_back(answer_text(comparison.summary));
   return section;
 }
 

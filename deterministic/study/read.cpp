@@ -210,7 +210,7 @@ Trefftz read_trefftz(const Entry& table, const Scope& scope) {
 
 Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) {
   table.allow({"domain", "conductivity", "reaction", "source", "loads", "boundary", "exact",
-               "manufactured", "probes", "ritz", "fem", "trefftz"});
+               "manufactured", "probes", "reference", "ritz", "fem", "trefftz"});
   if (!table.find("domain")) {
     table.fail("the problem needs a domain, such as domain.box = [[0, 1], [0, 1]].");
   }
@@ -224,6 +224,7 @@ Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) 
   if (const Entry* e = table.find("source")) problem.source = e->formula(space);
   if (const Entry* e = table.find("exact")) problem.exact = e->formula(space);
   if (const Entry* e = table.find("manufactured")) problem.manufactured = e->boolean();
+  if (const Entry* e = table.find("reference")) problem.reference = e->boolean();
   if (const Entry* e = table.find("boundary")) read_boundary(*e, space, problem);
   read_points(table, scope, problem);
   return problem;

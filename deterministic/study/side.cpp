@@ -17,6 +17,11 @@ bool is_light(const PosedProblem& problem, const Method& method) {
   return std::ranges::all_of(ritz->degree, small) && std::ranges::all_of(ritz->terms, small);
 }
 
+bool are_light(const PosedProblem& problem, const std::vector<Method>& methods) {
+  const auto light = [&](const Method& method) { return is_light(problem, method); };
+  return !methods.empty() && std::ranges::all_of(methods, light);
+}
+
 }  // namespace
 
 Side side(Problem problem, std::vector<Method> methods) {
@@ -29,7 +34,8 @@ Side side(std::function<Setup(double)> setup) {
                            double at, const Request& request) -> Case {
     Setup given = setup(at);
     const auto problem = std::make_shared<const PosedProblem>(pose(given.problem));
-    const std::vector<Method> methods = plan(*problem, std::move(given.methods));
+    const std::vector<Method> methods = std::move(given.methods);
+    check(*problem, methods);
     return {.solve = [=](const Monitor& monitor) { return compare(*problem, methods, monitor); },
             .present =
                 [=](const Comparison& comparison) {
@@ -39,8 +45,7 @@ Side side(std::function<Setup(double)> setup) {
                   return section;
                 },
             .remember = [=](const Comparison&, const std::string&) { *probes = problem->probes; },
-            .light = std::ranges::all_of(methods,
-                                         [&](const Method& m) { return is_light(*problem, m); })};
+            .light = are_light(*problem, methods.empty() ? first_choice(*problem) : methods)};
   };
   const auto conclude = [probes](Section& section, const std::optional<Sweep>& sweep,
                                  const Request& request) {

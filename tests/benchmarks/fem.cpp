@@ -22,7 +22,7 @@ void fem(benchmark::State& state, const Problem& problem, const Fem& method) {
   const PosedProblem posed = pose(problem);
   std::ignore = fit(posed, Fem{.refine = {0}});
   Row last;
-  while (state.KeepRunning()) last = fit(posed, method).back().rows.back();
+  while (state.KeepRunning()) last = fit(posed, method).back().series.rows.back();
   const auto unknowns = static_cast<double>(last.unknowns);
   state.counters["unknowns"] = unknowns;
   state.counters["per_second"] = {unknowns, benchmark::Counter::kIsIterationInvariantRate};

@@ -40,6 +40,20 @@ Points Cells::warped(const Points& straight) const {
   return warp ? Points(warp->forward(straight).leftCols(dimension())) : straight;
 }
 
+std::vector<Extent> Cells::extents(std::span<const int> cells) const {
+  constexpr std::size_t at_once = 4096;
+  const Points reference = shape.of_degree(curved() ? 2 : 1).nodes();
+  std::vector<Extent> boxes(cells.size());
+  for (std::size_t begin = 0; begin < cells.size(); begin += at_once) {
+    const auto some = cells.subspan(begin, std::min(at_once, cells.size() - begin));
+    const Points images = warped(straight(some, reference));
+    for (Index i = 0; i < std::ssize(some); ++i) {
+      boxes[begin + i] = Extent::of(images.middleRows(i * reference.rows(), reference.rows()));
+    }
+  }
+  return boxes;
+}
+
 std::vector<int> Cells::all() const {
   std::vector<int> numbers(size());
   std::iota(numbers.begin(), numbers.end(), 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/deterministic/domain/features.hpp>
 #include <ritzkit/deterministic/fem/mesh/element.hpp>
 
 #include <optional>
@@ -32,6 +33,10 @@ struct Cells {
   std::optional<Warp> warp;
   bool affine = false;  ///< Whether the Jacobian is constant within each cell.
 
+  /// Whether each cell stands for a piece on one side of every jump in the data. Its data are then
+  /// those of the side that its centre is on.
+  bool fitted = false;
+
   [[nodiscard]] int size() const { return static_cast<int>(indices.size() / shape.size()); }
   [[nodiscard]] int dimension() const { return shape.dimension; }
   [[nodiscard]] bool curved() const { return warp || shape.degree > 1; }
@@ -45,6 +50,9 @@ struct Cells {
   /// The images of `reference` points before the warp, cell after cell.
   [[nodiscard]] Points straight(std::span<const int> cells, const Points& reference) const;
   [[nodiscard]] Points warped(const Points& straight) const;
+
+  /// The box about each of these cells, after the warp.
+  [[nodiscard]] std::vector<Extent> extents(std::span<const int> cells) const;
 
   [[nodiscard]] std::vector<int> all() const;  ///< 0, 1, … size − 1
 };

@@ -43,14 +43,15 @@ std::vector<Contact> find_contacts(const Cells& cells) {
     const Points outside = just_outside(cells.shape, side),
                  points = cells.straight(asking, outside);
     const Locator::Found found = locator(points);
-    Array depth = Array::Ones(points.rows());
+    if (found.cells.empty()) continue;
+    Array depth = Array::Ones(found.reference.rows());
     for (int other = 0; other < cells.shape.sides(); ++other) {
       depth = depth.min(cells.shape.depth(other, found.reference));
     }
-    for (Index i = 0; i < points.rows(); ++i) {
-      const int cell = asking[i / outside.rows()], other = found.cells[i];
-      if (other < 0 || other == cell || depth(i) < -round_off) continue;
-      contacts.push_back({{cell, side}, other, points.row(i)});
+    for (Index i = 0; i < depth.size(); ++i) {
+      const int cell = asking[found.points[i] / outside.rows()], other = found.cells[i];
+      if (other == cell || depth(i) < -round_off) continue;
+      contacts.push_back({{cell, side}, other, points.row(found.points[i])});
     }
   }
   return contacts;

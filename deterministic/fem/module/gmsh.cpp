@@ -129,7 +129,7 @@ std::vector<Mesh::Face> faces_within(const Cells& cells, const Mesh& mesh) {
   const Locator locator(cells);
   std::vector<Mesh::Face> faces;
   for (int i = 0; const Mesh::Face& face : mesh.boundary) {
-    if (!sides[i++].empty() || locator(centre_of(mesh, face)).cells[0] >= 0) faces.push_back(face);
+    if (!sides[i++].empty() || !locator(centre_of(mesh, face)).cells.empty()) faces.push_back(face);
   }
   return faces;
 }

@@ -20,7 +20,7 @@ class FemLadder : public Ladder {
   explicit FemLadder(const Job& job) : job_(job) {}
 
   /// A failure that the other ranks may not share ends them all.
-  [[nodiscard]] Series climb(const Series& series);
+  [[nodiscard]] Fit climb(const Series& series);
 
  protected:
   /// Throws the SolveError that all ranks throw at this point.
@@ -38,16 +38,22 @@ class FemLadder : public Ladder {
   void describe(const Solution& solution, Row& row, Series& series);
 
   /// Each cell's share of the estimated gap of the row just described.
-  [[nodiscard]] Vector estimate(int higher_degree) const;
+  [[nodiscard]] std::optional<Vector> estimate(int higher_degree) const;
 
   /// Gives the row just described its gap, and with that its flags.
   void set_gap(Row& row, double gap, GapKind kind) const;
 
+  /// For each cell, the share of the energy in features that it is too large to show.
+  [[nodiscard]] Vector hidden(std::optional<Role> role = {}) const;
+
+  [[nodiscard]] const Regions& regions() const { return meshed_->regions; }
   [[nodiscard]] double cell_count() const { return job_.ranks.sum(grid_->cells()->size()); }
 
   const Job& job_;
   std::unique_ptr<Grid> grid_;
   double round_off_ = 0;  ///< The gap below which the last row's is noise.
+  std::vector<Audit> audits_;
+  Vector magnitudes_;  ///< Each cell's share of the terms of the last row's F.
 
  private:
   Stage stage_;
@@ -56,14 +62,13 @@ class FemLadder : public Ladder {
   std::optional<FemSystem> system_;
   std::shared_ptr<const Space> space_;
   Vector values_;
-  bool admissible_ = false;      ///< Whether the last row's φ is a trial function of the problem.
-  double quadrature_error_ = 0;  ///< In its F, beyond round-off.
+  bool admissible_ = false;  ///< Whether the last row's φ is a trial function of the problem.
 };
 
 /// Given meshes or degrees in turn.
-[[nodiscard]] Series climb_stages(const Job& job, const Course& course);
+[[nodiscard]] Fit climb_stages(const Job& job, const Course& course);
 
 /// Solve, estimate, mark, refine, until the estimate is below the tolerance.
-[[nodiscard]] Series climb_adaptively(const Job& job, const Course& course);
+[[nodiscard]] Fit climb_adaptively(const Job& job, const Course& course);
 
 }  // namespace ritzkit::dirichlet::fem

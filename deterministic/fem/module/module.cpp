@@ -9,16 +9,16 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-std::vector<Series> climb_all(const Job& job) {
-  std::vector<Series> all;
+std::vector<Fit> climb_all(const Job& job) {
+  std::vector<Fit> all;
   for (const Course& course : job.plan.courses) {
     all.push_back(job.method.adapt ? climb_adaptively(job, course) : climb_stages(job, course));
   }
   return all;
 }
 
-std::vector<Series> fit_all(const PosedProblem& problem, const Fem& method, const Plan& plan,
-                            const Monitor& monitor) {
+std::vector<Fit> fit_all(const PosedProblem& problem, const Fem& method, const Plan& plan,
+                         const Monitor& monitor) {
   if (const auto* mesh = std::get_if<Mesh>(&problem.domain)) {  // A program may have made it.
     const auto any_face = [](const Face&) { return true; };
     require_shared_nodes(bare_cells(*mesh, problem.location), any_face, problem.location);

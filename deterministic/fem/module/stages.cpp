@@ -46,7 +46,8 @@ class StageLadder : public FemLadder {
       const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
       higher = stage.degree + (few ? 2 : 1);
       if (job_.ranks.max(!job_.plan.fits(cell_count(), higher)) == 0) {
-        set_gap(row, job_.ranks.sum(estimate(higher).sum()), GapKind::estimate);
+        if (const auto shares = estimate(higher))
+          set_gap(row, job_.ranks.sum(shares->sum()), GapKind::estimate);
       } else {
         series.notes.emplace_back(
             "A gap is left out: there is no memory for the solution of "
@@ -103,17 +104,18 @@ std::vector<Row> rows_of(const Job& job, const std::vector<Stage>& wanted, const
   const Monitor unseen{job.monitor.stop};
   return climb_stages({job.problem, job.method, job.plan, unseen, job.ranks},
                       {{.uniform = true}, wanted})
-      .rows;
+      .series.rows;
 }
 
 }  // namespace
 
-Series climb_stages(const Job& job, const Course& course) {
-  Series series;
+Fit climb_stages(const Job& job, const Course& course) {
+  Fit fit;
+  Series& series = fit.series;
   std::vector<StageLadder::Note> noted;
   {
     StageLadder ladder(job, course.stages);
-    series = ladder.climb(course.series);
+    fit = ladder.climb(course.series);
     noted = ladder.noted;
   }
   allow_for_singularity(series, course.stages, noted);
@@ -131,7 +133,7 @@ Series climb_stages(const Job& job, const Course& course) {
     row.upper_bound |= known[1].upper_bound;
   }
   assign_rates(series);
-  return series;
+  return fit;
 }
 
 }  // namespace ritzkit::dirichlet::fem

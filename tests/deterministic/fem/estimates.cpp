@@ -6,10 +6,10 @@ namespace {
 /// The estimated energy errors over the true ones, with the exact solution hidden from one run.
 std::vector<double> effectivities(const Problem& problem, const Fem& method) {
   PosedProblem posed = pose(problem);
-  const std::vector<Row> exact = fit(posed, method).at(0).rows;
+  const std::vector<Row> exact = compare(posed, {method}, {}).series.at(0).rows;
   posed.exact.reset();
   std::vector<double> ratios;
-  for (const Row& row : std::vector(fit(posed, method).at(0).rows)) {
+  for (const Row& row : std::vector(compare(posed, {method}, {}).series.at(0).rows)) {
     EXPECT_EQ(row.gap_kind, GapKind::estimate);
     ratios.push_back(std::sqrt(row.gap.value() / exact.at(ratios.size()).gap.value()));
   }
@@ -77,7 +77,7 @@ TEST(FemAdapt, HangingNodesKeepTheSpacesNestedInThreeDimensions) {
 
 TEST(FemAdapt, AToleranceOutOfReachFailsAndKeepsTheRows) {
   const Series series =
-      fit(pose({.domain = square, .source = 1}), Fem{.degree = {1}, .adapt = 1e-9}).at(0);
+      fit(pose({.domain = square, .source = 1}), Fem{.degree = {1}, .adapt = 1e-9}).at(0).series;
   EXPECT_THAT(series.failure, HasSubstr("more unknowns"));
   EXPECT_GE(series.rows.size(), 3U);
 }

@@ -134,7 +134,6 @@ TEST(Fem, AMethodThatDoesNotSuitIsRefusedBeforeAnySolve) {
   };
   EXPECT_THAT(checked(square, {{9}}), refused("1 to 8"));
   EXPECT_THAT(checked(square, {.degree = {3}, .shape = CellShape::triangle}), refused("1 or 2"));
-  EXPECT_THAT(checked(square, {.adapt = 0.1, .shape = CellShape::triangle}), refused("Use refine"));
   EXPECT_THAT(checked(square, {.refine = {1, 2}, .adapt = 0.1}), refused("one mesh"));
   EXPECT_THAT(checked(square, {.refine = {1}, .cells = {2}}), refused("only one"));
   EXPECT_THAT(checked(l_shape, {.cells = {2}}), refused("use refine"));

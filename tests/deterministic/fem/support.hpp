@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/plan.hpp>
 
 #include <gmock/gmock.h>
 
@@ -24,7 +25,7 @@ inline Problem solved_by(Domain domain, const char* exact) {
 
 /// The one series of a method, which must succeed.
 inline std::vector<Row> rows(const Problem& problem, const Fem& method) {
-  const std::vector<Series> all = fit(pose(problem), method);
+  const std::vector<Series> all = solve(problem, {method}).series;
   EXPECT_EQ(all.size(), 1U);
   EXPECT_TRUE(all.at(0).succeeded()) << all[0].failure;
   return all[0].rows;
@@ -43,6 +44,39 @@ inline const FemPotential& elements(const Row& row) {
 inline Array at(const Row& row, const std::vector<double>& point) {
   const Points points = Eigen::Map<const Points>(point.data(), 1, std::ssize(point));
   return elements(row).with_gradient(points).transpose();
+}
+
+inline bool trustworthy(const Comparison& found) {
+  return std::get<bool>(found.summary["trustworthy"].data());
+}
+
+struct Tally {
+  int rows = 0, bounds = 0, gaps = 0;
+};
+
+/// No bound or interval is false, and the gap of each bound is within a factor of 2 or absent.
+inline void expect_honest(const Comparison& found, double minimum, double slack,
+                          Tally* tally = nullptr) {
+  if (const Value& interval = found.summary["interval"]; interval.defined()) {
+    EXPECT_LE(interval[0].number(), minimum + slack);
+    EXPECT_GE(interval[1].number(), minimum - slack);
+  }
+  Tally unused;
+  Tally& counts = tally ? *tally : unused;
+  for (const Series& series : found.series) {
+    for (const Row& row : series.rows) {
+      ++counts.rows;
+      if (!row.upper_bound && !row.details["lower_bound"].defined()) continue;
+      SCOPED_TRACE(series.label + " with " + std::to_string(row.unknowns) + " unknowns");
+      const double gap = row.upper_bound ? *row.functional - minimum : minimum - *row.functional;
+      ++counts.bounds;
+      EXPECT_GE(gap, -slack);
+      if (!row.gap) continue;
+      ++counts.gaps;
+      EXPECT_GE(*row.gap, gap / 2 - slack);
+      EXPECT_LE(*row.gap, 2 * gap + slack);
+    }
+  }
 }
 
 inline auto refused(const std::string& words) {

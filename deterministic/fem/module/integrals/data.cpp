@@ -125,7 +125,7 @@ void interpolate_boundary(const PosedProblem& problem, const Space& space, Vecto
 Vector load(const PosedProblem& problem, const Regions& regions, const Space& space) {
   const int n = regions.points_for(space.element.degree);
   Vector integrals = zero_vector(space.size());
-  for (const Region& region : regions.following_jumps(n)) {
+  for (const Region& region : regions.following_data(n)) {
     add_integrals(space, region, {problem.source, "source"}, integrals);
   }
   for (const Region& region : regions.boundary(n)) {

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 
 #include <fmt/core.h>
@@ -14,6 +15,15 @@ std::array<double, 3> reference_normal(const Element& shape, int side) {
   return normal;
 }
 
+/// The formula with its comparisons decided at the `centre` of the cell. Where that carries a piece
+/// beyond the place that it is defined in, it is the formula itself.
+Formula on_side_of(const std::map<std::string, Formula>& centre, const Formula& f) {
+  const Formula piece = rewrite(f, [&](const Formula& old, const Formula& now) {
+    return old.op() == Op::less || old.op() == Op::less_equal ? substitute(old, centre) : now;
+  });
+  return piece.id() == f.id() ? f : select(equal(piece, piece), piece, f);
+}
+
 }  // namespace
 
 Integral::Integral(const Space& space, const Region& region, std::vector<Datum> formulas)
@@ -24,13 +34,18 @@ Integral::Integral(const Space& space, const Region& region, std::vector<Datum> 
       weights(tensor_product(region.rule.factors).weights),
       batches(space, region.cells, basis.points()),
       data(std::move(formulas)) {
+  std::vector<std::string> inputs = point_names(cells.dimension());
+  std::map<std::string, Formula> centre;
+  if (side < 0) inputs.resize(cells.dimension());
+  for (int i = 0; centred() && i < cells.dimension(); ++i) {
+    inputs.push_back("centre " + inputs[i]);
+    centre[inputs[i]] = Formula::variable(inputs.back());
+  }
   std::vector<Formula> outputs;
   for (const Datum& datum : data) {
-    outputs.push_back(datum.formula);
+    outputs.push_back(centred() ? on_side_of(centre, datum.formula) : datum.formula);
     constant_data &= datum.formula.constant().has_value();
   }
-  std::vector<std::string> inputs = point_names(cells.dimension());
-  if (side < 0) inputs.resize(cells.dimension());
   program = Program(outputs, inputs);
 }
 
@@ -60,6 +75,11 @@ void Samples::move_to(Batch batch) {
   if (warp_) warp();
   dimension_ == 1 ? invert<1>() : dimension_ == 2 ? invert<2>() : invert<3>();
   if (integral_.constant_data) return;
+  for (int i = 0; integral_.centred() && i < dimension_; ++i) {
+    Lanes sum = 0;
+    for (int q = 0; q < points_; ++q) sum += inputs_[i * points_ + q] * integral_.weights(q);
+    std::fill_n(&inputs_[(dimension_ + i) * points_], points_, sum / integral_.weights.sum());
+  }
   run(evaluator_, integral_.program.inputs(), data_);
   for (int i = 0; i < std::ssize(integral_.data); ++i) {
     if (integral_.data[i].name.empty()) continue;

@@ -15,6 +15,9 @@ struct Datum {
 struct Integral {
   Integral(const Space& space, const Region& region, std::vector<Datum> data);
 
+  /// Whether the program's last inputs are the cell's centre. On a side they are the normal.
+  [[nodiscard]] bool centred() const { return cells.fitted && side < 0; }
+
   const Cells& cells;
   int side;
   Basis basis, geometry;

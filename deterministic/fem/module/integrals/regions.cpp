@@ -1,87 +1,162 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/mesh/fitted.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-CellRule from_line(const Element& shape, const Rule& line) {
-  if (shape.simplex) return {{collapsed(line, shape.dimension)}};
-  return {std::vector(shape.dimension, line)};
+/// The points that the rules for features may have in all, and in one cell.
+constexpr double feature_points = 4e6, feature_points_in_cell = 1e5;
+
+/// The points that a rule gains on each piece of a feature.
+constexpr int feature_gain = 3;
+
+int axes_of(const Element& shape, int side) {
+  return side < 0 ? shape.dimension : shape.dimension - 1;
 }
 
-CellRule gauss(const Element& shape, int n) {
-  if (shape.simplex && shape.dimension > 1 && n <= 4) {
-    return {{symmetric_simplex_rule(shape.dimension, n)}};
-  }
-  return from_line(shape, gauss_legendre(n, 0, 1));
-}
-
-CellRule gauss_on_side(const Element& shape, int side, int n) {
-  if (!shape.simplex) {
-    CellRule rule{gauss(shape, n).factors, side};
-    rule.factors[side / 2] = {Points::Constant(1, 1, side % 2), Array::Ones(1)};
-    return rule;
-  }
-  const Rule flat = gauss({shape.dimension - 1, true}, n).factors[0];
+/// Puts a rule on the unit simplex onto a side of the next one.
+Rule onto_side(const Rule& flat, int dimension, int side) {
   const int across = std::max(side - 1, 0);  // The axis that the others determine.
-  Rule rule{Points::Zero(flat.size(), shape.dimension), flat.weights};
-  for (int a = 0; a + 1 < shape.dimension; ++a)
-    rule.points.col(a + (a >= across)) = flat.points.col(a);
+  Rule rule{Points::Zero(flat.size(), dimension), flat.weights};
+  for (int a = 0; a + 1 < dimension; ++a)
+    rule.points.col(a < across ? a : a + 1) = flat.points.col(a);
   if (side == 0) rule.points.col(0) = 1 - flat.points.rowwise().sum();
-  return {{rule}, side};
+  return rule;
 }
 
-/// Whether one of the `levels` changes sign among some points just inside each cell.
-std::vector<bool> find_cuts(const Cells& cells, const Program& levels, int samples) {
-  const Element& shape = cells.shape;
-  const double centre = 1.0 / (shape.simplex ? shape.dimension + 1 : 2);
-  const Points reference = centre + (1 - 1e-6) * (shape.of_degree(samples - 1).nodes() - centre);
-  const std::vector<int> all = cells.all();
-  std::vector<bool> cut(all.size());
+CellRule on_simplex(const Element& shape, int side, const Rule& rule) {
+  return {{side < 0 ? rule : onto_side(rule, shape.dimension, side)}, side};
+}
+
+/// The rule on a cell or a side, from one on [0, 1] for each of its axes.
+CellRule from_lines(const Element& shape, int side, std::vector<Rule> lines) {
+  if (shape.simplex) return on_simplex(shape, side, collapsed(lines));
+  if (side >= 0)
+    lines.insert(lines.begin() + side / 2, {Points::Constant(1, 1, side % 2), Array::Ones(1)});
+  return {std::move(lines), side};
+}
+
+CellRule gauss(const Element& shape, int side, int n) {
+  const int axes = axes_of(shape, side);
+  if (shape.simplex && axes > 1 && n <= 4)
+    return on_simplex(shape, side, symmetric_simplex_rule(axes, n));
+  return from_lines(shape, side, std::vector(axes, gauss_legendre(n, 0, 1)));
+}
+
+Points images(const Cells& cells, std::span<const int> some, int side,
+              const std::vector<Rule>& lines) {
+  return cells.warped(
+      cells.straight(some, tensor_product(from_lines(cells.shape, side, lines).factors).points));
+}
+
+/// Whether one of the `levels` changes sign among some points just inside each cell or side.
+std::vector<bool> find_cuts(const Cells& cells, const Region& region, const Program& levels,
+                            int samples) {
+  constexpr double inset = 1e-6;
+  const Rule line{Array::LinSpaced(samples, inset, 1 - inset), Array::Ones(samples)};
+  const std::vector lines(axes_of(cells.shape, region.rule.side), line);
+  std::vector<bool> cut;
   constexpr std::size_t at_once = 4096;
-  for (std::size_t begin = 0; begin < all.size(); begin += at_once) {
-    const auto some = std::span(all).subspan(begin, std::min(at_once, all.size() - begin));
-    const Points level = levels(cells.warped(cells.straight(some, reference)));
-    for (Index i = 0; const int cell : some) {
-      const auto inside = level.middleRows(i++ * reference.rows(), reference.rows());
-      cut[cell] = (inside.colwise().minCoeff() < 0 && inside.colwise().maxCoeff() > 0).any();
+  for (std::size_t begin = 0; begin < region.cells.size(); begin += at_once) {
+    const auto some =
+        std::span(region.cells).subspan(begin, std::min(at_once, region.cells.size() - begin));
+    const Points level = levels(images(cells, some, region.rule.side, lines));
+    const Index count = level.rows() / std::ssize(some);
+    for (Index first = 0; first < level.rows(); first += count) {
+      const auto inside = level.middleRows(first, count);
+      cut.push_back((inside.colwise().minCoeff() < 0 && inside.colwise().maxCoeff() > 0).any());
     }
   }
   return cut;
 }
 
-/// The jumps within a cell of a line, in its own coordinate, between 0 and 1.
-std::vector<double> breaks_in(const Cells& cells, int cell, const std::vector<double>& jumps) {
-  const double from = cells.vertices(cells[cell][0], 0), to = cells.vertices(cells[cell][1], 0);
-  const double close = 1e-12 * (to - from);
-  std::vector<double> breaks{0};
-  for (auto x = std::ranges::upper_bound(jumps, from + close); x != jumps.end() && *x < to - close;
-       ++x) {
-    breaks.push_back((*x - from) / (to - from));
-  }
-  breaks.push_back(1);
-  return breaks;
+/// The jumps of the data on a part of the boundary, but for those that go by its normal.
+std::vector<Formula> levels_on(const Condition& condition) {
+  std::vector<Formula> levels = all_switches({condition.value, condition.transfer});
+  std::erase_if(levels, [](const Formula& level) {
+    return std::ranges::any_of(variables(level),
+                               [](const std::string& name) { return name.size() > 1; });
+  });
+  return levels;
 }
 
 }  // namespace
 
 Regions::Regions(const PosedProblem& problem, std::shared_ptr<const Cells> mesh, const Ranks& ranks)
     : cells_(std::move(mesh)), all_cells_(ranks.sum(cells_->size())) {
-  const Cells& cells = *cells_;
-  const std::vector<Formula> levels = all_switches(
-      {problem.conductivity, problem.reaction, problem.source, problem.exact.value_or(0)});
-  std::vector<bool> cut(cells.size());
-  if (!levels.empty() && cells.dimension() == 1) {
-    jumps_ = zeros(levels, cells.vertices.minCoeff(), cells.vertices.maxCoeff());
-    for (int c = 0; c < cells.size(); ++c) cut[c] = breaks_in(cells, c, jumps_).size() > 2;
-  } else if (!levels.empty()) {
-    cut = find_cuts(cells, Program(levels, coordinates(problem.domain)), points_for(2));
+  groups_[{}];
+  std::vector<Formula> levels;
+  if (!cells_->fitted) {
+    levels = all_switches(
+        {problem.conductivity, problem.reaction, problem.source, problem.exact.value_or(0)});
   }
-  for (int c = 0; c < std::ssize(cut); ++c) (cut[c] ? cut_ : smooth_).push_back(c);
-  all_cut_ = ranks.sum(static_cast<double>(cut_.size()));
+  features_ = cells_->fitted ? problem.features.between_jumps() : problem.features;
+  sort(problem, {.cells = cells_->all()}, levels, ranks);
+  for (const Region& faces : faces_by_part(*cells_)) {
+    sort(problem, faces, levels_on(problem.conditions[faces.part]), ranks);
+  }
+  all_cut_ = ranks.sum(static_cast<double>(cut_cells().size()));
+  complete_ = ranks.max(complete_ ? 0 : 1) == 0;
+}
+
+void Regions::sort(const PosedProblem& problem, const Region& region,
+                   const std::vector<Formula>& levels, const Ranks& ranks) {
+  const Cells& cells = *cells_;
+  const Features& features = features_;
+  const int side = region.rule.side, axes = axes_of(cells.shape, side), n = points_for(2);
+  const Treatment plain{region.part, side};
+  if (axes == 0 || (levels.empty() && !std::isfinite(features.finest()))) {
+    groups_[plain] = region.cells;
+    return;
+  }
+  const Program jumps(smooth_branches(levels), coordinates(problem.domain));
+  const std::vector<bool> cut =
+      levels.empty() ? std::vector<bool>(region.cells.size()) : find_cuts(cells, region, jumps, n);
+  std::vector<bool> featured(region.cells.size());
+  if (std::isfinite(features.finest())) {
+    for (std::size_t i = 0; const Extent& box : cells.extents(region.cells)) {
+      const double reach = Features::reach(n);
+      featured[i++] = box.size().maxCoeff() > reach * features.finest() &&
+                      (box.size() > reach * features.finest(box)).any();
+    }
+  }
+  const double sharing = static_cast<double>(std::ranges::count(featured, true)) * ranks.count;
+  const double most_pieces =
+      std::min(feature_points_in_cell, feature_points / sharing) / std::pow(n + feature_gain, axes);
+
+  for (std::size_t i = 0; i < region.cells.size(); ++i) {
+    const int cell = region.cells[i];
+    const auto map = [&](const std::vector<Rule>& lines) {
+      return images(cells, {&cell, 1}, side, lines);
+    };
+    Treatment treatment = plain;
+    treatment.cut = cut[i] && axes > 1;
+    if (featured[i]) {
+      Cuts cuts =
+          features.cuts(map, axes, [&](int, double) { return n + feature_gain; }, most_pieces);
+      treatment.breaks = std::move(cuts.along);
+      complete_ = complete_ && cuts.complete;
+    }
+    if (cut[i] && axes == 1) {
+      treatment.breaks.resize(1);
+      const Path path = [&](const Array& t) { return map({{t, Array::Ones(t.size())}}); };
+      for (const Crossing& crossing : crossings(jumps, path))
+        treatment.breaks[0].push_back(crossing.t);
+    }
+    groups_[treatment].push_back(cell);
+  }
+}
+
+std::vector<int> Regions::cut_cells() const {
+  std::vector<int> cut;
+  for (const auto& [treatment, cells] : groups_) {
+    if (treatment.cut) cut.insert(cut.end(), cells.begin(), cells.end());
+  }
+  return cut;
 }
 
 int Regions::points_for(int degree) const {
@@ -92,21 +167,36 @@ int Regions::points_for(int degree) const {
   return std::max(degree + 1, std::min(degree + 10, affordable) / 2 * 2);
 }
 
-Region Regions::whole(int n) const { return {gauss(cells_->shape, n), cells_->all()}; }
+Region Regions::whole(int n) const { return {gauss(cells_->shape, -1, n), cells_->all()}; }
 
-std::vector<Region> Regions::following_jumps(int n) const {
+Region Regions::region_of(const Treatment& treatment, int n) const {
   const Element& shape = cells_->shape;
-  std::vector<Region> regions{{gauss(shape, n), smooth_}};
-  if (shape.dimension == 1) {
-    for (const int c : cut_)
-      regions.push_back({{{composite_gauss(n, breaks_in(*cells_, c, jumps_))}}, {c}});
-  } else if (!cut_.empty()) {
+  const auto& [part, side, cut, breaks] = treatment;
+  const std::vector<int>& cells = groups_.at(treatment);
+  if (!cut && breaks.empty()) return {gauss(shape, side, n), cells, part};
+
+  const int axes = axes_of(shape, side);
+  int even_pieces = 1;
+  if (cut) {
     const double in_cell = std::min(30'000.0, std::max(4e5, 4 * all_cells_ * n * n) / all_cut_);
-    const int pieces =
-        std::clamp(static_cast<int>(std::pow(in_cell, 1.0 / shape.dimension) / n), 1, 12);
-    const Array ticks = Array::LinSpaced(pieces + 1, 0, 1);
-    regions.push_back(
-        {from_line(shape, composite_gauss(n + shape.simplex, {ticks.begin(), ticks.end()})), cut_});
+    even_pieces = std::clamp(static_cast<int>(std::pow(in_cell, 1.0 / axes) / n), 1, 12);
+  }
+  std::vector<Rule> lines;
+  for (int a = 0; a < axes; ++a) {
+    std::set<double> ticks;
+    for (int i = 0; i <= even_pieces; ++i) ticks.insert(1.0 * i / even_pieces);
+    if (!breaks.empty()) ticks.insert(breaks[a].begin(), breaks[a].end());
+    const int folded = shape.simplex ? n + 1 : n;
+    lines.push_back(
+        composite_gauss(breaks.empty() ? folded : n + feature_gain, {ticks.begin(), ticks.end()}));
+  }
+  return {from_lines(shape, side, std::move(lines)), cells, part};
+}
+
+std::vector<Region> Regions::following_data(int n) const {
+  std::vector<Region> regions;
+  for (const auto& [treatment, cells] : groups_) {
+    if (treatment.side < 0) regions.push_back(region_of(treatment, n));
   }
   return regions;
 }
@@ -118,12 +208,15 @@ Region Regions::graded(int n, std::vector<int> cells) const {
     breaks.insert(breaks.end(), {std::pow(0.2, layer), 1 - std::pow(0.2, layer)});
   }
   std::ranges::sort(breaks);
-  return {from_line(cells_->shape, composite_gauss(n, breaks)), std::move(cells)};
+  const std::vector lines(cells_->dimension(), composite_gauss(n, breaks));
+  return {from_lines(cells_->shape, -1, lines), std::move(cells)};
 }
 
 std::vector<Region> Regions::boundary(int n) const {
-  std::vector<Region> regions = faces_by_part(*cells_);
-  for (Region& region : regions) region.rule = gauss_on_side(cells_->shape, region.rule.side, n);
+  std::vector<Region> regions;
+  for (const auto& [treatment, cells] : groups_) {
+    if (treatment.side >= 0) regions.push_back(region_of(treatment, n));
+  }
   return regions;
 }
 

@@ -4,6 +4,8 @@
 #include <ritzkit/deterministic/fem/module/space/space.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
+#include <map>
+
 namespace ritzkit::dirichlet::fem {
 
 /// Cells, or like sides of cells, that are integrated by one rule.
@@ -26,20 +28,40 @@ class Regions {
   /// All cells, with Gauss's rule.
   [[nodiscard]] Region whole(int n) const;
 
-  /// All cells: first those in which the data are smooth, then those that a jump cuts. In one
-  /// dimension the rule breaks at the jump, and otherwise at many places.
-  [[nodiscard]] std::vector<Region> following_jumps(int n) const;
+  /// All cells: first those in which the data are plain, then those with a jump or a feature.
+  [[nodiscard]] std::vector<Region> following_data(int n) const;
 
   /// A rule graded towards the corners of these cells, where a solution can be singular.
   [[nodiscard]] Region graded(int n, std::vector<int> cells) const;
 
+  /// The sides on the boundary, likewise.
   [[nodiscard]] std::vector<Region> boundary(int n) const;
 
+  /// Whether these rules see all the data, on all ranks.
+  [[nodiscard]] bool complete() const { return complete_; }
+
+  /// The cells in which, or on whose sides, a jump runs between the points of the rule.
+  [[nodiscard]] std::vector<int> cut_cells() const;
+
  private:
+  /// How the cells or sides of a group are integrated.
+  struct Treatment {
+    int part = -1, side = -1;
+    bool cut = false;  ///< By a jump that the breaks do not follow, so the rule needs many pieces.
+    std::vector<std::vector<double>> breaks;  ///< Inside each axis; no axes if the data are plain.
+
+    auto operator<=>(const Treatment&) const = default;
+  };
+
+  void sort(const PosedProblem& problem, const Region& region, const std::vector<Formula>& levels,
+            const Ranks& ranks);
+  [[nodiscard]] Region region_of(const Treatment& treatment, int n) const;
+
   std::shared_ptr<const Cells> cells_;
-  std::vector<int> smooth_, cut_;
-  std::vector<double> jumps_;   ///< In one dimension.
-  double all_cells_, all_cut_;  ///< On all ranks.
+  Features features_;
+  std::map<Treatment, std::vector<int>> groups_;
+  double all_cells_, all_cut_ = 0;  ///< On all ranks.
+  bool complete_ = true;
 };
 
 /// The boundary by part and side, with rules that have no points yet.

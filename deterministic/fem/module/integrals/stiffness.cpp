@@ -14,7 +14,7 @@ Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
     all.rule.lumped = true;
     terms_.emplace_back(*space_, all, k, c);
   } else if (!k.formula.constant() || !c.formula.constant()) {
-    for (const Region& region : regions.following_jumps(n))
+    for (const Region& region : regions.following_data(n))
       terms_.emplace_back(*space_, region, k, c);
   } else if (!space_->cells->affine) {
     terms_.emplace_back(*space_, regions.whole(n), k, c);

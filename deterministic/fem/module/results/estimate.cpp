@@ -5,16 +5,19 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Vector enrichment(const MeshedProblem& meshed, const std::shared_ptr<const Space>& space,
-                  const Vector& values, int higher_degree, const std::stop_token& stop) {
+std::optional<Vector> enrichment(const MeshedProblem& meshed,
+                                 const std::shared_ptr<const Space>& space, const Vector& values,
+                                 int higher_degree, const std::stop_token& stop) {
   const FemSystem system(meshed, higher_degree, FemSystem::Aim::estimate, stop);
   Vector low = values, same = zero_vector(system.space()->size());
   Interpolation(space, system.space()).apply(low, same);
   Vector start = same;
   interpolate_boundary(meshed.problem, *system.space(), start);
-  Vector change = solve(system, std::move(start), {}, stop).coefficients - same;
+  const Solution higher = solve(system, std::move(start), {}, stop);
+  if (!higher.converged) return std::nullopt;
+  Vector change = higher.coefficients - same;
   system.space()->distribute(change);
-  return system.stiffness().energies(change, Signs::dropped).cwiseMax(0);
+  return system.stiffness().energies(change, Signs::dropped).cwiseMax(0).eval();
 }
 
 double share_found(int degree, int higher_degree, double order) {

@@ -7,10 +7,11 @@
 namespace ritzkit::dirichlet::fem {
 
 /// Each cell's share of the squared energy norm of φ⁺ − φ, where φ⁺ is the solution of a higher
-/// degree on the same mesh.
-[[nodiscard]] Vector enrichment(const MeshedProblem& meshed,
-                                const std::shared_ptr<const Space>& space, const Vector& values,
-                                int higher_degree, const std::stop_token& stop);
+/// degree on the same mesh; nothing if that solve does not converge.
+[[nodiscard]] std::optional<Vector> enrichment(const MeshedProblem& meshed,
+                                               const std::shared_ptr<const Space>& space,
+                                               const Vector& values, int higher_degree,
+                                               const std::stop_token& stop);
 
 /// The share of the gap that enrichment finds if the error is like hᵒʳᵈᵉʳ. A singular solution,
 /// which holds the order below the degree p, has an error like p^(−2·order) on one mesh.

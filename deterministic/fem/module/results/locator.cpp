@@ -13,6 +13,9 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// How far outside its cell a point may lie, as a fraction of the cell: rounded input, mostly.
 constexpr double slack = 1e-3;
 
+/// A point this near a side, likewise, is on it but for round-off.
+constexpr double on_side = 1e-9;
+
 /// Newton's method on x(ξ) = target, for all pairs of a cell and a target together. The last
 /// column says how far outside the cell the target is.
 Points invert(const Cells& mesh, const std::vector<int>& cells, const Points& targets) {
@@ -84,19 +87,22 @@ Locator::Found Locator::operator()(const Points& points) const {
     search(points, point, 1, candidates);
     asking.resize(candidates.size(), point);
   }
-  Found found{std::vector<int>(points.rows(), -1), Points::Zero(points.rows(), points.cols())};
+  Found found;
   if (candidates.empty()) return found;
 
   const Points inverted = invert(cells_, candidates, points(asking, Eigen::all));
+  const Array outside = inverted.col(points.cols());
   Array least = Array::Constant(points.rows(), slack);
-  for (Index i = 0; const Index point : asking) {
-    if (const double outside = inverted(i, points.cols()); outside < least(point)) {
-      least(point) = outside;
-      found.cells[point] = candidates[i];
-      found.reference.row(point) = inverted.row(i).head(points.cols());
-    }
-    ++i;
+  for (Index i = 0; i < outside.size(); ++i)
+    least(asking[i]) = std::min(least(asking[i]), outside(i));
+  std::vector<Index> kept;
+  for (Index i = 0; i < outside.size(); ++i) {
+    if (outside(i) > std::max(least(asking[i]), 0.0) + on_side || outside(i) >= slack) continue;
+    kept.push_back(i);
+    found.points.push_back(asking[i]);
+    found.cells.push_back(candidates[i]);
   }
+  found.reference = inverted(kept, Eigen::seqN(0, points.cols()));
   return found;
 }
 

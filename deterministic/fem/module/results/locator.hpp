@@ -8,9 +8,11 @@ namespace ritzkit::dirichlet::fem {
 /// boxes around halves, quarters, … of their list make a good search tree.
 class Locator {
  public:
+  /// Pairs of a point and a cell. A point outside has none, and one where cells meet has several.
   struct Found {
-    std::vector<int> cells;  ///< −1 for a point outside.
-    Points reference;        ///< Where each point is in the reference cell.
+    std::vector<Index> points;
+    std::vector<int> cells;
+    Points reference;  ///< Where the point is in the reference cell.
   };
 
   explicit Locator(const Cells& cells);

@@ -5,7 +5,9 @@ namespace ritzkit::dirichlet::fem {
 namespace {
 
 /// The columns of a table with a row for each cell.
-enum Share { of_functional, of_gap, of_l2_error, shares };
+enum Share { of_functional, of_gap, of_l2_error, of_energy, of_magnitude, shares };
+enum BoundaryShare { of_squares, of_work, of_mismatch };
+using Sums = std::array<Lanes, shares>;
 
 /// The formulas of ∫ k|∇φ|² + cφ² − 2fφ, and of the errors against u.
 struct Integrand {
@@ -13,28 +15,56 @@ struct Integrand {
   std::optional<Formula> u;
 };
 
+/// ∂φ/∂xᵢ at point q, from the derivatives along the axes of the reference cell.
+[[gnu::always_inline]] inline Lanes slope_at(const Samples& samples, const Buffer& jet, int points,
+                                             int dim, int q, int i) {
+  const Lanes* inverse = samples.inverse(q);
+  Lanes derivative = 0;
+  for (int a = 0; a < dim; ++a) derivative += inverse[a * dim + i] * jet[(a + 1) * points + q];
+  return derivative;
+}
+
 template <int dim>
-std::array<Lanes, shares> integrate(const Samples& samples, const Buffer& jet, int points,
-                                    bool errors) {
-  Lanes functional = 0, gap = 0, l2 = 0;
+Sums integrate(const Samples& samples, const Buffer& jet, int points, bool errors) {
+  Lanes functional = 0, gap = 0, l2 = 0, energy = 0, magnitude = 0;
   for (int q = 0; q < points; ++q) {
     const Lanes k = samples.datum(0, q), c = samples.datum(1, q), f = samples.datum(2, q);
-    const Lanes value = jet[q], dx = samples.dx(q), *inverse = samples.inverse(q);
+    const Lanes value = jet[q], dx = samples.dx(q);
     Lanes slope = 0, slope_error = 0;  // Both squared.
     for (int i = 0; i < dim; ++i) {
-      Lanes derivative = 0;
-      for (int a = 0; a < dim; ++a) derivative += inverse[a * dim + i] * jet[(a + 1) * points + q];
+      Lanes derivative = slope_at(samples, jet, points, dim, q, i);
       slope += derivative * derivative;
       if (errors) derivative -= samples.datum(4 + i, q);
       slope_error += derivative * derivative;
     }
     functional += (k * slope + (c * value - 2 * f) * value) * dx;
+    energy += k * slope * dx;
+    magnitude += (abs(c * value) + 2 * abs(f)) * abs(value) * dx;
     if (!errors) continue;
     const Lanes error = value - samples.datum(3, q);
     gap += (k * slope_error + c * error * error) * dx;
     l2 += error * error * dx;
   }
-  return {functional, gap, l2};
+  return {functional, gap, l2, energy, energy + magnitude};
+}
+
+/// Adds `sum(samples, jet of φ, points)` to the row of each cell.
+void add_sums(const Space& space, const Vector& values, const Integral& integral, const auto& sum,
+              Points& table) {
+  const Basis& basis = integral.basis;
+  integral.batches.for_runs([&](int first, int last) {
+    Samples samples(integral);
+    Buffer nodal(basis.nodes()), jet = basis.make_jet(), scratch = basis.make_scratch();
+    for (int b = first; b < last; ++b) {
+      const Batch batch = integral.batches[b];
+      samples.move_to(batch);
+      gather(batch, space.nodes.indices, basis.nodes(), values.data(), nodal.data());
+      basis.evaluate(nodal.data(), jet.data(), scratch.data(), {});
+      const Sums sums = sum(samples, jet, basis.points());
+      for (int share = 0; share < table.cols(); ++share)
+        add_to_cells(batch, sums[share], &table(0, share));
+    }
+  });
 }
 
 void add_shares(const Space& space, const Vector& values, const Region& region,
@@ -47,22 +77,39 @@ void add_shares(const Space& space, const Vector& values, const Region& region,
       data.push_back({integrand.k.is(0) ? 0 : derivative(*integrand.u, point_names(dimension)[i])});
     }
   }
-  const Integral integral(space, region, std::move(data));
-  const Basis& basis = integral.basis;
-  const auto sum = dimension == 1 ? integrate<1> : dimension == 2 ? integrate<2> : integrate<3>;
-  integral.batches.for_runs([&](int first, int last) {
-    Samples samples(integral);
-    Buffer nodal(basis.nodes()), jet = basis.make_jet(), scratch = basis.make_scratch();
-    for (int b = first; b < last; ++b) {
-      const Batch batch = integral.batches[b];
-      samples.move_to(batch);
-      gather(batch, space.nodes.indices, basis.nodes(), values.data(), nodal.data());
-      basis.evaluate(nodal.data(), jet.data(), scratch.data(), {});
-      const auto sums = sum(samples, jet, basis.points(), integrand.u.has_value());
-      for (int share = 0; share < shares; ++share)
-        add_to_cells(batch, sums[share], &table(0, share));
+  const auto in_dimension = std::array{integrate<1>, integrate<2>, integrate<3>}[dimension - 1];
+  const auto sum = [&](const Samples& samples, const Buffer& jet, int points) {
+    return in_dimension(samples, jet, points, integrand.u.has_value());
+  };
+  add_sums(space, values, Integral(space, region, std::move(data)), sum, table);
+}
+
+/// On an essential part: what φ − g amounts to. It is a wave of about p + 1 nodes on each side,
+/// which dies away within h/2p of the boundary.
+void add_boundary_shares(const PosedProblem& problem, const Space& space, const Vector& values,
+                         const Region& region, Points& table) {
+  const int dimension = space.element.dimension;
+  std::vector<Datum> data{{problem.conditions[region.part].value}, {problem.conductivity}};
+  for (int i = 0; i < dimension; ++i)
+    data.push_back({Formula::variable(point_names(dimension)[dimension + i])});
+  const auto sum = [&](const Samples& samples, const Buffer& jet, int points) {
+    Sums sums;
+    sums.fill(0);
+    for (int q = 0; q < points; ++q) {
+      const Lanes miss = jet[q] - samples.datum(0, q), k = samples.datum(1, q), dx = samples.dx(q);
+      Lanes outward_slope = 0, inverse_squares = 0;
+      for (int i = 0; i < dimension; ++i)
+        outward_slope += slope_at(samples, jet, points, dimension, q, i) * samples.datum(2 + i, q);
+      for (int i = 0; i < dimension * dimension; ++i)
+        inverse_squares += samples.inverse(q)[i] * samples.inverse(q)[i];
+      const Lanes inverse_h = sqrt(inverse_squares / dimension);
+      sums[of_squares] += miss * miss * dx;
+      sums[of_work] += 2 * k * outward_slope * miss * dx;
+      sums[of_mismatch] += 2.0 * space.element.degree * inverse_h * k * miss * miss * dx;
     }
-  });
+    return sums;
+  };
+  add_sums(space, values, Integral(space, region, std::move(data)), sum, table);
 }
 
 /// A few cells that hold much of the error have a singular point, and Gauss's rule sees too little
@@ -86,24 +133,23 @@ Measures measure(const MeshedProblem& meshed, const Space& space, const Vector& 
   const int degree = space.element.degree, solved_with = meshed.regions.points_for(degree);
   const int n = solved_with + (solved_with > degree + 1 ? 2 : 1);
   const Index cells = space.cells->size();
-  const auto total = [&](const Points& table, Share share) {
+  const auto total = [&](const Points& table, int share) {
     return space.ranks.sum(table.col(share).sum());
   };
 
   Points inside = Points::Zero(cells, shares);
   const Integrand integrand{problem.conductivity, problem.reaction, problem.source, problem.exact};
-  const std::vector<Region> regions = meshed.regions.following_jumps(n);
+  const std::vector<Region> regions = meshed.regions.following_data(n);
   for (const Region& region : regions) add_shares(space, values, region, integrand, inside);
   if (problem.exact)
     follow_singularities(meshed, space, values, regions[0], degree + 2, integrand, inside);
   Measures measures{.l2_error = std::sqrt(total(inside, of_l2_error))};
 
-  // With c = 1 and u = g, the gap is ∫ (φ − g)².
-  Points essential = Points::Zero(cells, shares);
+  Points essential = Points::Zero(cells, of_mismatch + 1);
   for (const Region& region : meshed.regions.boundary(n)) {
     const auto& [value, natural, transfer] = problem.conditions[region.part];
     if (!natural) {
-      add_shares(space, values, region, {0, 1, 0, value}, essential);
+      add_boundary_shares(problem, space, values, region, essential);
     } else if (!value.is(0) || !transfer.is(0)) {
       add_shares(space, values, region, {0, transfer, value, problem.exact}, inside);
     }
@@ -111,7 +157,13 @@ Measures measure(const MeshedProblem& meshed, const Space& space, const Vector& 
   const double largest = space.ranks.max(values.size() > 0 ? values.cwiseAbs().maxCoeff() : 0);
   const double size = std::pow(meshed.edges.longest, space.element.dimension - 1) *
                       space.ranks.sum(static_cast<double>(space.cells->boundary.size()));
-  measures.meets_boundary = total(essential, of_gap) <= 1e-26 * largest * largest * size;
+  measures.meets_boundary = total(essential, of_squares) <= 1e-26 * largest * largest * size;
+  if (!measures.meets_boundary) {
+    measures.boundary_work = total(essential, of_work);
+    measures.mismatch = total(essential, of_mismatch);
+  }
+  measures.scale = {total(inside, of_energy), total(inside, of_magnitude)};
+  measures.magnitudes = inside.col(of_magnitude);
   measures.gap = total(inside, of_gap);
   measures.functional = total(inside, of_functional);
   if (!problem.loads.empty()) {

@@ -1,15 +1,23 @@
 #pragma once
 
 #include <ritzkit/deterministic/fem/module/solver/multigrid.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
 /// A solution's integrals, on a finer rule than the one that it was found with.
 struct Measures {
   double functional = 0;
-  double gap = 0;               ///< Against the exact solution, if that is known.
-  double l2_error = 0;          ///< Likewise.
+  double gap = 0;       ///< Against the exact solution, if that is known.
+  double l2_error = 0;  ///< Likewise.
+  Scale scale;
+  Vector magnitudes;  ///< Each cell's share of that of the scale.
+
   bool meets_boundary = false;  ///< Whether φ = g on all of the essential parts, not only at nodes.
+
+  /// F − F* = gap + 2∮ k ∂φ*/∂n (φ − g). This is the last term, with φ in place of φ*.
+  double boundary_work = 0;
+  double mismatch = 0;  ///< About the energy that it would take to make up φ − g.
 };
 
 [[nodiscard]] Measures measure(const MeshedProblem& meshed, const Space& space,

@@ -34,15 +34,26 @@ Points FemSolution::with_gradient(const Points& points) const {
   return result;
 }
 
+/// The gradient jumps from cell to cell, so where they meet it is their mean.
 Points FemSolution::evaluate(const Points& points) const {
   const Cells& mesh = *space_->cells;
-  const int dimension = mesh.dimension();
-  const Points straight = mesh.warp ? mesh.warp->inverse(points) : points;
-  auto [cells, reference] = (*locator_)(straight);
-  Points result = Points::Zero(points.rows(), 1 + dimension);
-  for (Index i = 0; i < points.rows(); ++i) {
-    if (cells[i] < 0) result.row(i).setConstant(not_a_number), cells[i] = 0;
+  const Locator::Found found = (*locator_)(mesh.warp ? mesh.warp->inverse(points) : points);
+  Points sums = Points::Zero(points.rows(), 1 + points.cols());
+  Array counts = Array::Zero(points.rows());
+  if (!found.cells.empty()) {
+    const Points each = in_cells(found.cells, found.reference);
+    for (Index i = 0; const Index point : found.points) {
+      sums.row(point) += each.row(i++);
+      ++counts(point);
+    }
   }
+  return sums.colwise() / counts;  // Not a number outside.
+}
+
+Points FemSolution::in_cells(const std::vector<int>& cells, const Points& reference) const {
+  const Cells& mesh = *space_->cells;
+  const int dimension = mesh.dimension();
+  Points result = Points::Zero(reference.rows(), 1 + dimension);
   const std::vector<Points> tables = space_->element.tabulate(reference);
   for (int part = 0; part <= dimension; ++part) {
     result.col(part) += combine(tables[part], cells, space_->nodes.indices, values_.data());
@@ -52,8 +63,8 @@ Points FemSolution::evaluate(const Points& points) const {
   // has kinks between cells, so its slope is taken just inside the cell that was found.
   const std::vector<Points> shapes = mesh.shape.tabulate(reference);
   const Points within = mesh.shape.tabulate(reference + 1e-11 * (0.3 - reference))[0];
-  std::vector<Points> slopes(dimension, straight);
-  Points inside = straight;
+  std::vector<Points> slopes(dimension, reference);
+  Points inside = reference;
   for (int i = 0; i < dimension; ++i) {
     const double* coordinate = mesh.vertices.col(i).data();
     for (int a = 0; a < dimension; ++a)

@@ -20,6 +20,7 @@ class FemSolution : public FemPotential {
 
  private:
   [[nodiscard]] Points evaluate(const Points& points) const;
+  [[nodiscard]] Points in_cells(const std::vector<int>& cells, const Points& reference) const;
 
   std::shared_ptr<const Space> space_;
   Vector values_;

@@ -150,11 +150,7 @@ class Forest : public Grid {
     // The limits of p4est's integer coordinates, and of a double's.
     const int deepest = ranks_.count == 1 ? 44 : dim == 2 ? 29 : 18;
     for (const int c : marked) {
-      if (leaves_[c]->level() >= deepest) {
-        throw SolveError("a cell has been halved " + std::to_string(deepest) +
-                         " times, which is the limit: the solution is very singular there. Raise "
-                         "adapt, or the degree.");
-      }
+      if (leaves_[c]->level() >= deepest) refuse_halving(deepest);
       leaves_[c]->set_refine_flag();
     }
     triangulation_->set_mesh_smoothing(Triangulation::limit_level_difference_at_vertices);

@@ -20,7 +20,16 @@ class Grid {
   /// Halves these cells, and the neighbours that must follow. Throws SolveError if it cannot.
   virtual void refine(const std::vector<int>& marked) = 0;
 
+  /// If the cells are fitted to jumps, the share of each that lies on the wrong side of one.
+  [[nodiscard]] virtual Vector misfit() const { return Vector::Zero(cells_->size()); }
+
  protected:
+  [[noreturn]] static void refuse_halving(int limit) {
+    throw SolveError("a cell has been halved " + std::to_string(limit) +
+                     " times, which is the limit: the solution is very singular there. Raise "
+                     "adapt, or the degree.");
+  }
+
   std::shared_ptr<const Cells> cells_;
   Ranks ranks_;
 };
@@ -35,6 +44,9 @@ class Grid {
 
 /// Triangles or tetrahedra. deal.II numbers them up to degree 2 only, and the error estimate needs
 /// degree 3; as they have no hanging nodes, `number_simplices` does it for all degrees.
-[[nodiscard]] std::unique_ptr<Grid> make_simplex_grid(Cells coarse);
+///
+/// Every mesh of it is fitted to the zeros of the `jumps`.
+[[nodiscard]] std::unique_ptr<Grid> make_simplex_grid(Cells coarse,
+                                                      std::vector<Program> jumps = {});
 
 }  // namespace ritzkit::dirichlet::fem
