@@ -3,6 +3,10 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/fem/mesh/parts.hpp>
 #include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/typed/conditions.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/typed/read.hpp>
+#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <fmt/core.h>
 
@@ -11,29 +15,30 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-Location place(const Problem& problem, const std::string& key) {
-  const auto found = problem.places.find(key);
-  return found == problem.places.end() ? problem.location : found->second;
-}
-
-/// The index of a part, by its name or, on a mesh, by its physical number.
-std::size_t part_index(const Problem& problem, const Domain& domain, const std::string& name) {
+int part_index(const Problem& problem, const Domain& domain, const std::string& name) {
+  if (const std::optional<int> part = find_part(domain, name)) return *part;
   std::vector<std::string> names = parts(domain);
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return found - names.begin();
-  if (const auto* mesh = std::get_if<Mesh>(&domain)) {
-    for (std::size_t i = 0; i < mesh->part_numbers.size(); ++i) {
-      if (std::to_string(mesh->part_numbers[i]) == name) return i;
-    }
-  }
   if (std::ranges::find(names, "rest") == names.end()) names.emplace_back("rest");
   throw InputError(
       place(problem, "boundary." + name),
       fmt::format("the boundary has no part \"{}\".{}", name, suggestion(name, names)));
 }
 
-std::vector<Condition> conditions(const Problem& problem, Domain& domain,
-                                  std::vector<std::string>& notes) {
+/// Gives each face of a mesh to one part. A part that the functional names counts as named.
+void settle_mesh(Mesh& mesh, std::vector<std::optional<Condition>>& given,
+                 const std::optional<Condition>& rest, const Location& location,
+                 PosedProblem& posed) {
+  if (!posed.typed) return fem::settle_parts(mesh, given, rest, location, posed.notes);
+  for (const Integral& integral : posed.typed->functional.integrals) {
+    if (integral.part && !given[*integral.part]) given[*integral.part] = rest;
+  }
+  const Mesh before{.boundary = mesh.boundary, .parts = mesh.parts};
+  fem::settle_parts(mesh, given, rest, location, posed.notes);
+  renumber_parts(*posed.typed, before, mesh);
+}
+
+std::vector<Condition> boundary_conditions(const Problem& problem, PosedProblem& posed) {
+  Domain& domain = posed.domain;
   std::vector<std::optional<Condition>> given(parts(domain).size());
   std::optional<Condition> rest;
   if (problem.boundary.empty()) rest = Condition{};
@@ -56,7 +61,7 @@ std::vector<Condition> conditions(const Problem& problem, Domain& domain,
     slot = condition;
   }
   if (auto* mesh = std::get_if<Mesh>(&domain)) {
-    fem::settle_parts(*mesh, given, rest, place(problem, "boundary"), notes);
+    settle_mesh(*mesh, given, rest, place(problem, "boundary"), posed);
   }
   const std::vector<std::string> names = parts(domain);
   std::vector<Condition> all;
@@ -98,7 +103,7 @@ void drop_round_off(const Problem& problem, PosedProblem& posed) {
   // The samples must see every feature of φ, or a narrow source would pass for none.
   posed.features = Features(posed.domain, {{phi}, {posed.conductivity, Role::coefficient}});
   const Survey survey(posed);
-  if (!problem.source) {
+  if (!problem.source && !problem.functional) {
     const Formula one_term = derivative(posed.conductivity * derivative(phi, "x"), "x");
     const Array size = evaluate(one_term, posed.domain, survey.interior).abs();
     const Array f = evaluate(posed.source, posed.domain, survey.interior).abs();
@@ -157,32 +162,85 @@ void check_loads(const Problem& problem, const Domain& domain) {
   }
 }
 
-Features features_of(const PosedProblem& problem) {
-  std::vector<DomainDatum> data{
-      {problem.conductivity, Role::coefficient}, {problem.reaction}, {problem.source}};
-  for (int part = 0; const Condition& condition : problem.conditions) {
-    data.push_back({condition.value, condition.natural ? Role::density : Role::value, part});
-    data.push_back({condition.transfer, Role::density, part++});
+/// Checks the Dirichlet integral's data. One that was typed is refused in the terms of both.
+void check_dirichlet_integral(PosedProblem& posed, const Survey& survey) {
+  constexpr std::size_t longest = 60;
+  try {
+    check_coefficients(posed, survey);
+    if (posed.exact) check_exact(posed, survey);
+  } catch (const InputError& error) {
+    if (!posed.typed) throw;
+    const auto shown = [](const Formula& f) { return f.text().size() <= longest ? f.text() : "…"; };
+    throw InputError(error.location(),
+                     fmt::format("{} (The functional is ∫ k|∇φ|² + cφ² − 2fφ with the conductivity "
+                                 "k = {}, the reaction c = {} and the source f = {}.)",
+                                 error.message(), shown(posed.conductivity), shown(posed.reaction),
+                                 shown(posed.source)));
   }
-  return {problem.domain, data};
+}
+
+void note_boundary_jump(PosedProblem& posed, const Survey& survey) {
+  const std::optional<Points> jump = boundary_jump(posed, survey);
+  if (!jump) return;
+  if (posed.functional) {
+    throw InputError(posed.location,
+                     fmt::format("the boundary values jump at {}, so no continuous function has "
+                                 "them, and the functional has no minimum among those. "
+                                 "Make the values meet.",
+                                 point_text(*jump)));
+  }
+  posed.infinite_energy = true;
+  posed.notes.push_back(fmt::format(
+      "The boundary values jump at {}, so the energy is infinite and F is not reported. Values "
+      "of φ away from the jump are well defined, and converge.",
+      point_text(*jump)));
 }
 
 }  // namespace
 
+Location place(const Problem& problem, const std::string& key) {
+  const auto found = problem.places.find(key);
+  return found == problem.places.end() ? problem.location : found->second;
+}
+
+std::optional<int> find_part(const Domain& domain, const std::string& name) {
+  const std::vector<std::string> names = parts(domain);
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  if (const auto* mesh = std::get_if<Mesh>(&domain)) {
+    for (int i = 0; i < std::ssize(mesh->part_numbers); ++i) {
+      if (std::to_string(mesh->part_numbers[i]) == name) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<DomainDatum> data_of(const PosedProblem& problem) {
+  std::vector<DomainDatum> data{
+      {problem.conductivity, Role::coefficient}, {problem.reaction}, {problem.source}};
+  if (problem.functional) data = domain_data(*problem.functional);
+  for (int part = 0; const Condition& condition : problem.conditions) {
+    data.push_back({condition.value, condition.natural ? Role::density : Role::value, part});
+    data.push_back({condition.transfer, Role::density, part++});
+  }
+  return data;
+}
+
 std::vector<std::string> boundary_variables(const Domain& domain) {
-  std::vector<std::string> names = coordinates(domain);
-  for (const std::string& axis : coordinates(domain)) names.push_back("n" + axis);
-  return names;
+  return position_variables(dimension(domain), true);
 }
 
 std::vector<Formula> interfaces(const PosedProblem& problem) {
+  if (problem.functional) return data_switches(*problem.functional);
   return all_switches({problem.conductivity, problem.reaction, problem.source});
 }
 
 std::vector<double> break_points(const PosedProblem& problem) {
   const auto [from, to] = bounds(problem.domain).axes[0];
   std::vector<Formula> levels = interfaces(problem);
-  for (const PointLoad& load : problem.loads) levels.push_back(Formula::variable("x") - load.at);
+  for (const PointValue& point : as_functional(problem).points) {
+    levels.push_back(Formula::variable("x") - point.at[0]);
+  }
   std::vector<double> points = zeros(levels, from, to);
   points.insert(points.begin(), from);
   points.push_back(to);
@@ -204,25 +262,36 @@ PosedProblem pose(const Problem& problem) {
   posed.exact = problem.exact;
   posed.reference = problem.reference;
   posed.location = problem.location;
-  if (problem.manufactured && !problem.source) posed.source = apply_operator(posed, *posed.exact);
-  posed.conditions = conditions(problem, posed.domain, posed.notes);
+  check_statement(problem, posed.domain);
+  posed.unknown = unknown_name(problem);
+  if (problem.functional) {
+    posed.typed = read_typed(problem, posed);
+  } else if (problem.manufactured && !problem.source) {
+    posed.source = apply_operator(posed, *posed.exact);
+  }
+  posed.stated = read_conditions(problem, posed);
+  posed.conditions =
+      posed.stated.empty() ? boundary_conditions(problem, posed) : end_conditions(posed);
+  if (posed.typed) {
+    check_natural_conditions(posed);
+    posed.functional = posed.typed->functional;
+    reduce(posed);
+  }
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);
 
   if (problem.manufactured) drop_round_off(problem, posed);
-  posed.features = features_of(posed);
+  posed.features = Features(posed.domain, data_of(posed));
   const Survey survey(posed);
-  check_coefficients(posed, survey);
-  if (posed.exact) check_exact(posed, survey);
-  if (prescribe_penalties(posed, survey)) posed.features = features_of(posed);
-  if (const auto jump = boundary_jump(posed, survey)) {
-    posed.infinite_energy = true;
-    posed.notes.push_back(fmt::format(
-        "The boundary values jump at {}, so the energy is infinite and F is not reported. Values "
-        "of φ away from the jump are well defined, and converge.",
-        point_text(*jump)));
+  if (posed.functional) {
+    check_functional(posed, survey);
+    if (posed.exact) check_exact(posed, survey);
+  } else {
+    check_dirichlet_integral(posed, survey);
   }
+  if (prescribe_penalties(posed, survey)) posed.features = Features(posed.domain, data_of(posed));
+  note_boundary_jump(posed, survey);
   return posed;
 }
 

@@ -30,6 +30,8 @@ constexpr Spelling superscripts[] = {
     {"⁰", "0"}, {"¹", "1"}, {"²", "2"}, {"³", "3"}, {"⁴", "4"}, {"⁵", "5"}, {"⁶", "6"}, {"⁷", "7"},
     {"⁸", "8"}, {"⁹", "9"}, {"⁻", "-"}};
 
+constexpr Spelling primes[] = {{"'", "'"}, {"′", "'"}, {"’", "'"}, {"″", "''"}};
+
 /// Characters that people try, and what to write instead.
 constexpr Spelling cures[] = {
     {"|", "Write abs(x) for |x|, and \"or\" for either of two conditions."},
@@ -111,7 +113,11 @@ class Lexer {
     if (is_digit(s[0]) || (s[0] == '.' && s.size() > 1 && is_digit(s[1]))) return number();
     if (const std::size_t length = name_length(s)) {
       const std::string_view word = s.substr(0, length);
-      return add(is_keyword(word) ? Kind::symbol : Kind::name, word, length);
+      if (is_keyword(word)) return add(Kind::symbol, word, length);
+      return name(word, length);
+    }
+    if (const Spelling* prime = match(primes, s); prime && follows_bracket()) {
+      return add(Kind::symbol, prime->meaning, prime->typed.size());
     }
     if (s[0] == '`') {
       const std::size_t close = s.find_first_of("`\n", 1);
@@ -132,6 +138,21 @@ class Lexer {
     } else {
       add(Kind::symbol, symbol->meaning, symbol->typed.size());
     }
+  }
+
+  [[nodiscard]] bool follows_bracket() const {
+    if (tokens_.empty() || tokens_.back().kind != Kind::symbol) return false;
+    return tokens_.back().text == ")" || tokens_.back().text.starts_with('\'');
+  }
+
+  /// The primes after a name are a part of it.
+  void name(std::string_view word, std::size_t length) {
+    std::string text(word);
+    while (const Spelling* prime = match(primes, rest().substr(length))) {
+      text += prime->meaning;
+      length += prime->typed.size();
+    }
+    add(Kind::name, text, length);
   }
 
   void number() {

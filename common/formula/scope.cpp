@@ -129,6 +129,11 @@ Formula Scope::lower(const Syntax& syntax) {
     if (std::optional<Formula> meaning = extension_(syntax, *this)) return *meaning;
   }
 
+  if (syntax.kind != Kind::operation && word.ends_with('\'')) {
+    throw InputError(syntax.location,
+                     "a prime has no meaning here. It stands for a derivative only in a functional "
+                     "or a condition. Write the derivative out, or leave the quote out.");
+  }
   if (syntax.kind == Kind::name) {
     if (const std::optional<double> value = named_constant(word)) return *value;
     throw InputError(syntax.location, fmt::format("the name \"{}\" means nothing here.{}", word,

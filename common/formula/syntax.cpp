@@ -119,16 +119,24 @@ class Parser {
       ++open_;
       Tree inside = expression(either);
       close(")", token);
-      return inside;
+      return with_primes(std::move(inside));
     }
     if (token.kind == Token::Kind::number) {
       return {{Syntax::Kind::number, token.text, take().value, {}, place(token)}};
     }
     if (token.kind != Token::Kind::name) missing_operand();
     take();
-    if (accept("(")) return arguments(Syntax::Kind::call, token, ")");
+    if (accept("(")) return with_primes(arguments(Syntax::Kind::call, token, ")"));
     if (accept("[")) return arguments(Syntax::Kind::index, token, "]");
     return node(Syntax::Kind::name, token.text, token);
+  }
+
+  Tree with_primes(Tree bracketed) {
+    while (at("'") || at("''")) {
+      const Token& primes = take();
+      bracketed = node(Syntax::Kind::call, primes.text, primes, std::move(bracketed));
+    }
+    return bracketed;
   }
 
   Tree arguments(Syntax::Kind kind, const Token& name, std::string_view closer) {
@@ -260,6 +268,11 @@ bool needs_brackets(const Syntax& operation, std::size_t i) {
   return i == 0 && outer != comparison ? inner < outer : inner <= outer;
 }
 
+std::string_view without_primes(std::string_view name) {
+  while (name.ends_with('\'')) name.remove_suffix(1);
+  return name;
+}
+
 std::string to_text(const Syntax& syntax) {
   if (syntax.kind == Syntax::Kind::number) return fmt::format("{}", syntax.value);
   if (syntax.kind == Syntax::Kind::operation) {
@@ -270,7 +283,11 @@ std::string to_text(const Syntax& syntax) {
     if (syntax.arguments.size() == 1) return (syntax.text == "-" ? "-" : "not ") + argument(0);
     return argument(0) + (syntax.text == "^" ? "^" : " " + syntax.text + " ") + argument(1);
   }
-  std::string text = is_name(syntax.text) ? syntax.text : "`" + syntax.text + "`";
+  const std::string_view stem = without_primes(syntax.text);
+  if (stem.empty() && syntax.kind == Syntax::Kind::call && syntax.arguments.size() == 1) {
+    return "(" + to_text(syntax.arguments[0]) + ")" + syntax.text;
+  }
+  std::string text = is_name(stem) ? syntax.text : "`" + syntax.text + "`";
   if (syntax.kind == Syntax::Kind::name) return text;
   text += syntax.kind == Syntax::Kind::call ? '(' : '[';
   for (const Syntax& argument : syntax.arguments) {

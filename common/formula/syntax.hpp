@@ -12,9 +12,9 @@ namespace ritzkit {
 struct Syntax {
   enum class Kind : std::uint8_t {
     number,     ///< `value`
-    name,       ///< `text`; a name in backquotes may hold any character.
+    name,       ///< `text`, with its primes; a name in backquotes may hold any character.
     operation,  ///< `text` is one of + - * / ^ < <= > >= == != and or not; "-" may be unary.
-    call,       ///< `text(arguments…)`
+    call,       ///< `text(arguments…)`; or with primes alone for its text, `(arguments[0])'`.
     index,      ///< `text[arguments[0]]`
   };
 
@@ -45,6 +45,9 @@ struct Statement {
 
 /// Whether argument `i` of an operation needs brackets when it is written in line.
 [[nodiscard]] bool needs_brackets(const Syntax& operation, std::size_t i);
+
+/// A name without the primes at its end.
+[[nodiscard]] std::string_view without_primes(std::string_view name);
 
 /// Whether `text` is a name as it stands, without backquotes.
 [[nodiscard]] bool is_name(std::string_view text);

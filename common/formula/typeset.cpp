@@ -52,8 +52,17 @@ char32_t letter(const std::string& name) {
   return all[0] > 0x7F || std::isalpha(static_cast<int>(all[0])) ? all[0] : 0;
 }
 
+Math primed(const Math& stem, std::size_t primes) {
+  Math marks;
+  for (std::size_t i = 0; i < primes; ++i) marks = marks + markup("\\prime ", "<mo>′</mo>");
+  return raised(markup("{", "") + stem + markup("}", ""), row(marks));
+}
+
 /// theta is θ, x1 is x₁ and b_dist has a subscript; any other name is set as a word.
 Math name(const std::string& text) {
+  if (const std::string stem(without_primes(text)); !stem.empty() && stem != text) {
+    return primed(name(stem), text.size() - stem.size());
+  }
   if (const char32_t c = letter(text)) return row(notation(utf8({&c, 1})));
   const std::size_t split = text.find_first_of("_0123456789");
   if (split != std::string::npos && letter(text.substr(0, split))) {
@@ -92,9 +101,20 @@ Math cases(const Syntax& call, bool small) {
              markup("\\end{cases}", "</mtable>"));
 }
 
+/// integral(f) is over Ω, and integral(f, part) over that part.
+Math integral(const Syntax& call, bool small) {
+  const Syntax& integrand = call.arguments[0];
+  const Math region =
+      call.arguments.size() == 1 ? row(notation("Ω")) : words(to_text(call.arguments[1]));
+  const bool sum = is_operation(integrand, "+") || is_operation(integrand, "-");
+  const Math inside = set(integrand, small);
+  return row(pair("msub", "{}_{{{}}}", notation("∫"), region) + (sum ? bracketed(inside) : inside));
+}
+
 Math call(const Syntax& call, bool small) {
   const std::size_t count = call.arguments.size();
   if (call.text == "if" && count == 3) return cases(call, small);
+  if (call.text == "integral" && (count == 1 || count == 2)) return integral(call, small);
   Math arguments;
   for (std::size_t i = 0; i < count; ++i) {
     arguments = std::move(arguments) + notation(i > 0 ? ", " : "") + set(call.arguments[i], small);
@@ -103,6 +123,9 @@ Math call(const Syntax& call, bool small) {
   if (call.text == "sqrt" && count == 1) {
     return markup("\\sqrt{", "<msqrt>") + arguments + markup("}", "</msqrt>");
   }
+  const std::string stem(without_primes(call.text));
+  if (stem.empty()) return primed(bracketed(arguments), call.text.size());
+  if (stem != call.text || letter(stem)) return row(name(call.text) + bracketed(arguments));
   return row(words(call.text == "log" ? "ln" : call.text) + bracketed(arguments));
 }
 
@@ -119,6 +142,9 @@ Math sign(const std::string& text) {
 /// never meet.
 bool is_bracketed(const Syntax& operation, std::size_t i, bool small) {
   const Syntax& argument = operation.arguments[i];
+  if (argument.kind == Kind::call && argument.text == "integral") {  // It would run on.
+    return i == 0 && operation.text.find_first_of("*^") == 0;
+  }
   if (!small && is_operation(argument, "/")) return operation.text == "^";
   if (operation.text == "*" && is_operation(argument, "*") && argument.arguments[0].text != "-")
     return false;

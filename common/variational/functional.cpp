@@ -50,7 +50,43 @@ std::map<std::string, double> of_degree_one(const std::vector<std::string>& name
   return degrees;
 }
 
+/// The degree in u of a formula in the terms.
+double degree_in_unknown(const Formula& f, const Functional& functional) {
+  const std::map<std::string, double> jet = of_degree_one(functional.jet());
+  std::map<std::string, double> terms = of_degree_one(term_variables(functional));
+  for (int k = 0; const Integral& integral : functional.integrals) {
+    terms[term_variable(k++)] = polynomial_degree(integral.integrand, jet);
+  }
+  return polynomial_degree(f, terms);
+}
+
+/// f with the absolute value of each summand, so that nothing cancels.
+Formula without_cancellation(const Formula& f) {
+  return fold<Formula>(f, [](const Formula& node, std::span<const Formula> of) {
+    switch (node.op()) {
+      case Op::add:
+      case Op::subtract:
+        return of[0] + of[1];
+      case Op::negate:
+        return of[0];
+      case Op::multiply:
+        return of[0] * of[1];
+      case Op::divide:
+        return of[0] / call("abs", {node.arguments()[1]});
+      default:
+        return call("abs", {node});
+    }
+  });
+}
+
 }  // namespace
+
+std::vector<std::string> position_variables(int dimension, bool with_normal) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimension);
+  for (int a = 0; with_normal && a < dimension; ++a) names.push_back("n" + names[a]);
+  return names;
+}
 
 std::vector<std::string> jet_variables(int dimension, int order) {
   const std::string axes = std::string("xyz").substr(0, dimension);
@@ -105,17 +141,41 @@ Integrand::Integrand(const Formula& integrand, std::vector<std::string> position
   inputs.insert(inputs.end(), jet.begin(), jet.end());
   const std::vector<Formula> outputs = with_two_derivatives(integrand, jet);
   value_ = Program({integrand}, inputs);
+  Formula magnitude = without_cancellation(integrand);
+  for (int i = 0; i < components_; ++i) {  // The round-off of the jet itself.
+    const Formula component = Formula::variable(jet[i]);
+    magnitude = magnitude + select(component, call("abs", {component * outputs[first(i)]}), 0);
+  }
+  with_magnitude_ = Program({integrand, magnitude}, inputs);
   expansion_ = Program(outputs, inputs);
   for (const Formula& output : outputs) vanishes_.push_back(output.is(0));
 }
 
 bool is_quadratic(const Functional& functional) {
-  const std::map<std::string, double> jet = of_degree_one(functional.jet());
-  std::map<std::string, double> terms = of_degree_one(term_variables(functional));
-  for (int k = 0; const Integral& integral : functional.integrals) {
-    terms[term_variable(k++)] = polynomial_degree(integral.integrand, jet);
+  return degree_in_unknown(functional.outer, functional) <= 2;
+}
+
+bool is_quotient_of_quadratics(const Functional& functional) {
+  const Formula& outer = functional.outer;
+  const auto quadratic = [&](const Formula& f) { return degree_in_unknown(f, functional) == 2; };
+  return outer.op() == Op::divide && std::ranges::all_of(outer.arguments(), quadratic);
+}
+
+Formula at_jet(const Formula& f, const std::vector<std::string>& jet,
+               const std::vector<Formula>& components) {
+  std::map<std::string, Formula> values;
+  for (std::size_t i = 0; i < jet.size(); ++i) values[jet[i]] = components[i];
+  return substitute(f, values);
+}
+
+Formula combined_integrand(const Functional& functional, const Vector& weights,
+                           std::optional<int> part) {
+  Formula sum;
+  for (int k = 0; k < std::ssize(functional.integrals); ++k) {
+    const Integral& integral = functional.integrals[k];
+    if (integral.part == part) sum = sum + weights[k] * integral.integrand;
   }
-  return polynomial_degree(functional.outer, terms) <= 2;
+  return sum;
 }
 
 }  // namespace ritzkit

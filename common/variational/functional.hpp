@@ -40,6 +40,9 @@ struct Functional {
   [[nodiscard]] std::vector<std::string> jet() const { return jet_variables(dimension, order); }
 };
 
+/// The coordinates x, y, z, as far as the dimension goes; then the normal's nx, ny, nz if asked.
+[[nodiscard]] std::vector<std::string> position_variables(int dimension, bool with_normal = false);
+
 /// The name of term k in the outer formula.
 [[nodiscard]] std::string term_variable(int k);
 
@@ -77,6 +80,9 @@ class Integrand {
   /// One output: L.
   [[nodiscard]] const Program& value() const { return value_; }
 
+  /// Two outputs: L, and the size of what is added up in it, which sets its round-off.
+  [[nodiscard]] const Program& with_magnitude() const { return with_magnitude_; }
+
   /// 1 + m + m² outputs: L at 0, ∂L/∂uᵢ at `first(i)` and ∂²L/∂uᵢ∂uⱼ at `second(i, j)`.
   [[nodiscard]] const Program& expansion() const { return expansion_; }
   [[nodiscard]] int first(int i) const { return 1 + i; }
@@ -87,7 +93,7 @@ class Integrand {
 
  private:
   int components_;
-  Program value_, expansion_;
+  Program value_, with_magnitude_, expansion_;
   std::vector<bool> vanishes_;
 };
 
@@ -101,5 +107,16 @@ class Integrand {
 /// Whether F is a polynomial of degree two at most in u, so that its second derivative is the same
 /// for every u. That need not be positive.
 [[nodiscard]] bool is_quadratic(const Functional& functional);
+
+/// Whether F is one such polynomial over another, like Rayleigh's quotient.
+[[nodiscard]] bool is_quotient_of_quadratics(const Functional& functional);
+
+/// f with these formulas in the place of the jet's components.
+[[nodiscard]] Formula at_jet(const Formula& f, const std::vector<std::string>& jet,
+                             const std::vector<Formula>& components);
+
+/// Σ weights[k] Lₖ over the integrals of the domain, or of one part.
+[[nodiscard]] Formula combined_integrand(const Functional& functional, const Vector& weights,
+                                         std::optional<int> part = {});
 
 }  // namespace ritzkit

@@ -28,9 +28,6 @@ void check_exact(const PosedProblem& problem, const Survey& survey);
 /// −∇·(k∇φ) + cφ
 [[nodiscard]] Formula apply_operator(const PosedProblem& problem, const Formula& phi);
 
-/// k ∂φ/∂n, in the `boundary_variables`.
-[[nodiscard]] Formula normal_flux(const PosedProblem& problem, const Formula& phi);
-
 /// A point of a plane boundary at which the prescribed values, or their slope, jump.
 struct Break {
   Wedge wedge;

@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
 
 #include <fmt/core.h>
 
@@ -48,7 +49,7 @@ Array positive_conductivity(const PosedProblem& problem, const Points& points) {
 }
 
 bool has_interface(const PosedProblem& problem, const Survey& survey) {
-  return std::ranges::any_of(switches(problem.conductivity), [&](const Formula& level) {
+  return std::ranges::any_of(switches(flux_coefficient(problem)), [&](const Formula& level) {
     const Array s = evaluate(level, problem.domain, survey.interior);
     return (s > 0).any() && (s < 0).any();
   });

@@ -1,5 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/typed/value.hpp>
 
 #include <fmt/core.h>
 
@@ -15,56 +17,134 @@ std::optional<Index> mismatch(const Array& a, const Array& b, const Array& allow
   double most = 0;
   for (Index i = 0; i < a.size(); ++i) {
     const double excess = std::abs(a[i] - b[i]) - allowed[i];
-    if (excess > most) most = excess, worst = i;
+    if (!(excess > most)) continue;
+    most = excess;
+    worst = i;
   }
   return worst;
+}
+
+/// The first variation of F at the exact solution, in the form of the equation
+/// −∇·flux + absorption = source with flux·n + transfer = given on the natural parts.
+struct Balance {
+  std::vector<Formula> flux;
+  Formula absorption, source;
+  std::vector<std::optional<Formula>>
+      transfer;  ///< For each part; nothing if it cannot be checked.
+  std::vector<PointLoad> loads;
+  std::string left, right, on_boundary, cure;  ///< For messages.
+};
+
+Balance dirichlet_balance(const PosedProblem& problem) {
+  const Formula& phi = *problem.exact;
+  Balance balance{
+      .absorption = problem.reaction * phi,
+      .source = problem.source,
+      .loads = problem.loads,
+      .left = "−∇·(k∇φ) + cφ",
+      .right = "the source",
+      .on_boundary = "k ∂φ/∂n + aφ, with n outward,",
+      .cure = problem.typed
+                  ? "Correct it, or the functional."
+                  : "Correct one of them, or leave the source out and set manufactured = true."};
+  for (const Formula& slope : gradient(phi, coordinates(problem.domain)))
+    balance.flux.push_back(problem.conductivity * slope);
+  for (const Condition& condition : problem.conditions)
+    balance.transfer.emplace_back(condition.transfer * phi);
+  return balance;
+}
+
+/// ∂G/∂tₖ at the exact solution.
+Vector term_weights(const PosedProblem& problem) {
+  const Functional& functional = *problem.functional;
+  const OuterFormula outer(functional);
+  if (outer.linear()) return outer(Vector::Zero(functional.terms())).gradient;
+  if (std::holds_alternative<Mesh>(problem.domain)) {
+    throw InputError(place_of(*problem.exact, problem),
+                     "on a mesh, an exact solution can be checked only if the functional is a "
+                     "plain sum of its integrals. Leave exact out.");
+  }
+  return value_of(problem.domain, functional, *problem.exact).evaluation.outer.gradient;
+}
+
+/// Euler and Lagrange's equation.
+Balance general_balance(const PosedProblem& problem) {
+  const Functional& functional = *problem.functional;
+  const std::vector<std::string> jet = functional.jet(), slopes(jet.begin() + 1, jet.end());
+  const std::vector<Formula> exact = with_gradient(*problem.exact, problem.domain);
+  const Vector weights = term_weights(problem);
+  const auto partial = [&](const Formula& integrand, const std::string& component) {
+    return at_jet(derivative(integrand, component), jet, exact);
+  };
+  const Formula inside = combined_integrand(functional, weights);
+  Balance balance{.source = -partial(inside, jet[0]),
+                  .left = "−∇·(∂L/∂∇φ), for the integrand L,",
+                  .right = "−∂L/∂φ",
+                  .on_boundary = "the first variation of F",
+                  .cure = "Correct it, or the functional."};
+  for (const std::string& slope : slopes) balance.flux.push_back(partial(inside, slope));
+  for (int part = 0; part < std::ssize(problem.conditions); ++part) {
+    const Formula integrand = combined_integrand(functional, weights, part);
+    balance.transfer.emplace_back(partial(integrand, jet[0]));
+    if (depends_on(integrand, slopes)) balance.transfer.back().reset();
+  }
+  for (auto k = std::ssize(functional.integrals); const PointValue& point : functional.points) {
+    if (functional.dimension == 1 && point.component == 0)
+      balance.loads.push_back({point.at[0], -weights[k]});
+    ++k;
+  }
+  return balance;
 }
 
 class ExactCheck {
  public:
   ExactCheck(const PosedProblem& problem, const Survey& survey)
-      : problem_(problem), domain_(problem.domain), survey_(survey), phi_(*problem.exact) {
+      : problem_(problem),
+        domain_(problem.domain),
+        survey_(survey),
+        phi_(*problem.exact),
+        balance_(problem.functional ? general_balance(problem) : dirichlet_balance(problem)) {
     // The derivatives of a C++ function are differences, and the second ones are rough.
-    const std::vector<Formula> all = nodes(std::vector{phi_, problem.conductivity});
+    constexpr double of_formulas = 1e-7, of_differences = 1e-3;
     const auto opaque = [](const Formula& node) { return node.op() == Op::external; };
-    tolerance_ = std::ranges::any_of(all, opaque) ? 1e-3 : 1e-7;
-    const Points values =
-        Program(with_gradient(phi_, domain_), coordinates(domain_))(survey.interior);
+    tolerance_ = std::ranges::any_of(nodes(balance_.flux), opaque) ? of_differences : of_formulas;
+
+    constexpr double least_slope = 1e-6;  // Of φ over the diameter, so that a constant has a scale.
     const Array k = evaluate(problem.conductivity, domain_, survey.interior);
-    value_ = values.col(0).abs().maxCoeff();
-    flux_ = (values.rightCols(dimension(domain_)).colwise() * k).abs().maxCoeff() +
-            1e-6 * k.maxCoeff() * value_ / diameter(domain_);
+    value_ = evaluate(phi_, domain_, survey.interior).abs().maxCoeff();
+    flux_ = Program(balance_.flux, coordinates(domain_))(survey.interior).abs().maxCoeff() +
+            least_slope * k.maxCoeff() * value_ / diameter(domain_);
   }
 
   void equation() const {
-    Formula size = call("abs", {problem_.reaction * phi_});
-    for (const std::string& x : coordinates(domain_)) {
-      size = size + call("abs", {derivative(problem_.conductivity * derivative(phi_, x), x)});
+    Formula left = balance_.absorption, size = call("abs", {left});
+    for (int a = 0; const std::string& x : coordinates(domain_)) {
+      const Formula term = derivative(balance_.flux[a++], x);
+      left = left - term;
+      size = size + call("abs", {term});
     }
-    const Points sides = Program({apply_operator(problem_, phi_), problem_.source, size},
-                                 coordinates(domain_))(survey_.interior);
+    const Points sides =
+        Program({left, balance_.source, size}, coordinates(domain_))(survey_.interior);
     const Array allowed = tolerance_ * (sides.col(2) + flux_ / diameter(domain_));
     const auto row = mismatch(sides.col(0), sides.col(1), allowed);
     if (!row) return;
     const bool opposite = std::abs(sides(*row, 0) + sides(*row, 1)) <= allowed[*row];
-    fail(
-        fmt::format("does not satisfy the equation: at {}, −∇·(k∇φ) + cφ is {:.9g} but the source "
-                    "is {:.9g}. {}",
-                    point_text(survey_.interior, *row), sides(*row, 0), sides(*row, 1),
-                    opposite ? "Mind the minus sign in the equation."
-                             : "Correct one of them, or leave the source out and set "
-                               "manufactured = true."));
+    fail(fmt::format("does not satisfy the equation: at {}, {} is {:.9g} but {} is {:.9g}. {}",
+                     point_text(survey_.interior, *row), balance_.left, sides(*row, 0),
+                     balance_.right, sides(*row, 1),
+                     opposite ? "Mind the minus sign in the equation." : balance_.cure));
   }
 
   void conditions() const {
     for (const Piece& piece : survey_.boundary) {
       const Condition& condition = problem_.conditions[piece.part];
-      if (condition.natural && piece.normals.size() == 0) continue;
-      const Formula left =
-          condition.natural ? normal_flux(problem_, phi_) + condition.transfer * phi_ : phi_;
+      const std::optional<Formula>& transfer = balance_.transfer[piece.part];
+      if (condition.natural && (piece.normals.size() == 0 || !transfer)) continue;
       const Points points = with_normals(piece);
-      const Array found = evaluate(left, domain_, points);
-      const Array given = evaluate(condition.value, domain_, points);
+      const Array found =
+          evaluate(condition.natural ? normal_flux() + *transfer : phi_, domain_, points);
+      Array given = evaluate(condition.value, domain_, points);
+      if (condition.natural) given += load_at(points(0));
       const auto row =
           mismatch(found, given, tolerance_ * (given.abs() + (condition.natural ? flux_ : value_)));
       if (!row) continue;
@@ -72,15 +152,15 @@ class ExactCheck {
           "does not meet the boundary condition on {}: at {}, {} is {:.9g} but should "
           "be {:.9g}. Correct one of them{}.",
           parts(domain_)[piece.part], point_text(piece.rule.points, *row),
-          condition.natural ? "k ∂φ/∂n + aφ, with n outward," : "φ", found[*row], given[*row],
+          condition.natural ? balance_.on_boundary : "φ", found[*row], given[*row],
           condition.natural ? "" : ", or leave the boundary out and set manufactured = true"));
     }
   }
 
   /// Across a seam φ is continuous, and its flux falls by the point load there.
   void continuity() const {
-    std::vector<Formula> levels = seams({phi_, problem_.conductivity});
-    for (const PointLoad& load : problem_.loads) levels.push_back(Formula::variable("x") - load.at);
+    std::vector<Formula> levels = seams({phi_, flux_coefficient(problem_)});
+    for (const PointLoad& load : balance_.loads) levels.push_back(Formula::variable("x") - load.at);
     for (const Formula& level : levels) {
       const Seam seam = find_seam(level, domain_, survey_.interior);
       for (Index i = 0; i < seam.points.rows(); ++i)
@@ -89,27 +169,42 @@ class ExactCheck {
   }
 
  private:
+  /// In the `boundary_variables`.
+  [[nodiscard]] Formula normal_flux() const {
+    Formula sum;
+    for (int a = 0; const std::string& x : coordinates(domain_))
+      sum = sum + balance_.flux[a++] * Formula::variable("n" + x);
+    return sum;
+  }
+
+  [[nodiscard]] double load_at(double x) const {
+    double load = 0;
+    for (const PointLoad& each : balance_.loads) {
+      if (std::abs(each.at - x) < 10 * hair(domain_)) load += each.value;
+    }
+    return load;
+  }
+
   void across(const Points& point, const Points& normal) const {
+    constexpr double no_jump = 1e-5;  // Far more than a smooth function changes over twenty hairs.
+    constexpr double clear_of_boundary = 1e5;  // Steps.
     const Index d = point.cols();
     const double step = 10 * hair(domain_);
     Points sides(2, 2 * d);
     sides << point - step * normal, normal, point + step * normal, normal;
     Points around(2, d);
-    around << point - 1e5 * step * normal, point + 1e5 * step * normal;
+    around << point - clear_of_boundary * step * normal, point + clear_of_boundary * step * normal;
     if (contains(domain_, around) != std::vector{true, true}) return;
     const Array phi = evaluate(phi_, domain_, sides);
-    if (std::abs(phi[1] - phi[0]) > 1e-5 * value_) {
+    if (std::abs(phi[1] - phi[0]) > no_jump * value_) {
       fail(
           fmt::format("jumps from {:g} to {:g} at {}, and a solution is continuous. Check its "
                       "pieces, and that no branch cut of atan2 runs through the domain.",
                       phi[0], phi[1], point_text(point)));
     }
-    double load = 0;
-    for (const PointLoad& each : problem_.loads) {
-      if (std::abs(each.at - point(0)) < step) load += each.value;
-    }
-    const Array flux = evaluate(normal_flux(problem_, phi_), domain_, sides);
-    if (std::abs(flux[0] - flux[1] - load) > std::max(1e-5, tolerance_) * flux_) {
+    const double load = load_at(point(0));
+    const Array flux = evaluate(normal_flux(), domain_, sides);
+    if (std::abs(flux[0] - flux[1] - load) > std::max(no_jump, tolerance_) * flux_) {
       fail(
           fmt::format("does not balance at {}: its flux k ∂φ/∂n goes from {:g} to {:g} there, and "
                       "should {}. Check its pieces.",
@@ -126,6 +221,7 @@ class ExactCheck {
   const Domain& domain_;
   const Survey& survey_;
   Formula phi_;
+  Balance balance_;
   double tolerance_ = 0;
   double value_ = 0, flux_ = 0;  ///< The sizes of φ and of k∇φ.
 };
@@ -138,14 +234,6 @@ Formula apply_operator(const PosedProblem& problem, const Formula& phi) {
     result = result - derivative(problem.conductivity * derivative(phi, x), x);
   }
   return result;
-}
-
-Formula normal_flux(const PosedProblem& problem, const Formula& phi) {
-  Formula slope;
-  for (const std::string& x : coordinates(problem.domain)) {
-    slope = slope + derivative(phi, x) * Formula::variable("n" + x);
-  }
-  return problem.conductivity * slope;
 }
 
 void check_exact(const PosedProblem& problem, const Survey& survey) {

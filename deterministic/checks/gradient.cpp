@@ -1,4 +1,6 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -147,16 +149,18 @@ std::vector<bool> has_gradient(const PosedProblem& problem) {
     return problem.exact &&
            Program(with_gradient(*problem.exact, domain), coordinates(domain))(point).allFinite();
   };
+  const std::vector<PointValue> point_terms = as_functional(problem).points;
   const auto loaded = [&](const Points& point) {
     const auto [from, to] = bounds(domain).axes[0];
-    return std::ranges::any_of(problem.loads, [&](const PointLoad& load) {
-      return std::abs(load.at - point(0)) <= near && from < load.at && load.at < to;
+    if (point.cols() == 1 && (point(0) <= from || point(0) >= to)) return false;
+    return std::ranges::any_of(point_terms, [&](const PointValue& term) {
+      return (point - Points::Map(term.at.data(), 1, point.cols())).abs().maxCoeff() <= near;
     });
   };
   std::vector<bool> found;
   for (const auto& row : problem.probes.rowwise()) {
     const Points point = row;
-    const bool kinked = loaded(point) || jumps_at(problem.conductivity, domain, point);
+    const bool kinked = loaded(point) || jumps_at(flux_coefficient(problem), domain, point);
     found.push_back(!kinked && (!is_singular(point) || known_smooth(point)));
   }
   return found;

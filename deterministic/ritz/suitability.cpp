@@ -134,6 +134,8 @@ int highest_degree(const PosedProblem& problem, bool separated) {
 
 void check(const PosedProblem& problem, const Ritz& method) {
   const Location& location = method.location;
+  require(!problem.functional, location,
+          "Ritz's method takes only the Dirichlet integral. Use [dirichlet.fem].");
   check_shape(problem, method.corners && method.functions.empty(), location);
   const bool box = std::holds_alternative<Box>(problem.domain);
   if (method.lift || !method.functions.empty() || problem.infinite_energy) {
@@ -172,6 +174,7 @@ void check(const PosedProblem& problem, const Trefftz& method) {
                         "[dirichlet.fem], which do not.",
                         what));
   };
+  needs(!problem.functional, "the functional to be the Dirichlet integral");
   needs(problem.conductivity.constant().has_value(), "a constant conductivity");
   needs(problem.reaction.is(0), "the reaction to be 0");
   needs(particular_solution(problem).has_value(), "a polynomial source");

@@ -112,6 +112,14 @@ Domain read_domain(const Entry& table, const Scope& scope, MeshFiles& meshes) {
 }
 
 Condition read_condition(const Entry& entry, Scope scope, const Problem& problem) {
+  if (entry.is(Kind::text) && !scope.has(entry.string)) {
+    if (entry.string == "free") return {.natural = true};
+    if (entry.string == "clamped" || entry.string == "supported") {
+      entry.fail(
+          "that is a condition of a beam or a plate, and this problem is of second order. Give the "
+          "value, such as 0, or \"free\".");
+    }
+  }
   if (!entry.is(Kind::table)) return {entry.formula(scope)};
   entry.allow({"flux", "transfer", "slope"});
   if (entry.children.empty()) entry.fail("this part needs a condition, such as { flux = 0 }.");
@@ -167,6 +175,36 @@ void read_points(const Entry& table, const Scope& scope, Problem& problem) {
   }
 }
 
+void read_statement(const Entry& table, const Scope& scope, Problem& problem) {
+  problem.definitions = scope;
+  if (const Entry* e = table.find("functional")) problem.functional = e->text();
+  if (const Entry* e = table.find("unknown")) problem.unknown = e->text().value;
+  const Entry* conditions = table.find("conditions");
+  if (!conditions) return;
+  for (const Entry& each : conditions->one_or_more()) problem.conditions.push_back(each.text());
+  if (problem.conditions.empty() && problem.boundary.empty())
+    problem.boundary["rest"] = {.natural = true};
+}
+
+/// Keys that a user may well try, for kinds of problem that are not solved.
+void refuse_other_kinds(const Entry& table) {
+  if (const Entry* e = table.find("equation")) {
+    e->fail(
+        "a problem cannot be given by its equation. Give its functional, or conductivity, reaction "
+        "and source.");
+  }
+  for (const char* key : {"modes", "eigenvalue", "density"}) {
+    if (const Entry* e = table.find(key)) {
+      e->fail(
+          "eigenvalue problems are not solved. For a bound on the lowest eigenvalue, give "
+          "Rayleigh's quotient as the functional, and a trial formula under [dirichlet.ritz].");
+    }
+  }
+  if (const Entry* e = table.find("outputs")) {
+    e->fail("outputs are not computed. Values and gradients at points come from probes.");
+  }
+}
+
 Ritz read_ritz(const Entry& table, const Scope& scope) {
   table.allow({"degree", "terms", "basis", "corners", "functions", "lift", "label", "solver",
                "iterations", "step"});
@@ -209,8 +247,10 @@ Trefftz read_trefftz(const Entry& table, const Scope& scope) {
 }
 
 Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) {
-  table.allow({"domain", "conductivity", "reaction", "source", "loads", "boundary", "exact",
-               "manufactured", "probes", "reference", "ritz", "fem", "trefftz"});
+  refuse_other_kinds(table);
+  table.allow({"domain", "functional", "unknown", "conditions", "conductivity", "reaction",
+               "source", "loads", "boundary", "exact", "manufactured", "probes", "reference",
+               "ritz", "fem", "trefftz"});
   if (!table.find("domain")) {
     table.fail("the problem needs a domain, such as domain.box = [[0, 1], [0, 1]].");
   }
@@ -226,6 +266,7 @@ Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) 
   if (const Entry* e = table.find("manufactured")) problem.manufactured = e->boolean();
   if (const Entry* e = table.find("reference")) problem.reference = e->boolean();
   if (const Entry* e = table.find("boundary")) read_boundary(*e, space, problem);
+  read_statement(table, space, problem);
   read_points(table, scope, problem);
   return problem;
 }

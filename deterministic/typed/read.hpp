@@ -1,0 +1,28 @@
+#pragma once
+
+#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/problem.hpp>
+
+#include <string>
+
+/// From a problem's text to its functional.
+namespace ritzkit::dirichlet {
+
+/// Throws InputError if the problem is stated in two ways at once.
+void check_statement(const Problem& problem, const Domain& domain);
+
+/// The name that the problem gives its unknown, or that its formulas use for it, or else "phi".
+[[nodiscard]] std::string unknown_name(const Problem& problem);
+
+/// Its parts are numbered as `posed.domain` has them. Throws InputError.
+[[nodiscard]] TypedFunctional read_typed(const Problem& problem, const PosedProblem& posed);
+
+/// Numbers the parts as a mesh has them once each face belongs to one part. Throws InputError if a
+/// part that is integrated over has lost faces.
+void renumber_parts(TypedFunctional& typed, const Mesh& before, const Mesh& after);
+
+/// Throws InputError unless the data of a general functional are finite and it can fix its
+/// unknown. Adds notes.
+void check_functional(PosedProblem& problem, const Survey& survey);
+
+}  // namespace ritzkit::dirichlet
