@@ -33,8 +33,7 @@ void add_probes(const PosedProblem& problem, const Array& exact, const std::vect
 
 /// The details that the rows of every method have, null where they are undefined.
 void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Series& series) {
-  if (series.method == "fem" && problem.offset == 0)
-    attempt(series, [&] { work_out_elements(problem, series); });
+  if (series.method == "fem") attempt(series, [&] { work_out_elements(problem, series); });
   const Array exact = evaluate(problem.exact.value_or(0), problem.domain, problem.probes);
   for (const Row* before = nullptr; Row & row : series.rows) {
     const Value own = std::exchange(row.details, {});
@@ -108,7 +107,7 @@ Comparison compare(const PosedProblem& problem, const std::vector<Method>& metho
   std::optional<Fit> reference;
   const bool wanted = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
-  if (wanted && fem_available()) {
+  if (wanted && fem_available() && std::ranges::none_of(fits, &Fit::unbounded)) {
     reference = reference_solution(problem, reference_goal(problem, fits, named),
                                    named ? Monitor{monitor.stop} : monitor);
     minimum = combined(minimum, best_minimum(problem, {*reference}));

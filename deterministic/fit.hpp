@@ -67,6 +67,7 @@ struct Fit {
   Series series;
   std::vector<Audit> audits;  ///< One for each row.
   std::optional<Minimum> minimum;
+  bool unbounded = false;  ///< F was seen to fall without limit, so there is no F* to look for.
 };
 
 /// Adds a constant to F wherever it stands.

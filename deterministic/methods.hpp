@@ -21,6 +21,12 @@ struct Ritz {
   bool corners = true;             ///< Whether to add singular terms at the corners that need them.
   std::vector<Formula> functions;  ///< The user's own Φᵢ, in place of `basis`.
   std::optional<Formula> lift;     ///< The user's own Φ₀.
+
+  /// In place of all those: the whole trial function as one formula, such as "exp(-a*x^2)". `start`
+  /// names its coefficients, and gives the values from which they are varied.
+  std::optional<Formula> trial;
+  std::vector<std::pair<std::string, double>> start;
+
   SolverOptions solver;
   std::string label;
   Location location;

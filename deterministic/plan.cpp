@@ -8,6 +8,26 @@
 #include <cmath>
 
 namespace ritzkit::dirichlet {
+namespace {
+
+/// Every multiple of a minimiser of Rayleigh's quotient is one too. A trial formula fixes the
+/// factor.
+void refuse_eigenvalue_problem(const PosedProblem& problem, const std::vector<Method>& methods) {
+  const auto homogeneous = [](const Condition& condition) { return condition.value.is(0); };
+  const auto has_trial = [](const Method& method) {
+    const Ritz* ritz = std::get_if<Ritz>(&method);
+    return ritz && ritz->trial;
+  };
+  if (!problem.typed || !is_quotient_of_quadratics(problem.typed->functional)) return;
+  if (!std::ranges::all_of(problem.conditions, homogeneous)) return;
+  if (!methods.empty() && std::ranges::all_of(methods, has_trial)) return;
+  throw InputError(
+      problem.typed->location,
+      "a quotient of quadratics is an eigenvalue problem, and those are not solved on a basis. "
+      "For a bound on its least value, give a trial formula and its start under [dirichlet.ritz].");
+}
+
+}  // namespace
 
 std::vector<Method> first_choice(const PosedProblem& problem) {
   const Ritz ritz{.location = problem.location};
@@ -47,6 +67,7 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
 }
 
 void check(const PosedProblem& problem, const std::vector<Method>& methods) {
+  refuse_eigenvalue_problem(problem, methods);
   for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
     std::visit([&](const auto& options) { check(problem, options); }, method);
   }

@@ -91,7 +91,10 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
   if (row.functional) {
     const double doubt = minimum.doubt + problem.features.unresolved() * scale.magnitude;
     const double error = std::abs(*row.functional - minimum.value) + doubt;
-    const double size = std::max(std::abs(minimum.value), scale.beside(minimum.value));
+    // A constant in F may cancel most of it, but gives no licence by being large.
+    const double least_f =
+        std::min(std::abs(minimum.value), std::abs(minimum.value + problem.offset));
+    const double size = std::max(least_f, scale.beside(least_f));
     const double allowed = promised_share * size + 100 * scale.round_off();
     if (std::isfinite(error)) best->error = error + scale.round_off();
     accurate = error <= allowed && least <= allowed;

@@ -55,7 +55,8 @@ double degree_in_unknown(const Formula& f, const Functional& functional) {
   const std::map<std::string, double> jet = of_degree_one(functional.jet());
   std::map<std::string, double> terms = of_degree_one(term_variables(functional));
   for (int k = 0; const Integral& integral : functional.integrals) {
-    terms[term_variable(k++)] = polynomial_degree(integral.integrand, jet);
+    // An integral without u counts too, so that G itself is a polynomial of no higher degree.
+    terms[term_variable(k++)] = std::max(1.0, polynomial_degree(integral.integrand, jet));
   }
   return polynomial_degree(f, terms);
 }

@@ -27,14 +27,13 @@ class TabulatedTrial : public SampledTrial {
 
 }  // namespace
 
-LinearTrial::LinearTrial(const Formula& lift, std::shared_ptr<const Space> space)
-    : space_(std::move(space)) {
-  const std::vector<std::string> x = position_variables(static_cast<int>(space_->components()) - 1);
+LinearTrial::LinearTrial(const Formula& lift, const Space& space) : space_(space) {
+  const std::vector<std::string> x = position_variables(static_cast<int>(space.components()) - 1);
   lift_ = Program(with_gradients({lift}, x), x);
 }
 
 std::unique_ptr<SampledTrial> LinearTrial::at(const Points& points) const {
-  return std::make_unique<TabulatedTrial>(lift_(points), space_->table(points, space_->size()));
+  return std::make_unique<TabulatedTrial>(lift_(points), space_.table(points, space_.size()));
 }
 
 class FormulaTrial::Sampled : public SampledTrial {

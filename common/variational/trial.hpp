@@ -37,13 +37,14 @@ class TrialFamily {
 /// u = Φ₀ + Σ AᵢΦᵢ over the first functions of a space, as many as there are coefficients.
 class LinearTrial : public TrialFamily {
  public:
-  LinearTrial(const Formula& lift, std::shared_ptr<const Space> space);
+  /// It refers to the space.
+  LinearTrial(const Formula& lift, const Space& space);
 
   [[nodiscard]] std::unique_ptr<SampledTrial> at(const Points& points) const override;
 
  private:
   Program lift_;
-  std::shared_ptr<const Space> space_;
+  const Space& space_;
 };
 
 /// Any formula in the coordinates and in named coefficients.

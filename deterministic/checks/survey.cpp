@@ -1,3 +1,4 @@
+#include <ritzkit/common/basis/space.hpp>
 #include <ritzkit/deterministic/checks/survey.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 
@@ -37,7 +38,7 @@ Survey::Survey(const PosedProblem& problem) {
     return;
   }
   const int d = dimension(problem.domain);
-  Resolution resolution{.points = d == 1 ? 64 : d == 2 ? 24 : 12};
+  Resolution resolution{.points = std::array{64, 24, 12}[d - 1]};
   resolution.features = problem.features;
   resolution.most_pieces /= 8;
   if (parts(problem.domain).size() > 40) resolution.points = 6;
@@ -59,9 +60,7 @@ Points with_normals(const Piece& piece) {
 }
 
 std::vector<Formula> with_gradient(const Formula& f, const Domain& domain) {
-  std::vector<Formula> all = gradient(f, coordinates(domain));
-  all.insert(all.begin(), f);
-  return all;
+  return with_gradients({f}, coordinates(domain));
 }
 
 Array evaluate(const Formula& f, const Domain& domain, const Points& points) {
@@ -122,7 +121,9 @@ Seam find_seam(const Formula& level, const Domain& domain, const Points& samples
 double hair(const Domain& domain) {
   double farthest = 0;
   for (const auto& [from, to] : bounds(domain).axes) farthest = std::max({farthest, -from, to});
-  return 1e-12 * diameter(domain) + 4e-15 * farthest;
+  constexpr double negligible = 1e-12;  // Of the domain.
+  constexpr double rounding = 4e-15;    // Some twenty units in the last place of a coordinate.
+  return negligible * diameter(domain) + rounding * farthest;
 }
 
 }  // namespace ritzkit::dirichlet

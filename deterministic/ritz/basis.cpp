@@ -13,18 +13,6 @@ namespace {
 
 using std::numbers::pi;
 
-/// The first polynomials that are orthogonal on [−1, 1] under (1 − ξ²)^a, each 1 at ξ = 1. They
-/// are Legendre's for a = 0, and his derivatives for a = 1.
-std::vector<Formula> orthogonal(const Formula& xi, int count, int a) {
-  std::vector<Formula> p{1, xi};
-  for (int k = 1; k + 1 < count; ++k) {
-    const double divisor = k + 1 + 2 * a;
-    p.push_back((2 * k + 1 + 2 * a) / divisor * xi * p[k] - k / divisor * p[k - 1]);
-  }
-  p.resize(count);
-  return p;
-}
-
 std::vector<Formula> powers(const Formula& x, int count) {
   std::vector<Formula> p{1};
   for (int k = 1; k < count; ++k) p.push_back(pow(x, k));
@@ -32,7 +20,7 @@ std::vector<Formula> powers(const Formula& x, int count) {
 }
 
 /// One axis of a box.
-struct Interval {
+struct BoxAxis {
   Formula x, xi;        ///< The coordinate, and the same scaled to [−1, 1].
   Formula left, right;  ///< The distances from the ends.
   double length = 0;
@@ -41,20 +29,22 @@ struct Interval {
 };
 
 /// The integrals of the Legendre polynomials, whose stiffness matrix is diagonal.
-std::vector<Formula> legendre_family(const Interval& axis, int count) {
+std::vector<Formula> legendre_family(const BoxAxis& axis, int count) {
   std::vector<Formula> family;
   if (!axis.left_fixed && !axis.right_fixed) family.emplace_back(1);
   if (!axis.left_fixed || !axis.right_fixed)
     family.push_back(axis.right_fixed ? axis.right : axis.left);
   const Formula bubble = axis.left * axis.right;
-  for (const Formula& p : orthogonal(axis.xi, count, 1)) family.push_back(bubble * p);
+  for (const Formula& p : ultraspherical(axis.xi, count, 1)) family.push_back(bubble * p);
   family.resize(count);
   return family;
 }
 
-std::vector<Formula> sine_family(const Interval& axis, int count) {
+std::vector<Formula> sine_family(const BoxAxis& axis, int count) {
   const bool fixed = axis.left_fixed || axis.right_fixed;
-  const double first = (axis.left_fixed + axis.right_fixed) / 2.0;  // Half waves.
+  double first = 0;  // Half waves in the first function.
+  if (axis.left_fixed) first += 0.5;
+  if (axis.right_fixed) first += 0.5;
   const Formula& from_end = axis.right_fixed && !axis.left_fixed ? axis.right : axis.left;
   std::vector<Formula> family;
   for (int k = 0; k < count; ++k) {
@@ -63,7 +53,7 @@ std::vector<Formula> sine_family(const Interval& axis, int count) {
   return family;
 }
 
-std::vector<Formula> monomial_family(const Interval& axis, int count) {
+std::vector<Formula> monomial_family(const BoxAxis& axis, int count) {
   std::vector<Formula> family = powers(axis.x, count);
   for (Formula& f : family) {
     f = (axis.left_fixed ? axis.left : 1) * (axis.right_fixed ? axis.right : 1) * f;
@@ -74,18 +64,18 @@ std::vector<Formula> monomial_family(const Interval& axis, int count) {
 /// The bases that a study can name.
 struct Family {
   const char* name;
-  std::vector<Formula> (*on_box)(const Interval&, int count);
-  std::vector<Formula> (*elsewhere)(const Interval&, int count);  ///< Times ω; null for none.
+  std::vector<Formula> (*on_box)(const BoxAxis&, int count);
+  std::vector<Formula> (*elsewhere)(const BoxAxis&, int count);  ///< Times ω; null for none.
   bool orthogonal, polynomial;
   double points = 1;  ///< Gauss points per function.
 };
 constexpr std::array families{
     Family{"legendre", legendre_family,
-           [](const Interval& axis, int count) { return orthogonal(axis.xi, count, 0); }, true,
+           [](const BoxAxis& axis, int count) { return ultraspherical(axis.xi, count, 0); }, true,
            true},
     Family{"sine", sine_family, nullptr, true, false, 1.7},
     Family{"monomial", monomial_family,
-           [](const Interval& axis, int count) { return powers(axis.x, count); }, false, true}};
+           [](const BoxAxis& axis, int count) { return powers(axis.x, count); }, false, true}};
 
 const Family& family_called(const std::string& name) {
   return *std::ranges::find(families, name, &Family::name);
@@ -110,20 +100,24 @@ std::vector<int> add_waves(Basis& basis, const ComplexFormula& turn, int most) {
 /// The powers of r, up to r², in the solution near a corner: kλ + j between like conditions, and
 /// the odd multiples of λ between unlike ones.
 std::vector<double> corner_exponents(const Corner& corner) {
+  constexpr double highest = 2.01;   // r², with room for round-off.
+  constexpr double distinct = 1e-4;  // Closer powers would be all but dependent.
   std::vector<double> all;
   if (corner.pinned) all = {1, 2};
-  for (double mu = corner.exponent; mu < 2.01; mu += pi / corner.wedge.angle) {
+  for (double mu = corner.exponent; mu < highest; mu += pi / corner.wedge.angle) {
     for (const double each : {mu, mu + 1}) {
-      const auto near = [&](double other) { return std::abs(other - each) < 1e-4; };
-      if (each < 2.01 && std::ranges::none_of(all, near)) all.push_back(each);
+      const auto near = [&](double other) { return std::abs(other - each) < distinct; };
+      if (each < highest && std::ranges::none_of(all, near)) all.push_back(each);
     }
   }
   return all;
 }
 
-/// Adds ω r^μ {cos mθ, sin mθ} at each singular corner, with one power less where ω itself grows
-/// as r. They are single-valued, so they serve the corners of holes too. The weaker and the more
-/// wavy ones join at higher degrees.
+/// The power of r that makes r^μ with ω, which itself grows as r where φ is prescribed.
+double radial_power(const Corner& corner, double mu) { return corner.pinned ? mu - 1 : mu; }
+
+/// Adds ω r^μ {cos mθ, sin mθ} at each singular corner. They are single-valued, so they serve the
+/// corners of holes too. The weaker and the more wavy ones join at higher degrees.
 void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
   const std::vector<Corner> corners = singular_corners(problem);
   const double delay = std::max(1.0, std::sqrt(static_cast<double>(corners.size()) / 4));
@@ -137,7 +131,7 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
         basis, slit ? ComplexFormula{call("cos", {half}), call("sin", {half})} : direction(u),
         std::min(8, degree / 2));
     for (const double mu : corner_exponents(corner)) {
-      const double power = mu - corner.pinned;
+      const double power = radial_power(corner, mu);
       const int radial = basis.add(pow(norm(u), power / 2));
       for (int k = 0; k < std::ssize(waves); ++k) {
         const int m = (k + 1) / 2;
@@ -159,7 +153,7 @@ void add_blunt_terms(Basis& basis, const PosedProblem& problem, int degree) {
   for (const Corner& corner : corners) {
     const ComplexFormula u =
         local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
-    const double power = corner.exponent - corner.pinned;
+    const double power = radial_power(corner, corner.exponent);
     const int radial = basis.add(pow(norm(u), power / 2));
     basis.functions.push_back({4, {0, radial, -1}});
     basis.resolution.singularities.push_back({corner.wedge.tip});
@@ -176,7 +170,7 @@ void add_hole_terms(Basis& basis, const Annulus& ring, int degree) {
   const std::vector<int> waves = add_waves(basis, direction(u), degree / 3);
   const Formula xi = call("log", {norm(u)}) / std::log(ring.outer / ring.inner) - 1;
   // Dividing by r² leaves ω's zero on the hole, but not its growth beyond.
-  for (int j = 0; const Formula& p : orthogonal(xi, degree, 0)) {
+  for (int j = 0; const Formula& p : ultraspherical(xi, degree, 0)) {
     const int radial = basis.add(p / norm(u));
     ++j;
     for (int k = 0; k < std::ssize(waves); ++k) {
@@ -224,13 +218,13 @@ Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree
   basis.resolution.points = static_cast<int>(family.points * m) + 2;
   for (int a = 0; a < std::ssize(x); ++a) {
     const auto [from, to] = std::get<Box>(problem.domain).axes[a];
-    const Interval axis{x[a],
-                        xi[a],
-                        x[a] - from,
-                        to - x[a],
-                        to - from,
-                        !problem.conditions[2 * a].natural,
-                        !problem.conditions[2 * a + 1].natural};
+    const BoxAxis axis{x[a],
+                       xi[a],
+                       x[a] - from,
+                       to - x[a],
+                       to - from,
+                       !problem.conditions[2 * a].natural,
+                       !problem.conditions[2 * a + 1].natural};
     std::vector<Basis::Function> products;
     for (int k = 0; const Formula& factor : family.on_box(axis, m)) {
       const int index = basis.add(factor);
@@ -302,12 +296,10 @@ NodalFunctions nodal_functions(const PosedProblem& problem, const std::vector<do
     const Formula t = (x - from) / (to - from);
     const Formula within =
         (cell == 0 ? 1 : less_equal(from, x)) * (cell + 1 == cells ? 1 : less(x, to));
+    const std::vector<Formula> shapes = lagrange_formulas(t, unit);
     for (int i = 0; i <= degree; ++i) {
-      Formula shape = 1;
-      for (int j = 0; j <= degree; ++j) {
-        if (j != i) shape = shape * ((t - unit[j]) / (unit[i] - unit[j]));
-      }
-      all.functions[cell * degree + i] = select(within, shape, all.functions[cell * degree + i]);
+      all.functions[cell * degree + i] =
+          select(within, shapes[i], all.functions[cell * degree + i]);
       all.nodes[cell * degree + i] = from + (to - from) * unit[i];
     }
   }

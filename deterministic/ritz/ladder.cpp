@@ -1,3 +1,4 @@
+#include <ritzkit/common/basis/refinement.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 
 #include <fmt/core.h>
@@ -11,279 +12,328 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// How well two quadrature rules agree on a row's F: to a share of its terms, or else of its gap.
+struct Agreement {
+  double of_functional, of_gap;
+};
+constexpr Agreement to_round_off{1e-13, 0};   ///< Sought where rules are cheap.
+constexpr Agreement ample{1e-10, 0.1};        ///< Sought elsewhere: a margin on the next.
+constexpr Agreement for_a_bound{1e-9, 0.2};   ///< F then stays above F*, or as good as.
+constexpr Agreement for_a_result{1e-6, 0.2};  ///< The row is unconverged with less.
+
+/// Shares of F's terms below which a gap is round-off. A difference of two F has half the digits
+/// of a squared norm, and a norm that has stopped falling has met the basis's own round-off.
+constexpr double round_off_of_difference = 1e-13, round_off_if_stalled = 1e-17,
+                 round_off_of_norm = 1e-27;
+
 /// The leading blocks of one system, each starting from the solution on the one before.
 class NestedLadder : public Ladder {
  public:
   std::vector<Vector> solutions;
-  std::vector<RitzSystem> systems;
 
-  NestedLadder(const Galerkin& galerkin, const Basis& basis, std::vector<int> levels)
-      : galerkin_(galerkin), basis_(basis), levels_(std::move(levels)) {}
+  NestedLadder(NestedSystems& systems, const Basis& basis, std::vector<int> levels,
+               Vector start = {})
+      : systems_(systems), basis_(basis), levels_(std::move(levels)), start_(std::move(start)) {}
 
   std::optional<Rung> next(const Solution* last) override {
-    if (systems.size() == levels_.size()) return std::nullopt;
-    const Index count = basis_.count(levels_[systems.size()]);
-    systems.push_back(galerkin_.system(count));
-    Vector start = Vector::Zero(count);
-    if (last) start.head(last->coefficients.size()) = last->coefficients;
-    return Rung{&systems.back(), start};
+    if (solutions.size() == levels_.size()) return std::nullopt;
+    return systems_.rung(basis_.count(levels_[solutions.size()]),
+                         last ? last->coefficients : start_);
   }
 
-  void measure(const Solution& solution, Row& row, Series& /*series*/) override {
+  void measure(const Solution& solution, Row& row, Series& series) override {
+    systems_.inspect(solution, series);
     row.size = levels_[solutions.size()];
     solutions.push_back(solution.coefficients);
   }
 
  private:
-  const Galerkin& galerkin_;
+  NestedSystems& systems_;
   const Basis& basis_;
   std::vector<int> levels_;
+  Vector start_;
 };
 
 /// If the gap at level p goes as (p + 2)^(−s), the two last falls in F give s, and so the gap that
 /// is left at the last of three levels.
 double remaining_gap(const std::vector<int>& levels, double first_fall, double second_fall) {
+  constexpr double slowest = 0.8, fastest = 200, increment = 1.02;  // Of s.
   if (!(first_fall > 0 && second_fall > 0)) return 0;
   const auto gap = [&](int i, double s) {
     return std::pow((levels[2] + 2.0) / (levels[i] + 2.0), s);
   };
-  double s = 0.8;
-  while (s < 200 && (gap(0, s) - gap(1, s)) / (gap(1, s) - 1) < first_fall / second_fall) s *= 1.02;
+  double s = slowest;
+  while (s < fastest && (gap(0, s) - gap(1, s)) / (gap(1, s) - 1) < first_fall / second_fall)
+    s *= increment;
   return second_fall / (gap(1, s) - 1);
 }
 
 /// The rows that one quadrature rule gives, judged by the next.
-class Attempt {
+class RowsOnRule {
  public:
-  Attempt(const Ascent& ascent, const Functional& coarse, const Functional& fine, Series series,
-          const std::stop_token& stop)
-      : ascent_(ascent),
-        problem_(coarse.problem()),
-        galerkin_(coarse),
-        ladder_(galerkin_, ascent.space->basis(), ascent.levels),
-        series_(climb(ladder_, std::move(series), ascent.solver, {stop})),
-        worth_(ladder_.solutions.empty() ? std::vector<Assessment>()
-                                         : fine.assess(ladder_.solutions, true)) {
-    for (std::size_t i = 0; i < worth_.size(); ++i) {
+  RowsOnRule(const PosedProblem& problem, const LadderPlan& plan, const Discretisation& coarse,
+             const Discretisation& fine, Series series, const std::stop_token& stop)
+      : plan_(plan),
+        problem_(problem),
+        fine_(fine),
+        complete_(coarse.complete() && fine.complete()) {
+    const auto started = Clock::now();
+    systems_ = coarse.systems(plan.solver);
+    assembly_seconds_ = std::chrono::duration<double>(Clock::now() - started).count();
+
+    NestedLadder ladder(*systems_, plan.space->basis(), plan.levels);
+    series_ = climb(ladder, std::move(series), plan.solver, {stop});
+    solutions_ = std::move(ladder.solutions);
+    if (!solutions_.empty()) assessments_ = fine.assess(solutions_, true);
+    for (std::size_t i = 0; i < assessments_.size(); ++i) {
       Row& row = series_.rows[i];
-      const double change = std::abs(worth_[i].functional - row.functional.value_or(0));
-      doubts_.push_back(std::max(0.0, change - galerkin_.round_off(ladder_.solutions[i])));
-      if (problem_.exact) row.gap = worth_[i].gap;
-      if (const auto& minimum = ascent.minimum; minimum && std::isfinite(minimum->doubt)) {
-        const double lowest =
-            ascent.principle == Principle::ritz ? minimum->value : -minimum->value;
-        row.gap = std::max(minimum->doubt, worth_[i].functional - lowest);
+      quadrature_errors_.push_back(
+          quadrature_error(solutions_[i], row.functional.value_or(NAN), assessments_[i]));
+      if (problem_.exact && !std::isnan(assessments_[i].gap)) row.gap = assessments_[i].gap;
+      if (const auto& minimum = plan.minimum; minimum && std::isfinite(minimum->doubt)) {
+        const double lowest = plan.principle == Principle::ritz ? minimum->value : -minimum->value;
+        row.gap = std::max(minimum->doubt, assessments_[i].functional - lowest);
       }
     }
-    if (!problem_.exact && ascent.reference) estimate_gaps(stop);
+    if (!problem_.exact && plan.reference) estimate_gaps(stop);
   }
 
-  /// Whether, in every row, the two rules agree to this fraction of F or else of the gap.
-  [[nodiscard]] bool agrees(double of_functional, double of_gap) const {
-    for (std::size_t i = 0; i < doubts_.size(); ++i) {
-      if (!agrees(i, of_functional, of_gap)) return false;
+  /// Whether the two rules agree so in every row that has an F on the first.
+  [[nodiscard]] bool agrees(Agreement agreement) const {
+    for (std::size_t i = 0; i < assessments_.size(); ++i) {
+      if (series_.rows[i].functional && !agrees(i, agreement)) return false;
     }
     return true;
   }
 
-  Climbed finish(const Functional& rule, const Functional& fine, int level) {
-    complete_ = rule.complete() && fine.complete();
-    std::optional<Galerkin> written;
-    if (ascent_.written != ascent_.space) {
-      try {
-        written.emplace(Functional(problem_, *ascent_.written, ascent_.principle, level));
-      } catch (const SolveError&) {  // It overflows, so it has no condition number to report.
-      }
-    }
-    for (std::size_t i = 0; i < worth_.size(); ++i) {
+  LadderResult finish(int level, Index points) {
+    for (std::size_t i = 0; i < assessments_.size(); ++i) {
       keep_better(i);
       complete(i);
-      const Index count = ladder_.solutions[i].size();
-      if (ascent_.written == ascent_.space) {
-        describe(i, ladder_.systems[i]);
-      } else if (written && count <= ascent_.written->size()) {
-        describe(i, written->system(count));
-      }
     }
+    describe_systems(level);
     if (!complete_) {
       series_.notes.emplace_back(
           "The data have more fine detail than the quadrature of a global basis can follow, so F "
           "is no bound and has no gap. Finite elements follow them better.");
-    } else if (!agrees(1e-9, 0.2)) {
+    } else if (!agrees(for_a_bound)) {
       series_.notes.push_back(fmt::format(
           "Quadrature did not settle: F still changes by {:.1e} beyond {} points, so it is no sure "
           "bound. The data may be too singular, or too narrow for a global basis; finite elements "
           "follow them better.",
-          std::ranges::max(doubts_), rule.points()));
+          std::ranges::max(quadrature_errors_), points));
     }
     assign_rates(series_);
-    Climbed climbed{{series_, audits_}};
-    if (worth_.empty()) return climbed;
+    LadderResult result{{series_, audits_}};
+    if (assessments_.empty()) return result;
     const Scale scale = audits_.back().scale;
     constexpr double least_size = 1e-6;  // Of F's terms; the gap would be round-off beside less.
-    climbed.relative_gap =
+    result.relative_gap =
         series_.rows.back().gap.value_or(0) /
-        std::max(scale.beside(worth_.back().functional), least_size * scale.magnitude);
-    if (complete_ && !problem_.exact && !ascent_.minimum) climbed.richest = richest(fine);
-    return climbed;
+        std::max(scale.beside(assessments_.back().functional), least_size * scale.magnitude);
+    if (complete_ && !problem_.exact && !plan_.minimum) result.finest = finest();
+    return result;
   }
 
  private:
-  [[nodiscard]] bool agrees(std::size_t i, double of_functional, double of_gap) const {
-    const double size = worth_[i].magnitude;
-    const double gap = std::min(series_.rows[i].gap.value_or(0), 1e-3 * size);
-    return doubts_[i] <= std::max(of_functional * size, of_gap * gap);
+  /// How far the two rules differ in F; infinite if either has none.
+  [[nodiscard]] double quadrature_error(const Vector& coefficients, double on_coarse,
+                                        const Assessment& on_fine) const {
+    const double change = std::abs(on_fine.functional - on_coarse);
+    return std::isfinite(change) ? std::max(0.0, change - systems_->round_off(coefficients))
+                                 : HUGE_VAL;
   }
 
-  [[nodiscard]] Richest richest(const Functional& fine) const {
-    const auto potential = [&](const Vector& coefficients) {
-      return std::make_shared<RitzPotential>(ascent_.space, ascent_.written, coefficients);
-    };
-    if (!reference_)
-      return {potential(ladder_.solutions.back()), ascent_.levels.back(), worth_.back(), 0,
-              doubts_.back()};
-    const Vector& coefficients = reference_->coefficients;
+  [[nodiscard]] bool agrees(std::size_t i, Agreement agreement) const {
+    constexpr double largest_gap = 1e-3;  // Of F's terms: a crude basis excuses no crude rule.
+    const double size = assessments_[i].magnitude;
+    const double gap = std::min(series_.rows[i].gap.value_or(0), largest_gap * size);
+    return std::isfinite(quadrature_errors_[i]) &&
+           quadrature_errors_[i] <=
+               std::max(agreement.of_functional * size, agreement.of_gap * gap);
+  }
+
+  [[nodiscard]] std::shared_ptr<const RitzPotential> potential(const Vector& coefficients) const {
+    return std::make_shared<RitzPotential>(plan_.space, plan_.written, coefficients);
+  }
+
+  [[nodiscard]] std::optional<FinestSolution> finest() const {
+    if (!plan_.reference && std::isfinite(quadrature_errors_.back())) {
+      return FinestSolution{potential(solutions_.back()), plan_.levels.back(), assessments_.back(),
+                            0, quadrature_errors_.back()};
+    }
+    if (!reference_) return std::nullopt;
+    const auto& [coefficients, functional, gap] = *reference_;
     const bool is_last_row =
-        coefficients.size() == ladder_.solutions.back().size() && series_.rows.back().converged;
-    const Assessment worth = is_last_row ? worth_.back() : fine.assess({coefficients}, false)[0];
-    const double change = std::abs(worth.functional - reference_->functional);
-    return {potential(coefficients), *ascent_.reference, worth, reference_->left,
-            std::max(0.0, change - galerkin_.round_off(coefficients))};
+        coefficients.size() == solutions_.back().size() && series_.rows.back().converged;
+    const Assessment assessment =
+        is_last_row ? assessments_.back() : fine_.assess({coefficients}, false)[0];
+    if (!std::isfinite(assessment.functional)) return std::nullopt;
+    return FinestSolution{potential(coefficients), *plan_.reference, assessment, gap,
+                          quadrature_error(coefficients, functional, assessment)};
   }
 
-  /// The gap is the distance to a richer solution, and by Pythagoras that one's own gap.
+  /// The gap is the excess over a solution on a larger basis, plus that one's own gap.
   void estimate_gaps(const std::stop_token& stop) {
-    const int top = *ascent_.reference, step = std::max(2, top / 10 * 2);
+    const Basis& basis = plan_.space->basis();
+    const int top = *plan_.reference, step = std::max(2, top / 10 * 2);
     const std::vector<int> levels{top - 2 * step, top - step, top};
-    NestedLadder richer(galerkin_, ascent_.space->basis(), levels);
-    if (const Series found = climb(richer, {}, {}, {stop}); !found.failure.empty()) {
-      throw SolveError(found.failure);
+    Vector start;
+    for (std::size_t i = 0; i < solutions_.size(); ++i) {
+      if (series_.rows[i].converged && solutions_[i].size() <= basis.count(levels[0]))
+        start = solutions_[i];
     }
-    const auto distance = [&](const Vector& coefficients) {
-      Vector difference = richer.solutions[2];
-      difference.head(coefficients.size()) -= coefficients;
-      return std::abs(difference.dot(richer.systems[2].stiffness(difference)));
+    NestedLadder larger(*systems_, basis, levels, start);
+    const Series found = climb(larger, {}, {}, {stop});
+    if (!found.failure.empty()) throw SolveError(found.failure);
+    if (!found.succeeded()) return;
+
+    const Vector& best = larger.solutions[2];
+    const auto excess = [&](const Vector& coefficients) {
+      return systems_->excess(coefficients, best);
     };
-    const double last_fall = distance(richer.solutions[1]);
-    double left = remaining_gap(levels, distance(richer.solutions[0]) - last_fall, last_fall);
+    const double last_fall = excess(larger.solutions[1]);
+    double left = remaining_gap(levels, excess(larger.solutions[0]) - last_fall, last_fall);
     // Near round-off the falls are noise, and what is left is no more than the last of them.
-    if (!worth_.empty() && last_fall < 1e-15 * worth_.back().magnitude)
+    const double noise = problem_.functional ? round_off_of_difference : 1e-15;
+    if (!assessments_.empty() && last_fall < noise * assessments_.back().magnitude)
       left = std::min(left, last_fall);
-    for (std::size_t i = 0; i < worth_.size(); ++i) {
-      series_.rows[i].gap = distance(ladder_.solutions[i]) + left;
+    for (std::size_t i = 0; i < assessments_.size(); ++i) {
+      if (series_.rows[i].functional) series_.rows[i].gap = excess(solutions_[i]) + left;
     }
-    reference_ = {richer.solutions[2], richer.systems[2].functional(richer.solutions[2]), left};
+    reference_ = {best, *found.rows.back().functional, left};
   }
 
   /// Functions that are dependent to round-off can only do harm. The solution before is in this
   /// space too, and stays if it is better.
   void keep_better(std::size_t i) {
     if (i == 0 || !series_.rows[i].converged) return;
-    if (worth_[i].functional <= worth_[i - 1].functional + 1e-13 * worth_[i].magnitude) return;
-    Vector& solution = ladder_.solutions[i];
-    solution.setZero().head(ladder_.solutions[i - 1].size()) = ladder_.solutions[i - 1];
-    worth_[i] = worth_[i - 1];
+    const double rise = assessments_[i].functional - assessments_[i - 1].functional;
+    if (!(rise > round_off_of_difference * assessments_[i].magnitude)) return;
+    solutions_[i] = padded(solutions_[i - 1], solutions_[i].size());
+    assessments_[i] = assessments_[i - 1];
     series_.rows[i].gap = series_.rows[i - 1].gap;
+  }
+
+  /// The share of F's terms below which the gap of a row is round-off.
+  [[nodiscard]] double round_off_share(std::size_t i) const {
+    const bool gap_is_norm = !problem_.functional && (problem_.exact || plan_.reference);
+    if (!gap_is_norm) return round_off_of_difference;
+    const bool stalled =
+        i >= 2 && series_.rows[i].gap > series_.rows[i - 2].gap.value_or(HUGE_VAL) / 2;
+    return stalled ? round_off_if_stalled : round_off_of_norm;
   }
 
   void complete(std::size_t i) {
     Row& row = series_.rows[i];
-    const Assessment& worth = worth_[i];
-    const bool ritz = ascent_.principle == Principle::ritz,
-               confirmed = complete_ && agrees(i, 1e-9, 0.2);
-    row.functional = ritz ? worth.functional : -worth.functional;
-    for (double& each : row.history) each = ritz ? each : -each;
-    row.history.back() = *row.functional;
-    row.seconds += assembly_.count();  // The rows share it, and each is charged with all of it.
+    const Assessment& assessment = assessments_[i];
+    const bool ritz = plan_.principle == Principle::ritz,
+               confirmed = complete_ && agrees(i, for_a_bound);
+    const double sign = ritz ? 1 : -1;
+    for (double& each : row.history) each *= sign;
+    row.functional.reset();
+    if (std::isfinite(assessment.functional))
+      row.functional = row.history.back() = sign * assessment.functional;
+    row.seconds += assembly_seconds_;  // The rows share it, and each is charged with all of it.
     row.upper_bound = ritz && confirmed;
-    row.converged = row.converged && agrees(i, 1e-6, 0.2);
+    row.converged = row.converged && agrees(i, for_a_result);
     if (!ritz && confirmed) row.details.set("lower_bound", true);
     row.gap_kind = problem_.exact ? GapKind::exact : GapKind::estimate;
-    if (row.gap) {
-      // A gap that is a difference of two F has half the digits of one that is a norm.
-      const double relative = *row.gap / worth.magnitude;
-      const bool stalled = i >= 2 && *row.gap > 0.5 * *series_.rows[i - 2].gap;
-      const bool difference = !problem_.exact && !ascent_.reference;
-      row.round_off = !(relative > (difference ? 1e-13 : stalled ? 1e-17 : 1e-27));
-    }
-    if (problem_.exact) row.details.set("l2_error", std::sqrt(worth.l2_squared));
+    if (row.gap) row.round_off = !(*row.gap / assessment.magnitude > round_off_share(i));
+    if (problem_.exact) row.details.set("l2_error", std::sqrt(assessment.l2_squared));
     if (!complete_) row.gap.reset();
     audits_.push_back({.level = complete_ ? row.functional : std::nullopt,
                        .from_below = !ritz,
-                       .doubt = doubts_[i],
-                       .scale = {worth.energy, worth.magnitude}});
-
-    row.trial =
-        std::make_shared<RitzPotential>(ascent_.space, ascent_.written, ladder_.solutions[i]);
+                       .doubt = quadrature_errors_[i],
+                       .scale = {assessment.energy, assessment.magnitude}});
+    row.trial = potential(solutions_[i]);
   }
 
-  /// What the row says of its system, in the basis as it was written.
-  void describe(std::size_t i, const RitzSystem& system) {
-    Row& row = series_.rows[i];
-    const Index n = system.load.size();
-    if (n > 0 && n <= 10'000) row.details.set("condition", system.condition());
-    if (ascent_.principle != Principle::ritz || n > 100) return;
-    Vector coefficients = ladder_.solutions[i];
-    if (ascent_.space->mixed()) {
-      coefficients = product(ascent_.space->mixing().topLeftCorner(n, n), coefficients);
-    } else if (ascent_.written != ascent_.space) {
-      coefficients = solve(system, Vector::Zero(n)).coefficients;
+  /// What each row says of its system, in the basis as it was written.
+  void describe_systems(int level) {
+    std::unique_ptr<Discretisation> rule;
+    std::unique_ptr<NestedSystems> written;
+    if (plan_.written != plan_.space) {
+      try {
+        rule = discretise(problem_, *plan_.written, plan_.principle, level);
+        written = rule->systems(plan_.solver);
+      } catch (const SolveError&) {  // It overflows, so it has no condition number to report.
+        return;
+      }
     }
-    row.details.set("coefficients", Value::list(coefficients));
-    if (n <= most_shown) write_out(system, row);
+    for (std::size_t i = 0; i < assessments_.size(); ++i) {
+      if (solutions_[i].size() <= plan_.written->size() && series_.rows[i].functional)
+        describe(i, written ? *written : *systems_);
+    }
   }
 
-  const Ascent& ascent_;
+  void describe(std::size_t i, NestedSystems& written) {
+    constexpr Index most_conditioned = 10'000, most_listed = 100;  // Unknowns.
+    Row& row = series_.rows[i];
+    Vector coefficients = solutions_[i];
+    const Index n = coefficients.size();
+    if (n == 0 || n > most_conditioned) return;
+    if (plan_.space->mixed())
+      coefficients = product(plan_.space->mixing().topLeftCorner(n, n), coefficients);
+    const RitzSystem system = written.quadratic_model(coefficients);
+    if (system.inverse) row.details.set("condition", system.condition());
+    if (plan_.principle != Principle::ritz || n > most_listed) return;
+    if (plan_.written != plan_.space && !plan_.space->mixed())
+      coefficients = solve(system, Vector::Zero(n)).coefficients;
+    row.details.set("coefficients", Value::list(coefficients));
+    if (n <= most_shown) write_out(problem_, system, row);
+  }
+
+  const LadderPlan& plan_;
   const PosedProblem& problem_;
-  Clock::time_point started_ = Clock::now();
-  Galerkin galerkin_;
-  std::chrono::duration<double> assembly_ = Clock::now() - started_;
-  NestedLadder ladder_;
+  const Discretisation& fine_;
+  bool complete_;  ///< Whether both rules see all the data.
+  std::unique_ptr<NestedSystems> systems_;
+  double assembly_seconds_ = 0;
+
   Series series_;
-  std::vector<Assessment> worth_;  ///< By the finer rule.
-  std::vector<double> doubts_;     ///< How far the two rules differ in F.
+  std::vector<Vector> solutions_;          ///< These four have one entry for each row.
+  std::vector<Assessment> assessments_;    ///< By the finer rule.
+  std::vector<double> quadrature_errors_;  ///< In F.
   std::vector<Audit> audits_;
-  bool complete_ = true;  ///< Whether both rules see all the data.
 
   struct Reference {
     Vector coefficients;
-    double functional, left;
+    double functional, gap;
   };
   std::optional<Reference> reference_;
 };
 
 }  // namespace
 
-Climbed ascend(const PosedProblem& problem, const Ascent& ascent, const Series& series,
-               const Monitor& monitor) {
+LadderResult solve_ladder(const PosedProblem& problem, const LadderPlan& plan, const Series& series,
+                          const Monitor& monitor) {
   // Operations worth spending on the last digits of F, and on a sure bound.
   constexpr double cheap = 5e8, affordable = 5e10;
-  constexpr int finest = 6;
+  constexpr int finest_level = 6;
+  constexpr Index most_points = 2'000'000;
   const auto rule = [&](int level) {
-    return std::make_unique<Functional>(problem, *ascent.space, ascent.principle, level,
-                                        monitor.stop);
+    return discretise(problem, *plan.space, plan.principle, level, monitor.stop);
   };
-  std::unique_ptr<Functional> coarse = rule(0);
-  for (int level = 0;; ++level) {
-    std::unique_ptr<Functional> fine = rule(level + 1);
-    Attempt attempt(ascent, *coarse, *fine, series, monitor.stop);
-    const bool settled =
-        fine->cost() < cheap ? attempt.agrees(1e-13, 0) : attempt.agrees(1e-10, 0.1);
-    const bool exhausted =
-        level == finest || fine->cost() > affordable || fine->points() > 2'000'000;
-    if (settled || exhausted || !fine->complete()) {
-      return attempt.finish(*coarse, *fine, level);
-    }
-    coarse = std::move(fine);
-  }
+  return refine_until_agreed(
+      rule, [&](const auto& coarse, const auto& fine, int level) -> std::optional<LadderResult> {
+        RowsOnRule rows(problem, plan, *coarse, *fine, series, monitor.stop);
+        const bool settled = rows.agrees(fine->cost() < cheap ? to_round_off : ample);
+        const bool exhausted =
+            level == finest_level || fine->cost() > affordable || fine->points() > most_points;
+        if (!settled && !exhausted && fine->complete()) return std::nullopt;
+        return rows.finish(level, coarse->points());
+      });
 }
 
-void write_out(const RitzSystem& system, Row& row) {
+void write_out(const PosedProblem& problem, const RitzSystem& system, Row& row) {
+  constexpr double round_off = 1e-13;  // An entry this far below its neighbours is shown as 0.
+  if (problem.functional && !is_quadratic(*problem.functional)) return;
   const Matrix matrix = system.matrix();
   const Vector size = matrix.diagonal().cwiseAbs().cwiseSqrt();
   const double largest_load = system.load.cwiseQuotient(size).cwiseAbs().maxCoeff();
   const auto clean = [](double value, double scale) {
-    return std::abs(value) < 1e-13 * scale ? 0 : value;
+    return std::abs(value) < round_off * scale ? 0 : value;
   };
   Value::List lines, rhs;
   for (Index i = 0; i < matrix.rows(); ++i) {

@@ -10,7 +10,7 @@
 namespace ritzkit::dirichlet {
 
 /// A series of solves on the leading functions of one basis.
-struct Ascent {
+struct LadderPlan {
   Principle principle = Principle::ritz;
   std::shared_ptr<const TrialSpace> space;    ///< The one that is solved on.
   std::shared_ptr<const TrialSpace> written;  ///< Its first functions as the user knows them.
@@ -22,30 +22,30 @@ struct Ascent {
   SolverOptions solver;
 };
 
-/// The richest solution of a climb, from which it estimates F*.
-struct Richest {
-  std::shared_ptr<const RitzPotential> solution;
+/// The solution on the largest basis of a ladder, from which F* is estimated.
+struct FinestSolution {
+  std::shared_ptr<const RitzPotential> potential;
   int degree = 0;
-  Assessment worth;
-  double left = 0;   ///< Its own gap, by extrapolation.
-  double doubt = 0;  ///< The error of quadrature in its F.
+  Assessment assessment;
+  double gap = 0;               ///< By extrapolation.
+  double quadrature_error = 0;  ///< In its F.
 };
 
-struct Climbed {
+struct LadderResult {
   Fit fit;
   double relative_gap = 0;  ///< Of the last row, to the size of F or of the energy.
-  std::optional<Richest> richest;
+  std::optional<FinestSolution> finest;
 };
 
 /// Climbs the levels, on finer and finer quadrature rules until the next rule confirms each F.
 /// Each row gets its F from that next rule, its gap and its condition number, and a small one its
-/// system and coefficients. Throws SolveError.
-[[nodiscard]] Climbed ascend(const PosedProblem& problem, const Ascent& ascent,
-                             const Series& series, const Monitor& monitor);
+/// system and coefficients. Throws SolveError and NoMinimum.
+[[nodiscard]] LadderResult solve_ladder(const PosedProblem& problem, const LadderPlan& plan,
+                                        const Series& series, const Monitor& monitor);
 
 constexpr Index most_shown = 12;  ///< Unknowns of a system that is written out.
 
-/// Adds a small system's matrix and right-hand side to the row.
-void write_out(const RitzSystem& system, Row& row);
+/// Adds a small system's matrix and right-hand side to the row, if the problem's F is quadratic.
+void write_out(const PosedProblem& problem, const RitzSystem& system, Row& row);
 
 }  // namespace ritzkit::dirichlet

@@ -86,7 +86,10 @@ class Expander {
     }
     if (f.op() == Op::variable) {
       const auto axis = std::string("xyz").find(f.name());
-      return axis > 2 ? Result() : P(Number(1), {axis == 0, axis == 1, axis == 2});
+      if (axis > 2) return {};
+      typename P::Exponents exponents{};
+      exponents[axis] = 1;
+      return P(Number(1), exponents);
     }
     if (f.op() == Op::less || f.op() == Op::less_equal || f.op() == Op::equal) {
       const std::optional<bool> holds = decide(f);

@@ -13,7 +13,13 @@ namespace ritzkit::dirichlet {
 ///
 /// where h is the length that this degree resolves. It is of the order of the gap, however large
 /// that is. It is infinite where k jumps along a curve or a surface.
-[[nodiscard]] double residual_energy(const PosedProblem& problem, const Potential& phi, int degree);
+///
+/// For a general functional the equation is Euler and Lagrange's, with `term_weights` for the
+/// gradient of the outer formula, and k, c and a are halves of the integrands' second derivatives.
+/// η² is then also infinite if k is negative, so that φ is no minimum, or if a term has no such
+/// equation: a slope on the boundary, or a point value in more than one dimension.
+[[nodiscard]] double residual_energy(const PosedProblem& problem, const Potential& phi, int degree,
+                                     const Vector& term_weights = {});
 
 /// Whether φ has the prescribed values, at other points than its lift was fitted to.
 [[nodiscard]] bool meets_boundary_values(const PosedProblem& problem, const Potential& phi);

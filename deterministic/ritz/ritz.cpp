@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 #include <ritzkit/deterministic/ritz/residual.hpp>
@@ -14,8 +15,6 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-using Space = std::shared_ptr<const TrialSpace>;
-
 bool on_box(const PosedProblem& problem) { return std::holds_alternative<Box>(problem.domain); }
 
 /// Whether the data jump across a surface that no product rule can follow.
@@ -25,15 +24,22 @@ bool has_slanted_interface(const PosedProblem& problem) {
   });
 }
 
+/// The highest degree, in the plane or in space, at which a dense solve takes about a second.
+int cheap_degree(const PosedProblem& problem) {
+  const bool plane = dimension(problem.domain) == 2;
+  if (has_slanted_interface(problem)) return plane ? 24 : 6;
+  if (problem.functional) return plane ? 24 : 8;
+  if (on_box(problem)) return plane ? 44 : 12;
+  return plane ? 36 : 14;
+}
+
 /// The degree of the solution from which the gaps up to `top` are estimated. A large dense system
 /// serves as its own.
 int reference_degree(const PosedProblem& problem, int top) {
   const int d = dimension(problem.domain);
   const int wanted = std::max(std::array{40, 12, 6}[d - 1], top + std::max(4, top / 5));
-  int cheap = on_box(problem) ? (d == 2 ? 44 : 12) : (d == 2 ? 36 : 14);
-  if (has_slanted_interface(problem)) cheap = d == 2 ? 24 : 6;
-  if (has_separable_coefficients(problem) || d == 1) cheap = wanted;
-  return std::max(top, std::min(wanted, cheap));
+  if (has_separable_coefficients(problem) || d == 1) return wanted;
+  return std::max(top, std::min(wanted, cheap_degree(problem)));
 }
 
 Basis built_in(const PosedProblem& problem, const std::string& kind, int degree, bool corners) {
@@ -41,67 +47,82 @@ Basis built_in(const PosedProblem& problem, const std::string& kind, int degree,
                          : weighted_basis(problem, kind, degree, corners);
 }
 
+/// The same functions, mixed so that they are nearly orthonormal in the energy's inner product. A
+/// general functional has none, and takes that of ∫ |∇φ|² + φ²/L².
+std::shared_ptr<const TrialSpace> orthonormalised(PosedProblem problem, const TrialSpace& space) {
+  if (problem.functional) {
+    problem.functional.reset();
+    problem.reaction = 1 / std::pow(diameter(problem.domain), 2);
+  }
+  const Factorisation factors(DirichletIntegral(problem, space, Principle::ritz, 0));
+  return std::make_shared<TrialSpace>(problem, space.lift(), space.basis(),
+                                      factors.orthonormaliser());
+}
+
 /// The user's functions may be nearly dependent, so Newton's method gets them orthonormalised.
-Ascent listed_ascent(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
-  Ascent ascent{.levels = method.terms, .solver = method.solver};
-  if (ascent.levels.empty()) {
-    ascent.levels.resize(method.functions.size());
-    std::iota(ascent.levels.begin(), ascent.levels.end(), 1);
+LadderPlan listed_plan(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
+  LadderPlan plan{.levels = method.terms, .solver = method.solver};
+  if (plan.levels.empty()) {
+    plan.levels.resize(method.functions.size());
+    std::iota(plan.levels.begin(), plan.levels.end(), 1);
   }
   const Basis basis = listed_basis(
-      problem, {method.functions.begin(), method.functions.begin() + ascent.levels.back()});
-  ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
-  if (method.solver.solver == Solver::newton) {
-    const Galerkin first(Functional(problem, *ascent.written, Principle::ritz, 0));
-    ascent.space = std::make_shared<TrialSpace>(problem, lift, basis, first.orthonormaliser());
-  }
-  return ascent;
+      problem, {method.functions.begin(), method.functions.begin() + plan.levels.back()});
+  plan.space = plan.written = std::make_shared<TrialSpace>(problem, lift, basis);
+  if (method.solver.solver == Solver::newton) plan.space = orthonormalised(problem, *plan.written);
+  return plan;
 }
 
-/// The monomials span what Legendre's polynomials do, so Newton's method gets those instead.
-Ascent built_in_ascent(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
-  Ascent ascent{.levels = method.degree, .solver = method.solver};
-  for (const int terms : method.terms) ascent.levels.push_back(terms - 1);
-  const int top = ascent.levels.back();
-  const bool replaced = method.basis == "monomial" && method.solver.solver == Solver::newton;
+/// The monomials span what Legendre's polynomials do, so on the fast path Newton's method gets
+/// those instead. On the general path it gets an ill-conditioned basis orthonormalised.
+LadderPlan built_in_plan(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
+  LadderPlan plan{.levels = method.degree, .solver = method.solver};
+  for (const int terms : method.terms) plan.levels.push_back(terms - 1);
+  const int top = plan.levels.back();
+  const bool newton = method.solver.solver == Solver::newton;
+  const bool replaced = method.basis == "monomial" && newton && !problem.functional;
   const std::string kind = replaced ? "legendre" : method.basis;
-  const bool fast = kind == "legendre" && (method.corners || on_box(problem)) &&
-                    (dimension(problem.domain) > 1 || break_points(problem).size() == 2);
-  if (fast && !problem.exact) ascent.reference = reference_degree(problem, top);
-  ascent.space = ascent.written = std::make_shared<TrialSpace>(
-      problem, lift, built_in(problem, kind, ascent.reference.value_or(top), method.corners));
+  const bool converges_fast = kind == "legendre" && (method.corners || on_box(problem)) &&
+                              (dimension(problem.domain) > 1 || break_points(problem).size() == 2);
+  if (converges_fast && !problem.exact) plan.reference = reference_degree(problem, top);
+  plan.space = plan.written = std::make_shared<TrialSpace>(
+      problem, lift, built_in(problem, kind, plan.reference.value_or(top), method.corners));
   if (replaced) {
     const int shown = std::min(top, std::array{60, 30, 9}[dimension(problem.domain) - 1]);
-    ascent.written = std::make_shared<TrialSpace>(
+    plan.written = std::make_shared<TrialSpace>(
         problem, lift, built_in(problem, "monomial", shown, method.corners));
   }
-  return ascent;
+  const Basis& basis = plan.written->basis();
+  const bool well_conditioned = basis.is_product() && basis.axes.orthogonal;
+  if (problem.functional && newton && !well_conditioned)
+    plan.space = orthonormalised(problem, *plan.written);
+  return plan;
 }
 
-Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
-                   const Series& series, const Monitor& monitor);
+LadderResult climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                        const Series& series, const Monitor& monitor);
 
-/// F* from the richest solution of a climb. Its extrapolated gap counts if the residual bears it
+/// F* from the finest solution of a ladder. Its extrapolated gap counts if the residual bears it
 /// out, and then so do the gaps of the rows. Otherwise the residual says how far off F* may be.
-void check_by_residual(const PosedProblem& problem, Climbed& climbed) {
+void check_by_residual(const PosedProblem& problem, LadderResult& result) {
   // On ladders that converge, η² is up to a thousand times the gap. On one that stalls it is about
   // the gap itself, so a large ratio is accepted only where η² is a negligible share of F.
   constexpr double close_ratio = 10, usual_ratio = 2000, negligible_share = 1e-6;
-  if (!climbed.richest) return;
-  const auto& [solution, degree, worth, left, quadrature] = *climbed.richest;
-  const Scale scale{worth.energy, worth.magnitude};
-  const double residual = residual_energy(problem, *solution, degree);
+  if (!result.finest) return;
+  const auto& [solution, degree, assessment, left, quadrature] = *result.finest;
+  const Scale scale{assessment.energy, assessment.magnitude};
+  const double residual = residual_energy(problem, *solution, degree, assessment.term_weights);
   const double own = std::max(left, scale.round_off());
-  const double negligible = negligible_share * scale.beside(worth.functional);
+  const double negligible = negligible_share * scale.beside(assessment.functional);
   const bool confirmed = residual <= std::clamp(negligible, close_ratio * own, usual_ratio * own);
   const double doubt = confirmed ? left : close_ratio * residual;
-  climbed.fit.minimum = {.value = worth.functional - left,
-                         .doubt = doubt + quadrature,
-                         .scale = scale,
-                         .solution = solution};
-  for (std::size_t i = 0; i < climbed.fit.audits.size(); ++i) {
-    const double gap = climbed.fit.series.rows[i].gap.value_or(0);
-    if (confirmed || gap > 2 * doubt) climbed.fit.audits[i].estimate = Audit::Estimate::confirmed;
+  result.fit.minimum = {.value = assessment.functional - left,
+                        .doubt = doubt + quadrature,
+                        .scale = scale,
+                        .solution = solution};
+  for (std::size_t i = 0; i < result.fit.audits.size(); ++i) {
+    const double gap = result.fit.series.rows[i].gap.value_or(0);
+    if (confirmed || gap > 2 * doubt) result.fit.audits[i].estimate = Audit::Estimate::confirmed;
   }
 }
 
@@ -109,16 +130,16 @@ void check_by_residual(const PosedProblem& problem, Climbed& climbed) {
 /// polynomials between the breaks.
 Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Monitor& monitor) {
   const int d = dimension(problem.domain);
-  Climbed found;
+  LadderResult found;
   if (const auto breaks = d == 1 ? break_points(problem) : std::vector<double>();
       breaks.size() > 2) {
     const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
     const Basis pieces = listed_basis(problem, nodal_functions(problem, breaks, degree).functions);
     const auto space = std::make_shared<TrialSpace>(problem, lift, pieces);
-    found = ascend(problem,
-                   {.space = space, .written = space, .levels = {static_cast<int>(space->size())}},
-                   {}, monitor);
-    if (found.richest) found.richest->degree = degree;
+    found = solve_ladder(
+        problem, {.space = space, .written = space, .levels = {static_cast<int>(space->size())}},
+        {}, monitor);
+    if (found.finest) found.finest->degree = degree;
   } else {
     Ritz best{.corners = singular_corners(problem).size() <= 16};
     if (d > 1 && !has_separable_coefficients(problem)) best.degree = {d == 2 ? 12 : 4};
@@ -134,6 +155,7 @@ Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Mo
 std::vector<int> stages(const PosedProblem& problem) {
   const int d = dimension(problem.domain);
   if (d == 1) return {16, 64, 256};
+  if (problem.functional) return d == 2 ? std::vector{8, 20} : std::vector{4};
   if (d == 3 && problem.infinite_energy) return {has_separable_coefficients(problem) ? 16 : 8};
   if (has_separable_coefficients(problem))
     return d == 2 ? std::vector{16, 48, 128} : std::vector{12, 32};
@@ -141,46 +163,47 @@ std::vector<int> stages(const PosedProblem& problem) {
   return on_box(problem) ? std::vector{16, 32} : std::vector{12, 20};
 }
 
-Climbed climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
-                             const Series& empty, const Monitor& monitor) {
-  Climbed climbed{{empty}};
+LadderResult climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
+                                  const Series& empty, const Monitor& monitor) {
+  // Relative gaps: at which to stop, on a box and where each degree costs more, and of which to
+  // warn.
+  constexpr double small_on_box = 1e-9, small_elsewhere = 5e-7, large = 1e-4;
+  LadderResult result{{empty}};
   for (const int top : stages(problem)) {
     method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192};
     std::erase_if(method.degree, [&](int degree) { return degree >= top; });
     method.degree.push_back(top);
-    attempt(climbed.fit.series,
-            [&] { climbed = climb_ritz(problem, method, lift, empty, monitor); });
-    if (!climbed.fit.series.failure.empty()) return climbed;  // With the rows of the stage before.
-    if (!climbed.fit.audits.back().level) break;  // No degree sees data that the rule misses.
-    if (!(climbed.relative_gap > (on_box(problem) ? 1e-9 : 5e-7))) break;
+    attempt(result.fit.series, [&] { result = climb_ritz(problem, method, lift, empty, monitor); });
+    if (!result.fit.series.failure.empty()) return result;  // With the rows of the stage before.
+    if (!result.fit.audits.back().level) break;  // No degree sees data that the rule misses.
+    if (!(result.relative_gap > (on_box(problem) ? small_on_box : small_elsewhere))) break;
   }
-  if (climbed.relative_gap > 1e-4 && !problem.infinite_energy) {
-    climbed.fit.series.notes.push_back(fmt::format(
+  if (result.relative_gap > large && !problem.infinite_energy) {
+    result.fit.series.notes.push_back(fmt::format(
         "At degree {} the relative error in the energy norm is still about {:.1g}: this solution "
         "is not smooth enough for a global basis. Adaptive finite elements follow it better.",
-        method.degree.back(), std::sqrt(climbed.relative_gap)));
+        method.degree.back(), std::sqrt(result.relative_gap)));
   }
-  return climbed;
+  return result;
 }
 
-Climbed climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
-                   const Series& series, const Monitor& monitor) {
+LadderResult climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
+                        const Series& series, const Monitor& monitor) {
   if (method.functions.empty() && method.degree.empty() && method.terms.empty()) {
     return climb_until_resolved(problem, method, lift, series, monitor);
   }
-  Ascent ascent = method.functions.empty() ? built_in_ascent(problem, method, lift)
-                                           : listed_ascent(problem, method, lift);
-  if (!problem.exact && !ascent.reference)
-    ascent.minimum = estimate_minimum(problem, lift, monitor);
-  Climbed climbed = ascend(problem, ascent, series, monitor);
-  climbed.fit.minimum = ascent.minimum;
-  return climbed;
+  LadderPlan plan = method.functions.empty() ? built_in_plan(problem, method, lift)
+                                             : listed_plan(problem, method, lift);
+  if (!problem.exact && !plan.reference) plan.minimum = estimate_minimum(problem, lift, monitor);
+  LadderResult result = solve_ladder(problem, plan, series, monitor);
+  result.fit.minimum = plan.minimum;
+  return result;
 }
 
 void add_worked(const PosedProblem& problem, Series& series) {
   Index count = 0;
   for (const Row& row : series.rows) count = row.unknowns <= most_shown ? row.unknowns : count;
-  if (count == 0 || problem.offset != 0) return;
+  if (count == 0) return;
   const TrialSpace& space = static_cast<const RitzPotential&>(*series.rows[0].trial).written();
   std::vector<Formula> functions;
   for (Index i = 0; i < count; ++i) functions.push_back(space.basis().function(i));
@@ -217,7 +240,7 @@ double remove_borne_loads(PosedProblem& problem) {
   std::erase_if(problem.loads, [&](const PointLoad& load) {
     const auto [from, to] = bounds(problem.domain).axes[0];
     if (load.at != from && load.at != to) return false;
-    const Formula& g = problem.conditions[load.at == to].value;
+    const Formula& g = problem.conditions[load.at == to ? 1 : 0].value;
     share -= 2 * load.value * *substitute(g, {{"x", load.at}}).constant();
     return true;
   });
@@ -233,8 +256,8 @@ void require_boundary_values(const PosedProblem& problem, Fit& fit) {
   for (Audit& audit : fit.audits) audit.level.reset();
   fit.minimum.reset();
   fit.series.notes.emplace_back(
-      "The lift misses a part of the boundary values, so F is no bound and has no gap. Finite "
-      "elements follow them better.");
+      "The trial function misses a part of the boundary values, so F is no bound and has no gap. "
+      "Finite elements follow them better.");
 }
 
 /// Reports the finished series, which has no F where the energy is infinite.
@@ -249,35 +272,82 @@ std::vector<Fit> deliver(const PosedProblem& problem, Fit fit, const Monitor& mo
   return {std::move(fit)};
 }
 
+Series empty_series(const Ritz& method) {
+  Series series{.method = "ritz",
+                .label = method.basis == "legendre" ? "Legendre" : method.basis,
+                .size_name = method.terms.empty() ? "degree" : "terms"};
+  if (!method.functions.empty()) {
+    series.label = "own functions";
+    series.size_name = "terms";
+  }
+  if (method.trial) {
+    series.label = "own trial function";
+    series.size_name = "coefficients";
+  }
+  if (!method.label.empty()) series.label = method.label;
+  return series;
+}
+
+Fit fit_basis(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+  Lift lift;
+  if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Survey(problem));
+  if (method.lift) {
+    lift.function = *method.lift;
+    lift.resolution.switches = switches(*method.lift);
+  }
+  LadderResult result = climb_ritz(problem, method, lift, empty_series(method), monitor);
+  check_by_residual(problem, result);
+  Fit found = std::move(result.fit);
+  require_boundary_values(problem, found);
+  if (method.functions.empty() && !method.terms.empty()) {  // Degree p has p + 1 terms.
+    for (Row& row : found.series.rows) ++*row.size;
+  }
+  add_worked(problem, found.series);
+  return found;
+}
+
+/// The row of a trial formula stands even if F* cannot be found.
+Fit fit_trial(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+  Fit found = fit_formula(problem, method, empty_series(method), monitor);
+  if (!problem.exact && problem.reference) {
+    try {
+      found.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
+    } catch (const SolveError& error) {
+      found.series.notes.push_back(std::string("F* was not found: ") + error.what());
+    } catch (const NoMinimum& error) {
+      found.series.notes.emplace_back(error.what());
+      found.unbounded = true;
+    }
+  }
+  require_boundary_values(problem, found);
+  return found;
+}
+
+/// A general functional can have several local minima. One that a row passes below is not F*.
+void drop_undercut_minimum(Fit& fit) {
+  constexpr double round_offs = 100;  // As for a bound that F* contradicts.
+  for (const Audit& audit : fit.audits) {
+    if (!fit.minimum || !audit.level) continue;
+    const double allowed =
+        2 * (fit.minimum->doubt + audit.doubt) + round_offs * audit.scale.round_off();
+    if (*audit.level < fit.minimum->value - allowed) fit.minimum.reset();
+  }
+}
+
 }  // namespace
 
 std::vector<Fit> fit(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
-  const bool listed = !method.functions.empty();
-  Series series{.method = "ritz",
-                .label = method.label,
-                .size_name = listed || !method.terms.empty() ? "terms" : "degree"};
-  if (series.label.empty()) {
-    series.label = listed                       ? "own functions"
-                   : method.basis == "legendre" ? "Legendre"
-                                                : method.basis;
+  Fit found{empty_series(method)};
+  try {
+    attempt(found.series, [&] {
+      found =
+          method.trial ? fit_trial(problem, method, monitor) : fit_basis(problem, method, monitor);
+    });
+  } catch (const NoMinimum& error) {
+    found.series.failure = error.what();
+    found.unbounded = true;
   }
-  Fit found{series};
-  attempt(found.series, [&] {
-    Lift lift;
-    if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Survey(problem));
-    if (method.lift) {
-      lift.function = *method.lift;
-      lift.resolution.switches = switches(*method.lift);
-    }
-    Climbed climbed = climb_ritz(problem, method, lift, series, monitor);
-    check_by_residual(problem, climbed);
-    found = std::move(climbed.fit);
-    require_boundary_values(problem, found);
-    if (!listed && !method.terms.empty()) {  // Degree p has p + 1 terms.
-      for (Row& row : found.series.rows) ++*row.size;
-    }
-    add_worked(problem, found.series);
-  });
+  if (problem.functional) drop_undercut_minimum(found);
   return deliver(problem, std::move(found), monitor);
 }
 
@@ -289,19 +359,19 @@ std::vector<Fit> fit(const PosedProblem& posed, const Trefftz& method, const Mon
                 .size_name = "degree"};
   Fit found{series};
   attempt(found.series, [&] {
-    Ascent ascent{
+    LadderPlan plan{
         .principle = Principle::trefftz, .levels = method.degree, .solver = method.solver};
-    if (ascent.levels.empty()) ascent.levels = {1, 2, 4, 8, 12, 16};
-    const int top = ascent.levels.back();
+    if (plan.levels.empty()) plan.levels = {1, 2, 4, 8, 12, 16};
+    const int top = plan.levels.back();
     // Harmonic polynomials gain in leaps on a symmetric domain, so they cannot judge their own gap.
     if (!problem.exact)
-      ascent.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
+      plan.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
     Lift lift{particular_solution(problem).value()};
     Basis basis = harmonic_basis(problem, std::max(top, 1), method.corners);
     match_boundary_mean(problem, lift, basis);
-    ascent.space = ascent.written = std::make_shared<TrialSpace>(problem, lift, basis);
-    found = ascend(problem, ascent, series, monitor).fit;
-    found.minimum = ascent.minimum;
+    plan.space = plan.written = std::make_shared<TrialSpace>(problem, lift, basis);
+    found = solve_ladder(problem, plan, series, monitor).fit;
+    found.minimum = plan.minimum;
   });
   shift(found, borne);
   return deliver(problem, std::move(found), monitor);

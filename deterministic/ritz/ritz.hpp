@@ -15,7 +15,7 @@ constexpr int most_degree = 400;
 constexpr int most_functions = 1000;  ///< Of the user's own.
 
 /// The limit of Ritz's degree: a million unknowns if the problem separates and may be `separated`,
-/// 6,400 otherwise on a box, and 3,300 on other domains.
+/// 6,400 otherwise on a box, and 3,300 on other domains; for a general functional 2,300 and 1,000.
 [[nodiscard]] int highest_degree(const PosedProblem& problem, bool separated = true);
 
 /// "legendre", "sine", "monomial".

@@ -1,17 +1,19 @@
-#include <ritzkit/deterministic/ritz/functional.hpp>
+#include <ritzkit/deterministic/ritz/dirichlet_integral.hpp>
 #include <ritzkit/deterministic/ritz/products.hpp>
 
 #include <algorithm>
 
-// The matrix K of a `Functional`, by one of three routes.
+// The matrix K of a `DirichletIntegral`, by one of three routes.
 
 namespace ritzkit::dirichlet {
 namespace {
 
-bool is_quadratic(const Functional::Term& term) { return term.k.size() + term.c.size() > 0; }
+bool has_quadratic_part(const DirichletIntegral::Term& term) {
+  return term.k.size() + term.c.size() > 0;
+}
 
 /// With ∇(ωP) = ω∇P + P∇ω, the weights of PᵢPⱼ, of ∇Pᵢ·∇Pⱼ, and of Pᵢ ∂Pⱼ along each axis.
-Points polynomial_weights(const Functional::Term& term, const Points& omega) {
+Points polynomial_weights(const DirichletIntegral::Term& term, const Points& omega) {
   const Index d = omega.cols() - 1;
   Points weights = Points::Zero(omega.rows(), 2 + d);
   if (term.c.size() > 0) weights.col(0) = term.c * omega.col(0).square();
@@ -23,13 +25,18 @@ Points polynomial_weights(const Functional::Term& term, const Points& omega) {
 
 }  // namespace
 
-Matrix Functional::stiffness() const {
+Matrix DirichletIntegral::stiffness() const {
   const int d = dimension(problem_.domain);
   const bool scattered = std::ranges::any_of(
-      terms_, [](const Term& term) { return term.tables.empty() && is_quadratic(term); });
-  Matrix sum = !scattered  ? Matrix::Zero(space_.size(), space_.size())
-               : regrids() ? regridded_stiffness()
-                           : tabulated_stiffness();
+      terms_, [](const Term& term) { return term.tables.empty() && has_quadratic_part(term); });
+  Matrix sum;
+  if (!scattered) {
+    sum = Matrix::Zero(space_.size(), space_.size());
+  } else if (regrids()) {
+    sum = regridded_stiffness();
+  } else {
+    sum = tabulated_stiffness();
+  }
   for (const Term& term : terms_) {
     if (term.tables.empty()) continue;
     std::vector<Form> forms;
@@ -41,17 +48,17 @@ Matrix Functional::stiffness() const {
 }
 
 /// A table of every function at every point costs points · unknowns², but loses the fewest digits.
-bool Functional::regrids() const {
+bool DirichletIntegral::regrids() const {
   const Basis& basis = space_.basis();
   const auto products =
       std::ranges::count_if(basis.functions, [](const auto& f) { return f.along.has_value(); });
   return basis.axes.degree > 0 && products > 500;
 }
 
-Matrix Functional::tabulated_stiffness() const {
+Matrix DirichletIntegral::tabulated_stiffness() const {
   const Index n = space_.size(), d = dimension(problem_.domain);
   return sum_over_terms<Matrix>(n > 1000 ? 1 : 8, [&](const Term& term) -> Matrix {
-    if (!term.tables.empty() || !is_quadratic(term)) return Matrix::Zero(n, n);
+    if (!term.tables.empty() || !has_quadratic_part(term)) return Matrix::Zero(n, n);
     Matrix table = space_.table(term.piece.rule.points, n);
     const Index q = term.piece.rule.size();
     const bool has_k = term.k.size() > 0, has_c = term.c.size() > 0;
@@ -60,7 +67,8 @@ Matrix Functional::tabulated_stiffness() const {
     if (positive) roots.head(q) = term.c.sqrt();
     if (has_k) roots.tail(d * q) = term.k.sqrt().replicate(d, 1);
     table = roots.asDiagonal() * table;
-    Matrix sum = gram(table.middleRows(positive ? 0 : q, (positive + has_k * d) * q));
+    const Index first = positive ? 0 : q, end = has_k ? (1 + d) * q : q;
+    Matrix sum = gram(table.middleRows(first, end - first));
     if (has_c && !positive)
       sum += inner(table.topRows(q), term.c.matrix().asDiagonal() * table.topRows(q));
     return sum;
@@ -68,7 +76,7 @@ Matrix Functional::tabulated_stiffness() const {
 }
 
 /// The weights move to a grid, where the polynomials separate. Corner terms are tabulated.
-Matrix Functional::regridded_stiffness() const {
+Matrix DirichletIntegral::regridded_stiffness() const {
   const Domain& domain = problem_.domain;
   const Basis& basis = space_.basis();
   const int d = dimension(domain);

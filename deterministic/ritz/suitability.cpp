@@ -2,6 +2,7 @@
 #include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
@@ -15,6 +16,11 @@ namespace ritzkit::dirichlet {
 namespace {
 
 constexpr std::size_t most_edges = 256, most_corners = 48;
+constexpr std::size_t most_coefficients =
+    30;  ///< Of a trial formula, whose second derivatives are all compiled.
+
+/// Of a function's size. It allows for the round-off in a typed zero, such as sin(100*pi).
+constexpr double vanishing = 1e-9;
 
 void require(bool holds, const Location& location, const std::string& message) {
   if (!holds) throw InputError(location, message);
@@ -47,11 +53,13 @@ void check_shape(const PosedProblem& problem, bool corners, const Location& loca
                       most_corners));
 }
 
-/// A function of the user's has to be continuous and to take the prescribed values.
+/// A function of the user's has to be continuous. A `lift` has to take the prescribed values, and
+/// any other to vanish there.
 void check_function(const PosedProblem& problem, const Survey& survey, const Formula& f,
-                    bool lift) {
+                    const std::string& noun, bool lift) {
+  constexpr double no_jump = 1e-6;  // Far more than a smooth function changes over twenty hairs.
   const Domain& domain = problem.domain;
-  const std::string name = fmt::format("the {} \"{}\"", lift ? "lift" : "function", f.text());
+  const std::string name = fmt::format("the {} \"{}\"", noun, f.text());
   const Location location = place_of(f, problem);
   double scale = finite_values(f, name, problem, survey.interior).abs().maxCoeff();
   require(lift || scale > 0, location, name + " is zero everywhere. Leave it out.");
@@ -62,7 +70,7 @@ void check_function(const PosedProblem& problem, const Survey& survey, const For
     const Array found = evaluate(f, domain, piece.rule.points);
     const Array wanted = evaluate(lift ? condition.value : 0, domain, piece.rule.points);
     for (Index i = 0; i < found.size(); ++i) {
-      if (!(std::abs(found[i] - wanted[i]) > 1e-9 * scale)) continue;
+      if (!(std::abs(found[i] - wanted[i]) > vanishing * scale)) continue;
       throw InputError(
           location,
           fmt::format("{} is {:g} at {}, on the boundary part {}. {}", name, found[i],
@@ -79,7 +87,7 @@ void check_function(const PosedProblem& problem, const Survey& survey, const For
         evaluate(f, domain, seam.points + step) - evaluate(f, domain, seam.points - step);
     const std::vector<bool> inside = contains(domain, seam.points);
     for (Index i = 0; i < jump.size(); ++i) {
-      require(!inside[i] || !(std::abs(jump[i]) > 1e-6 * scale), location,
+      require(!inside[i] || !(std::abs(jump[i]) > no_jump * scale), location,
               fmt::format("{} jumps at {}, so its energy is infinite. Make its pieces meet.", name,
                           point_text(seam.points, i)));
     }
@@ -99,19 +107,63 @@ void check_functions(const PosedProblem& problem, const Survey& survey, const Ri
                       used, counted(given, "function")));
   check_sizes(method.terms, 1, given, "terms", method.location);
   const std::vector<Formula> functions(method.functions.begin(), method.functions.begin() + used);
-  for (const Formula& f : functions) check_function(problem, survey, f, false);
+  for (const Formula& f : functions) check_function(problem, survey, f, "function", false);
 
   const Program all(functions, coordinates(problem.domain));
   const Points size = all(survey.interior).abs().colwise().maxCoeff();
   for (const Piece& piece : survey.boundary) {
     if (!problem.conditions[piece.part].natural) continue;
     const Points there = all(piece.rule.points).abs().colwise().maxCoeff();
-    require(!(there <= 1e-9 * size).all(), place_of(functions[0], problem),
+    require(!(there <= vanishing * size).all(), place_of(functions[0], problem),
             fmt::format("every function vanishes on {}, where φ is free, so they would solve "
                         "another problem: the one with φ fixed there. Add a function that does not "
                         "vanish on it.",
                         parts(problem.domain)[piece.part]));
   }
+}
+
+void check_trial(const PosedProblem& problem, const Ritz& method) {
+  const Location& location = method.location;
+  check_shape(problem, false, location);
+  require(method.degree.empty() && method.terms.empty() && method.functions.empty() && !method.lift,
+          location,
+          "trial is the whole trial function, so it takes no degree, terms, functions or lift. "
+          "Remove those.");
+  require(!method.start.empty(), location,
+          "say which names in the trial formula are its coefficients, and where they start, as in "
+          "start = { a = 1 }.");
+  require(method.start.size() <= most_coefficients, location,
+          fmt::format("a trial formula may have at most {} coefficients.", most_coefficients));
+  require(!problem.infinite_energy, location,
+          "the boundary values jump, so F is infinite for every trial formula. Use a basis.");
+  std::set<std::string> names = variables(*method.trial);
+  for (const auto& [name, value] : method.start) {
+    require(
+        names.erase(name) > 0, location,
+        fmt::format("start names \"{}\", which the trial formula does not depend on. Remove it.",
+                    name));
+  }
+  for (const std::string& x : coordinates(problem.domain)) names.erase(x);
+  if (!names.empty()) {
+    throw InputError(
+        location,
+        fmt::format("the trial formula has the name \"{}\", but start gives it no value. Add one.",
+                    *names.begin()));
+  }
+  check_function(problem, Survey(problem), trial_at(method, start_of(method)), "trial function",
+                 true);
+}
+
+/// The highest degree of a basis, whatever the memory.
+int degree_limit(const PosedProblem& problem, bool separated) {
+  const int d = dimension(problem.domain);
+  const bool box = std::holds_alternative<Box>(problem.domain);
+  if (d == 1) return most_degree;
+  if (separated) return d == 2 ? most_degree : 99;
+  if (problem.functional && box) return d == 2 ? 47 : 11;
+  if (problem.functional) return d == 2 ? 40 : 16;
+  if (box) return d == 2 ? 79 : 17;
+  return d == 2 ? 80 : 25;
 }
 
 }  // namespace
@@ -120,12 +172,11 @@ int highest_degree(const PosedProblem& problem, bool separated) {
   const int d = dimension(problem.domain);
   const bool box = std::holds_alternative<Box>(problem.domain);
   separated = separated && has_separable_coefficients(problem);
-  int degree = !box        ? (d == 2 ? 80 : 25)
-               : separated ? (d == 2 ? most_degree : 99)
-                           : std::array{most_degree, 79, 17}[d - 1];
+  int degree = degree_limit(problem, separated);
+  const int products_per_function = box ? 1 : std::array{1, 2, 5}[d - 1];  // Of a total degree.
   // Some twenty numbers at each point of the finer rule, or else four copies of K.
   const auto bytes = [&] {
-    const double unknowns = std::pow(degree + 1, d) / (box ? 1 : d == 2 ? 2 : 5);
+    const double unknowns = std::pow(degree + 1, d) / products_per_function;
     return separated ? 160 * std::pow(1.6 * degree + 15, d) : 32 * unknowns * unknowns;
   };
   for (const double memory = available_memory(); degree > 0 && bytes() > memory;) --degree;
@@ -134,13 +185,15 @@ int highest_degree(const PosedProblem& problem, bool separated) {
 
 void check(const PosedProblem& problem, const Ritz& method) {
   const Location& location = method.location;
-  require(!problem.functional, location,
-          "Ritz's method takes only the Dirichlet integral. Use [dirichlet.fem].");
+  if (method.trial) return check_trial(problem, method);
+  require(
+      method.start.empty(), location,
+      "start gives the coefficients of a trial formula, but there is none. Give trial = \"…\".");
   check_shape(problem, method.corners && method.functions.empty(), location);
   const bool box = std::holds_alternative<Box>(problem.domain);
   if (method.lift || !method.functions.empty() || problem.infinite_energy) {
     const Survey survey(problem);
-    if (method.lift) check_function(problem, survey, *method.lift, true);
+    if (method.lift) check_function(problem, survey, *method.lift, "lift", true);
     require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, survey),
             location,
             "in three dimensions Ritz's method has no lift for values that jump within a face. Use "
@@ -192,7 +245,8 @@ void check_minimum(const PosedProblem& problem) {
   if (edges(problem.domain).size() > most_edges) return;
   // A little less conductivity makes resonance, where the minimum is not unique, fail as well.
   PosedProblem form = problem;
-  form.conductivity = (1 - 1e-9) * problem.conductivity;
+  constexpr double resonance = 1e-9;
+  form.conductivity = (1 - resonance) * problem.conductivity;
   form.source = 0;
   form.exact.reset();
   const int degree = std::array{32, 12, 6}[dimension(form.domain) - 1];
@@ -202,7 +256,7 @@ void check_minimum(const PosedProblem& problem) {
           ? box_basis(form, "legendre", degree)
           : weighted_basis(form, "legendre", degree, singular_corners(form).size() < 8));
   try {
-    (void)Galerkin(Functional(form, space, Principle::ritz, 0)).system(space.size());
+    (void)Factorisation(DirichletIntegral(form, space, Principle::ritz, 0)).system(space.size());
   } catch (const SolveError& error) {
     throw InputError(place_of(problem.reaction, problem), error.what());
   }

@@ -5,35 +5,6 @@
 #include <cmath>
 
 namespace ritzkit::dirichlet {
-namespace {
-
-/// The largest eigenvalue of a symmetric map, by Lanczos's method.
-double largest_eigenvalue(const LinearMap& map, Index n) {
-  const Index most = std::min<Index>(n, 24);
-  Matrix tridiagonal = Matrix::Zero(most + 1, most + 1);
-  Vector before = Vector::Zero(n), now(n);
-  for (Index i = 0; i < n; ++i)
-    now[i] = std::fmod(0.618034 * static_cast<double>((i + 1) * (i + 1)), 1) - 0.3;
-  now.normalize();
-  double largest = 0;
-  for (Index k = 0; k < most; ++k) {
-    Vector next = map(now);
-    if (k > 0) next -= tridiagonal(k, k - 1) * before;
-    tridiagonal(k, k) = now.dot(next);
-    next -= tridiagonal(k, k) * now;
-    tridiagonal(k + 1, k) = tridiagonal(k, k + 1) = next.norm();
-    const bool last = k + 1 == most || !(next.norm() > 1e-10 * tridiagonal(k, k));
-    if (last || k % 3 == 2) {
-      const double previous = largest;
-      largest = eigenvalues(tridiagonal.topLeftCorner(k + 1, k + 1))[k];
-      if (last || largest < 1.003 * previous) break;
-    }
-    before = std::exchange(now, next.normalized());
-  }
-  return largest;
-}
-
-}  // namespace
 
 double RitzSystem::functional(const Vector& coefficients) const {
   return lift.functional + coefficients.dot(stiffness(coefficients) - 2 * load);
@@ -60,23 +31,25 @@ Matrix RitzSystem::matrix() const {
 }
 
 double RitzSystem::condition() const {
-  if (load.size() > 32) {
+  constexpr Index most_dense = 32;    // Unknowns; past them Lanczos is the cheaper.
+  constexpr double singular = 1e-20;  // Of the largest eigenvalue, so that the ratio is finite.
+  if (load.size() > most_dense) {
     return largest_eigenvalue(stiffness, load.size()) * largest_eigenvalue(inverse, load.size());
   }
   const Vector values = eigenvalues(matrix());
-  return values.maxCoeff() / std::max(values.cwiseAbs().minCoeff(), 1e-20 * values.maxCoeff());
+  return values.maxCoeff() / std::max(values.cwiseAbs().minCoeff(), singular * values.maxCoeff());
 }
 
-Galerkin::Galerkin(const Functional& functional)
-    : space_(functional.space()),
+Factorisation::Factorisation(const DirichletIntegral& integral)
+    : space_(integral.space()),
       lift_(space_.lift().function.is(0) ? Assessment()
-                                         : functional.assess({Vector::Zero(1)}, false)[0]),
-      load_(functional.load()) {
-  if (functional.separable()) {
-    separate(functional);
+                                         : integral.assess({Vector::Zero(1)}, false)[0]),
+      load_(integral.load()) {
+  if (integral.separable()) {
+    separate(integral);
   } else {
-    stiffness_ = functional.stiffness();
-    factorise(functional.problem().indefinite);
+    stiffness_ = integral.stiffness();
+    factorise(integral.problem().indefinite);
   }
   if (!load_.allFinite() || !std::isfinite(lift_.functional)) {
     throw SolveError(
@@ -85,7 +58,7 @@ Galerkin::Galerkin(const Functional& functional)
   }
 }
 
-void Galerkin::factorise(bool indefinite) {
+void Factorisation::factorise(bool indefinite) {
   if (!stiffness_.allFinite()) {
     throw SolveError(
         "the basis functions or their derivatives overflow or are not numbers. Use "
@@ -93,9 +66,11 @@ void Galerkin::factorise(bool indefinite) {
   }
   const Vector diagonal = stiffness_.diagonal();
   // Mixed functions are of size 1 unless they are dependent, and then they are round-off.
+  constexpr double shift_of_mixed = 1e-6;
+  constexpr double rounding = 2e-15;  // Of an entry of K; Cholesky's errors add up as a root.
   const Vector shift = space_.mixed()
-                           ? Vector(Vector::Constant(diagonal.size(), 1e-6))
-                           : Vector(2e-15 * std::sqrt(diagonal.size()) * diagonal.cwiseAbs());
+                           ? Vector(Vector::Constant(diagonal.size(), shift_of_mixed))
+                           : Vector(rounding * std::sqrt(diagonal.size()) * diagonal.cwiseAbs());
   for (const double margin : {1, 30, 1000}) {
     stiffness_.diagonal() = diagonal + margin * shift;
     std::optional<Matrix> factor = cholesky(stiffness_);
@@ -109,10 +84,10 @@ void Galerkin::factorise(bool indefinite) {
 }
 
 /// K = Σ over the axes of that axis's stiffness, times the masses along the others.
-void Galerkin::separate(const Functional& functional) {
-  const PosedProblem& problem = functional.problem();
+void Factorisation::separate(const DirichletIntegral& integral) {
+  const PosedProblem& problem = integral.problem();
   const Box& box = std::get<Box>(problem.domain);
-  const Functional::Term& interior = functional.terms()[0];
+  const DirichletIntegral::Term& interior = integral.terms()[0];
   for (int a = 0; a < dimension(box); ++a) {
     const Vector roots = interior.piece.axes[a].weights.sqrt();
     Axis axis{gram(roots.asDiagonal() * interior.tables[a][1]),
@@ -130,7 +105,7 @@ void Galerkin::separate(const Functional& functional) {
 }
 
 /// With VᵀMV = 1 and VᵀSV = Λ along each axis, K⁻¹ = (⊗V) (Λ₁ ⊕ Λ₂ ⊕ …)⁻¹ (⊗V)ᵀ.
-void Galerkin::diagonalise(RitzSystem& system, Index count) const {
+void Factorisation::diagonalise(RitzSystem& system, Index count) const {
   const Index m = space_.per_axis(count);
   std::vector<Matrix> masses, modes, transposed;
   Vector sums = Vector::Zero(1);
@@ -166,13 +141,14 @@ void Galerkin::diagonalise(RitzSystem& system, Index count) const {
   };
 }
 
-RitzSystem Galerkin::system(Index count) const {
+const RitzSystem& Factorisation::system(Index count) {
+  if (const auto known = systems_.find(count); known != systems_.end()) return known->second;
   RitzSystem system;
   system.load = load_.head(count);
   system.lift = lift_;
   if (!axes_.empty()) {
     diagonalise(system, count);
-    return system;
+    return systems_[count] = std::move(system);
   }
   system.stiffness = [this, count](const Vector& coefficients) -> Vector {
     return product(stiffness_.topLeftCorner(count, count), coefficients);
@@ -180,16 +156,30 @@ RitzSystem Galerkin::system(Index count) const {
   system.inverse = [this, count](const Vector& force) -> Vector {
     return solve_cholesky(factor_.topLeftCorner(count, count), force);
   };
-  return system;
+  return systems_[count] = std::move(system);
 }
 
-double Galerkin::round_off(const Vector& coefficients) const {
+Rung Factorisation::rung(Index count, const Vector& before) {
+  return {&system(count), padded(before, count)};
+}
+
+RitzSystem Factorisation::quadratic_model(const Vector& coefficients) {
+  return system(coefficients.size());
+}
+
+double Factorisation::excess(const Vector& coefficients, const Vector& minimiser) {
+  const Vector difference = minimiser - padded(coefficients, minimiser.size());
+  return std::abs(difference.dot(system(minimiser.size()).stiffness(difference)));
+}
+
+double Factorisation::round_off(const Vector& coefficients) const {
   if (!axes_.empty()) return 0;
-  return 1e-15 *
+  constexpr double rounding = 1e-15;  // A few units in the last place of each AᵢKᵢᵢAᵢ.
+  return rounding *
          stiffness_.diagonal().head(coefficients.size()).cwiseAbs().dot(coefficients.cwiseAbs2());
 }
 
-Matrix Galerkin::orthonormaliser() const {
+Matrix Factorisation::orthonormaliser() const {
   return solve_lower(factor_, Matrix::Identity(factor_.rows(), factor_.rows())).transpose();
 }
 

@@ -1,20 +1,20 @@
 #pragma once
 
+#include <ritzkit/common/variational/lanczos.hpp>
 #include <ritzkit/common/variational/system.hpp>
-#include <ritzkit/deterministic/ritz/functional.hpp>
+#include <ritzkit/deterministic/ritz/dirichlet_integral.hpp>
 
 #include <functional>
+#include <map>
 #include <memory>
 
 namespace ritzkit::dirichlet {
-
-using LinearMap = std::function<Vector(const Vector&)>;
 
 /// F(A) = F₀ − 2bᵀA + AᵀKA on the first functions of a basis, whose minimum solves K A = b.
 class RitzSystem : public StationaritySystem {
  public:
   LinearMap stiffness;  ///< K
-  LinearMap inverse;    ///< Close to K⁻¹.
+  LinearMap inverse;    ///< Close to K⁻¹; empty if K is not positive definite.
   Vector load;          ///< b
   Assessment lift;      ///< F₀
 
@@ -34,16 +34,22 @@ class RitzSystem : public StationaritySystem {
 /// If the problem separates, K is never formed: it is diagonalised axis by axis. Otherwise the
 /// Cholesky factor of K holds those of its leading blocks. A shift of K's diagonal at the level of
 /// round-off lets nearly dependent functions pass, with the smallest coefficients that serve.
-class Galerkin {
+class Factorisation : public NestedSystems {
  public:
   /// Throws SolveError if K is not positive definite.
-  explicit Galerkin(const Functional& functional);
+  explicit Factorisation(const DirichletIntegral& integral);
 
   /// It refers to this object. Throws SolveError likewise.
-  [[nodiscard]] RitzSystem system(Index count) const;
+  [[nodiscard]] const RitzSystem& system(Index count);
+
+  [[nodiscard]] Rung rung(Index count, const Vector& before) override;
+  [[nodiscard]] RitzSystem quadratic_model(const Vector& coefficients) override;
+
+  /// By Pythagoras it is the squared distance in K's norm, which keeps all its digits.
+  [[nodiscard]] double excess(const Vector& coefficients, const Vector& minimiser) override;
 
   /// The round-off in AᵀKA, which grows with the cancellation among the terms of Σ AᵢΦᵢ.
-  [[nodiscard]] double round_off(const Vector& coefficients) const;
+  [[nodiscard]] double round_off(const Vector& coefficients) const override;
 
   /// The upper triangular L⁻ᵀ, which mixes the functions into nearly orthonormal ones.
   [[nodiscard]] Matrix orthonormaliser() const;
@@ -54,7 +60,7 @@ class Galerkin {
   };
 
   void factorise(bool indefinite);
-  void separate(const Functional& functional);
+  void separate(const DirichletIntegral& integral);
   void diagonalise(RitzSystem& system, Index count) const;
 
   const TrialSpace& space_;
@@ -62,6 +68,7 @@ class Galerkin {
   Vector load_;
   Matrix stiffness_, factor_;
   std::vector<Axis> axes_;
+  std::map<Index, RitzSystem> systems_;  ///< Those asked for so far, by their size.
 };
 
 }  // namespace ritzkit::dirichlet

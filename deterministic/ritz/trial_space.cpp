@@ -10,13 +10,8 @@ namespace {
 
 constexpr Index cached_columns = 48;
 
-Program compile_factors(const std::vector<Formula>& factors, const Domain& domain) {
-  std::vector<Formula> outputs = factors;
-  for (const std::string& x : coordinates(domain)) {
-    for (Formula& slope : derivatives(factors, x)) outputs.push_back(std::move(slope));
-  }
-  return {outputs, coordinates(domain)};
-}
+/// From so many functions on, sums axis by axis beat a table.
+constexpr Index least_separated = 501;
 
 /// Moves each point a hair into the domain, in a direction along no line of symmetry. On the
 /// boundary, corner terms and weights are 0/0.
@@ -48,12 +43,12 @@ TrialSpace::TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matr
       lift_(std::move(lift)),
       basis_(std::move(basis)),
       mixing_(std::move(mixing)),
-      separates_(
-          basis_.is_product() ||
-          (size() > 500 && std::ranges::all_of(basis_.functions,
-                                               [](const auto& f) { return f.along.has_value(); }))),
+      separates_(basis_.is_product() ||
+                 (std::ssize(basis_.functions) >= least_separated &&
+                  std::ranges::all_of(basis_.functions,
+                                      [](const auto& f) { return f.along.has_value(); }))),
       lift_program_(with_gradient(lift_.function, domain_), coordinates(domain_)),
-      factors_(compile_factors(basis_.factors, domain_)) {}
+      factors_(with_gradients(basis_.factors, coordinates(domain_)), coordinates(domain_)) {}
 
 Matrix TrialSpace::columns(const Points& factors, Index first, Index count) const {
   const Index n = factors.rows(), stride = std::ssize(basis_.factors);
@@ -80,7 +75,12 @@ Matrix TrialSpace::table(const Points& points, Index count) const {
 }
 
 Matrix TrialSpace::combine(const Points& points, const Matrix& coefficients) const {
-  if (mixed()) return product(table(points, coefficients.rows()), coefficients);
+  if (!mixed()) return combine_unmixed(points, coefficients);
+  const Index n = coefficients.rows();
+  return combine_unmixed(points, product(mixing_.topLeftCorner(n, n), coefficients));
+}
+
+Matrix TrialSpace::combine_unmixed(const Points& points, const Matrix& coefficients) const {
   const Points factors = factors_(points);
   Matrix sums = Matrix::Zero(points.rows() * (1 + dimension_), coefficients.cols());
   if (separates_) {
@@ -99,7 +99,7 @@ Matrix TrialSpace::combine(const Points& points, const Matrix& coefficients) con
 }
 
 Vector TrialSpace::integrate(const Points& points, const Vector& weights) const {
-  if (mixed()) return inner(table(points, size()).topRows(weights.size()), weights);
+  if (mixed()) return Space::integrate(points, weights);
   const Points factors = factors_(points);
   if (separates_) {
     Points all = Points::Zero(points.rows(), 1 + dimension_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/basis/space.hpp>
 #include <ritzkit/deterministic/potential.hpp>
 #include <ritzkit/deterministic/ritz/basis.hpp>
 
@@ -8,10 +9,10 @@
 
 namespace ritzkit::dirichlet {
 
-/// The trial functions Φ₀ + Σ AᵢΦᵢ, compiled for evaluation. Throughout, a function at n points
-/// is an n × (1 + dimension) array of its value and gradient, and a vector of coefficients may be
-/// shorter than the basis.
-class TrialSpace {
+/// The Space of a basis whose functions share their factors, with the lift Φ₀. Throughout, a
+/// function at n points is an n × (1 + dimension) array of its value and gradient, and a vector of
+/// coefficients may be shorter than the basis.
+class TrialSpace : public Space {
  public:
   /// With `mixing`, an upper triangular matrix, the j-th function is Σᵢ Φᵢ mixingᵢⱼ.
   TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matrix mixing = {});
@@ -19,20 +20,18 @@ class TrialSpace {
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const Lift& lift() const { return lift_; }
   [[nodiscard]] const Basis& basis() const { return basis_; }
-  [[nodiscard]] Index size() const { return std::ssize(basis_.functions); }
+  [[nodiscard]] Index size() const override { return std::ssize(basis_.functions); }
+  [[nodiscard]] Index components() const override { return 1 + dimension_; }
   [[nodiscard]] const Matrix& mixing() const { return mixing_; }
   [[nodiscard]] bool mixed() const { return mixing_.size() > 0; }
 
   [[nodiscard]] Points lift_at(const Points& points) const { return lift_program_(points); }
 
-  /// One column for each of the first `count` functions: its values at the points, and below them
-  /// each component of its gradient.
-  [[nodiscard]] Matrix table(const Points& points, Index count) const;
+  [[nodiscard]] Matrix table(const Points& points, Index count) const override;
 
-  /// The table times coefficients, one function a column; and its transpose times weights, which
-  /// may stop short of the gradient's rows. Neither holds more of it than fits in the cache.
-  [[nodiscard]] Matrix combine(const Points& points, const Matrix& coefficients) const;
-  [[nodiscard]] Vector integrate(const Points& points, const Vector& weights) const;
+  /// Neither of these holds more of the table than fits in the cache.
+  [[nodiscard]] Matrix combine(const Points& points, const Matrix& coefficients) const override;
+  [[nodiscard]] Vector integrate(const Points& points, const Vector& weights) const override;
 
   /// Φ₀ + Σ AᵢΦᵢ at any points.
   [[nodiscard]] Points at(const Points& points, const Vector& coefficients) const;
@@ -61,6 +60,7 @@ class TrialSpace {
   /// The first m factors along an axis, or their slopes if that is the `component` of (φ, ∇φ).
   [[nodiscard]] Points::ConstColsBlockXpr along(const Points& factors, int axis, int component,
                                                 Index m) const;
+  [[nodiscard]] Matrix combine_unmixed(const Points& points, const Matrix& coefficients) const;
   [[nodiscard]] Points combine_by_axes(const Points& factors, const Vector& tensor) const;
   [[nodiscard]] Vector integrate_by_axes(const Points& factors, Points weights) const;
   [[nodiscard]] Points omega(const Points& factors) const;

@@ -3,6 +3,8 @@
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 #include <ritzkit/deterministic/ritz/polynomial.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <boost/multiprecision/cpp_int.hpp>
 
@@ -21,24 +23,29 @@ using Table = std::vector<std::vector<Fraction>>;
 /// matches it, unless p·q is so large that an irrational number would match by chance.
 std::optional<Fraction> recover(double value) {
   const double x = std::abs(value);
-  if (!(x < 1e15)) return std::nullopt;
+  // Bounds on p·q: a match by chance has the odds p·q times the tolerance.
+  constexpr double plain = 1e8, elaborate = 1e11;
+  constexpr double after_some_rounding = 1e-13, to_last_digits = 2e-15;
+  constexpr double largest_integer = 1e15, largest_denominator = 1e18;
+  if (!(x < largest_integer)) return std::nullopt;
   double p = 1, q = 0, p_before = 0, q_before = 1;
-  for (double rest = x; p * q < 1e11; rest = 1 / (rest - std::floor(rest))) {
+  for (double rest = x; p * q < elaborate; rest = 1 / (rest - std::floor(rest))) {
     p_before = std::exchange(p, std::floor(rest) * p + p_before);
     q_before = std::exchange(q, std::floor(rest) * q + q_before);
-    const bool simple = p * q < 1e11 || p == 1 || q == 1;
-    if (simple && std::abs(p / q - x) <= (p * q < 1e8 ? 1e-13 : 2e-15) * x && q < 1e18) {
+    const bool simple = p * q < elaborate || p == 1 || q == 1;
+    if (simple &&
+        std::abs(p / q - x) <= (p * q < plain ? after_some_rounding : to_last_digits) * x &&
+        q < largest_denominator) {
       return Fraction(static_cast<long long>(std::copysign(p, value))) / static_cast<long long>(q);
     }
   }
   return std::nullopt;
 }
 
-/// A region over which the data are polynomials, and its terms of F.
+/// A region over which the data are polynomials.
 struct Region {
   std::function<Fraction(const Exponents&)> moment;  ///< ∫ x^a y^b z^c
   std::map<std::string, Formula> inside;             ///< A point that decides its comparisons.
-  Formula k, c, f;
 };
 
 /// A box with rational ends, flat along an axis whose ends coincide.
@@ -55,7 +62,10 @@ std::optional<Region> box_region(const Box& box) {
     Fraction product = 1;
     for (std::size_t a = 0; a < ends.size(); ++a) {
       Fraction low = 1, high = 1;
-      for (int i = 0; i < exponents[a]; ++i) low *= ends[a][0], high *= ends[a][1];
+      for (int i = 0; i < exponents[a]; ++i) {
+        low *= ends[a][0];
+        high *= ends[a][1];
+      }
       product *= ends[a][0] == ends[a][1]
                      ? low
                      : (high * ends[a][1] - low * ends[a][0]) / (exponents[a] + 1);
@@ -72,7 +82,8 @@ std::vector<Box> cut(const Box& box, const std::vector<Formula>& levels) {
   for (std::size_t a = 0; a < box.axes.size(); ++a) {
     if (box.axes[a][0] == box.axes[a][1]) continue;
     std::vector<double> ends = zeros(levels, box.axes[a][0], box.axes[a][1], coordinates(box)[a]);
-    for (double& x : ends) x = std::abs(x) < 1e-14 * diameter(box) ? 0 : x;
+    constexpr double round_off = 1e-14;  // A zero that was found next to 0 is 0.
+    for (double& x : ends) x = std::abs(x) < round_off * diameter(box) ? 0 : x;
     ends.push_back(box.axes[a][1]);
     std::vector<Box> finer;
     for (Box piece : pieces) {
@@ -87,32 +98,20 @@ std::vector<Box> cut(const Box& box, const std::vector<Formula>& levels) {
   return pieces;
 }
 
-bool is_idle(const Condition& condition) {
-  return !condition.natural || (condition.value.is(0) && condition.transfer.is(0));
-}
-
-std::vector<Region> box_regions(const PosedProblem& problem, const std::vector<Formula>& levels) {
+/// Nothing if the pieces are not rational, or too many.
+std::vector<Region> box_regions(Box box, std::optional<int> part,
+                                const std::vector<Formula>& levels) {
+  constexpr std::size_t most_pieces = 64;
   const auto slanted = [](const Formula& level) { return variables(level).size() > 1; };
   if (std::ranges::any_of(levels, slanted)) return {};
+  if (part) box.axes[*part / 2].fill(double{box.axes[*part / 2][*part % 2]});
   std::vector<Region> regions;
-  bool rational = true;
-  const auto add = [&](const Box& box, const Formula& k, const Formula& c, const Formula& f) {
-    for (const Box& piece : cut(box, levels)) {
-      const std::optional<Region> region = box_region(piece);
-      rational = rational && region;
-      if (region) regions.push_back({region->moment, region->inside, k, c, f});
-    }
-  };
-  const Box& box = std::get<Box>(problem.domain);
-  add(box, problem.conductivity, problem.reaction, problem.source);
-  for (std::size_t part = 0; part < problem.conditions.size(); ++part) {
-    Box face = box;
-    face.axes[part / 2].fill(box.axes[part / 2][part % 2]);
-    const Condition& condition = problem.conditions[part];
-    if (!is_idle(condition)) add(face, 0, condition.transfer, condition.value);
+  for (const Box& piece : cut(box, levels)) {
+    const std::optional<Region> region = box_region(piece);
+    if (!region || regions.size() == most_pieces) return {};
+    regions.push_back(*region);
   }
-  for (const PointLoad& load : problem.loads) add(Box{{{load.at, load.at}}}, 0, 0, load.value);
-  return rational && regions.size() <= 64 ? regions : std::vector<Region>();
+  return regions;
 }
 
 /// An edge as x(t), y(t) for t from 0 to 1, with t in the place of x.
@@ -129,82 +128,177 @@ struct Line {
   }
 };
 
-std::vector<Region> polygon_regions(const PosedProblem& problem) {
+std::vector<Region> polygon_regions(const Domain& polygon, std::optional<int> part) {
   std::vector<Region> regions;
   std::vector<Line> lines;
-  for (const Edge& edge : edges(problem.domain)) {
+  for (const Edge& edge : edges(polygon)) {
     const auto x0 = recover(edge.from.real()), y0 = recover(edge.from.imag());
     const auto x1 = recover(edge.to.real()), y1 = recover(edge.to.imag());
     if (!x0 || !y0 || !x1 || !y1) return {};
     const Line line{Exact(*x0) + Exact(*x1 - *x0, {1, 0, 0}),
                     Exact(*y0) + Exact(*y1 - *y0, {1, 0, 0}), *y1 - *y0};
     lines.push_back(line);
-    const Condition& condition = problem.conditions[edge.part];
-    if (is_idle(condition)) continue;
+    if (edge.part != part) continue;
     const auto length = recover(std::abs(edge.to - edge.from));
     if (!length) return {};
-    regions.push_back({[=](const Exponents& e) { return *length * line.mean(e[0], e[1]); },
-                       {},
-                       0,
-                       condition.transfer,
-                       condition.value});
+    regions.push_back({[=](const Exponents& e) { return *length * line.mean(e[0], e[1]); }});
   }
+  if (part) return regions;
   const auto by_green = [lines](const Exponents& e) {  // ∫ xᵃyᵇ = ∮ xᵃ⁺¹yᵇ dy / (a + 1)
     Fraction sum;
     for (const Line& line : lines)
       sum += line.rise == 0 ? 0 : line.rise * line.mean(e[0] + 1, e[1]);
     return sum / (e[0] + 1);
   };
-  regions.push_back({by_green, {}, problem.conductivity, problem.reaction, problem.source});
-  return regions;
+  return {{by_green}};
 }
 
-/// Adds a region's a(uᵢ, uⱼ) to the lower triangle of `form`, and its ∫ f uᵢ to `load`. Both are
-/// cut short at the first of the functions uᵢ that is no rational polynomial.
-void integrate(const Region& region, const std::vector<Formula>& functions, Table& form,
-               std::vector<Fraction>& load) {
+/// constant + Σ linearᵢ aᵢ + Σ formᵢⱼ aᵢaⱼ, for the function Σ aᵢuᵢ. Only the lower triangle of the
+/// form is kept, and `linear` is cut short at the first uᵢ that is no rational polynomial.
+struct Quadratic {
+  Fraction constant;
+  std::vector<Fraction> linear;
+  Table form;
+
+  explicit Quadratic(std::size_t n) : linear(n), form(n, std::vector<Fraction>(n)) {}
+};
+
+/// Integrals of polynomials over one region.
+class ExactIntegrals {
+ public:
+  explicit ExactIntegrals(const Region& region) : region_(region) {
+    expand.number = recover;
+    expand.decide = [&region](const Formula& comparison) -> std::optional<bool> {
+      const auto value = substitute(comparison, region.inside).constant();
+      return value ? std::optional(*value != 0) : std::nullopt;
+    };
+  }
+
   Expander<Fraction> expand;
-  expand.number = recover;
-  expand.decide = [&](const Formula& comparison) -> std::optional<bool> {
-    const auto value = substitute(comparison, region.inside).constant();
-    return value ? std::optional(*value != 0) : std::nullopt;
-  };
-  std::map<Exponents, Fraction> moments;
-  const auto integral = [&](const Exact& p, const Exponents& times = {}) {
+
+  /// ∫ p · the monomial
+  Fraction operator()(const Exact& p, const Exponents& monomial = {}) {
     Fraction sum;
     for (const auto& [e, factor] : p.terms) {
       const auto [moment, added] =
-          moments.try_emplace({e[0] + times[0], e[1] + times[1], e[2] + times[2]});
-      if (added) moment->second = region.moment(moment->first);
+          moments_.try_emplace({e[0] + monomial[0], e[1] + monomial[1], e[2] + monomial[2]});
+      if (added) moment->second = region_.moment(moment->first);
       sum += factor * moment->second;
     }
     return sum;
-  };
-  const auto k = expand(region.k), c = expand(region.c), f = expand(region.f);
+  }
+
+  /// ∫ Σ weights · the jet of the monomial
+  Fraction against_jet(const std::vector<Exact>& weights, const Exponents& monomial) {
+    Fraction sum = (*this)(weights[0], monomial);
+    for (std::size_t a = 0; a + 1 < weights.size(); ++a) {
+      Exponents lower = monomial;
+      if (--lower[a] >= 0) sum += monomial[a] * (*this)(weights[1 + a], lower);
+    }
+    return sum;
+  }
+
+ private:
+  const Region& region_;
+  std::map<Exponents, Fraction> moments_;
+};
+
+/// Adds the integral of L = L₀ + g·U + ½ UᵀHU over a region, where U is the jet.
+void integrate(const Region& region, const Formula& integrand, const std::vector<std::string>& jet,
+               const std::vector<Formula>& functions, Quadratic& sum) {
+  constexpr std::size_t most_monomials = 100;
+  const std::size_t m = jet.size();
+  ExactIntegrals integral(region);
+  std::vector<Exact> factors;  // L₀, g and H.
+  for (const Formula& f : with_two_derivatives(integrand, jet)) {
+    const auto factor = integral.expand(at_jet(f, jet, std::vector<Formula>(m)));
+    if (!factor) return sum.linear.clear();
+    factors.push_back(*factor);
+  }
+  sum.constant += integral(factors[0]);
   std::vector<Exact> u;
-  for (std::size_t i = 0; k && c && f && i < load.size(); ++i) {
-    const auto next = expand(functions[i]);
-    if (!next || next->terms.size() > 100) break;
+  for (std::size_t i = 0; i < sum.linear.size(); ++i) {
+    const auto next = integral.expand(functions[i]);
+    if (!next || next->terms.size() > most_monomials) break;
     u.push_back(*next);
-    load[i] += integral(*f * u[i]);
+    std::vector<Exact> response(m);  // H Uᵢ
+    for (std::size_t c = 0; c < m; ++c) {
+      const Exact component = c == 0 ? u[i] : u[i].derivative(static_cast<int>(c) - 1);
+      sum.linear[i] += integral(factors[1 + c] * component);
+      for (std::size_t r = 0; r < m; ++r)
+        response[r] = response[r] + factors[1 + m * (1 + r) + c] * component;
+    }
     // Fractions are slow, so uᵢ meets each monomial once, and not once for each uⱼ that has it.
-    const Exact mass = *c * u[i];
-    const std::array flux{*k * u[i].derivative(0), *k * u[i].derivative(1),
-                          *k * u[i].derivative(2)};
     std::map<Exponents, Fraction> against;
     for (std::size_t j = 0; j <= i; ++j) {
       for (const auto& [monomial, factor] : u[j].terms) {
         const auto [entry, added] = against.try_emplace(monomial);
-        if (added) entry->second = integral(mass, monomial);
-        for (int a = 0; a < 3 && added; ++a) {
-          Exponents lower = monomial;
-          if (--lower[a] >= 0) entry->second += monomial[a] * integral(flux[a], lower);
-        }
-        form[i][j] += factor * entry->second;
+        if (added) entry->second = integral.against_jet(response, monomial) / 2;
+        sum.form[i][j] += factor * entry->second;
       }
     }
   }
-  load.resize(u.size());
+  sum.linear.resize(u.size());
+}
+
+/// Each term of a functional on the span of the functions.
+std::vector<Quadratic> exact_terms(const Domain& domain, const Functional& functional,
+                                   const std::vector<Formula>& functions) {
+  std::vector<Formula> levels = all_switches(functions);
+  for (const bool on_boundary : {false, true})
+    std::ranges::move(data_switches(functional, on_boundary), std::back_inserter(levels));
+  const std::vector<std::string> jet = functional.jet();
+  std::vector<Quadratic> terms;
+  const auto add = [&](const std::vector<Region>& regions, const Formula& integrand) {
+    Quadratic& term = terms.emplace_back(regions.empty() ? 0 : functions.size());
+    for (const Region& region : regions) integrate(region, integrand, jet, functions, term);
+  };
+  for (const auto& [integrand, part] : functional.integrals) {
+    const auto* box = std::get_if<Box>(&domain);
+    add(box ? box_regions(*box, part, levels) : polygon_regions(domain, part), integrand);
+  }
+  for (const PointValue& point : functional.points) {
+    Box flat;
+    for (const double x : point.at) flat.axes.push_back({x, x});
+    add(box_regions(flat, {}, {}), Formula::variable(jet[point.component]));
+  }
+  return terms;
+}
+
+/// G(t) = G₀ + Σ Gₖtₖ + ½ Σ Gₖₗtₖtₗ. Since F is quadratic, the terms in a product are linear.
+std::optional<Quadratic> compose(const Functional& functional,
+                                 const std::vector<Quadratic>& terms) {
+  const Expansion outer = OuterFormula(functional)(Vector::Zero(functional.terms()));
+  std::size_t n = terms[0].linear.size();
+  for (const Quadratic& term : terms) n = std::min(n, term.linear.size());
+  bool rational = true;
+  const auto exactly = [&](double number) {
+    const std::optional<Fraction> fraction = recover(number);
+    rational = rational && fraction;
+    return fraction.value_or(0);
+  };
+  Quadratic sum(n);
+  sum.constant = exactly(outer.value);
+  for (Index k = 0; k < functional.terms(); ++k) {
+    const Quadratic& t = terms[k];
+    const Fraction weight = exactly(outer.gradient[k]);
+    sum.constant += weight * t.constant;
+    for (std::size_t i = 0; i < n; ++i) {
+      sum.linear[i] += weight * t.linear[i];
+      for (std::size_t j = 0; j <= i; ++j) sum.form[i][j] += weight * t.form[i][j];
+    }
+    for (Index l = 0; l < functional.terms(); ++l) {
+      if (outer.hessian(k, l) == 0) continue;
+      const Quadratic& s = terms[l];
+      const Fraction half = exactly(outer.hessian(k, l)) / 2;
+      sum.constant += half * t.constant * s.constant;
+      for (std::size_t i = 0; i < n; ++i) {
+        sum.linear[i] += 2 * half * t.constant * s.linear[i];
+        for (std::size_t j = 0; j <= i; ++j) sum.form[i][j] += half * t.linear[i] * s.linear[j];
+      }
+    }
+  }
+  return rational ? std::optional(std::move(sum)) : std::nullopt;
 }
 
 /// Gauss's elimination on the rows [K | b] of a positive definite system; empty if it is singular.
@@ -228,21 +322,22 @@ Value texts(const std::vector<Fraction>& fractions, std::size_t count) {
   return list;
 }
 
-/// Entry 0 of `form` and `load` is the lift's.
-void attach(const Table& form, const std::vector<Fraction>& load, std::size_t n, Row& row) {
+/// Function 0 is the lift, and F = F₀ − 2bᵀA + AᵀKA in the coefficients of the next n.
+void attach(const Quadratic& exact, std::size_t n, Row& row) {
+  const auto& [constant, linear, form] = exact;
   Table rows(n);
   std::vector<Fraction> rhs;
   Value::List matrix;
   for (std::size_t i = 1; i <= n; ++i) {
     for (std::size_t j = 1; j <= n; ++j)
       rows[i - 1].push_back(form[std::max(i, j)][std::min(i, j)]);
-    rhs.push_back(load[i] - form[i][0]);
+    rhs.push_back(-linear[i] / 2 - form[i][0]);
     rows[i - 1].push_back(rhs.back());
     matrix.push_back(texts(rows[i - 1], n));
   }
   const std::vector<Fraction> coefficients = eliminate(rows);
   if (coefficients.empty()) return;
-  Fraction functional = form[0][0] - 2 * load[0];
+  Fraction functional = constant + linear[0] + form[0][0];
   for (std::size_t i = 0; i < n; ++i) functional -= rhs[i] * coefficients[i];
   row.details.set("worked", Value::Record{{"matrix", matrix},
                                           {"rhs", texts(rhs, n)},
@@ -255,25 +350,19 @@ void attach(const Table& form, const std::vector<Fraction>& load, std::size_t n,
 
 void work_out(const PosedProblem& problem, const Formula& lift,
               const std::vector<Formula>& functions, std::span<Row> rows) {
+  if (!std::holds_alternative<Box>(problem.domain) &&
+      !std::holds_alternative<Polygon>(problem.domain))
+    return;
+  if (!problem.typed && problem.offset != 0) return;
+  const Functional functional = problem.typed ? problem.typed->functional : as_functional(problem);
+  if (!is_quadratic(functional)) return;
   std::vector<Formula> all = functions;
   all.insert(all.begin(), lift);
-  std::vector<Region> regions;
-  if (std::holds_alternative<Polygon>(problem.domain)) regions = polygon_regions(problem);
-  if (std::holds_alternative<Box>(problem.domain)) {
-    std::vector<Formula> data = all;
-    data.insert(data.end(), {problem.conductivity, problem.reaction, problem.source});
-    for (const Condition& c : problem.conditions) {
-      if (c.natural) data.insert(data.end(), {c.value, c.transfer});
-    }
-    regions = box_regions(problem, all_switches(data));
-  }
-  if (regions.empty()) return;
-  Table form(all.size(), std::vector<Fraction>(all.size()));
-  std::vector<Fraction> load(all.size());
-  for (const Region& region : regions) integrate(region, all, form, load);
+  const std::optional<Quadratic> exact =
+      compose(functional, exact_terms(problem.domain, functional, all));
   for (Row& row : rows) {
     const std::size_t n = row.details["coefficients"].items().size();
-    if (n > 0 && n < load.size()) attach(form, load, n, row);
+    if (exact && n > 0 && n < exact->linear.size()) attach(*exact, n, row);
   }
 }
 
@@ -286,7 +375,7 @@ void work_out_elements(const PosedProblem& problem, Series& series) {
     std::vector<double> vertices(ends.data(), ends.data() + ends.size());
     std::erase_if(vertices, [](double x) { return std::isnan(x); });
     std::ranges::sort(vertices);
-    const auto same = [&](double a, double b) { return b - a < 1e-12 * diameter(problem.domain); };
+    const auto same = [&](double a, double b) { return b - a < hair(problem.domain); };
     vertices.erase(std::ranges::unique(vertices, same).begin(), vertices.end());
     const auto degree = static_cast<int>((row.unknowns - 1) / (std::ssize(vertices) - 1));
     const NodalFunctions nodal = nodal_functions(problem, vertices, degree);
@@ -294,10 +383,13 @@ void work_out_elements(const PosedProblem& problem, Series& series) {
 
     const Eigen::Map<const Points> nodes(nodal.nodes.data(), std::ssize(nodal.nodes), 1);
     row.details.set("nodes", Value::list(nodal.nodes));
-    row.details.set("coefficients", Value::list((*phi)(nodes)));
+    const Vector values = (*phi)(nodes);
+    row.details.set("coefficients", Value::list(values));
     const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
                            listed_basis(problem, nodal.functions));
-    write_out(Galerkin(Functional(problem, space, Principle::ritz, 0)).system(space.size()), row);
+    write_out(problem,
+              discretise(problem, space, Principle::ritz, 0)->systems({})->quadratic_model(values),
+              row);
     work_out(problem, nodal.lift, nodal.functions, {&row, 1});
   }
 }

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/core.h>
 
@@ -30,8 +31,9 @@ Sampler difference(Sampler a, Sampler b) {
 
 std::string size_text(const Series& series, const Row& row) {
   const double size = row.size.value_or(0);
-  if (series.size_name == "terms" || series.size_name == "cells") {
-    return fmt::format("{:g} {}", size, series.size_name.substr(0, size == 1 ? 4 : 5));
+  if (series.size_name.ends_with('s')) {  // It counts things: terms, cells, coefficients.
+    return counted(static_cast<Index>(size),
+                   series.size_name.substr(0, series.size_name.size() - 1));
   }
   return fmt::format("{} {:g}", series.size_name, size);
 }
@@ -90,7 +92,9 @@ class Illustrator {
         const auto doubt = [](const Row* r) {
           return std::pair(!r->converged, r->gap.value_or(HUGE_VAL));
         };
-        if (!best_ || doubt(row) <= doubt(best_)) best_ = row, best_series_ = &series;
+        if (best_ && doubt(row) > doubt(best_)) continue;
+        best_ = row;
+        best_series_ = &series;
       }
     }
     if (best_) truth_ = problem.exact ? sampler(*problem.exact, domain_) : sampler(*best_);
@@ -120,7 +124,7 @@ class Illustrator {
   void curves() {
     Figure figure{"solution", "The first approximations of each series, and their errors."};
     for (const Series& series : comparison_.series) {
-      Panel solutions{series_title(series), {"x"}, {"φ"}, {truth_curve()}};
+      Panel solutions{series_title(series), {"x"}, {unknown_}, {truth_curve()}};
       Panel errors{"Error of " + series_title(series), {"x"}, {error_label()}};
       double before = HUGE_VAL;
       for (const Row* row : kept(series)) {
@@ -147,7 +151,7 @@ class Illustrator {
                                             row_text(*best_series_, *best_))};
     for (int normal = 2; normal >= (solid ? 0 : 2); --normal) {
       solution.panels.push_back(
-          map(domain_, solid ? "" : "Solution", "φ", sampler(*best_), {.normal = normal}));
+          map(domain_, solid ? "" : "Solution", unknown_, sampler(*best_), {.normal = normal}));
     }
     std::vector<Panel*> slices;
     for (Panel& panel : solution.panels) slices.push_back(&panel);
@@ -184,7 +188,8 @@ class Illustrator {
     }
     if (!chosen) return;
     const bool solid = dimension(domain_) == 3;
-    const Index most = solid ? 400 : chosen->size_name == "cycle" ? 6000 : 1200;
+    Index most = chosen->size_name == "cycle" ? 6000 : 1200;
+    if (solid) most = 400;
     const Row* row = last_with(*chosen, [&](const Row& each) { return each.unknowns <= most; });
     if (row->unknowns > (solid ? 3000 : 40'000)) return;
     const Points edges = static_cast<const FemPotential&>(*row->trial).edges();
@@ -207,7 +212,9 @@ class Illustrator {
     for (const Series& series : comparison_.series) {
       if (series.method != "ritz" || kept(series).empty()) continue;
       const Row& top = *kept(series).back();
-      const TrialSpace& space = static_cast<const RitzPotential&>(*top.trial).written();
+      const auto* linear = dynamic_cast<const RitzPotential*>(top.trial.get());
+      if (!linear) continue;
+      const TrialSpace& space = linear->written();
       const Basis& functions = space.basis();
       Figure figure{"basis", "The first basis functions of " + series_title(series)};
       if (dimension(domain_) == 1 || functions.is_product()) {
@@ -247,11 +254,11 @@ class Illustrator {
       if (dimension(domain_) == 1) {
         panel = {series_title(series),
                  {"x"},
-                 {"φ"},
+                 {unknown_},
                  {truth_curve(), curve(domain_, size_text(series, row), sampler(row))}};
 
       } else {
-        panel = map(domain_, series_title(series), "φ", sampler(row), {.points = 49});
+        panel = map(domain_, series_title(series), unknown_, sampler(row), {.points = 49});
       }
       section_.frames.push_back(
           {size_text(series, row) + ", " + counted(row.unknowns, "unknown"), std::move(panel)});
@@ -265,6 +272,7 @@ class Illustrator {
   const Domain& domain_;
   const Comparison& comparison_;
   Section& section_;
+  std::string unknown_ = renamed(problem_, "φ");
   const Row* best_ = nullptr;  ///< The row of least gap.
   const Series* best_series_ = nullptr;
   Sampler truth_;  ///< The exact solution, or else the best row's.

@@ -1,6 +1,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
 #include <ritzkit/common/text.hpp>
+#include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
@@ -16,21 +17,27 @@ namespace {
 using Notation = Column::Notation;
 
 std::vector<std::string> entries(const Value& list) {
+  constexpr double round_off = 1e-14;  // Of the largest entry; a smaller one is shown as 0.
   double largest = 0;
   for (const Value& item : list.items()) largest = std::fmax(largest, std::abs(item.number()));
   std::vector<std::string> texts;
   for (const Value& item : list.items()) {
-    const double number = std::abs(item.number()) < 1e-14 * largest ? 0 : item.number();
+    const double number = std::abs(item.number()) < round_off * largest ? 0 : item.number();
     texts.push_back(item.text().empty() ? fmt::format("{:.6g}", number) : item.text());
   }
   return texts;
 }
 
-std::vector<Math> trial_lines(const Row& row, Index n) {
-  std::vector<Math> lines{notation(fmt::format("φ = Φ_0 + Σ_{{i=1}}^{{{}}} A_i Φ_i", n))};
+std::vector<Math> trial_lines(const PosedProblem& problem, const Row& row, Index n) {
+  if (const auto* own = dynamic_cast<const FormulaPotential*>(row.trial.get())) {
+    return {notation(renamed(problem, "φ = ")) + typeset(own->trial().syntax())};
+  }
+  std::vector<Math> lines{
+      notation(renamed(problem, fmt::format("φ = Φ_0 + Σ_{{i=1}}^{{{}}} A_i Φ_i", n)))};
   const auto* phi = dynamic_cast<const RitzPotential*>(row.trial.get());
   if (!phi) {
-    lines.push_back(notation("A_i = φ(x_i)  at x = " + listed(entries(row.details["nodes"]))));
+    lines.push_back(notation(renamed(problem, "A_i = φ(x_i)  at x = ") +
+                             listed(entries(row.details["nodes"]))));
     return lines;
   }
   const TrialSpace& space = phi->written();
@@ -45,14 +52,27 @@ std::vector<Math> trial_lines(const Row& row, Index n) {
   return lines;
 }
 
+/// The coefficients of a row that has no linear system, one a line.
+std::vector<Math> coefficient_lines(const Row& row, const std::vector<std::string>& values) {
+  const auto* own = dynamic_cast<const FormulaPotential*>(row.trial.get());
+  std::vector<Math> lines;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Math name = own ? typeset({Syntax::Kind::name, own->names()[i]})
+                          : notation(fmt::format("A_{{{}}}", i + 1));
+    lines.push_back(name + notation(" = ") + typeset_number(values[i]));
+  }
+  return lines;
+}
+
 /// The largest system of a series that is small enough to follow by hand.
 void add_worked(const PosedProblem& problem, const Series& series, Section& section) {
   const Row* row = nullptr;
   for (const Row& each : series.rows) {
-    const std::size_t n = each.details["system"]["rhs"].items().size();
+    const std::size_t n = each.details["coefficients"].items().size();
     // A series that stays small was meant to be worked by hand, so all of it is shown.
     const bool by_hand = series.rows.back().unknowns <= 8 || (!row && series.method == "fem");
-    if (n > 0 && each.converged && n <= (by_hand ? 8 : 4)) row = &each;
+    const bool is_formula = dynamic_cast<const FormulaPotential*>(each.trial.get());
+    if (n > 0 && each.converged && (is_formula || n <= (by_hand ? 8 : 4))) row = &each;
   }
   if (!row) return;
   const Value& exact = row->details["worked"];
@@ -62,22 +82,23 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
       .rhs = entries(system["rhs"]),
       .coefficients = entries((exact.defined() ? exact : row->details)["coefficients"])};
   worked.caption = fmt::format("{}, worked out for {}", series_title(series),
-                               counted(worked.rhs.size(), "unknown"));
-  worked.setting = trial_lines(*row, std::ssize(worked.rhs));
+                               counted(worked.coefficients.size(), "unknown"));
+  worked.setting = trial_lines(problem, *row, std::ssize(worked.coefficients));
   worked.setting.insert(worked.setting.begin(), functional_line(problem));
   for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
+  if (worked.matrix.empty()) worked.conclusion = coefficient_lines(*row, worked.coefficients);
   if (row->functional) {
     const auto value = [&](const char* name, double number) {
       const std::string digits = fmt::format("{:.8g}", number);
       const Math decimal = typeset_number(digits);
       const std::string fraction = exact[name].text();
-      return fraction.find('/') == std::string::npos
-                 ? decimal
-                 : typeset_number(fraction) +
-                       notation(fmt::format("{:.13g}", number) == digits ? " = " : " ≈ ") + decimal;
+      if (fraction.find('/') == std::string::npos) return decimal;
+      const bool terminates = fmt::format("{:.13g}", number) == digits;
+      return typeset_number(fraction) + notation(terminates ? " = " : " ≈ ") + decimal;
     };
-    worked.conclusion = {notation("F = ") + value("functional", *row->functional),
-                         notation("Π = F/2 = ") + value("half", *row->functional / 2)};
+    worked.conclusion.push_back(notation("F = ") + value("functional", *row->functional));
+    if (!problem.typed)
+      worked.conclusion.push_back(notation("Π = F/2 = ") + value("half", *row->functional / 2));
   }
   section.worked.push_back(std::move(worked));
 }
@@ -96,7 +117,7 @@ std::vector<Detail> details(const PosedProblem& problem) {
                           {{"L² order", 2, Notation::fixed}, by_name("l2_rate")},
                           {{"condition", 2, Notation::scientific}, by_name("condition")}};
   for (std::size_t i = 0; i < std::min<std::size_t>(problem.probes.rows(), 3); ++i) {
-    all.push_back({{"φ" + probe_name(problem, static_cast<Index>(i)), 9},
+    all.push_back({{renamed(problem, "φ") + probe_name(problem, static_cast<Index>(i)), 9},
                    [i](const Row& row) { return row.details["probes"][i]; }});
   }
   return all;
@@ -106,8 +127,8 @@ Table probe_table(const PosedProblem& problem, const Comparison& comparison) {
   Table table{"probes", "At the probes, from the last row of each series", {{"method"}}};
   const std::vector<std::string> axes = coordinates(problem.domain);
   for (const std::string& x : axes) table.columns.push_back({x});
-  table.columns.push_back({"φ", 10});
-  for (const std::string& x : axes) table.columns.push_back({"∂φ/∂" + x, 7});
+  table.columns.push_back({renamed(problem, "φ"), 10});
+  for (const std::string& x : axes) table.columns.push_back({renamed(problem, "∂φ/∂") + x, 7});
   if (problem.exact) table.columns.push_back({"error", 3, Notation::scientific});
   for (const Series& series : comparison.series) {
     if (series.rows.empty()) continue;
@@ -118,8 +139,9 @@ Table probe_table(const PosedProblem& problem, const Comparison& comparison) {
       const double phi = found["probes"][i].number();
       line.emplace_back(phi);
       for (const Value& slope : found["probe_gradients"][i].items()) {
+        constexpr double round_off = 1e-10;  // A gradient has fewer digits than the values.
         const bool noise =
-            std::abs(slope.number()) * diameter(problem.domain) < 1e-10 * std::abs(phi);
+            std::abs(slope.number()) * diameter(problem.domain) < round_off * std::abs(phi);
         line.push_back(noise ? Value(0) : slope);
       }
       if (problem.exact) line.push_back(found["probe_errors"][i]);
@@ -182,16 +204,16 @@ std::string answer_text(const Value& summary) {
 
 Section present(const PosedProblem& problem, const Comparison& comparison) {
   Section section{.title = "Dirichlet problem",
-                  .gap_meaning = "squared energy-norm error",
+                  .gap_meaning = problem.functional ? "F − F*" : "squared energy-norm error",
                   .statement = statement(problem),
 
                   .details = details(problem)};
-  std::vector<std::string> derived;
+
   double least_gap = HUGE_VAL;
   for (const Series& series : comparison.series) {
-    if (std::ranges::find(derived, series.method) == derived.end()) {
-      derived.push_back(series.method);
-      section.derivations.push_back(derivation(problem, series.method));
+    Derivation derived = derivation(problem, series);
+    if (std::ranges::count(section.derivations, derived.method, &Derivation::method) == 0) {
+      section.derivations.push_back(std::move(derived));
     }
     add_worked(problem, series, section);
     for (const Row& row : series.rows) {

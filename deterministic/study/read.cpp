@@ -181,7 +181,10 @@ void read_statement(const Entry& table, const Scope& scope, Problem& problem) {
   if (const Entry* e = table.find("unknown")) problem.unknown = e->text().value;
   const Entry* conditions = table.find("conditions");
   if (!conditions) return;
-  for (const Entry& each : conditions->one_or_more()) problem.conditions.push_back(each.text());
+  for (const Entry& each :
+       conditions->is(Kind::list) ? conditions->items() : std::span(conditions, 1)) {
+    problem.conditions.push_back(each.text());
+  }
   if (problem.conditions.empty() && problem.boundary.empty())
     problem.boundary["rest"] = {.natural = true};
 }
@@ -205,9 +208,29 @@ void refuse_other_kinds(const Entry& table) {
   }
 }
 
+void read_trial(const Entry& table, Scope scope, Ritz& ritz) {
+  const Entry* start = table.find("start");
+  if (start && !start->is(Kind::table))
+    start->fail("start names the coefficients, as in start = { a = 1 }.");
+  if (start) {
+    for (const Entry& each : start->members())
+      ritz.start.emplace_back(each.key.value, each.number(scope));
+    for (const Entry& each : start->members())
+      scope.declare(each.key, Formula::variable(each.key.value), "a coefficient");
+  }
+  const Entry* trial = table.find("trial");
+  if (!trial) return;
+  if (!start)
+    trial->fail(
+        "say which names in it are the coefficients, and where they start, as in start = { a = 1 "
+        "}.");
+  if (table.find("basis")) trial->fail("a trial formula replaces the basis. Keep one of the two.");
+  ritz.trial = trial->formula(scope);
+}
+
 Ritz read_ritz(const Entry& table, const Scope& scope) {
-  table.allow({"degree", "terms", "basis", "corners", "functions", "lift", "label", "solver",
-               "iterations", "step"});
+  table.allow({"degree", "terms", "basis", "corners", "functions", "lift", "trial", "start",
+               "label", "solver", "iterations", "step"});
   Ritz ritz;
   if (const Entry* e = table.find("degree")) ritz.degree = e->sizes(scope, 0, most_degree);
   if (const Entry* e = table.find("terms")) ritz.terms = e->sizes(scope, 1, most_functions);
@@ -218,6 +241,7 @@ Ritz read_ritz(const Entry& table, const Scope& scope) {
     if (table.find("basis")) e->fail("your own functions replace the basis. Keep one of the two.");
     ritz.functions = read_functions(*e, scope, ritz.terms);
   }
+  read_trial(table, scope, ritz);
   return ritz;
 }
 

@@ -8,10 +8,10 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-/// Every F here is quadratic, so no start matters, and only the memory does.
+/// No solve here starts from another's result, so only the memory matters.
 bool is_light(const PosedProblem& problem, const Method& method) {
   const Ritz* ritz = std::get_if<Ritz>(&method);
-  if (!ritz) return false;
+  if (!ritz || (problem.functional && dimension(problem.domain) > 1)) return false;
   const int most = std::array{400, 32, 8}[dimension(problem.domain) - 1];
   const auto small = [&](int size) { return size <= most; };
   return std::ranges::all_of(ritz->degree, small) && std::ranges::all_of(ritz->terms, small);

@@ -1,4 +1,5 @@
 #include <ritzkit/common/text.hpp>
+#include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/format.h>
@@ -25,9 +26,12 @@ bool drop_minus(Syntax& term) {
 
 /// A number as a simple fraction if it is one, and otherwise to six digits.
 Syntax rounded(double value) {
-  for (int q = 1; q <= 100; ++q) {
+  constexpr int largest_denominator = 100, largest_numerator = 9999;
+  constexpr double round_off = 1e-12;
+  for (int q = 1; q <= largest_denominator; ++q) {
     const double p = std::round(value * q);
-    if (std::abs(p) > 9999 || std::abs(value * q - p) > 1e-12 * std::abs(p)) continue;
+    if (std::abs(p) > largest_numerator || std::abs(value * q - p) > round_off * std::abs(p))
+      continue;
     return parse(q == 1 ? fmt::format("{}", p) : fmt::format("{}/{}", p, q));
   }
   return parse(fmt::format("{:.6g}", value));
@@ -86,21 +90,41 @@ Math describe(const Mesh& mesh) {
   return notation("Ω = ") + words(fmt::format("a mesh of {} cells", mesh.cells.size()));
 }
 
+Math domain_line(const PosedProblem& problem) {
+  return std::visit([](const auto& shape) { return describe(shape); }, problem.domain);
+}
+
+/// The name of an unknown is not put into an equation in which it would have two meanings.
+Math equation_notation(const PosedProblem& problem, const std::string& text) {
+  const bool taken = problem.unknown.size() == 1 &&
+                     std::string_view("kcfahP").find(problem.unknown) != std::string_view::npos;
+  return notation(taken ? text : renamed(problem, text));
+}
+
+Math condition_equation(const PosedProblem& problem, std::size_t part) {
+  const Condition& condition = problem.conditions[part];
+  if (!condition.natural) {
+    const bool manufactured =
+        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
+    return notation(renamed(problem, "φ = ")) +
+           (manufactured ? notation(renamed(problem, "φ*")) : shown(condition.value));
+  }
+  if (problem.functional) return notation(renamed(problem, "φ")) + words(" is free");
+  std::string left = "k ∂φ/∂n";
+  if (dimension(problem.domain) == 1) left = part == 0 ? "−kφ′" : "kφ′";
+  if (condition.transfer.is(0))
+    return equation_notation(problem, left + " = ") + shown(condition.value);
+  return equation_notation(problem, left + " + aφ = ") + shown(condition.value) +
+         notation("  with a = ") + shown(condition.transfer);
+}
+
 /// One line for each distinct condition, with the parts that have it.
 std::vector<Math> condition_lines(const PosedProblem& problem) {
   const std::vector<std::string> names = parts(problem.domain);
   const bool line = dimension(problem.domain) == 1;
   std::vector<std::pair<Math, std::vector<std::string>>> groups;
   for (std::size_t part = 0; part < names.size(); ++part) {
-    const Condition& condition = problem.conditions[part];
-    Math left = notation(!condition.natural ? "φ" : !line ? "k ∂φ/∂n" : part == 0 ? "−kφ′" : "kφ′");
-    if (!condition.transfer.is(0)) left = left + notation(" + aφ");
-    const bool manufactured =
-        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
-    Math equation =
-        left + notation(" = ") + (manufactured ? notation("φ*") : shown(condition.value));
-    if (!condition.transfer.is(0))
-      equation = equation + notation("  with a = ") + shown(condition.transfer);
+    const Math equation = condition_equation(problem, part);
     auto group =
         std::ranges::find(groups, equation.text, [](const auto& g) { return g.first.text; });
     if (group == groups.end()) group = groups.insert(group, {equation, {}});
@@ -110,16 +134,70 @@ std::vector<Math> condition_lines(const PosedProblem& problem) {
   }
   std::vector<Math> lines;
   for (const auto& [equation, on] : groups) {
-    const std::string where = groups.size() == 1 ? "the whole boundary"
-                              : on.size() > 8
-                                  ? fmt::format("{} and {} more parts", on[0], on.size() - 1)
-                                  : listed(on);
+    std::string where = listed(on);
+    if (on.size() > 8) where = fmt::format("{} and {} more parts", on[0], on.size() - 1);
+    if (groups.size() == 1) where = "the whole boundary";
     lines.push_back(equation + notation("  on ") + words(where));
   }
   return lines;
 }
 
+/// −∇·(k∇φ) + cφ = f, and its data.
+std::vector<Math> equation_lines(const PosedProblem& problem) {
+  const bool unit = problem.conductivity.is(1);
+  std::string text = unit ? "−Δφ" : "−∇·(k∇φ)";
+  if (dimension(problem.domain) == 1) text = unit ? "−φ″" : "−(kφ′)′";
+  if (!problem.reaction.is(0)) text += " + cφ";
+  text += problem.source.is(0) ? " = 0" : " = f";
+  if (!problem.loads.empty()) text += " + Σ P_j δ(x − x_j)";
+  std::vector<Math> lines{equation_notation(problem, text + "  in ") + domain_line(problem)};
+  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
+  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
+  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
+  for (int j = 1; const PointLoad& load : problem.loads) {
+    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
+                    notation("  at x = ") + shown(load.at));
+  }
+  return lines;
+}
+
+Derivation general_derivation(const PosedProblem& problem, Derivation derivation) {
+  derivation.system = {notation("∂F/∂A_i = 0"),
+                       words("The first and second derivatives of F follow from its formula.")};
+  derivation.solve = "Newton's method, with a line search that keeps F falling.";
+  if (is_quadratic(*problem.functional)) {
+    derivation.system = {notation("F = F_0 − 2 Σ b_i A_i + Σ K_{ij} A_i A_j"),
+                         notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i")};
+    derivation.solve = "F is quadratic, so one Newton step minimises it.";
+  }
+  return derivation;
+}
+
+Derivation dirichlet_derivation(const PosedProblem& problem, Derivation derivation) {
+  const bool reacts = !problem.reaction.is(0);
+  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
+    return c.natural && !(c.value.is(0) && c.transfer.is(0));
+  });
+  derivation.system = {
+      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
+      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
+                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
+      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
+                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
+  return derivation;
+}
+
 }  // namespace
+
+std::string renamed(const PosedProblem& problem, std::string_view text) {
+  constexpr std::string_view phi = "φ";
+  std::string result;
+  for (std::size_t at = text.find(phi); at != std::string_view::npos; at = text.find(phi)) {
+    result.append(text.substr(0, at)).append(display_name(problem.unknown));
+    text.remove_prefix(at + phi.size());
+  }
+  return result.append(text);
+}
 
 std::string listed(const std::vector<std::string>& items, std::string_view between) {
   return fmt::format("{}", fmt::join(items, between));
@@ -138,6 +216,7 @@ std::optional<Math> readable(const Formula& f) {
 }
 
 Math functional_line(const PosedProblem& problem) {
+  if (problem.typed) return notation(renamed(problem, "F[φ] = ")) + typeset(problem.typed->syntax);
   const bool line = dimension(problem.domain) == 1;
   const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
   const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
@@ -147,70 +226,64 @@ Math functional_line(const PosedProblem& problem) {
                                                                   : "F[φ] = ∫_Ω ({}{}{}{})"),
       problem.conductivity.is(1) ? "" : "k", line ? "φ′^2" : "|∇φ|^2",
       problem.reaction.is(0) ? "" : " + cφ^2", problem.source.is(0) ? "" : " − 2fφ");
-  if (transfer || flux) {
-    text += fmt::format(" + {} ({}{})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", transfer ? "aφ^2" : "",
-                        !flux      ? ""
-                        : transfer ? " − 2hφ"
-                                   : "−2hφ");
-  }
+  std::string on_boundary = flux ? "−2hφ" : "";
+  if (transfer) on_boundary = flux ? "aφ^2 − 2hφ" : "aφ^2";
+  if (transfer || flux) text += fmt::format(" + {} ({})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", on_boundary);
   if (!problem.loads.empty()) text += " − 2 Σ P_j φ(x_j)";
-  return notation(text);
+  return equation_notation(problem, text);
 }
 
 std::vector<Math> statement(const PosedProblem& problem) {
-  const bool line = dimension(problem.domain) == 1, unit = problem.conductivity.is(1);
-  std::vector<Math> lines{
-      notation(fmt::format("{}{} = {}{}  in ",
-                           line ? (unit ? "−φ″" : "−(kφ′)′") : (unit ? "−Δφ" : "−∇·(k∇φ)"),
-                           problem.reaction.is(0) ? "" : " + cφ", problem.source.is(0) ? "0" : "f",
-                           problem.loads.empty() ? "" : " + Σ P_j δ(x − x_j)")) +
-      std::visit([](const auto& shape) { return describe(shape); }, problem.domain)};
-  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
-  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
-  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
-  for (int j = 1; const PointLoad& load : problem.loads) {
-    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
-                    notation("  at x = ") + shown(load.at));
-  }
+  std::vector<Math> lines =
+      problem.functional ? std::vector{domain_line(problem)} : equation_lines(problem);
   for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
-  if (problem.exact)
-    lines.push_back(notation("φ* = ") + shown(*problem.exact) + notation("  \"(exact)\""));
-  lines.push_back(functional_line(problem));
+  for (const EndCondition& stated : problem.stated) {
+    lines.push_back(typeset(stated.left) + notation(" = ") + typeset(stated.right) +
+                    words(stated.natural() ? " is natural: the minimum meets it of itself"
+                                           : " is essential: every trial function meets it"));
+  }
+  if (problem.exact) {
+    lines.push_back(notation(renamed(problem, "φ* = ")) + shown(*problem.exact) +
+                    notation("  \"(exact)\""));
+  }
+  lines.insert(problem.typed ? lines.begin() : lines.end(), functional_line(problem));
   return lines;
 }
 
-Derivation derivation(const PosedProblem& problem, const std::string& method) {
-  if (method == "trefftz") {
+Derivation derivation(const PosedProblem& problem, const Series& series) {
+  if (series.method == "trefftz") {
     return {"Trefftz",
             {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
             {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
             "G is quadratic, so one Newton step minimises it: a dense Cholesky solve."};
   }
-  const bool reacts = !problem.reaction.is(0);
-  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
-    return c.natural && !(c.value.is(0) && c.transfer.is(0));
-  });
-  const std::vector<Math> system{
-      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
-      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
-                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
-      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
-                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
-  const Math trial = notation("φ = Φ_0 + Σ A_i Φ_i");
-  if (method == "fem") {
-    return {
+  if (const auto* own = series.rows.empty()
+                            ? nullptr
+                            : dynamic_cast<const FormulaPotential*>(series.rows[0].trial.get())) {
+    return {"Ritz, on a trial formula",
+            {notation(renamed(problem, "φ = ")) + typeset(own->trial().syntax()),
+             words("The coefficients Aᵢ are " + listed(own->names()) + ".")},
+            {notation("∂F/∂A_i = 0")},
+            "Newton's method from the given start, with a line search that keeps F falling."};
+  }
+  const Math trial = notation(renamed(problem, "φ = Φ_0 + Σ A_i Φ_i"));
+  Derivation linear{
+      "Ritz",
+      {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
+                    "they are prescribed.")},
+      {},
+      "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
+      "coefficients on a box, one small eigenproblem per axis."};
+  if (series.method == "fem") {
+    linear = {
         "Finite elements",
         {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},
-        system,
+        {},
         "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
         "by preconditioned conjugate gradients."};
   }
-  return {"Ritz",
-          {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
-                        "they are prescribed.")},
-          system,
-          "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
-          "coefficients on a box, one small eigenproblem per axis."};
+  return problem.functional ? general_derivation(problem, linear)
+                            : dirichlet_derivation(problem, linear);
 }
 
 }  // namespace ritzkit::dirichlet

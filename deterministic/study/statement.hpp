@@ -15,8 +15,10 @@ namespace ritzkit::dirichlet {
 [[nodiscard]] std::vector<Math> statement(const PosedProblem& problem);
 [[nodiscard]] Math functional_line(const PosedProblem& problem);
 
-/// `method` is "ritz", "fem" or "trefftz".
-[[nodiscard]] Derivation derivation(const PosedProblem& problem, const std::string& method);
+[[nodiscard]] Derivation derivation(const PosedProblem& problem, const Series& series);
+
+/// Our own text, with the problem's name for its unknown in the place of each φ.
+[[nodiscard]] std::string renamed(const PosedProblem& problem, std::string_view text);
 
 /// A formula as it was typed, or one of our own making if it is short enough to read.
 [[nodiscard]] std::optional<Math> readable(const Formula& f);

@@ -2,8 +2,9 @@
 #include <ritzkit/common/variational/solve.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
-#include <ritzkit/deterministic/ritz/functional.hpp>
+#include <ritzkit/deterministic/ritz/dirichlet_integral.hpp>
 #include <ritzkit/deterministic/ritz/products.hpp>
+#include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -11,34 +12,8 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-using Term = Functional::Term;
+using Term = DirichletIntegral::Term;
 constexpr Index largest_chunk = 1024;
-
-/// What the lift, the basis and the data ask of a rule together.
-Resolution resolution_for(const PosedProblem& problem, const TrialSpace& space, int level) {
-  const Resolution &basis = space.basis().resolution, &lift = space.lift().resolution;
-  const int d = dimension(problem.domain);
-  const bool box = std::holds_alternative<Box>(problem.domain);
-  Resolution all{
-      .switches = interfaces(problem), .graded = lift.graded, .features = problem.features};
-  const auto append = [](auto& list, const auto& more) {
-    list.insert(list.end(), more.begin(), more.end());
-  };
-  for (const Resolution* each : {&basis, &lift}) {
-    append(all.switches, each->switches);
-    append(all.singularities, each->singularities);
-  }
-  if (problem.exact) append(all.switches, switches(*problem.exact));
-  for (const PointLoad& load : problem.loads)
-    all.switches.push_back(Formula::variable("x") - load.at);
-  const int least = d == 1 ? 96 : d == 2 ? (box ? 32 : 16) : 14;
-  const int points = std::max(least, std::max(basis.points, lift.points) + (box ? 8 : 3));
-  // If more points have not helped, the data may be singular on the boundary.
-  const bool grade = level >= 3 && !all.graded && (all.singularities.empty() || !box);
-  all.graded = all.graded || grade;
-  all.points = static_cast<int>(points * std::pow(d == 3 ? 1.3 : 1.5, level - grade));
-  return all;
-}
 
 Term interior_term(const PosedProblem& problem, Piece piece, Principle principle) {
   const Rule& rule = piece.rule;
@@ -77,7 +52,7 @@ Term boundary_term(const PosedProblem& problem, Piece piece) {
 std::vector<Matrix> axis_maps(const Term& term, int component, Index m, bool back) {
   std::vector<Matrix> maps;
   for (int axis = 0; axis < std::ssize(term.tables); ++axis) {
-    maps.emplace_back(term.tables[axis][component == axis + 1].leftCols(m));
+    maps.emplace_back(term.tables[axis][component == axis + 1 ? 1 : 0].leftCols(m));
     if (!back) maps.back().transposeInPlace();
   }
   return maps;
@@ -124,30 +99,30 @@ void combine(const TrialSpace& space, const Term& term, const Vector& coefficien
   }
 }
 
+void add_to(Assessment& sum, const Assessment& part) {
+  sum.functional += part.functional;
+  sum.magnitude += part.magnitude;
+  sum.energy += part.energy;
+  sum.gap += part.gap;
+  sum.l2_squared += part.l2_squared;
+}
+
 struct Assessments {
   std::vector<Assessment> each;
 
   Assessments& operator+=(const Assessments& other) {
-    for (std::size_t i = 0; i < each.size(); ++i) each[i] += other.each[i];
+    for (std::size_t i = 0; i < each.size(); ++i) add_to(each[i], other.each[i]);
     return *this;
   }
 };
 
 }  // namespace
 
-Assessment& Assessment::operator+=(const Assessment& other) {
-  functional += other.functional;
-  magnitude += other.magnitude;
-  energy += other.energy;
-  gap += other.gap;
-  l2_squared += other.l2_squared;
-  return *this;
-}
-
-Functional::Functional(const PosedProblem& problem, const TrialSpace& space, Principle principle,
-                       int level, std::stop_token stop)
+DirichletIntegral::DirichletIntegral(const PosedProblem& problem, const TrialSpace& space,
+                                     Principle principle, int level, std::stop_token stop)
     : problem_(problem), space_(space), stop_(std::move(stop)) {
-  Resolution resolution = resolution_for(problem, space, level);
+  Resolution resolution =
+      resolution_for(problem, {space.basis().resolution, space.lift().resolution}, level);
   for (Piece& piece : interior_rule(problem.domain, resolution)) {
     add(interior_term(problem, std::move(piece), principle));
   }
@@ -175,7 +150,7 @@ Functional::Functional(const PosedProblem& problem, const TrialSpace& space, Pri
 }
 
 /// Keeps a term on a product rule whole, and cuts any other into chunks.
-void Functional::add(Term term) {
+void DirichletIntegral::add(Term term) {
   if (stop_.stop_requested()) throw Cancelled();
   complete_ = complete_ && term.piece.complete;
   const Rule& rule = term.piece.rule;
@@ -191,7 +166,9 @@ void Functional::add(Term term) {
   // The table of a small basis should stay in the cache, and a large K be passed over seldom.
   const Index n = space_.size();
   const bool tabulated = !(regrids() && space_.separates());
-  const Index chunk = n > 800 && !regrids() ? largest_chunk : n > 60 && tabulated ? 128 : 512;
+  Index chunk = 512;
+  if (n > 60 && tabulated) chunk = 128;
+  if (n > 800 && !regrids()) chunk = largest_chunk;
   for (Index begin = 0; begin < rule.size(); begin += chunk) {
     const auto cut = [&]<class Numbers>(const Numbers& all) {
       return all.size() == 0 ? all
@@ -205,7 +182,11 @@ void Functional::add(Term term) {
   }
 }
 
-Vector Functional::load() const {
+std::unique_ptr<NestedSystems> DirichletIntegral::systems(const SolverOptions& /*solver*/) const {
+  return std::make_unique<Factorisation>(*this);
+}
+
+Vector DirichletIntegral::load() const {
   return sum_over_terms<Vector>(8, [&](const Term& term) -> Vector {
     Points pull = Points::Zero(term.lift.rows(), term.lift.cols());
     if (term.load.size() > 0) pull.leftCols(term.load.cols()) = term.load;
@@ -223,23 +204,22 @@ Vector Functional::load() const {
   });
 }
 
-std::vector<Assessment> Functional::assess(const std::vector<Vector>& coefficients,
-                                           bool errors) const {
+std::vector<Assessment> DirichletIntegral::assess(const std::vector<Vector>& coefficients,
+                                                  bool errors) const {
   const Domain& domain = problem_.domain;
   errors = errors && problem_.exact;
   const Program truth =
       errors ? Program(with_gradient(*problem_.exact, domain), coordinates(domain)) : Program();
   const Index count = std::ssize(coefficients);
-  Matrix padded;
+  Matrix columns;
   if (std::ranges::any_of(terms_, [](const Term& term) { return term.tables.empty(); })) {
-    padded = Matrix::Zero(std::ranges::max(coefficients, {}, &Vector::size).size(), count);
-    for (Index j = 0; j < count; ++j) padded.col(j).head(coefficients[j].size()) = coefficients[j];
+    columns = as_columns(coefficients);
   }
   const auto assess_term = [&](const Term& term) {
     const Points& points = term.piece.rule.points;
     const Points exact = errors ? truth(points) : Points();
     const bool scattered = term.tables.empty();
-    const Matrix sums = scattered ? space_.combine(points, padded) : Matrix();
+    const Matrix sums = scattered ? space_.combine(points, columns) : Matrix();
     Assessments found{std::vector<Assessment>(count)};
     for_chunks(count, points.rows() > 20'000 ? 1 : count, [&](Index j, Index end) {
       for (Points sum(points.rows(), term.lift.cols()); j < end; ++j) {
@@ -250,7 +230,7 @@ std::vector<Assessment> Functional::assess(const std::vector<Vector>& coefficien
           combine(space_, term, coefficients[j], sum);
         }
         for (Index begin = 0; begin < points.rows(); begin += largest_chunk) {
-          found.each[j] += assess_rows(term, sum, exact, begin, problem_.infinite_energy);
+          add_to(found.each[j], assess_rows(term, sum, exact, begin, problem_.infinite_energy));
         }
       }
     });
@@ -259,18 +239,18 @@ std::vector<Assessment> Functional::assess(const std::vector<Vector>& coefficien
   return sum_over_terms<Assessments>(16, assess_term).each;
 }
 
-bool Functional::separable() const {
+bool DirichletIntegral::separable() const {
   return !terms_[0].tables.empty() && space_.basis().axes.orthogonal &&
          has_separable_coefficients(problem_);
 }
 
-Index Functional::points() const {
+Index DirichletIntegral::points() const {
   Index count = 0;
   for (const Term& term : terms_) count += term.piece.rule.size();
   return count;
 }
 
-double Functional::cost() const {
+double DirichletIntegral::cost() const {
   const auto n = static_cast<double>(space_.size()), q = static_cast<double>(points());
   if (terms_[0].tables.empty() || dimension(problem_.domain) == 1) {
     const auto corners = static_cast<double>(space_.basis().resolution.singularities.size());
@@ -282,9 +262,9 @@ double Functional::cost() const {
 bool has_separable_coefficients(const PosedProblem& problem) {
   const auto constant = [](const Condition& c) { return c.transfer.constant().has_value(); };
   const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
-  return std::holds_alternative<Box>(problem.domain) && dimension(problem.domain) > 1 &&
-         problem.conductivity.constant() && problem.reaction.constant() &&
-         std::ranges::all_of(problem.conditions, constant) &&
+  return !problem.functional && std::holds_alternative<Box>(problem.domain) &&
+         dimension(problem.domain) > 1 && problem.conductivity.constant() &&
+         problem.reaction.constant() && std::ranges::all_of(problem.conditions, constant) &&
          std::ranges::all_of(interfaces(problem), aligned);
 }
 

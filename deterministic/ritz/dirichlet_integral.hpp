@@ -1,37 +1,21 @@
 #pragma once
 
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/ritz/discretisation.hpp>
 
 #include <stop_token>
 #include <vector>
 
 namespace ritzkit::dirichlet {
 
-/// Which functional is minimised. Both have the form ∫ k|∇φ|² + cφ² − 2 load · (φ, ∇φ).
-enum class Principle {
-  ritz,     ///< F, among functions with the boundary values.
-  trefftz,  ///< G = ∫ k|∇φ|² − 2∮ g k ∂φ/∂n, among solutions of the equation. −G ≤ F*.
-};
-
-/// Whether the domain is a box in the plane or in space with constant k, c and a, and a source
-/// that jumps only across the axes.
+/// Whether F is the Dirichlet integral on a box in the plane or in space with constant k, c and a,
+/// and a source that jumps only across the axes.
 [[nodiscard]] bool has_separable_coefficients(const PosedProblem& problem);
 
-/// What a trial function is worth.
-struct Assessment {
-  double functional = 0;
-  double magnitude = 0;  ///< Of the terms that add up to it, which sets its round-off.
-  double energy = 0;     ///< ∫ k|∇φ|²
-  double gap = 0;        ///< The squared errors, if the exact solution is known.
-  double l2_squared = 0;
-
-  Assessment& operator+=(const Assessment& other);
-};
-
-/// The functional on a trial space under one quadrature rule: F[Φ₀ + Σ AᵢΦᵢ] = F₀ − 2bᵀA + AᵀKA.
+/// The fast path. Both principles have the form ∫ k|∇φ|² + cφ² − 2 load · (φ, ∇φ), so on a trial
+/// space and under one quadrature rule, F[Φ₀ + Σ AᵢΦᵢ] = F₀ − 2bᵀA + AᵀKA.
 /// Where the energy is infinite, F₀ is left out.
-class Functional {
+class DirichletIntegral : public Discretisation {
  public:
   /// A part of the integral: the domain, a natural part of its boundary, or the point loads.
   /// Its coefficients include the quadrature weights, and an empty one is zero.
@@ -43,18 +27,16 @@ class Functional {
     std::vector<std::array<Matrix, 2>> tables;  ///< Of a product basis on a product rule.
   };
 
-  /// Each `level` has a finer rule than the one before. Throws InputError if the data are not
-  /// finite, or k is not positive, at one of its points.
-  Functional(const PosedProblem& problem, const TrialSpace& space, Principle principle, int level,
-             std::stop_token stop = {});
+  /// As for `discretise`.
+  DirichletIntegral(const PosedProblem& problem, const TrialSpace& space, Principle principle,
+                    int level, std::stop_token stop = {});
 
   [[nodiscard]] Matrix stiffness() const;  ///< K
   [[nodiscard]] Vector load() const;       ///< b
 
-  /// F of each trial function, summed point by point, so that it is right however ill-conditioned
-  /// K may be. With `errors`, also its distance from the exact solution.
+  [[nodiscard]] std::unique_ptr<NestedSystems> systems(const SolverOptions& solver) const override;
   [[nodiscard]] std::vector<Assessment> assess(const std::vector<Vector>& coefficients,
-                                               bool errors) const;
+                                               bool errors) const override;
 
   /// Whether K is a sum of Kronecker products, one per axis: constant k, c and a on a box.
   [[nodiscard]] bool separable() const;
@@ -62,11 +44,9 @@ class Functional {
   [[nodiscard]] const PosedProblem& problem() const { return problem_; }
   [[nodiscard]] const TrialSpace& space() const { return space_; }
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }  ///< The domain's first.
-  [[nodiscard]] Index points() const;
-  [[nodiscard]] bool complete() const {
-    return complete_;
-  }                                   ///< Whether the rule sees all the data.
-  [[nodiscard]] double cost() const;  ///< Roughly, the operations that K and b take.
+  [[nodiscard]] Index points() const override;
+  [[nodiscard]] bool complete() const override { return complete_; }
+  [[nodiscard]] double cost() const override;
 
  private:
   void add(Term term);
@@ -85,11 +65,11 @@ class Functional {
 
 /// Σ work(term), with the terms in at most this many groups that run at once.
 template <class Sum, class Work>
-Sum Functional::sum_over_terms(Index groups, const Work& work) const {
+Sum DirichletIntegral::sum_over_terms(Index groups, const Work& work) const {
   const Index count = std::ssize(terms_);
-  const Index size = points() * space_.size() < 200'000 || !terms_[0].tables.empty()
-                         ? count
-                         : (count + groups - 1) / groups;
+  constexpr Index least_shared = 200'000;  // Entries of the table; fewer are not worth a thread.
+  const bool alone = points() * space_.size() < least_shared || !terms_[0].tables.empty();
+  const Index size = alone ? count : (count + groups - 1) / groups;
   return sum_chunks<Sum>(count, size, [&](Index begin, Index end) {
     Sum sum = work(terms_[begin]);
     while (++begin < end) {
