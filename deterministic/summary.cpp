@@ -38,9 +38,10 @@ bool agree(const Array& a, const Array& b, Index probes) {
          static_cast<double>(close.count()) >= most * static_cast<double>(close.size());
 }
 
-/// Checks a row's values against the exact solution, the reference, or a mesh of half its size.
+/// Checks a row's values against the exact solution, the reference, or a far coarser row.
 bool values_agree(const PosedProblem& problem, const Fit& fit, std::size_t index,
                   const Minimum& minimum) {
+  constexpr double far_larger = 10;  // A gap, so that the errors of the values differ threefold.
   const Row& row = fit.series.rows[index];
   if (!row.trial) return false;
   std::shared_ptr<const TrialFunction> other;
@@ -52,7 +53,8 @@ bool values_agree(const PosedProblem& problem, const Fit& fit, std::size_t index
                         (sharp && !other && minimum.solution);
   for (std::size_t i = index; resolves && !other && i-- > 0;) {
     const Row& coarser = fit.series.rows[i];
-    if (2 * coarser.unknowns <= row.unknowns || i == 0) other = coarser.trial;
+    const bool far_worse = coarser.gap > far_larger * std::max(row.gap.value_or(0), minimum.doubt);
+    if (2 * coarser.unknowns <= row.unknowns || far_worse || i == 0) other = coarser.trial;
   }
   if (!other && !problem.exact) return row.round_off;
   const Points points = watched_points(problem);

@@ -152,7 +152,11 @@ class FeatureSearch {
     if (left_in_doubt_ > negligible_share * total) {
       tree_.unresolved = std::min(1.0, left_in_doubt_ / total);
     }
-    conclude(0, total, false);
+    if (role_ == Role::coefficient) typical_ = typical_size();
+    conclude(0, false);
+    // The sources may cancel, so their energies are shares of their own sum and not of their total.
+    const double whole = role_ == Role::density ? tree_.nodes[0].energy : total;
+    for (Node& node : tree_.nodes) node.energy = whole > 0 ? node.energy / whole : 0;
     tree_.content = total;
     tree_.size = looks_[0].size;
     return std::move(tree_);
@@ -223,28 +227,44 @@ class FeatureSearch {
     add(upper, widths);
   }
 
-  /// A source of total q in a layer of thickness t and area A has an energy of about q² t / A.
-  [[nodiscard]] double energy_of(int index, double total) const {
+  /// The energy that the variation of the datum in a box can cause, up to a common factor.
+  [[nodiscard]] double energy_of(int index) const {
     const Look& look = looks_[index];
     const Extent& box = tree_.nodes[index].box;
-    const double share = total > 0 ? std::min(1.0, weight(look.spread, look, box) / total) : 0;
-    if (role_ != Role::density) return share;
-    const Array lengths = sides(box);
-    const double thickness = std::pow(lengths.minCoeff(), manifold_ < dimension_ ? 1 : 2);
-    return std::min(1.0, share * share * thickness * sides(support_.box).prod() / lengths.prod());
+    const double variation = weight(look.spread, look, box);
+    if (role_ == Role::value || variation == 0) return variation;
+    if (role_ == Role::coefficient) {  // A thin layer counts by its resistance or its conductance.
+      const double contrast = std::max((look.least + look.spread) / typical_, typical_ / look.least);
+      return variation * std::clamp(contrast, 1.0, 1 / variation + 1);
+    }
+    // A source that varies by f in a layer of thickness t raises φ by f t², and a flux by f t.
+    const double thickness = sides(box).minCoeff();
+    return variation * look.spread * (manifold_ < dimension_ ? thickness : thickness * thickness);
+  }
+
+  /// The geometric mean of a conductivity.
+  [[nodiscard]] double typical_size() const {
+    double sum = 0, volume = 0;
+    for (std::size_t i = 0; i < looks_.size(); ++i) {
+      if (tree_.nodes[i].children > 0 || looks_[i].size == 0) continue;
+      const double weight = sides(tree_.nodes[i].box).prod();
+      sum += weight * std::log(looks_[i].size);
+      volume += weight;
+    }
+    return std::exp(sum / volume);
   }
 
   /// Joins the boxes that were halved on a suspicion which came to nothing, and sums the others.
   /// Returns whether there is a feature in this one.
-  bool conclude(int index, double total, bool in_followed_layer) {
+  bool conclude(int index, bool in_followed_layer) {
     Node& node = tree_.nodes[index];
     const Look& look = looks_[index];
     const bool followed =
         look.rough ? lines_follow_layers_ && look.layer_along_axes : in_followed_layer;
     node.rough_piece = look.rough_piece;
     if (node.children > 0) {
-      const bool in_lower = conclude(node.children, total, followed);
-      const bool in_upper = conclude(node.children + 1, total, followed);
+      const bool in_lower = conclude(node.children, followed);
+      const bool in_upper = conclude(node.children + 1, followed);
       if (look.rough || in_lower || in_upper) {
         const Node &lower = tree_.nodes[node.children], &upper = tree_.nodes[node.children + 1];
         node.finest = lower.finest.min(upper.finest);
@@ -254,7 +274,7 @@ class FeatureSearch {
       }
       node.children = 0;
     }
-    node.energy = followed ? 0 : energy_of(index, total);
+    node.energy = followed ? 0 : energy_of(index);
     return look.rough;
   }
 
@@ -268,7 +288,7 @@ class FeatureSearch {
   FeatureTree tree_;
   std::vector<Look> looks_;                            ///< For each node.
   std::priority_queue<std::pair<double, int>> queue_;  ///< The leaves in doubt, by their risk.
-  double content_ = 0, left_in_doubt_ = 0;
+  double content_ = 0, left_in_doubt_ = 0, typical_ = 1;
   std::size_t summed_at_ = 0;
 };
 

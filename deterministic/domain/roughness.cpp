@@ -140,7 +140,9 @@ class Roughness::Inspection {
 
   Look run() {
     const Points found = owner_.values_(points_);
-    look_.spread = finite_range(found.col(0)).width();
+    const Interval range = finite_range(found.col(0));
+    look_.least = range.low;
+    look_.spread = range.width();
     look_.size = found.col(0).isFinite().select(found.col(0).abs(), 0).mean();
     std::set<std::vector<double>> outcomes;
     for (const auto& row : found.rightCols(owner_.levels_).rowwise()) {

@@ -11,6 +11,7 @@ namespace ritzkit::dirichlet {
 /// What samples and bounds say of a formula on one box.
 struct Look {
   double size = 0;    ///< The mean of |f| at the samples.
+  double least = 0;
   double spread = 0;  ///< From the least sample to the greatest.
 
   int axis = -1;       ///< Along which to halve the box; −1 if f is plain on it.

@@ -92,7 +92,7 @@ class AdaptiveLadder : public FemLadder {
     if (!job_.problem.infinite_energy) calibration_.add(audit, job_.ranks.sum(found.sum()));
 
     found *= calibration_.factor();
-    shares_ = found + unseen + data_priority * (misfit + rough);
+    shares_ = found + data_priority * (unseen + misfit + rough);
     gap_ = job_.ranks.sum(found.sum());
     unseen_ = job_.ranks.sum(unseen.sum());
     error_ = gap_ + unseen_ + job_.ranks.sum(misfit.sum() + rough.sum());
@@ -148,8 +148,10 @@ class AdaptiveLadder : public FemLadder {
     const double factor = checked ? calibration_.factor() : HUGE_VAL;
     const bool reliable = factor <= regular_factor || calibration_.steady();
     const double of_gap = reliable ? 0.5 : std::min(factor / regular_factor, most_doubt);
-    const double doubt = of_gap * gap_ + unseen_ + audit.level_doubt(gap_);
-    return {*audit.level - gap_, doubt, audit.scale, factor <= regular_factor, row.trial};
+    const double doubt = of_gap * gap_ + data_priority * unseen_ + audit.level_doubt(gap_);
+    // In a cell that is as large as a feature, one more degree finds only a part of the error.
+    const bool regular = factor <= regular_factor && 2 * data_priority * unseen_ <= gap_;
+    return {*audit.level - gap_, doubt, audit.scale, regular, row.trial};
   }
 
   [[nodiscard]] bool done() const {
@@ -160,8 +162,9 @@ class AdaptiveLadder : public FemLadder {
     if (!audit.level) return unknowns_ > goal.most_unknowns / 10;  // The data are beyond any rule.
     if (!calibration_.measured() && !job_.problem.infinite_energy) return false;
     const double size = audit.scale.beside(*audit.level);
-    if (unknowns_ > goal.ample_unknowns) return error_ <= goal.least_share * size;
-    return error_ <= std::max(goal.finest_share * size, std::min(goal.gap, goal.share * size));
+    const double error = error_ + (data_priority - 1) * unseen_;
+    if (unknowns_ > goal.ample_unknowns) return error <= goal.least_share * size;
+    return error <= std::max(goal.finest_share * size, std::min(goal.gap, goal.share * size));
   }
 
   [[nodiscard]] double cells_after(double marked) const {
