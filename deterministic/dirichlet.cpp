@@ -70,7 +70,8 @@ void adopt(Fit reference, std::vector<Fit>& fits, std::vector<std::string>& note
   if (!reference.series.rows.empty()) reference.series.failure.clear();
   if (!fits.empty()) {
     notes.push_back(
-        fmt::format("{} fell short of six digits in F, so adaptive elements were added.",
+        fmt::format("{} alone could not be shown to be accurate to a millionth of the energy, so "
+                    "adaptive elements were added.",
                     fits.back().series.label));
   }
   std::erase_if(fits, [](const Fit& fit) { return !fit.series.succeeded(); });

@@ -18,7 +18,11 @@ struct Scale {
   double magnitude = 0;  ///< Of all the terms of F, whatever their signs.
 
   /// The sums that make F keep about fourteen digits of their terms.
-  [[nodiscard]] double round_off() const { return 1e-14 * magnitude; }
+  static constexpr double rounding = 1e-14;
+  [[nodiscard]] double round_off() const { return rounding * magnitude; }
+
+  /// A constant in φ adds nothing to the terms, but its rounding does.
+  void raise_round_off(double least) { magnitude = std::max(magnitude, least / rounding); }
 
   /// F can hold a large constant, which says nothing of φ, so the energy counts if it is less.
   /// F can also cancel to nothing, and then counts as a thousandth of the energy.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -13,17 +14,25 @@ constexpr double promised_share = 1e-3;  ///< Of F*, by which a trustworthy F ma
 /// so this is mostly its error.
 constexpr double agreeing_share = 5e-3;
 
-/// The probes, and then points spread over the domain.
-Points watched_points(const PosedProblem& problem) {
-  constexpr Index spread = 60;
-  const Points inside = Survey(problem).interior;
-  Points points(problem.probes.rows() + spread, inside.cols());
-  points.topRows(problem.probes.rows()) = problem.probes;
-  for (Index i = 0; i < spread; ++i) {
-    const double place = std::fmod((static_cast<double>(i) + 0.5) * 0.6180339887, 1);
-    points.row(problem.probes.rows() + i) =
-        inside.row(static_cast<Index>(place * static_cast<double>(inside.rows())));
+/// Rows from all over a long list, by steps of the golden ratio.
+Points some_of(const Points& points, Index count) {
+  Points some(count, points.cols());
+  for (Index i = 0; i < count; ++i) {
+    const double place = std::fmod((static_cast<double>(i) + 0.5) / std::numbers::phi, 1);
+    some.row(i) = points.row(static_cast<Index>(place * static_cast<double>(points.rows())));
   }
+  return some;
+}
+
+/// The probes, then points all over the domain, and a few that crowd about its features.
+Points watched_points(const PosedProblem& problem) {
+  constexpr Index spread = 64, crowded = 12;
+  PosedProblem plain = problem;
+  plain.features = {};
+  Points points(problem.probes.rows() + spread + crowded, dimension(problem.domain));
+  points.topRows(problem.probes.rows()) = problem.probes;
+  points.middleRows(problem.probes.rows(), spread) = some_of(Survey(plain).interior, spread);
+  points.bottomRows(crowded) = some_of(Survey(problem).interior, crowded);
   return points;
 }
 
@@ -66,7 +75,7 @@ bool values_agree(const PosedProblem& problem, const Fit& fit, std::size_t index
 /// The gap; or for a row without one, how far its level is from F* at most.
 double rank_of(const Row& row, const Audit& audit, const Minimum& minimum) {
   if (row.gap) return *row.gap;
-  if (row.trial && row.trial == minimum.solution) return std::min(minimum.doubt, 1e300);
+  if (row.trial && row.trial == minimum.solution) return minimum.doubt;
   if (!audit.level || !row.functional) return HUGE_VAL;
   return std::abs(*audit.level - minimum.value) + audit.doubt + minimum.doubt;
 }

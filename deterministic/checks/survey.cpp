@@ -48,6 +48,10 @@ Survey::Survey(const PosedProblem& problem) {
     }
   }
   interior = interior_rule(problem.domain, resolution)[0].rule.points;
+  for (const Condition& condition : problem.conditions) {  // So does a short stretch of an edge.
+    if (d == 2 && !condition.natural)
+      std::ranges::copy(switches(condition.value), std::back_inserter(resolution.switches));
+  }
   boundary = boundary_rule(problem.domain, resolution);
 }
 

@@ -7,8 +7,10 @@ namespace ritzkit::dirichlet {
 namespace {
 
 using Level = std::function<Array(const Array& t)>;
-constexpr int scan = 128;  ///< Intervals in the first look along a path.
-constexpr int zoom = 32;   ///< And in each closer look.
+constexpr int zoom = 32;  ///< Intervals in each closer look along a path.
+
+/// In the first look along an axis, which is taken once and must tell thousands of layers apart.
+constexpr int axis_scan = 8191;
 
 /// Narrows an interval whose ends differ in sign down to round-off.
 double narrow(const Level& level, double from, double to) {
@@ -50,7 +52,7 @@ std::optional<double> bottom(const Level& level, double from, double to) {
 
 }  // namespace
 
-std::vector<Crossing> crossings(const Program& levels, const Path& path) {
+std::vector<Crossing> crossings(const Program& levels, const Path& path, int scan) {
   std::vector<Crossing> found;
   const Array t = Array::LinSpaced(scan + 1, 1e-11, 1 - 1e-11);
   const Points samples = levels(path(t));
@@ -80,7 +82,7 @@ std::vector<double> zeros(std::vector<Formula> levels, double from, double to,
   std::vector<double> found;
   if (levels.empty()) return found;
   const Path line = [&](const Array& t) -> Points { return from + (to - from) * t; };
-  for (const Crossing& crossing : crossings(Program(levels, {variable}), line)) {
+  for (const Crossing& crossing : crossings(Program(levels, {variable}), line, axis_scan)) {
     const double x = from + (to - from) * crossing.t;
     if (found.empty() || x - found.back() > 1e-13 * (to - from)) found.push_back(x);
   }

@@ -17,8 +17,9 @@ struct Crossing {
 };
 
 /// The sign changes of the outputs of `levels` along a path, in order and to the last digit.
-/// Two that are close together are found by the dip between them.
-[[nodiscard]] std::vector<Crossing> crossings(const Program& levels, const Path& path);
+/// The first look has `scan` intervals. Two changes within one are found by the dip between them.
+[[nodiscard]] std::vector<Crossing> crossings(const Program& levels, const Path& path,
+                                              int scan = 128);
 
 /// The x between `from` and `to` at which one of the `levels` changes its sign, ascending and
 /// without repeats. Only those count that are functions of this variable alone.

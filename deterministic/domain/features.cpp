@@ -198,6 +198,24 @@ double Features::finest() const {
   return found;
 }
 
+std::vector<double> Features::layers_across(int axis) const {
+  std::set<double> sides;
+  const Features smooth = between_jumps();
+  for (const auto& tree : smooth.trees_) {
+    const Array3d& finest = tree->nodes[0].finest;
+    if (tree->on_boundary || finest.isFinite().count() > 1 || !std::isfinite(finest[axis]))
+      continue;
+    for (std::vector<int> pending{0}; !pending.empty();) {
+      const int children = tree->nodes[pending.back()].children;
+      pending.pop_back();
+      if (children == 0) continue;
+      sides.insert(tree->nodes[children].box.to[axis]);
+      pending.insert(pending.end(), {children, children + 1});
+    }
+  }
+  return {sides.begin(), sides.end()};
+}
+
 double Features::reach(int points) {
   constexpr double points_per_feature = 6;  // They integrate a wavelength to five digits.
   return points / points_per_feature;
@@ -208,6 +226,9 @@ Cuts Features::cuts(const Map& map, int axes, const PointCount& points, double m
   if (trees_.empty()) return result;
   std::vector<std::set<double>> ticks(axes, {0, 1});
   Array pieces = Array::Ones(axes);
+  // A source with this share of the energy has about its root as a share of the total.
+  constexpr double negligible_energy = 1e-12;
+  double missed = 0;
 
   // The largest boxes first, so that the pieces go as far as they can.
   std::deque<Extent> boxes{{Array3d::Zero(), Array3d::Ones()}};
@@ -224,9 +245,13 @@ Cuts Features::cuts(const Map& map, int axes, const PointCount& points, double m
 
     const double middle = (unit.from[axis] + unit.to[axis]) / 2;
     if (!ticks[axis].contains(middle)) {
+      if (pieces.prod() * (1 + 1 / pieces[axis]) > most_pieces) {
+        missed += hidden_in(image.extent());
+        result.complete = missed <= negligible_energy;
+        continue;
+      }
       ++pieces[axis];
-      result.complete = pieces.prod() <= most_pieces;
-      if (result.complete) ticks[axis].insert(middle);
+      ticks[axis].insert(middle);
     }
     boxes.push_back(unit);
     boxes.back().to[axis] = middle;

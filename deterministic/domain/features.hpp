@@ -66,6 +66,9 @@ class Features {
   [[nodiscard]] Eigen::Array3d finest(const Extent& box) const;
   [[nodiscard]] double finest() const;
 
+  /// The planes, ascending, that resolve the smooth features which vary along this axis alone.
+  [[nodiscard]] std::vector<double> layers_across(int axis) const;
+
   /// The widest interval on which this many Gauss points follow a feature of width 1.
   [[nodiscard]] static double reach(int points);
 

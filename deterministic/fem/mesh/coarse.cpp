@@ -38,12 +38,17 @@ Lines squared(const Lines& lines, double side) {
   }
 }
 
-/// Where the data jump across a whole line or plane of this axis, or a load acts; each once.
-std::vector<double> jumps_along(const PosedProblem& problem, std::size_t axis, double from,
-                                double to) {
+/// Where the data jump across a whole line or plane of this axis, or a load acts; each once. An
+/// adaptive mesh also follows thin smooth layers so, since halving cannot make long cells.
+std::vector<double> jumps_along(const PosedProblem& problem, const Fem& method, std::size_t axis,
+                                double from, double to) {
   std::vector<double> jumps =
       zeros(interfaces(problem), from, to, coordinates(problem.domain)[axis]);
   for (const PointLoad& load : problem.loads) jumps.push_back(load.at);
+  if (method.adapt && dimension(problem.domain) > 1) {
+    std::ranges::copy(problem.features.layers_across(static_cast<int>(axis)),
+                      std::back_inserter(jumps));
+  }
   const double close = 1e-10 * (to - from);
   std::erase_if(jumps, [&](double x) { return x < from + close || x > to - close; });
   std::ranges::sort(jumps);
@@ -57,11 +62,13 @@ std::vector<double> jumps_along(const PosedProblem& problem, std::size_t axis, d
 /// would hold every degree to order ½.
 bool follow_jumps(Lines& lines, const PosedProblem& problem, const Fem& method) {
   const int halvings = method.refine.empty() ? 0 : std::ranges::min(method.refine);
-  const std::size_t most = lines.size() == 1 ? 1000 : 32;
+  // A uniform mesh multiplies the lines at each halving. An adaptive one can afford many more.
+  const std::size_t most = method.adapt ? std::array{100'000, 2000, 100}[lines.size() - 1]
+                                        : std::array{1000, 32, 32}[lines.size() - 1];
   Lines joined = lines;
   bool missed = false;
   for (std::size_t a = 0; a < lines.size(); ++a) {
-    const std::vector<double> jumps = jumps_along(problem, a, lines[a][0], lines[a].back());
+    const std::vector<double> jumps = jumps_along(problem, method, a, lines[a][0], lines[a].back());
     if (jumps.size() > most) continue;
     for (const double jump : jumps) {
       const auto above = std::ranges::upper_bound(lines[a], jump);

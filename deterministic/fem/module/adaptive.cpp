@@ -80,7 +80,7 @@ class AdaptiveLadder : public FemLadder {
   void measure(const Solution& solution, Row& row, Series& series) override {
     describe(solution, row, series);
     Audit& audit = audits_.back();
-    std::optional<Vector> enriched = estimate(start_.degree + (cell_count() <= 4 ? 2 : 1));
+    std::optional<Vector> enriched = estimate(start_.degree + degrees_more());
     if (!enriched)
       give_up_together("the solve of higher degree, which estimates the error, did not converge.");
     Vector& found = *enriched;
@@ -107,6 +107,16 @@ class AdaptiveLadder : public FemLadder {
   std::optional<Minimum> minimum;  ///< By the last row.
 
  private:
+  /// On a cell about which the data are symmetric, every other degree gains nothing. That is likely
+  /// on the first few cells, and across a layer, and a reference must not depend on it.
+  [[nodiscard]] int degrees_more() const {
+    constexpr double quick_unknowns = 4e5;
+    if (cell_count() <= 4) return 2;
+    const bool wary = job_.plan.goal || std::isfinite(job_.problem.features.finest());
+    const bool quick = job_.plan.unknowns(cell_count(), start_.degree + 2) <= quick_unknowns;
+    return wary && quick && !job_.plan.shape.simplex ? 2 : 1;
+  }
+
   void resolve_features() {
     const double most_unknowns = job_.plan.goal ? job_.plan.goal->most_unknowns : HUGE_VAL;
     for (Vector shares = hidden(); job_.ranks.sum(shares.sum()) > first_hidden; shares = hidden()) {
@@ -159,7 +169,9 @@ class AdaptiveLadder : public FemLadder {
     const Goal& goal = *job_.plan.goal;
     if (at_round_off() || unknowns_ > goal.most_unknowns) return true;
     const Audit& audit = audits_.back();
-    if (!audit.level) return unknowns_ > goal.most_unknowns / 10;  // The data are beyond any rule.
+    // With the features resolved, data that the rules still miss are beyond them.
+    if (!audit.level)
+      return unknowns_ > goal.ample_unknowns && unseen_ <= goal.finest_share * audit.scale.energy;
     if (!calibration_.measured() && !job_.problem.infinite_energy) return false;
     const double size = audit.scale.beside(*audit.level);
     const double error = error_ + (data_priority - 1) * unseen_;

@@ -99,6 +99,7 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   audit.doubt = std::max(0.0, std::abs(measures.functional - solution.functional) - noise);
   audit.mismatch = measures.mismatch;
   audit.scale = measures.scale;
+  audit.scale.raise_round_off(round_off_);
   const auto resolves = [&](std::optional<Role> role) {
     return job_.ranks.sum(hidden(role).sum()) <= little_hidden;
   };

@@ -117,14 +117,16 @@ void Regions::sort(const PosedProblem& problem, const Region& region,
   const std::vector<bool> cut =
       levels.empty() ? std::vector<bool>(region.cells.size()) : find_cuts(cells, region, jumps, n);
   std::vector<bool> featured(region.cells.size());
+  int in_pieces = 1;
   if (std::isfinite(features.finest())) {
     for (std::size_t i = 0; const Extent& box : cells.extents(region.cells)) {
-      const double reach = Features::reach(n);
-      featured[i++] = box.size().maxCoeff() > reach * features.finest() &&
-                      (box.size() > reach * features.finest(box)).any();
+      const bool large = box.size().maxCoeff() > Features::reach(n) * features.finest();
+      const double excess = large ? (box.size() / features.finest(box)).maxCoeff() : 0;
+      featured[i++] = excess > Features::reach(n);
+      if (excess > Features::reach(n + feature_gain)) ++in_pieces;
     }
   }
-  const double sharing = static_cast<double>(std::ranges::count(featured, true)) * ranks.count;
+  const double sharing = static_cast<double>(in_pieces) * ranks.count;
   const double most_pieces =
       std::min(feature_points_in_cell, feature_points / sharing) / std::pow(n + feature_gain, axes);
 
