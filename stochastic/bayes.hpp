@@ -17,7 +17,8 @@ namespace ritzkit::bayes {
 /// Runs the methods, or a quick set that suits the problem, and the exact posterior where the
 /// problem's `reference` asks for it and there are at most three parameters. Each row's `trial` is
 /// its density q(θ). Throws InputError for a wrong problem or an improper posterior; a method
-/// that fails says so in its series.
+/// that fails says so in its series. If no method is named and none gives a trustworthy answer, the
+/// comparison is `unanswered`.
 [[nodiscard]] Comparison solve(const Problem& problem, std::vector<Method> methods = {},
                                const Monitor& monitor = {});
 

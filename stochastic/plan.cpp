@@ -9,7 +9,9 @@ namespace ritzkit::bayes {
 namespace {
 
 std::vector<Task> default_tasks(const Model& model) {
-  std::vector<Task> tasks{{.method = Gaussian{}, .asked = false}};
+  // Above four parameters it starts from a rough fit, and needs a few steps if it settles at all.
+  const std::optional<int> iterations = model.dimension > 4 ? std::optional(25) : std::nullopt;
+  std::vector<Task> tasks{{.method = Gaussian{{.iterations = iterations}}, .asked = false}};
   const auto few_rows = [](const Line& line) { return line.rows <= 5000; };
   const bool little_data =
       std::ranges::all_of(model.likelihood, few_rows) && std::ranges::all_of(model.sums, few_rows);

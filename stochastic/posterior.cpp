@@ -86,7 +86,7 @@ const std::optional<Collapsed>& Posterior::collapsed() {
 
 const std::optional<CollapsedQuadrature>& Posterior::collapsed_quadrature() {
   if (!collapsed_quadrature_) {
-    collapsed_quadrature_.emplace(collapsed() ? integrate(*collapsed(), shaped_peaks())
+    collapsed_quadrature_.emplace(collapsed() ? integrate(*model_, *collapsed(), shaped_peaks())
                                               : std::nullopt);
   }
   return *collapsed_quadrature_;
@@ -134,7 +134,8 @@ std::optional<Evidence> Posterior::exact_evidence() {
       return Evidence{quadrature().log_evidence, quadrature().error};
   } catch (const SolveError&) {  // The series of `exact` reports it.
   }
-  if (collapsed_quadrature()) return collapsed_quadrature()->evidence;
+  if (collapsed() && collapsed()->is_quickly_integrated() && collapsed_quadrature())
+    return collapsed_quadrature()->evidence;
   return std::nullopt;
 }
 

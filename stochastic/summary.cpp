@@ -34,11 +34,19 @@ std::set<std::string> spread_by_far_peaks(Posterior& posterior, const Row& row, 
     if (shares(k) >= share) continue;
     Value there;
     add_point(posterior.model(), survey.peaks[k].normal.mean, posterior.actions(), there);
-    for (const auto& [name, value] : there["mean"].members()) {
-      const double distance = std::abs(value.number() - row.details["mean"][name].number()) /
-                              row.details["sd"][name].number();
-      if (distance > far && (parts[name] += shares(k) * distance * distance) > good_part)
-        names.insert(name);
+    const Normal& peak = survey.peaks[k].normal;
+    const Array widths = peak.sd();
+    for (int j = 0; const auto& [name, value] : there["mean"].members()) {
+      const double mean = row.details["mean"][name].number();
+      double width = 0;  // Known for the parameters, which come first.
+      if (j < peak.dimension())
+        width =
+            widths(j) * std::exp(posterior.model().coordinates[j].bounds.log_slope(peak.mean(j)));
+      const double distance =
+          std::hypot(value.number() - mean, width) / row.details["sd"][name].number();
+      if (distance > far) parts[name] += shares(k) * distance * distance;
+      if (parts[name] > good_part) names.insert(name);
+      ++j;
     }
   }
   return names;
@@ -63,18 +71,23 @@ void note_missing_moments(Posterior& posterior, const Density& density, Comparis
   const std::vector<Derived>& derived = posterior.model().derived;
   for (const auto& [name, sd] : comparison.summary["sd"].members()) {
     if (sd.defined()) continue;
-    const int known = comparison.summary["mean"][name].defined() ? 1 : 0;
     const auto quantity = std::ranges::find(derived, name, &Derived::name);
-    const char* why =
-        "could not be computed: it owes too much to a tail or a far peak, if it exists at all";
-    if (existing.contains(name) && existing.at(name) == known) {
-      why = "does not exist, because of a heavy tail";
-    } else if (quantity != derived.end() &&
-               has_pole(density, posterior.actions(), quantity->formula)) {
-      why = "does not exist, because of a division by something that may be zero";
+    const bool pole =
+        quantity != derived.end() && has_pole(density, posterior.actions(), quantity->formula);
+    int finite = existing.contains(name) ? existing.at(name) : 2;
+    if (pole) finite = 0;
+    const int known = comparison.summary["mean"][name].defined() ? 1 : 0;
+    const auto note = [&](int moment, const char* what) {
+      comparison.notes.push_back(fmt::format("The {} of {} {}. Use its quantiles.",
+                                             moment == 0 ? "mean" : "standard deviation", name,
+                                             what));
+    };
+    if (known < finite)
+      note(known, "is not known, because it owes too much to a tail or a far peak");
+    if (finite < 2) {
+      note(finite, pole ? "does not exist, because of a division by something that may be zero"
+                        : "does not exist, because of a heavy tail");
     }
-    comparison.notes.push_back(fmt::format("The {} of {} {}. Use its quantiles.",
-                                           known == 1 ? "standard deviation" : "mean", name, why));
   }
 }
 
@@ -89,6 +102,21 @@ void keep_moments(const std::string& name, int count, Value& details) {
   if (count < 1) drop("mean");
 }
 
+/// A shoulder with 10⁻⁵ of the mass can make a spread. Draws miss it, and quadrature does not.
+void drop_contradicted_spreads(Posterior& posterior, Row& row) {
+  constexpr double agreement = 0.1;
+  const std::optional<Collapsed>& collapsed = posterior.collapsed();
+  if (!collapsed || !collapsed->is_quickly_integrated() || !posterior.collapsed_quadrature())
+    return;
+  const Lattice& lattice = posterior.collapsed_quadrature()->lattice;
+  const Array spreads = collapsed->spreads(posterior.model(), lattice.cloud(lattice.log_mass));
+  for (int j = 0; j < spreads.size(); ++j) {
+    const std::string& name = posterior.model().coordinates[j].name;
+    if (std::abs(row.details["sd"][name].number() / spreads(j) - 1) > agreement)
+      keep_moments(name, 1, row.details);
+  }
+}
+
 /// Draws and lattices stand for the posterior itself, but their sums are finite whatever its tails.
 void drop_missing_moments(Posterior& posterior, Comparison& comparison) {
   constexpr double enough_visits = 100;  // To a peak, for its share to a tenth.
@@ -98,6 +126,7 @@ void drop_missing_moments(Posterior& posterior, Comparison& comparison) {
       for (const auto& [name, count] : posterior.survey().moments)
         keep_moments(name, count, row.details);
       if (!is_draws(row)) continue;
+      if (is_trustworthy(posterior, series, row)) drop_contradicted_spreads(posterior, row);
       const double rare = enough_visits / row.details["ess"].number();
       for (const std::string& name : spread_by_far_peaks(posterior, row, rare))
         keep_moments(name, 1, row.details);
@@ -108,7 +137,7 @@ void drop_missing_moments(Posterior& posterior, Comparison& comparison) {
 std::string why_untrustworthy(Posterior& posterior, const Row& row) {
   if (!row.converged) return "which did not converge";
   if (!row.trial) return "a point with no spread";
-  if (!posterior.survey().settled) return "which may lack peaks";
+  if (!posterior.survey().settled) return "which may lack some of the mass";
   if (!row.gap) return "which did not pass its checks";
   return fmt::format("whose KL is {}{:.2g}", row.gap_kind == GapKind::exact ? "" : "about ",
                      *row.gap);
@@ -122,6 +151,12 @@ std::string advice(Posterior& posterior, const Comparison& comparison) {
   const bool has_density = std::ranges::any_of(comparison.series, [](const Series& series) {
     return !series.rows.empty() && series.rows.back().trial;
   });
+  if (has_density && posterior.survey().too_deep) {
+    return fmt::format(
+        "The prior puts much of {} closer to its bound than can be computed. Give it one "
+        "that is finite there, such as half_normal.",
+        posterior.model().coordinates[*posterior.survey().too_deep].name);
+  }
   if (has_density && !posterior.survey().settled) {
     return "The search for peaks did not settle: it kept finding new ones, or found the best only "
            "once. Narrow the priors or the bounds, or give a start.";
@@ -137,9 +172,8 @@ bool is_trustworthy(Posterior& posterior, const Series& series, const Row& row) 
   if (!row.converged || !row.trial || !posterior.survey().settled) return false;
   if (is_exact(series)) return true;
   if (is_draws(row)) {
-    return row.details["rhat"].number() < 1.02 &&
-           row.details["ess"].number() >= enough_effective_draws &&
-           500 * row.details["divergences"].number() < *row.size;
+    return passes_checks({row.details["rhat"].number(), row.details["ess"].number()},
+                         std::lround(row.details["divergences"].number()), std::lround(*row.size));
   }
   // The gap bounds no moment, so those are checked apart. A fifth is left for that check's error.
   if (!row.gap || !(row.details["shift"].number() < 0.8 * promised_shift)) return false;

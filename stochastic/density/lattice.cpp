@@ -137,6 +137,22 @@ Array Lattice::roughness() const {
   return worst;
 }
 
+double Lattice::share_on_thin_ridges() const {
+  constexpr double sharpest = 8;  // A second difference: the spacing is about three widths.
+  Eigen::ArrayX<bool> thin = Eigen::ArrayX<bool>::Zero(size());
+  for (Index j = 0; j < next.cols(); ++j) {
+    Array fall_ahead = Array::Constant(size(), infinity), fall_behind = fall_ahead;
+    for (Index i = 0; i < size(); ++i) {
+      if (next(i, j) < 0) continue;
+      fall_ahead(i) = log_mass(i) - log_mass(next(i, j));
+      fall_behind(next(i, j)) = -fall_ahead(i);
+    }
+    // Beside a wall only one side falls away.
+    thin = thin || (fall_ahead.min(fall_behind) > 1 && fall_ahead + fall_behind > sharpest);
+  }
+  return thin.select(exp_or_zero(log_mass - log_sum_exp(log_mass)), 0).sum();
+}
+
 std::optional<Lattice> flood(const LogDensity& log_density, const Chart& chart,
                              const Array& spacing, const Points& seeds, const Reach& reach) {
   const Index d = spacing.size();
@@ -185,6 +201,41 @@ std::optional<Lattice> flood(const LogDensity& log_density, const Chart& chart,
   if (!std::isfinite(top)) return std::nullopt;
 
   return lattice_of(std::move(visited), top - reach.depth, chart, spacing);
+}
+
+void fit_cells_to_walls(const LogDensity& log_density, Lattice& lattice) {
+  constexpr int bisections = 12;
+  constexpr double no_mass = 20;  // Below the heaviest point. The lattice itself ends lower still.
+  const double least = lattice.log_mass.maxCoeff() - no_mass;
+  std::vector<int> ends;  // The points that lack a neighbour, and on which side.
+  std::vector<double> sides;
+  Index axis = 0;
+  double most_mass = 0;
+  for (Index j = 0; j < lattice.next.cols(); ++j) {
+    std::vector<bool> has_previous(lattice.size());
+    std::vector<int> rows;
+    std::vector<double> signs;
+    for (int i = 0; i < lattice.size(); ++i) {
+      if (lattice.next(i, j) >= 0) has_previous[lattice.next(i, j)] = true;
+      if (lattice.log_mass(i) < least || has_previous[i] == (lattice.next(i, j) >= 0)) continue;
+      rows.push_back(i);
+      signs.push_back(has_previous[i] ? 1 : -1);
+    }
+    const double mass = exp_or_zero(lattice.log_mass(rows) - least).sum();
+    if (mass > most_mass) std::tie(ends, sides, axis, most_mass) = std::tuple(rows, signs, j, mass);
+  }
+  if (ends.empty()) return;
+
+  const Array step = lattice.spacing(axis) * Array::Map(sides.data(), std::ssize(sides));
+  Array inside = Array::Zero(step.size());  // The fraction of the step.
+  for (int k = 1; k <= bisections; ++k) {
+    const Array trial = inside + std::ldexp(1.0, -k);
+    Points t = lattice.t(ends, Eigen::all);
+    t.col(axis) += trial * step;
+    inside = (log_density(lattice.chart.points(t)) > -infinity).select(trial, inside);
+  }
+  lattice.log_volume(ends) += (0.5 + inside).log();
+  lattice.log_mass(ends) += (0.5 + inside).log();
 }
 
 Cloud standard_lattice(int dimension) {

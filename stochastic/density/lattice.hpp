@@ -44,6 +44,10 @@ struct Lattice {
 
   /// For each axis, how far the rule is from one that skips every other point, relative to Z.
   [[nodiscard]] Array roughness() const;
+
+  /// The share of the mass on ridges that are much narrower than the spacing. The rule is a matter
+  /// of luck there, and the flood may have lost the rest of such a ridge.
+  [[nodiscard]] double share_on_thin_ridges() const;
 };
 
 /// How far a lattice reaches.
@@ -60,6 +64,11 @@ struct Reach {
 [[nodiscard]] std::optional<Lattice> flood(const LogDensity& log_density, const Chart& chart,
                                            const Array& spacing, const Points& seeds,
                                            const Reach& reach);
+
+/// Where the density drops to zero between two points, finds the place, and gives the last point a
+/// cell that ends there. Along the axis that meets walls with the most mass, the error falls from h
+/// to h².
+void fit_cells_to_walls(const LogDensity& log_density, Lattice& lattice);
 
 /// The standard normal density on a small lattice, in up to three dimensions.
 [[nodiscard]] Cloud standard_lattice(int dimension);

@@ -15,6 +15,9 @@ const std::array<Hermite, 4> hermite_levels{{{{12, 24, 48, 96, 192, 384}, 1e-12}
                                              {{4, 6, 9, 14, 21, 32}, 1e-7},
                                              {{4, 6, 8, 11, 15}, 1e-5}}};
 
+/// Where Sobol points disagree by this much in F, the energy has poles that no more of them tame.
+constexpr double hopeless = 1;
+
 /// Operations in one pass over a rule, beyond which no finer one is solved on.
 constexpr double most_operations = 2e8;
 
@@ -66,7 +69,7 @@ NormalRules::Confirmation NormalRules::confirm(const MappedDensity& density, int
   const double change = std::abs(fine - coarse);
   const bool agrees = change <= tolerance_ + 1e-14 * std::abs(coarse);
   return {fine, agrees && gauss_ ? 0 : change, agrees,
-          std::isfinite(fine) && level + 2 < std::ssize(sizes_)};
+          std::isfinite(fine) && (gauss_ || change < hopeless) && level + 2 < std::ssize(sizes_)};
 }
 
 int NormalRules::adequate(const MappedDensity& density) const {

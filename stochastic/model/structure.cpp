@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/structure.hpp>
 
@@ -76,6 +77,26 @@ std::vector<int> greedy_set(
   return chosen;
 }
 
+/// Of a part of a formula.
+struct Bump {
+  std::map<int, double> centre;
+  bool has_exponential = false;
+};
+
+/// Where parameter ± other is zero, if the other is a number or has one for each element.
+std::map<int, double> zero_of(const Model& model, const Formula& parameter, const Formula& other,
+                              double sign) {
+  if (parameter.op() != Op::variable) return {};
+  const std::vector<int>& inputs = model.variables.at(parameter.name()).inputs;
+  Array values;
+  if (other.constant()) values = Array::Constant(std::ssize(inputs), *other.constant());
+  if (other.op() == Op::variable) values = model.variables.at(other.name()).values;
+  std::map<int, double> zero;
+  for (Index i = 0; i < values.size() && values.size() == std::ssize(inputs); ++i)
+    zero.emplace(inputs[i], -sign * values(i));
+  return zero;
+}
+
 }  // namespace
 
 std::vector<int> gaussian_parameters(const Model& model) {
@@ -113,19 +134,25 @@ bool oscillates(const Model& model, int coordinate) {
       });
 }
 
-std::vector<double> centres(const Model& model, int coordinate) {
-  const std::set<std::string> names = variables_for(model, {coordinate});
-  const auto is_it = [&](const Formula& f) {
-    return f.op() == Op::variable && names.contains(f.name());
+std::set<std::map<int, double>> centres_of_bumps(const Model& model) {
+  std::set<std::map<int, double>> centres;
+  const auto rule = [&](const Formula& f, std::span<const Bump> parts) {
+    const bool is_sum = f.op() == Op::add || f.op() == Op::subtract;
+    Bump whole{.has_exponential = f.op() == Op::exp};
+    if (is_sum) {
+      const double sign = f.op() == Op::add ? 1 : -1;
+      whole.centre = zero_of(model, f.arguments()[0], f.arguments()[1], sign);
+      whole.centre.merge(zero_of(model, f.arguments()[1], f.arguments()[0], sign));
+    }
+    for (const Bump& part : parts) {
+      if (is_sum && part.has_exponential && !part.centre.empty()) centres.insert(part.centre);
+      whole.centre.insert(part.centre.begin(), part.centre.end());
+      whole.has_exponential = whole.has_exponential || part.has_exponential;
+    }
+    return whole;
   };
-  std::set<double> found;
-  for (const Formula& f : nodes(terms_of({&model.prior, &model.likelihood, &model.sums}))) {
-    if (f.op() != Op::add && f.op() != Op::subtract) continue;
-    const Formula &a = f.arguments()[0], &b = f.arguments()[1];
-    const std::optional<double> number = a.constant() ? a.constant() : b.constant();
-    if (number && (is_it(a) || is_it(b))) found.insert(f.op() == Op::add ? -*number : *number);
-  }
-  return {found.begin(), found.end()};
+  fold<Bump>(without_sums(model, terms_of({&model.likelihood})), rule);
+  return centres;
 }
 
 }  // namespace ritzkit::bayes

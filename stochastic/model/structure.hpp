@@ -21,7 +21,8 @@ namespace ritzkit::bayes {
 /// Whether the coordinate stands in a sine, a cosine or a tangent.
 [[nodiscard]] bool oscillates(const Model& model, int coordinate);
 
-/// The numbers c for which the model holds θ − c, where a peak may well lie.
-[[nodiscard]] std::vector<double> centres(const Model& model, int coordinate);
+/// Where each bump that is written into the energy lies, by coordinate: in a term of a sum that
+/// holds an exponential, θ − c puts θ at c. However narrow such a peak is, it is found from there.
+[[nodiscard]] std::set<std::map<int, double>> centres_of_bumps(const Model& model);
 
 }  // namespace ritzkit::bayes

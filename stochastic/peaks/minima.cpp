@@ -95,7 +95,16 @@ bool Minima::may_matter(double energy) const {
 
 bool Minima::is_plateau(const Minimum& minimum) const {
   const bool endless = minimum.peak.open || minimum.peak.singular || !minimum.converged;
-  return model_->has_flat_location() && endless && minimum.energy > lowest_ + low_plateau;
+  return model_->has_flat_location() && (endless || levels_off_) &&
+         minimum.energy > lowest_ + low_plateau;
+}
+
+/// Whether the energy there has no digits left, as where huge terms cancel. Noise has many minima.
+bool Minima::is_round_off(const Vector& x) const {
+  if (energy_.may_jump()) return false;
+  const Array factors = 1 + 1e-14 * Array::LinSpaced(8, -4, 3);
+  const Array e = energy_((factors.matrix() * x.transpose()).array());
+  return e.allFinite() && e.maxCoeff() - e.minCoeff() > 0.01 + 1e-9 * e.abs().maxCoeff();
 }
 
 /// In the neck of a funnel the energy falls without end and there is no mass, so the start says
@@ -122,6 +131,7 @@ std::optional<Peak> Minima::peak_of_stray(const Minimum& stray) const {
 std::optional<std::size_t> Minima::try_from(const Vector& start) {
   if (!std::isfinite(energy_.at_point(start))) return std::nullopt;
   Minimum minimum = descend(*model_, energy_, start);
+  if (!list_.empty() && is_round_off(minimum.point)) return std::nullopt;
   const auto find = [&](const auto& test) -> std::optional<std::size_t> {
     const auto found = std::ranges::find_if(list_, test);
     if (found == list_.end()) return std::nullopt;
@@ -131,6 +141,7 @@ std::optional<std::size_t> Minima::try_from(const Vector& start) {
     const auto known = find([&](const Minimum& m) { return m.converged && same(m, minimum); });
     if (known) return known;
     minimum.peak = peak_at(energy_, minimum.point);
+    if (minimum.peak.open && !model_->one_peak) levels_off_ = true;
   } else if (const std::optional<Peak> peak = peak_of_stray(minimum)) {
     minimum.peak = *peak;
     minimum.energy = energy_.at_point(peak->normal.mean);

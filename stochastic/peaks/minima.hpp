@@ -62,7 +62,8 @@ class Minima {
   /// Whether a minimum of this height could have mass, were it very wide.
   [[nodiscard]] bool may_matter(double energy) const;
 
-  /// Whether the entry is only a place on level ground, far above the lowest and of no finite mass.
+  /// Whether the entry is far higher than the lowest, in a posterior that flat priors leave without
+  /// a finite integral. Its mass then means nothing.
   [[nodiscard]] bool is_plateau(const Minimum& minimum) const;
 
   /// Of all peaks. Those of one height on a ring count once.
@@ -73,11 +74,13 @@ class Minima {
  private:
   [[nodiscard]] bool same(const Minimum& a, const Minimum& b) const;
   [[nodiscard]] std::optional<Peak> peak_of_stray(const Minimum& stray) const;
+  [[nodiscard]] bool is_round_off(const Vector& x) const;
   void tidy();
 
   const Model* model_;
   Energy energy_;
   std::vector<Minimum> list_;
+  bool levels_off_ = false;  ///< Whether the density is level without end somewhere.
   double lowest_ = infinity;
   double log_mass_ = -infinity;
 };

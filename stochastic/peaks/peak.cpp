@@ -71,12 +71,14 @@ Peak peak_at(const Energy& energy, const Vector& x, bool is_top) {
   for (Index j = 0; j < d && is_top && !peak.level; ++j) {
     if (rise.row(j).minCoeff() > least_rise / 2) continue;
     peak.regular = false;
-    peak.walled = peak.walled || rise.row(j).maxCoeff() < least_rise / 100;
     const Vector step = lengths(j) * directions.col(j);
+    const bool wall = rise.row(j).maxCoeff() < least_rise / 100 &&
+                      (energy.may_jump() || !rises(energy, x, base, 2 * step).allFinite());
+    peak.walled = peak.walled || wall;
     const double ahead = steps_to_rise(energy, x, base, step);
     const double behind = steps_to_rise(energy, x, base, -step);
     const double steps = std::max(ahead, behind);
-    if (steps * lengths(j) > longest) {
+    if (steps * lengths(j) > longest || (steps > longest && !wall)) {
       peak.open = curvature.vectors.col(j);
     } else if (steps >= lopsided) {
       lengths(j) *= steps / 2;

@@ -38,6 +38,19 @@ Vector guessed(const Model& model, Vector u) {
   return u;
 }
 
+void try_bumps(const Model& model, int dimension, Minima& minima) {
+  constexpr std::size_t most_bumps = 100;
+  for (std::size_t tried = 0; const std::map<int, double>& centre : centres_of_bumps(model)) {
+    Vector u = Vector::Zero(dimension);
+    for (const auto& [j, value] : centre) {
+      const Bounds& bounds = model.coordinates[j].bounds;
+      if (j < dimension && bounds.contains(value)) u(j) = bounds.free(value);
+    }
+    minima.try_from(u);
+    if (++tried == most_bumps) break;
+  }
+}
+
 /// Where a prior and the data disagree, a small scale sides with the data and a large one with
 /// the prior. Each dip in the valley of a scale is another peak.
 void follow_scales(const Model& model, const Energy& energy, Minima& minima) {
@@ -226,7 +239,9 @@ class Search {
       for (Index i = 0; i < count; ++i) values.push_back(starts_.value(j));
 
       const bool waves = oscillates(model_, j);
-      const Index most = waves ? affordable(profile_.point_cost() / 4, 2e3, 2e5) : 3 * count;
+      // Without a prior there is no end to the waves.
+      const double ample = model_.coordinates[j].confined() ? 2e5 : 3e4;
+      const Index most = waves ? affordable(profile_.point_cost() / 4, 2e3, ample) : 3 * count;
       const Scan scan = scan_axis(profile_, starts_, x, j, std::move(values), most);
       if (waves && scan.unresolved > unresolved_share) resolved_ = false;
       dips.append(scan.dips);
@@ -303,6 +318,7 @@ Minima find_minima(const Model& model, const Energy& energy) {
     if (model.coordinates[0].guess) minima.try_from(guessed(model, origin));
   }
   if (!linear || minima.list().empty()) {
+    try_bumps(model, energy.dimension(), minima);
     minima.settled = Search(model, energy, minima).run();
   } else if (minima.has_mode() && !model.prior.empty()) {
     follow_scales(model, energy, minima);

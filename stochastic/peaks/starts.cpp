@@ -1,4 +1,3 @@
-#include <ritzkit/stochastic/model/structure.hpp>
 #include <ritzkit/stochastic/peaks/peak.hpp>
 #include <ritzkit/stochastic/peaks/starts.hpp>
 
@@ -26,7 +25,6 @@ Starts::Starts(const Model& model, int dimension)
   }
   std::optional<Energy> prior;
   for (int j = 0; j < dimension; ++j) {
-    centres_.push_back(centres(model, j));
     if (j >= model.dimension || !model.coordinates[j].confined()) continue;
     if (!prior) prior.emplace(model, EnergyForm{.likelihood = false});
     priors_[j] = tabulate(*prior, j);
@@ -90,17 +88,12 @@ double Starts::from_data(Kind kind) {
 }
 
 double Starts::value(int coordinate, Kind kind) {
-  const std::vector<double>& centres = centres_[coordinate];
   double own = 0;
   switch (kind) {
     case Kind::prior:
       return from_prior(coordinate);
     case Kind::unit:
       return uniform(-2, 2);
-    case Kind::centre:
-      if (centres.empty()) return from_prior(coordinate);
-      own = centres[below(std::ssize(centres))];
-      break;
     case Kind::magnitude:
       own = power_of_ten(-7, 7);
       break;
@@ -116,14 +109,14 @@ double Starts::value(int coordinate, Kind kind) {
 
 double Starts::value(int coordinate) {
   using enum Kind;
-  constexpr std::array kinds{prior,  prior,     prior, unit,  datum, datum,
-                             centre, magnitude, width, width, rate,  rate};
+  constexpr std::array kinds{prior,     prior,     prior, unit,  datum, datum,
+                             magnitude, magnitude, width, width, rate,  rate};
   return value(coordinate, kinds[below(std::ssize(kinds))]);
 }
 
 /// Of many coordinates, some would always be absurd. So every other point is all of one kind.
 Points Starts::points(Index count) {
-  constexpr std::array kinds{Kind::prior, Kind::unit, Kind::datum, Kind::centre};
+  constexpr std::array kinds{Kind::prior, Kind::unit, Kind::datum};
   Points u(count, std::ssize(priors_));
   for (Index i = 0; i < count; ++i) {
     for (int j = 0; j < u.cols(); ++j)

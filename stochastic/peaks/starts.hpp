@@ -22,7 +22,7 @@ class Starts {
   [[nodiscard]] std::optional<double> prior_cdf(int coordinate, double u) const;
 
  private:
-  enum class Kind { prior, unit, datum, centre, magnitude, width, rate };
+  enum class Kind { prior, unit, datum, magnitude, width, rate };
 
   /// A distribution function, linear between its nodes. Empty if there is none.
   struct Table {
@@ -38,7 +38,6 @@ class Starts {
 
   const Model& model_;
   std::vector<Table> priors_;
-  std::vector<std::vector<double>> centres_;
   std::vector<const Array*> columns_;
   std::vector<Bounds> ranges_;  ///< Of the columns.
   std::mt19937_64 random_;

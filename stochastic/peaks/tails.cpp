@@ -15,6 +15,8 @@ constexpr double negligible = 25;
 /// only the second tells it from a density that has none.
 constexpr double level_slope = -0.02, level_under_prior = -2e-4;
 
+constexpr double furthest_logarithm = 40;  ///< No prior is vaguer than this.
+
 /// One step out along a valley.
 struct Station {
   double position;  ///< ln of the distance; the free coordinate itself if that is a logarithm.
@@ -113,6 +115,13 @@ class TailSurvey {
     return Integral(stations, 0, 0).fall() > negligible;
   }
 
+  [[nodiscard]] bool looks_heavy(const std::vector<Station>& stations) const {
+    for (Index q = 0; q < centre_.size(); ++q) {
+      if (Integral(stations, q, 2).levels_off(level_slope)) return true;
+    }
+    return false;
+  }
+
   /// In a linear model no height excuses a divergence, so a scale without a prior is followed on.
   [[nodiscard]] bool is_strict(int axis) const {
     const Coordinate& c = model_.coordinates[axis];
@@ -128,13 +137,19 @@ class TailSurvey {
     const double size = std::max(peak_.conditional_sd()(axis), std::abs(peak_.mean(axis)));
     const double width = std::min(peak_.sd()(axis), logarithm ? 1 : size);
     const double end = logarithm ? 14 : 1e9 * width, far_enough = logarithm ? 6 : 1e3 * width;
+    const double last_end = logarithm ? furthest_logarithm : 1e17 * width;
     const auto further = [&](double r) { return std::min(3 * r, logarithm ? r + 2 : infinity); };
 
     Valley valley(model_, energy_, peak_.mean, axis, held);
     std::vector<Station> stations;
     Slice last;
     double reached = 0, first_energy = 0;
-    for (double r = width; reached < end; reached = std::exchange(r, further(r))) {
+    // A vague prior may yet end a tail that looks heavy.
+    const auto goes_on = [&](double r) {
+      return r < end ||
+             (model_.coordinates[axis].confined() && r < last_end && looks_heavy(stations));
+    };
+    for (double r = width; goes_on(reached); reached = std::exchange(r, further(r))) {
       Slice slice = valley.move_to(peak_.mean(axis) + side * r);
       if (stations.empty()) first_energy = slice.energy;
       // On level ground there is no strict minimum, and the valley is taken to keep its width.
@@ -166,7 +181,11 @@ class TailSurvey {
     if (mass.levels_off(level_slope)) {
       // A prior ends its tail, however far out. Only at a bound can a likelihood outgrow it.
       const bool to_bound = std::isfinite(side < 0 ? c.bounds.lower : c.bounds.upper);
-      if (c.has_prior && !(to_bound && mass.levels_off(level_under_prior))) return;
+      if (c.has_prior && !(to_bound && mass.levels_off(level_under_prior))) {
+        const bool lost = c.is_logarithm() && stations.back().position < furthest_logarithm;
+        if (lost && to_bound && mass.fall() < low_plateau) tails.too_deep = axis;
+        return;
+      }
       const bool low = mass.deepest_dip() > low_plateau && !is_strict(axis);
       (low ? tails.plateau : tails.improper) = axis;
       return;

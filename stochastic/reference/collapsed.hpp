@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/stochastic/density/marginal.hpp>
+#include <ritzkit/stochastic/density/lattice.hpp>
 #include <ritzkit/stochastic/peaks/survey.hpp>
 
 namespace ritzkit::bayes {
@@ -20,12 +20,18 @@ class Collapsed {
   [[nodiscard]] const std::vector<int>& kept() const { return kept_; }  ///< The coordinates v.
   [[nodiscard]] double cost() const;  ///< Roughly the operations for one gradient.
 
+  /// Whether quadrature over v takes little time beside a fit, and can serve as a routine check.
+  [[nodiscard]] bool is_quickly_integrated() const;
+
   /// At rows of v. NaN where round-off has destroyed H.
-  [[nodiscard]] Array energy(const Points& v) const { return conditional(v).energy; }
+  [[nodiscard]] Array energy(const Points& v) const;
   [[nodiscard]] Jet gradient(const Points& v) const;
 
   /// Rows of all coordinates, with w drawn from its Gaussian given v.
   [[nodiscard]] Points complete(const Points& v, std::uint64_t seed) const;
+
+  /// The sd of every parameter, in the user's coordinates, from a rule over v.
+  [[nodiscard]] Array spreads(const Model& model, const Cloud& cloud) const;
 
   [[nodiscard]] Normal project(const Normal& normal) const;  ///< Its marginal in v.
 
@@ -51,12 +57,13 @@ struct Evidence {
 /// The collapsed posterior on a coarse lattice.
 struct CollapsedQuadrature {
   Evidence evidence;
-  Cloud cloud;  ///< In v.
+  Lattice lattice;  ///< In v.
 };
 
-/// Over these peaks of the whole posterior. Nothing for more than two coordinates, or if a lattice
-/// of an affordable size does not converge.
-[[nodiscard]] std::optional<CollapsedQuadrature> integrate(const Collapsed& collapsed,
+/// Over these peaks of the whole posterior, and any others along the axes of its scales. Nothing
+/// for more than three coordinates, or if a lattice of an affordable size does not converge.
+[[nodiscard]] std::optional<CollapsedQuadrature> integrate(const Model& model,
+                                                           const Collapsed& collapsed,
                                                            const std::vector<Peak>& peaks);
 
 }  // namespace ritzkit::bayes

@@ -51,7 +51,8 @@ std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& latt
   return most;
 }
 
-/// A peak that slips between the points leaves no roughness to show for it.
+}  // namespace
+
 double share_between_points(const Survey& survey, const Lattice& lattice) {
   const Array shares = survey.shares();
   double share = 0;
@@ -63,8 +64,6 @@ double share_between_points(const Survey& survey, const Lattice& lattice) {
   }
   return share;
 }
-
-}  // namespace
 
 Array spacing_for(const Survey& survey, const Chart& chart, double spacing) {
   Array result = Array::Constant(chart.frame.dimension(), spacing);
@@ -101,15 +100,21 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
     centres.row(k++) = peak.normal.mean.transpose();
   centres.bottomRows(1) = gaussian_fit.mean.transpose();
 
+  const auto flood_from = [&](const Points& seeds, const Array& spacing) {
+    std::optional<Lattice> found = flood(log_density, chart, spacing, seeds, reach);
+    if (found && (!model.one_peak || !survey.peaks[0].regular))
+      fit_cells_to_walls(log_density, *found);
+    return found;
+  };
   Array spacing = spacing_for(survey, chart, effort.spacing);
-  std::optional<Lattice> lattice = flood(log_density, chart, spacing, centres, reach);
+  std::optional<Lattice> lattice = flood_from(centres, spacing);
   for (int tries = 0; !lattice; ++tries) {
     if (tries == 3) {
       throw SolveError(
           "the posterior is spread too widely for a lattice, or is too thin in places.");
     }
     spacing *= 2;
-    lattice = flood(log_density, chart, spacing, centres, reach);
+    lattice = flood_from(centres, spacing);
   }
 
   Quadrature result{.log_evidence = log_sum_exp(lattice->log_mass)};
@@ -119,6 +124,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
     const double rough = roughness.maxCoeff();
     const bool smooth = !energy.has_kinks() && rough <= effort.roughness;
     result.error = smooth ? rough * rough : std::min(rough, std::max(change, rough / 10));
+    if (!model.one_peak) result.error = std::max(result.error, lattice->share_on_thin_ridges());
 
     const Array extent =
         (lattice->t.colwise().maxCoeff() - lattice->t.colwise().minCoeff()).transpose();
@@ -138,7 +144,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
     const Points heavy = heavy_points(*lattice);
     Points seeds(centres.rows() + heavy.rows(), d);
     seeds << centres, heavy;
-    std::optional<Lattice> finer = flood(log_density, chart, spacing, seeds, reach);
+    std::optional<Lattice> finer = flood_from(seeds, spacing);
     if (!finer) break;
     lattice = std::move(finer);
     const double before = std::exchange(result.log_evidence, log_sum_exp(lattice->log_mass));

@@ -28,6 +28,9 @@ struct Resolution {
 /// This spacing, or a finer one at which every peak has a few points across it.
 [[nodiscard]] Array spacing_for(const Survey& survey, const Chart& chart, double spacing);
 
+/// The share of the peaks that the lattice misses. They leave no roughness to show for it.
+[[nodiscard]] double share_between_points(const Survey& survey, const Lattice& lattice);
+
 /// Integrates exp(−E) over all the peaks, refining each axis until the rule agrees with its every
 /// other point, or until the work would take too long. Throws SolveError if no lattice fits.
 [[nodiscard]] Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,

@@ -53,7 +53,7 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
     const Index n = run.draws.rows();
     row.size = method.draws.value_or(n);
     row.iterations = static_cast<int>(n / Hamiltonian::chains);
-    row.converged = worst.rhat < 1.05 && run.divergences * 100 < n && !run.contradicted;
+    row.converged = worst.rhat < 1.05 && run.divergences * 100 < n;
     describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws), row);
     row.details.set("rhat", worst.rhat);
     row.details.set("ess", std::round(worst.ess));
@@ -64,10 +64,6 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
       so_far.notes.emplace_back(
           "The chains ran with the Gaussian parameters integrated out, and those were then drawn "
           "exactly. On all parameters together they did not mix well.");
-    }
-    if (run.contradicted) {
-      so_far.notes.emplace_back(
-          "The draws disagree with quadrature over the parameters that are not Gaussian.");
     }
     if (worst.rhat >= 1.01) {
       so_far.notes.push_back(fmt::format(

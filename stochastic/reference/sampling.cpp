@@ -1,4 +1,5 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/stochastic/density/density.hpp>
 #include <ritzkit/stochastic/model/structure.hpp>
 #include <ritzkit/stochastic/reference/sampling.hpp>
 #include <ritzkit/stochastic/reference/stretch.hpp>
@@ -9,6 +10,9 @@ namespace ritzkit::bayes {
 namespace {
 
 constexpr Index first_draws = 10000;
+
+/// With so many effective draws, 0.05 sd is three standard errors of a mean.
+constexpr double enough_effective_draws = 3600;
 
 struct Tuning {
   double acceptance, most_steps;
@@ -56,9 +60,10 @@ class Sampler {
     return result();
   }
 
-  /// Doubles the draws until 0.05 sd is four standard errors, or until that would take too long.
+  /// Adds draws until 0.05 sd is four standard errors, or until that would take too long.
   /// For three standard errors of the means it goes on for longer, if they are within reach.
   [[nodiscard]] Sample finish(Sample sample) {
+    constexpr double goal = 0.0125;
     if (method_.draws) return sample;
     if (sample.divergences * 1000 > chains_->size()) {  // Shorter steps may get into narrow places.
       hamiltonian_.warm_up(150, 0.98);
@@ -69,9 +74,10 @@ class Sampler {
       const auto size = static_cast<double>(chains_->size());
       const auto most = static_cast<double>(affordable());
       const double needed = size * enough_effective_draws / sample.diagnosis.worst.ess;
-      const bool wanted = sample.diagnosis.error > 0.0125 && 2 * size <= most;
+      const double growth = std::clamp(1.1 * std::pow(sample.diagnosis.error / goal, 2), 1.3, 2.0);
+      const bool wanted = sample.diagnosis.error > goal && growth * size <= most;
       if (!wanted && !(needed > size && needed < 4 * most)) break;
-      chains_->lengthen(chains_->size());
+      chains_->lengthen(static_cast<Index>((wanted ? growth - 1 : 1) * size));
       sample = result();
     }
     return sample;
@@ -131,10 +137,10 @@ class Sampler {
 /// means are compared in the free coordinates, where a neck is long and tails are short.
 bool is_contradicted(Posterior& posterior, const Sample& sample) {
   constexpr double most_shift = 0.06;  // In sd: beyond the noise of enough draws.
-  if (sample.diagnosis.worst.ess < enough_effective_draws) return false;
+  if (!sample.passes() || !posterior.collapsed()->is_quickly_integrated()) return false;
   const std::optional<CollapsedQuadrature>& quadrature = posterior.collapsed_quadrature();
   if (!quadrature) return false;
-  const auto& [v, weights, next] = quadrature->cloud;
+  const auto [v, weights, next] = quadrature->lattice.cloud(quadrature->lattice.log_mass);
   for (Index k = 0; const int j : posterior.collapsed()->kept()) {
     const double mean = (weights * v.col(k)).sum();
     const double sd = std::sqrt((weights * (v.col(k++) - mean).square()).sum());
@@ -143,7 +149,40 @@ bool is_contradicted(Posterior& posterior, const Sample& sample) {
   return false;
 }
 
+/// Metropolis' chains with independent proposals: a cell of the lattice by its mass, and a point
+/// anywhere in it. Most are accepted, whatever the posterior's shape.
+Sample sample_by_lattice(Posterior& posterior, const Mcmc& method, const Lattice& lattice) {
+  constexpr Index chains = Hamiltonian::chains, warm_up = 20 * chains;
+  const Index asked = method.draws.value_or(3 * first_draws), d = lattice.t.cols();
+  const Index n = warm_up + (asked + chains - 1) / chains * chains;
+  std::mt19937_64 generator(method.seed);
+  Points uniform(n, d + 2);
+  for (double& x : uniform.reshaped()) x = std::uniform_real_distribution<double>()(generator);
+
+  const std::vector<int> cells = resample(lattice.cloud(lattice.log_mass).weights, uniform.col(d));
+  const Points t = lattice.t(cells, Eigen::all) +
+                   (uniform.leftCols(d) - 0.5).rowwise() * lattice.spacing.transpose();
+  Points v = lattice.chart.points(t);
+  const Collapsed& collapsed = posterior.collapsed().value();
+  Array log_ratio = lattice.chart.log_volume(t) - collapsed.energy(v) - lattice.log_mass(cells);
+  log_ratio = log_ratio.isNaN().select(-infinity, log_ratio);
+  for (Index i = chains; i < n; ++i) {
+    if (std::log(uniform(i, d + 1)) < log_ratio(i) - log_ratio(i - chains)) continue;
+    v.row(i) = v.row(i - chains);
+    log_ratio(i) = log_ratio(i - chains);
+  }
+  const Model& model = posterior.model();
+  Points draws = collapsed.complete(v.bottomRows(n - warm_up), method.seed);
+  const Stretch stretch(model, posterior.survey(), all_but({}, model.dimension));
+  const Diagnosis diagnosis = diagnose(model, stretch.compress(draws));
+  return {std::move(draws), 0, diagnosis, true};
+}
+
 }  // namespace
+
+bool passes_checks(const Mixing& worst, Index divergences, Index draws) {
+  return worst.rhat < 1.02 && worst.ess >= enough_effective_draws && 500 * divergences < draws;
+}
 
 void Diagnosis::operator+=(const Diagnosis& other) {
   worst = {std::max(worst.rhat, other.worst.rhat), std::min(worst.ess, other.worst.ess)};
@@ -153,15 +192,17 @@ void Diagnosis::operator+=(const Diagnosis& other) {
 Sample sample_posterior(Posterior& posterior, const Mcmc& method) {
   Sampler plain(posterior, method, nullptr);
   Sample sample = plain.begin();
-  if (!plain.struggles(sample) || !posterior.collapsed()) {
+  if (!posterior.collapsed()) return plain.finish(std::move(sample));
+  if (!plain.struggles(sample)) {
     sample = plain.finish(std::move(sample));
-    const bool too_few = !method.draws && sample.diagnosis.worst.ess < enough_effective_draws;
-    if (!(too_few && posterior.collapsed()) && !is_contradicted(posterior, sample)) return sample;
+    if ((method.draws || sample.passes()) && !is_contradicted(posterior, sample)) return sample;
+  }
+  if (const std::optional<CollapsedQuadrature>& quadrature = posterior.collapsed_quadrature()) {
+    sample = sample_by_lattice(posterior, method, quadrature->lattice);
+    if (method.draws || sample.passes()) return sample;
   }
   Sampler collapsed(posterior, method, &*posterior.collapsed());
-  sample = collapsed.finish(collapsed.begin());
-  sample.contradicted = is_contradicted(posterior, sample);
-  return sample;
+  return collapsed.finish(collapsed.begin());
 }
 
 }  // namespace ritzkit::bayes

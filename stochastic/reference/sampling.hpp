@@ -6,8 +6,8 @@
 
 namespace ritzkit::bayes {
 
-/// With so many effective draws, 0.05 sd is three standard errors of a mean.
-inline constexpr double enough_effective_draws = 3600;
+/// Whether so many draws can be trusted, as far as they themselves can tell.
+[[nodiscard]] bool passes_checks(const Mixing& worst, Index divergences, Index draws);
 
 /// Of one parameter; a sum of them is the worst of each.
 struct Diagnosis {
@@ -21,12 +21,16 @@ struct Sample {
   Points draws;  ///< In the order of `Hamiltonian::sample`.
   Index divergences = 0;
   Diagnosis diagnosis;
-  bool collapsed = false;     ///< Whether the Gaussian parameters were integrated out.
-  bool contradicted = false;  ///< Whether quadrature of the collapsed posterior disagrees.
+  bool collapsed = false;  ///< Whether the Gaussian parameters were integrated out.
+
+  [[nodiscard]] bool passes() const {
+    return passes_checks(diagnosis.worst, divergences, draws.rows());
+  }
 };
 
 /// Draws from all peaks. Where the chains diverge or crawl, or quadrature contradicts them, they
-/// are run again on the collapsed posterior if there is one.
+/// are run again on the collapsed posterior if there is one: with proposals from its lattice, or
+/// failing that by Hamiltonian Monte Carlo.
 [[nodiscard]] Sample sample_posterior(Posterior& posterior, const Mcmc& method);
 
 }  // namespace ritzkit::bayes

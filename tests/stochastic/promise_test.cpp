@@ -140,6 +140,23 @@ TEST(Peaks, APeriodIsFoundAmongHundredsOfCycles) {
   EXPECT_LT(sd_of(result, "period"), 0.01);
 }
 
+// At whole times the frequencies k ± 1/7 fit alike, and in the period P each has the width P².
+TEST(Peaks, EveryAliasOfAPeriodHasItsShare) {
+  const Array t = Array::LinSpaced(30, 0, 29);
+  const Comparison result = answer({.parameters = {"a", "period"},
+                                    .data = {{"t", t}, {"y", Array(2 * (2 * pi * t / 7).cos())}},
+                                    .model = R"(a ~ normal(0, 5)
+                                                period ~ uniform(0, 20)
+                                                y ~ normal(a * cos(2 * pi * t / period), 0.5))"});
+  double mass = 0, sum = 0;
+  for (int k = -10000; k <= 10000; ++k) {
+    const double period = 1 / std::abs(k + 1.0 / 7);
+    mass += period * period;
+    sum += period * period * period;
+  }
+  EXPECT_NEAR(mean_of(result, "period"), sum / mass, 0.05 * 1.5);
+}
+
 // E y = E x / 2, and E y² = E x² / 3.
 TEST(Walls, ABoundMayBeAnotherParameter) {
   const Comparison result =
@@ -269,6 +286,11 @@ TEST(Existence, AHierarchyWithAFlatLogarithmOfItsScaleIsImproper) {
 TEST(Existence, SeparatedDataAFreeAngleAndEqualReadingsAreImproper) {
   expect_improper({.parameters = {"a", "b", "c", "d"},
                    .data = {{"x", {1, -1, 2, 0.5, -2, 1.5, 0, -0.5, 1, -1.5}},
+                            {"first", {1, 1, 0, 0, 0, 0, 0, 0, 0, 0}},
+                            {"y", {1, 1, 0, 1, 0, 1, 0, 1, 0, 0}}},
+                   .model = "y ~ bernoulli_logit(a + b * x + c * x^2 + d * first)"});
+  expect_improper({.parameters = {"a", "b", "c", "d"},
+                   .data = {{"x", {1, -1, 2, 0.5, -2, 1.5, 0, -0.5, 1, -1.5}},
                             {"other", {0, 0, 1, 1, 1, 1, 1, 1, 1, 1}},
                             {"y", {1, 1, 0, 1, 0, 1, 0, 1, 0, 0}}},
                    .model = "y ~ bernoulli_logit(a + b * x + c * x^2 + d * other)"});
@@ -287,6 +309,14 @@ TEST(Existence, AHierarchyWithAFlatScaleIsProperAndItsFunnelIsSampled) {
   const Array tau = Array::LinSpaced(20000, 0.005, 199.995), variance = 1 + tau.square();
   const Array p = variance.pow(-2.5) * (-(y - y.mean()).square().sum() / (2 * variance)).exp();
   EXPECT_NEAR(mean_of(result, "tau"), (p * tau).sum() / p.sum(), 0.05);
+}
+
+// Along the hyperbola a b = 5 the ridge grows ever thinner. By symmetry the two spreads are equal.
+TEST(Ridges, ALatticeThatLosesAThinOneIsNotTheAnswer) {
+  const Comparison result =
+      answer({.parameters = {"a", "b"},
+              .model = "a ~ normal(0, 10) \n b ~ normal(0, 10) \n 5 ~ normal(a * b, 0.1)"});
+  EXPECT_NEAR(sd_of(result, "a") / sd_of(result, "b"), 1, 0.04);
 }
 
 TEST(Gaps, EveryRowImpliesTheSameEvidence) {
@@ -311,10 +341,15 @@ TEST(Khat, IsInfiniteWhenAFewWeightsHaveEverything) {
   EXPECT_GT(result["laplace"].rows.at(0).details["khat"].number(), 0.7);
 }
 
-// Nearly all of this prior's mass lies at scales too small for the arithmetic.
+// The likelihood at τ = 0 is e⁻¹⁰ of its peak, and the prior has a thousand times the mass there,
+// nearly all at scales too small for the arithmetic.
 TEST(Promise, ARunThatFindsNoTrustworthyAnswerFails) {
-  const Problem problem{.parameters = {"tau > 0", "theta[3]"},
-                        .model = "tau ~ gamma(0.001, 1) \n theta ~ student_t(5, 1, tau)"};
+  const Problem problem{.parameters = {"mu", "tau > 0", "theta[3]"},
+                        .data = {{"y", {-3, 0, 4}}},
+                        .model = R"(mu ~ normal(0, 5)
+                                    tau ~ gamma(0.001, 0.001)
+                                    theta ~ normal(mu, tau)
+                                    y ~ normal(theta, 1))"};
   const Results results = ritzkit::Run({}, {side(problem)}, {.figures = false}).solve();
   EXPECT_FALSE(std::get<bool>(results.sections[0].summary["trustworthy"].data()));
   EXPECT_TRUE(results.sections[0].unanswered);
