@@ -53,15 +53,15 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
     }
     return {fem};
   }
-  const Survey survey(problem);
-  const bool interface = has_interface(problem, survey);
+  const Samples samples(problem);
+  const bool interface = has_interface(problem, samples);
   const auto on_mesh_lines = [&](const Formula& level) {
     return variables(level).size() == 1 && std::holds_alternative<Box>(problem.domain);
   };
   if (interface && !std::ranges::all_of(switches(problem.conductivity), on_mesh_lines)) return {};
   const bool rough = interface || edges(problem.domain).size() > 64 ||
                      singular_corners(problem).size() > 8 ||
-                     (dimension(problem.domain) == 3 && jump_within_part(problem, survey));
+                     (dimension(problem.domain) == 3 && jump_within_part(problem, samples));
   if (rough) return {fem};
   return {ritz};
 }

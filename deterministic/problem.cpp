@@ -102,20 +102,24 @@ void drop_round_off(const Problem& problem, PosedProblem& posed) {
   if (!all_switches({phi, posed.conductivity, posed.reaction}).empty()) return;
   // The samples must see every feature of φ, or a narrow source would pass for none.
   posed.features = Features(posed.domain, {{phi}, {posed.conductivity, Role::coefficient}});
-  const Survey survey(posed);
+  const Samples samples(posed);
   if (!problem.source && !problem.functional) {
     const Formula one_term = derivative(posed.conductivity * derivative(phi, "x"), "x");
-    const Array size = evaluate(one_term, posed.domain, survey.interior).abs();
-    const Array f = evaluate(posed.source, posed.domain, survey.interior).abs();
-    if (size.mean() > 0 && (f <= 1e-12 * (size + 1e-2 * size.mean())).all()) posed.source = 0;
+    const Array size = evaluate(one_term, posed.domain, samples.interior).abs();
+    const Array f = evaluate(posed.source, posed.domain, samples.interior).abs();
+    constexpr double cancelled = 1e-12;  // Of one term of the operator, after two derivatives.
+    constexpr double least_size = 1e-2;  // Of its mean, where it passes through zero.
+    if (size.mean() > 0 && (f <= cancelled * (size + least_size * size.mean())).all())
+      posed.source = 0;
   }
   if (std::holds_alternative<Mesh>(posed.domain)) return;  // Its few nodes may all be zeros.
   std::vector<double> largest(posed.conditions.size());
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Array g = evaluate(phi, posed.domain, piece.rule.points).abs();
     largest[piece.part] = std::max(largest[piece.part], g.maxCoeff());
   }
-  const double zero = 1e-14 * evaluate(phi, posed.domain, survey.interior).abs().maxCoeff();
+  constexpr double round_off = 1e-14;  // Of φ, as in sin(10π).
+  const double zero = round_off * evaluate(phi, posed.domain, samples.interior).abs().maxCoeff();
   for (std::size_t part = 0; part < largest.size(); ++part) {
     Formula& value = posed.conditions[part].value;
     if (!posed.conditions[part].natural && value.id() == phi.id() && largest[part] <= zero)
@@ -136,7 +140,8 @@ Points probes(const Problem& problem, const Domain& domain) {
                                              counted(probe.size(), "coordinate"), d));
     }
     std::ranges::copy(probe, points.row(i).begin());
-    if (!contains(domain, points.row(i), 1e-9 * diameter(domain))[0]) {
+    constexpr double margin = 1e-9;  // Of the domain, for a point typed to ten digits.
+    if (!contains(domain, points.row(i), margin * diameter(domain))[0]) {
       throw InputError(location, fmt::format("the probe at {} is outside the domain. Move it "
                                              "inside or onto the boundary.",
                                              point_text(points, i)));
@@ -163,11 +168,11 @@ void check_loads(const Problem& problem, const Domain& domain) {
 }
 
 /// Checks the Dirichlet integral's data. One that was typed is refused in the terms of both.
-void check_dirichlet_integral(PosedProblem& posed, const Survey& survey) {
+void check_dirichlet_integral(PosedProblem& posed, const Samples& samples) {
   constexpr std::size_t longest = 60;
   try {
-    check_coefficients(posed, survey);
-    if (posed.exact) check_exact(posed, survey);
+    check_coefficients(posed, samples);
+    if (posed.exact) check_exact(posed, samples);
   } catch (const InputError& error) {
     if (!posed.typed) throw;
     const auto shown = [](const Formula& f) { return f.text().size() <= longest ? f.text() : "…"; };
@@ -179,8 +184,8 @@ void check_dirichlet_integral(PosedProblem& posed, const Survey& survey) {
   }
 }
 
-void note_boundary_jump(PosedProblem& posed, const Survey& survey) {
-  const std::optional<Points> jump = boundary_jump(posed, survey);
+void note_boundary_jump(PosedProblem& posed, const Samples& samples) {
+  const std::optional<Points> jump = boundary_jump(posed, samples);
   if (!jump) return;
   if (posed.functional) {
     throw InputError(posed.location,
@@ -283,15 +288,15 @@ PosedProblem pose(const Problem& problem) {
 
   if (problem.manufactured) drop_round_off(problem, posed);
   posed.features = Features(posed.domain, data_of(posed));
-  const Survey survey(posed);
+  const Samples samples(posed);
   if (posed.functional) {
-    check_functional(posed, survey);
-    if (posed.exact) check_exact(posed, survey);
+    check_functional(posed, samples);
+    if (posed.exact) check_exact(posed, samples);
   } else {
-    check_dirichlet_integral(posed, survey);
+    check_dirichlet_integral(posed, samples);
   }
-  if (prescribe_penalties(posed, survey)) posed.features = Features(posed.domain, data_of(posed));
-  note_boundary_jump(posed, survey);
+  if (prescribe_penalties(posed, samples)) posed.features = Features(posed.domain, data_of(posed));
+  note_boundary_jump(posed, samples);
   return posed;
 }
 

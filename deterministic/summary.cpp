@@ -1,4 +1,4 @@
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 
 #include <algorithm>
@@ -31,8 +31,8 @@ Points watched_points(const PosedProblem& problem) {
   plain.features = {};
   Points points(problem.probes.rows() + spread + crowded, dimension(problem.domain));
   points.topRows(problem.probes.rows()) = problem.probes;
-  points.middleRows(problem.probes.rows(), spread) = some_of(Survey(plain).interior, spread);
-  points.bottomRows(crowded) = some_of(Survey(problem).interior, crowded);
+  points.middleRows(problem.probes.rows(), spread) = some_of(Samples(plain).interior, spread);
+  points.bottomRows(crowded) = some_of(Samples(problem).interior, crowded);
   return points;
 }
 

@@ -64,9 +64,11 @@ Rule gauss_of(int n) {
 
 Rule make_hermite(int dimension, int n) {
   const Rule full = tensor_product(std::vector(dimension, gauss_hermite(n)));
+  constexpr double weightless =
+      1e-24;  // Even a polynomial of high degree adds only round-off there.
   std::vector<int> kept;
   for (int i = 0; i < full.size(); ++i) {
-    if (full.weights(i) > 1e-24) kept.push_back(i);
+    if (full.weights(i) > weightless) kept.push_back(i);
   }
   return {full.points(kept, Eigen::all), full.weights(kept)};
 }
@@ -97,7 +99,8 @@ Rule graded_gauss(int n, double from, double to) {
   for (Index i = 0; i < rule.size(); ++i) {
     const double t = rule.points(i), s = std::min(t, 1 - t);
     const double rise = s * s * s * s * (35 + s * (-84 + s * (70 - 20 * s)));
-    const double offset = std::max((to - from) * rise, 2e-15);  // Never the end itself.
+    constexpr double least_offset = 2e-15;  // So that no point rounds onto an end of [0, 1].
+    const double offset = std::max((to - from) * rise, least_offset);
     rule.points(i) = t < 0.5 ? from + offset : to - offset;
     rule.weights[i] *= 140 * std::pow(s * (1 - s), 3) * (to - from);
   }

@@ -132,11 +132,11 @@ class Parser {
   }
 
   Tree with_primes(Tree bracketed) {
-    while (at("'") || at("''")) {
-      const Token& primes = take();
-      bracketed = node(Syntax::Kind::call, primes.text, primes, std::move(bracketed));
-    }
-    return bracketed;
+    const Token& first = peek();
+    std::string primes;
+    while (at("'") || at("''")) primes += take().text;
+    if (primes.empty()) return bracketed;
+    return node(Syntax::Kind::call, primes, first, std::move(bracketed));
   }
 
   Tree arguments(Syntax::Kind kind, const Token& name, std::string_view closer) {

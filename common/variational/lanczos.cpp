@@ -8,8 +8,7 @@ namespace ritzkit {
 
 double largest_eigenvalue(const LinearMap& map, Index n) {
   constexpr Index most_steps = 24;
-  constexpr double exhausted =
-      1e-10;  // A next vector so short is round-off: the space is invariant.
+  constexpr double exhausted = 1e-10;  // A next vector so short is round-off.
   constexpr double least_rise =
       1.003;  // In three steps, for the estimate to count as still moving.
 

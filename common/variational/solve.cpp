@@ -18,6 +18,15 @@ constexpr double round_off = 1e-13;
 /// F then has twelve digits, and the coefficients six.
 constexpr double good_enough = 1e-12;
 
+/// Armijo's rule: a step must gain this share of what the slope promises. It is the usual one.
+constexpr double sufficient_share = 1e-4;
+
+/// A line search ends once its step promises less than this share of F's round-off.
+constexpr double hopeless_share = 1e-3;
+
+/// Of a step of unit curvature. One shorter changes F by less than 10⁻¹⁸.
+constexpr double shortest_escape = 1e-9;
+
 /// One minimisation. Newton and descent differ in their direction alone.
 class Minimisation {
  public:
@@ -55,9 +64,10 @@ class Minimisation {
   bool advance(bool out_of_iterations) {
     if (!std::isfinite(here_.functional) ||
         !std::isfinite(system_.dot(here_.residual, here_.residual))) {
-      return give_up(solution_.iterations == 0 ? "F or its derivative is not finite at the start."
-                     : options_.step           ? "the fixed step is too long. Try a smaller one."
-                                               : "F seems to fall without limit.");
+      if (solution_.iterations == 0)
+        return give_up("F or its derivative is not finite at the start.");
+      if (options_.step) return give_up("the fixed step is too long. Try a smaller one.");
+      return give_up("F seems to fall without limit.");
     }
     // Descent too is judged by Newton's decrement, which does not depend on units.
     const Step step = here_.step(here_.residual);
@@ -74,14 +84,15 @@ class Minimisation {
       ++solution_.iterations;
       return true;
     }
+    if (!stationary && !close && out_of_iterations) {
+      return give_up(fmt::format(
+          "after {} iterations F could still fall by about {:.2g}. Allow more iterations{}.",
+          solution_.iterations, decrement / 2, newton() ? "" : ", or use Newton's method"));
+    }
     if (!stationary && !close) {
-      return give_up(out_of_iterations
-                         ? fmt::format("after {} iterations F could still fall by about {:.2g}. "
-                                       "Allow more iterations{}.",
-                                       solution_.iterations, decrement / 2,
-                                       newton() ? "" : ", or use Newton's method")
-                         : "no step lowers F, though its derivative is not zero. F may have a kink "
-                           "here, or its least value at the edge of what is allowed.");
+      return give_up(
+          "no step lowers F, though its derivative is not zero. F may have a kink here, or its "
+          "least value at the edge of what is allowed.");
     }
     if (!leave_saddle()) {
       solution_.converged = true;
@@ -124,7 +135,10 @@ class Minimisation {
 
   /// Barzilai and Borwein's guess: the inverse of the curvature that the last step met.
   [[nodiscard]] double descent_length(const Vector& direction) const {
-    if (last_.length == 0) return size() / system_.dot(direction, direction) + 1e-300;
+    if (last_.length == 0) {
+      constexpr double not_zero = 1e-300;  // F may be 0 at the start.
+      return size() / system_.dot(direction, direction) + not_zero;
+    }
     const double squared = system_.dot(last_.direction, last_.direction);
     const double change = squared - system_.dot(last_.direction, direction);
     return last_.length * (change > 0 ? squared / change : 2);
@@ -139,8 +153,8 @@ class Minimisation {
           system_.functional(solution_.coefficients + length * direction) - here_.functional;
       // Round-off excuses a rise only if the first, full step promised no more than round-off.
       const double excuse = trial == 0 && -slope * length < 100 * slack ? slack : 0;
-      if (std::isfinite(rise) && rise < 1e-4 * slope * length + excuse) return length;
-      if (-slope * length < 1e-3 * slack) break;
+      if (std::isfinite(rise) && rise < sufficient_share * slope * length + excuse) return length;
+      if (-slope * length < hopeless_share * slack) break;
       // The minimum of the parabola through what is known, within safe bounds.
       const double best = -slope * length / (2 * (rise - slope * length));
       length *= std::isfinite(best) ? std::clamp(best, 0.1, 0.5) : 0.1;
@@ -153,7 +167,7 @@ class Minimisation {
     const std::optional<Vector> direction =
         here_.negative_curvature ? here_.negative_curvature() : std::nullopt;
     if (!direction) return false;
-    for (double length = 1; length > 1e-9; length /= 2) {
+    for (double length = 1; length > shortest_escape; length /= 2) {
       double lowest = here_.functional - round_off * size(), best = 0;
       for (const double signed_length : {length, -length}) {
         const double f = system_.functional(solution_.coefficients + signed_length * *direction);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 
 #include <optional>
 #include <vector>
@@ -10,7 +10,7 @@ namespace ritzkit::dirichlet {
 
 /// Throws InputError unless the data are finite, k is positive and the solution is unique.
 /// Sets `indefinite`, and adds notes.
-void check_coefficients(PosedProblem& problem, const Survey& survey);
+void check_coefficients(PosedProblem& problem, const Samples& samples);
 
 /// Why a negative reaction or transfer is refused.
 inline constexpr const char* no_minimum =
@@ -23,7 +23,7 @@ inline constexpr const char* no_minimum =
 
 /// Throws InputError unless the exact solution meets the equation and every condition, and it and
 /// its flux are continuous where the data jump.
-void check_exact(const PosedProblem& problem, const Survey& survey);
+void check_exact(const PosedProblem& problem, const Samples& samples);
 
 /// −∇·(k∇φ) + cφ
 [[nodiscard]] Formula apply_operator(const PosedProblem& problem, const Formula& phi);
@@ -37,22 +37,23 @@ struct Break {
   double kink = 0;  ///< Where the boundary is smooth, the slope after it less the slope before.
 };
 
-[[nodiscard]] std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& survey);
+[[nodiscard]] std::vector<Break> boundary_breaks(const PosedProblem& problem,
+                                                 const Samples& samples);
 
 /// A point at which the prescribed values jump, on any domain; or nothing.
 [[nodiscard]] std::optional<Points> boundary_jump(const PosedProblem& problem,
-                                                  const Survey& survey);
+                                                  const Samples& samples);
 
 /// Likewise, but only within a part.
 [[nodiscard]] std::optional<Points> jump_within_part(const PosedProblem& problem,
-                                                     const Survey& survey);
+                                                     const Samples& samples);
 
 /// Where a transfer a is so large that φ = h/a to nine digits, prescribes that instead, since a
 /// system that holds both a and k loses k to round-off. Returns whether there was such a part.
-bool prescribe_penalties(PosedProblem& problem, const Survey& survey);
+bool prescribe_penalties(PosedProblem& problem, const Samples& samples);
 
 /// Whether a comparison in k changes its outcome inside the domain.
-[[nodiscard]] bool has_interface(const PosedProblem& problem, const Survey& survey);
+[[nodiscard]] bool has_interface(const PosedProblem& problem, const Samples& samples);
 
 /// A vertex near which the solution goes as r^λ, so that its gradient is unbounded if λ < 1.
 struct Corner {
@@ -60,6 +61,9 @@ struct Corner {
   double exponent = 0;  ///< π/α between like conditions and π/2α between unlike ones.
   bool pinned = true;   ///< Whether φ is prescribed at the vertex.
 };
+
+/// An exponent this near a whole number is that number, typed to six digits: r^λ is then smooth.
+inline constexpr double whole_exponent = 1e-6;
 
 /// The corners of a polygon whose exponents lie in a range.
 [[nodiscard]] std::vector<Corner> corners_between(const PosedProblem& problem, double least,
@@ -70,6 +74,6 @@ struct Corner {
 [[nodiscard]] std::vector<bool> has_gradient(const PosedProblem& problem);
 
 /// The largest prescribed |φ|.
-[[nodiscard]] double boundary_scale(const PosedProblem& problem, const Survey& survey);
+[[nodiscard]] double boundary_scale(const PosedProblem& problem, const Samples& samples);
 
 }  // namespace ritzkit::dirichlet

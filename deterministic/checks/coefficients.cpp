@@ -17,13 +17,14 @@ namespace {
 }
 
 /// k may vanish on the boundary, but a value prescribed there has no hold on the solution.
-void check_conductivity(PosedProblem& problem, const Survey& survey) {
-  const Array k = positive_conductivity(problem, survey.interior);
+void check_conductivity(PosedProblem& problem, const Samples& samples) {
+  const Array k = positive_conductivity(problem, samples.interior);
   Index row = 0;
-  const double zero = 1e-12 * k.minCoeff();
-  for (const Piece& piece : survey.boundary) {
+  constexpr double round_off = 1e-12;  // Of a k that is meant to vanish there.
+  const double zero = round_off * k.minCoeff();
+  for (const Piece& piece : samples.boundary) {
     const Array edge = evaluate(problem.conductivity, problem.domain, piece.rule.points);
-    if (const double least = edge.minCoeff(&row); least < -1e-12 * k.maxCoeff()) {
+    if (const double least = edge.minCoeff(&row); least < -round_off * k.maxCoeff()) {
       refuse_conductivity(problem, least, piece.rule.points, row);
     }
     if ((edge <= zero).all() && !problem.conditions[piece.part].natural && !problem.exact) {
@@ -48,25 +49,25 @@ Array positive_conductivity(const PosedProblem& problem, const Points& points) {
   return k;
 }
 
-bool has_interface(const PosedProblem& problem, const Survey& survey) {
+bool has_interface(const PosedProblem& problem, const Samples& samples) {
   return std::ranges::any_of(switches(flux_coefficient(problem)), [&](const Formula& level) {
-    const Array s = evaluate(level, problem.domain, survey.interior);
+    const Array s = evaluate(level, problem.domain, samples.interior);
     return (s > 0).any() && (s < 0).any();
   });
 }
 
-void check_coefficients(PosedProblem& problem, const Survey& survey) {
-  check_conductivity(problem, survey);
-  const Array c = finite_values(problem.reaction, "the reaction", problem, survey.interior);
+void check_coefficients(PosedProblem& problem, const Samples& samples) {
+  check_conductivity(problem, samples);
+  const Array c = finite_values(problem.reaction, "the reaction", problem, samples.interior);
   if (problem.exact) {
-    (void)finite_values(*problem.exact, "the exact solution", problem, survey.interior);
+    (void)finite_values(*problem.exact, "the exact solution", problem, samples.interior);
   }
-  (void)finite_values(problem.source, "the source", problem, survey.interior);
+  (void)finite_values(problem.source, "the source", problem, samples.interior);
 
   problem.indefinite = (c < 0).any();
   bool anchored = (c != 0).any();
   const std::vector<std::string> names = parts(problem.domain);
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     const std::string on = " on " + names[piece.part];
     if (!condition.natural) {

@@ -98,10 +98,10 @@ Balance general_balance(const PosedProblem& problem) {
 
 class ExactCheck {
  public:
-  ExactCheck(const PosedProblem& problem, const Survey& survey)
+  ExactCheck(const PosedProblem& problem, const Samples& samples)
       : problem_(problem),
         domain_(problem.domain),
-        survey_(survey),
+        samples_(samples),
         phi_(*problem.exact),
         balance_(problem.functional ? general_balance(problem) : dirichlet_balance(problem)) {
     // The derivatives of a C++ function are differences, and the second ones are rough.
@@ -110,9 +110,9 @@ class ExactCheck {
     tolerance_ = std::ranges::any_of(nodes(balance_.flux), opaque) ? of_differences : of_formulas;
 
     constexpr double least_slope = 1e-6;  // Of φ over the diameter, so that a constant has a scale.
-    const Array k = evaluate(problem.conductivity, domain_, survey.interior);
-    value_ = evaluate(phi_, domain_, survey.interior).abs().maxCoeff();
-    flux_ = Program(balance_.flux, coordinates(domain_))(survey.interior).abs().maxCoeff() +
+    const Array k = evaluate(problem.conductivity, domain_, samples.interior);
+    value_ = evaluate(phi_, domain_, samples.interior).abs().maxCoeff();
+    flux_ = Program(balance_.flux, coordinates(domain_))(samples.interior).abs().maxCoeff() +
             least_slope * k.maxCoeff() * value_ / diameter(domain_);
   }
 
@@ -124,19 +124,19 @@ class ExactCheck {
       size = size + call("abs", {term});
     }
     const Points sides =
-        Program({left, balance_.source, size}, coordinates(domain_))(survey_.interior);
+        Program({left, balance_.source, size}, coordinates(domain_))(samples_.interior);
     const Array allowed = tolerance_ * (sides.col(2) + flux_ / diameter(domain_));
     const auto row = mismatch(sides.col(0), sides.col(1), allowed);
     if (!row) return;
     const bool opposite = std::abs(sides(*row, 0) + sides(*row, 1)) <= allowed[*row];
     fail(fmt::format("does not satisfy the equation: at {}, {} is {:.9g} but {} is {:.9g}. {}",
-                     point_text(survey_.interior, *row), balance_.left, sides(*row, 0),
+                     point_text(samples_.interior, *row), balance_.left, sides(*row, 0),
                      balance_.right, sides(*row, 1),
                      opposite ? "Mind the minus sign in the equation." : balance_.cure));
   }
 
   void conditions() const {
-    for (const Piece& piece : survey_.boundary) {
+    for (const Piece& piece : samples_.boundary) {
       const Condition& condition = problem_.conditions[piece.part];
       const std::optional<Formula>& transfer = balance_.transfer[piece.part];
       if (condition.natural && (piece.normals.size() == 0 || !transfer)) continue;
@@ -162,7 +162,7 @@ class ExactCheck {
     std::vector<Formula> levels = seams({phi_, flux_coefficient(problem_)});
     for (const PointLoad& load : balance_.loads) levels.push_back(Formula::variable("x") - load.at);
     for (const Formula& level : levels) {
-      const Seam seam = find_seam(level, domain_, survey_.interior);
+      const Seam seam = find_seam(level, domain_, samples_.interior);
       for (Index i = 0; i < seam.points.rows(); ++i)
         across(seam.points.row(i), seam.normals.row(i));
     }
@@ -219,7 +219,7 @@ class ExactCheck {
 
   const PosedProblem& problem_;
   const Domain& domain_;
-  const Survey& survey_;
+  const Samples& samples_;
   Formula phi_;
   Balance balance_;
   double tolerance_ = 0;
@@ -236,8 +236,8 @@ Formula apply_operator(const PosedProblem& problem, const Formula& phi) {
   return result;
 }
 
-void check_exact(const PosedProblem& problem, const Survey& survey) {
-  const ExactCheck check(problem, survey);
+void check_exact(const PosedProblem& problem, const Samples& samples) {
+  const ExactCheck check(problem, samples);
   check.equation();
   check.conditions();
   check.continuity();

@@ -60,6 +60,7 @@ bool jumps_at(const Formula& f, const Domain& domain, const Points& point) {
 double exponent_at(const PosedProblem& problem, const Mesh& mesh, const Points& point) {
   const double near = same_place * diameter(problem.domain);
   const Eigen::Array3d x = Extent::of(point).from;
+  constexpr double round_off = 1e-15;  // Of a sum of two lengths.
   bool essential = false, natural = false;
   for (const Mesh::Face& face : mesh.boundary) {
     // In the plane only a node can be a corner; in space, any point of an edge.
@@ -68,7 +69,7 @@ double exponent_at(const PosedProblem& problem, const Mesh& mesh, const Points& 
       const Eigen::Array3d p = Extent::of(mesh.nodes.row(a)).from,
                            q = Extent::of(mesh.nodes.row(b)).from;
       return length(x - p) + length(q - x) <=
-                 length(q - p) + near * same_place + 1e-15 * length(q - p) ||
+                 length(q - p) + near * same_place + round_off * length(q - p) ||
              length(x - p) <= near;
     };
     bool on_it = false;
@@ -84,11 +85,11 @@ double exponent_at(const PosedProblem& problem, const Mesh& mesh, const Points& 
 }
 
 /// The corners of a plane domain with λ < 1, and where its boundary values jump or kink.
-std::vector<Complex> singular_points(const PosedProblem& problem, const Survey& survey) {
+std::vector<Complex> singular_points(const PosedProblem& problem, const Samples& samples) {
   std::vector<Complex> points;
-  for (const Corner& corner : corners_between(problem, 0, 1 - 1e-6))
+  for (const Corner& corner : corners_between(problem, 0, 1 - whole_exponent))
     points.push_back(corner.wedge.tip);
-  for (const Break& each : boundary_breaks(problem, survey)) points.push_back(each.wedge.tip);
+  for (const Break& each : boundary_breaks(problem, samples)) points.push_back(each.wedge.tip);
   return points;
 }
 
@@ -130,7 +131,7 @@ std::vector<bool> has_gradient(const PosedProblem& problem) {
   const double near = same_place * diameter(domain);
   std::vector<Complex> singular;
   if (problem.probes.rows() > 0 && !edges(domain).empty())
-    singular = singular_points(problem, Survey(problem));
+    singular = singular_points(problem, Samples(problem));
 
   const auto is_singular = [&](const Points& point) {
     if (const auto* mesh = std::get_if<Mesh>(&domain)) {

@@ -12,7 +12,9 @@ constexpr double farther = 1000;
 
 /// A difference across a point is a jump if it does not shrink on the way in, as that of √x does.
 bool is_jump(double near, double far, double scale) {
-  return std::abs(near) > 1e-9 * scale && std::abs(near) > 0.9 * std::abs(far);
+  constexpr double least_jump = 1e-9;  // Of the data: a thousand times their change over a hair.
+  constexpr double kept = 0.9;
+  return std::abs(near) > least_jump * scale && std::abs(near) > kept * std::abs(far);
 }
 
 /// The prescribed value and its slope along an edge, a hair from t and then `farther` hairs.
@@ -51,17 +53,18 @@ std::optional<Points> jump_between_faces(const PosedProblem& problem, const Box&
 }
 
 /// A node of a mesh at which two parts prescribe different values.
-std::optional<Points> jump_at_node(const PosedProblem& problem, const Survey& survey,
+std::optional<Points> jump_at_node(const PosedProblem& problem, const Samples& samples,
                                    double scale) {
+  constexpr double least_jump = 1e-6;  // A file may give its nodes to few digits.
   std::map<std::vector<double>, double> seen;
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
     const Array g = evaluate(condition.value, problem.domain, piece.rule.points);
     for (Index i = 0; i < g.size(); ++i) {
       const auto x = piece.rule.points.row(i);
       const double other = seen.try_emplace({x.begin(), x.end()}, g[i]).first->second;
-      if (std::abs(other - g[i]) > 1e-6 * scale) return x;
+      if (std::abs(other - g[i]) > least_jump * scale) return x;
     }
   }
   return std::nullopt;
@@ -69,9 +72,9 @@ std::optional<Points> jump_at_node(const PosedProblem& problem, const Survey& su
 
 }  // namespace
 
-double boundary_scale(const PosedProblem& problem, const Survey& survey) {
+double boundary_scale(const PosedProblem& problem, const Samples& samples) {
   double scale = 0;
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
     const Array g = evaluate(condition.value, problem.domain, piece.rule.points);
@@ -81,15 +84,17 @@ double boundary_scale(const PosedProblem& problem, const Survey& survey) {
   double inside = 0;
   for (const Condition& condition : problem.conditions) {
     if (condition.natural || condition.value.constant() || inside > 0) continue;
-    const Array g = evaluate(condition.value, problem.domain, survey.interior).abs();
+    const Array g = evaluate(condition.value, problem.domain, samples.interior).abs();
     inside = g.isFinite().select(g, 0).mean();
   }
-  return scale < 1e-10 * inside ? inside : scale;
+  constexpr double round_off = 1e-10;
+  return scale < round_off * inside ? inside : scale;
 }
 
-std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& survey) {
+std::vector<Break> boundary_breaks(const PosedProblem& problem, const Samples& samples) {
+  constexpr double same_place = 1e-9;  // Of an edge, or in radians; far above round-off.
   std::vector<Break> breaks;
-  const double scale = boundary_scale(problem, survey);
+  const double scale = boundary_scale(problem, samples);
   if (scale == 0) return breaks;
   const std::vector<Edge> all = edges(problem.domain);
   const auto compare = [&](const Edge& arriving, double end, int leaving, double start) {
@@ -100,7 +105,7 @@ std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& su
         wedge(all[leaving].point(start), arriving.velocity(end), all[leaving].velocity(start)),
         leaving, start};
     if (is_jump(change(0, 0), change(1, 0), scale)) found.jump = -change(0, 0);
-    const bool smooth = std::abs(found.wedge.angle - std::numbers::pi) < 1e-9;
+    const bool smooth = std::abs(found.wedge.angle - std::numbers::pi) < same_place;
     if (smooth && is_jump(change(0, 1), change(1, 1), 100 * scale / diameter(problem.domain)) &&
         std::abs(change(0, 1)) < 1.1 * std::abs(change(1, 1))) {
       found.kink = change(0, 1);
@@ -115,7 +120,7 @@ std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& su
       double last = 0;
       const Path path = [&](const Array& t) { return edge.points(t); };
       for (const Crossing& crossing : crossings(Program(levels, {"x", "y"}), path)) {
-        if (crossing.t - last > 1e-9) compare(edge, crossing.t, i, crossing.t);
+        if (crossing.t - last > same_place) compare(edge, crossing.t, i, crossing.t);
         last = crossing.t;
       }
     }
@@ -124,9 +129,9 @@ std::vector<Break> boundary_breaks(const PosedProblem& problem, const Survey& su
   return breaks;
 }
 
-std::optional<Points> jump_within_part(const PosedProblem& problem, const Survey& survey) {
-  const double scale = boundary_scale(problem, survey), step = hair(problem.domain);
-  for (const Piece& piece : survey.boundary) {
+std::optional<Points> jump_within_part(const PosedProblem& problem, const Samples& samples) {
+  const double scale = boundary_scale(problem, samples), step = hair(problem.domain);
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
     for (const Formula& level : seams({condition.value})) {
@@ -144,16 +149,16 @@ std::optional<Points> jump_within_part(const PosedProblem& problem, const Survey
   return std::nullopt;
 }
 
-std::optional<Points> boundary_jump(const PosedProblem& problem, const Survey& survey) {
+std::optional<Points> boundary_jump(const PosedProblem& problem, const Samples& samples) {
   const int d = dimension(problem.domain);
-  const double scale = boundary_scale(problem, survey);
+  const double scale = boundary_scale(problem, samples);
   if (d == 1 || scale == 0) return std::nullopt;
   if (std::holds_alternative<Mesh>(problem.domain)) {
-    if (auto node = jump_at_node(problem, survey, scale)) return node;
+    if (auto node = jump_at_node(problem, samples, scale)) return node;
     // Where the manufactured solution is the data, its seams were checked inside the domain.
     if (problem.exact) return std::nullopt;
   } else if (d == 2) {
-    for (const Break& each : boundary_breaks(problem, survey)) {
+    for (const Break& each : boundary_breaks(problem, samples)) {
       if (each.jump != 0) return as_points({each.wedge.tip});
     }
     return std::nullopt;
@@ -165,7 +170,7 @@ std::optional<Points> boundary_jump(const PosedProblem& problem, const Survey& s
       }
     }
   }
-  return jump_within_part(problem, survey);
+  return jump_within_part(problem, samples);
 }
 
 }  // namespace ritzkit::dirichlet

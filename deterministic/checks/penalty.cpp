@@ -31,14 +31,14 @@ Rule midpoint_rule(const Mesh& mesh, int part) {
   return join(pieces);
 }
 
-double integral_over(const PosedProblem& problem, const Survey& survey, int part,
+double integral_over(const PosedProblem& problem, const Samples& samples, int part,
                      const Formula& f) {
   const auto sum = [&](const Rule& rule) {
     return (rule.weights * evaluate(f, problem.domain, rule.points)).sum();
   };
   if (const auto* mesh = std::get_if<Mesh>(&problem.domain)) return sum(midpoint_rule(*mesh, part));
   double total = 0;
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     if (piece.part == part) total += sum(piece.rule);
   }
   return total;
@@ -50,18 +50,18 @@ bool uses_normal(const Formula& f) {
 
 }  // namespace
 
-bool prescribe_penalties(PosedProblem& problem, const Survey& survey) {
+bool prescribe_penalties(PosedProblem& problem, const Samples& samples) {
   const auto transfers = [](const Condition& c) { return c.natural && !c.transfer.is(0); };
   if (std::ranges::none_of(problem.conditions, transfers)) return false;
-  const double k = evaluate(problem.conductivity, problem.domain, survey.interior).maxCoeff();
-  const double c = evaluate(problem.reaction, problem.domain, survey.interior).abs().maxCoeff();
+  const double k = evaluate(problem.conductivity, problem.domain, samples.interior).maxCoeff();
+  const double c = evaluate(problem.reaction, problem.domain, samples.interior).abs().maxCoeff();
   double thinnest = HUGE_VAL;
   for (const auto& [from, to] : bounds(problem.domain).axes)
     thinnest = std::min(thinnest, to - from);
   const double conductance = k / thinnest + std::sqrt(k * c);
 
   std::vector<double> least(problem.conditions.size(), NAN);
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (!transfers(condition) || uses_normal(condition.value / condition.transfer)) continue;
     const Array a = evaluate(condition.transfer, problem.domain, with_normals(piece));
@@ -72,7 +72,7 @@ bool prescribe_penalties(PosedProblem& problem, const Survey& survey) {
     if (!(least[part] >= prescribing_biot_number * conductance)) continue;
     Condition& condition = problem.conditions[part];
     const Formula value = condition.value / condition.transfer;
-    problem.offset -= integral_over(problem, survey, part, value * condition.value);  // aφ² − 2hφ
+    problem.offset -= integral_over(problem, samples, part, value * condition.value);  // aφ² − 2hφ
     condition = {value};
     problem.notes.push_back(fmt::format(
         "The transfer on {} is so large that φ = flux / transfer there to nine digits, so that "

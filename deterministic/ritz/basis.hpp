@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/domain/cubature.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
@@ -78,7 +78,7 @@ struct Lift {
 
 /// A function with the prescribed values, built from those values alone: how the user's formula
 /// goes on inside the domain plays no part.
-[[nodiscard]] Lift boundary_lift(const PosedProblem& problem, const Survey& survey);
+[[nodiscard]] Lift boundary_lift(const PosedProblem& problem, const Samples& samples);
 
 /// A polynomial that solves −k Δφ = f, if k is constant and f a polynomial.
 [[nodiscard]] std::optional<Formula> particular_solution(const PosedProblem& problem);

@@ -52,7 +52,7 @@ Term boundary_term(const PosedProblem& problem, Piece piece) {
 std::vector<Matrix> axis_maps(const Term& term, int component, Index m, bool back) {
   std::vector<Matrix> maps;
   for (int axis = 0; axis < std::ssize(term.tables); ++axis) {
-    maps.emplace_back(term.tables[axis][component == axis + 1 ? 1 : 0].leftCols(m));
+    maps.emplace_back(factor_of(term.tables, axis, component).leftCols(m));
     if (!back) maps.back().transposeInPlace();
   }
   return maps;

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/general.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/start.hpp>
 #include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <algorithm>
@@ -96,6 +97,11 @@ class FormulaLadder : public Ladder {
     // Shares of F's terms: where refining stops, what a bound needs, and what a row needs.
     constexpr double settled = 1e-12, bounded = 1e-9, converged = 1e-6;
     constexpr int finest_level = 4;
+    if (runs_away(*system_, solution)) {
+      throw SolveError(
+          "F has no minimum among these trial functions: it goes on falling as their coefficients "
+          "grow without limit.");
+    }
     const Domain& domain = problem_.domain;
     const Formula u = trial_at(method_, solution.coefficients);
     const ConfirmedValue confirmed = value_of(domain, functional_, u);

@@ -18,7 +18,7 @@ namespace {
 constexpr Index most_searched = 30;
 
 double size_of_first(const PosedProblem& problem, const Space& space) {
-  const Points points = Survey(problem).interior;
+  const Points points = Samples(problem).interior;
   return space.combine(points, Matrix::Ones(1, 1)).topRows(points.rows()).cwiseAbs().maxCoeff();
 }
 
@@ -72,8 +72,8 @@ class GeneralSystems : public NestedSystems {
   }
 
  private:
-  static void require_bounded(const Solution& solution) {
-    if (!runs_away(solution)) return;
+  void require_bounded(const Solution& solution) const {
+    if (!runs_away(system_, solution)) return;
     throw NoMinimum(
         fmt::format("F has no minimum: with {} it already falls without limit. Check the signs "
                     "in the functional, and whether a load is more than the system can bear.",
@@ -176,9 +176,11 @@ Assessment assess(const DiscreteFunctional& functional, const std::function<Poin
     return std::abs(sum);
   };
   const double of_gradient = energy_from(1);
+  const double energy = of_gradient > 0 ? of_gradient : energy_from(0);
+  // A sum of squares can vanish, but is no better known than the energy that cancels in it.
   return {.functional = outer.value,
-          .magnitude = magnitude,
-          .energy = of_gradient > 0 ? of_gradient : energy_from(0),
+          .magnitude = std::max(magnitude, energy),
+          .energy = energy,
           .term_weights = outer.gradient};
 }
 

@@ -10,6 +10,11 @@ using std::numbers::pi;
 constexpr double blunt = 0.76 * pi;  ///< Just above the angle of a regular octagon.
 constexpr double slight = 0.88;      ///< The exponent of a re-entrant corner that turns by 25°.
 
+constexpr std::size_t few_corners = 12;  ///< A polygon with more may stand for a curve.
+
+/// Of a length or an area: more than the round-off in a vertex, and less than anything meant.
+constexpr double coincident = 1e-9;
+
 /// ∫ ds / (π r²) along the segment from a to b, which is the angle γ that it subtends over π times
 /// the distance from its line. Two segments in line add up to the whole, and the many edges of a
 /// polygon that stands for a circle add up to the circle's 2 / (1 − r²).
@@ -17,7 +22,8 @@ Formula segment_nearness(Complex a, Complex b) {
   const ComplexFormula u = local(a, b - a);
   const Formula cosine = u.re * (u.re - 1) + u.im * u.im;  // And u.im is sin γ, to one factor.
   const Formula tangent = u.im / cosine;
-  const Formula in_line = less(call("abs", {u.im}), 1e-4 * cosine);
+  constexpr double small_angle = 1e-4;  // Below it, two terms of γ / tan γ are exact to round-off.
+  const Formula in_line = less(call("abs", {u.im}), small_angle * cosine);
   return select(in_line, (1 - tangent * tangent / 3) / cosine,
                 call("atan2", {u.im, cosine}) / u.im) /
          (pi * std::abs(b - a));
@@ -47,7 +53,8 @@ std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<C
     std::vector<Complex> marks{edge.from};
     for (const Complex cut : cuts) {
       const Complex t = (cut - edge.from) / span;
-      if (std::abs(t.imag()) < 1e-9 && t.real() > 1e-9 && t.real() < 1 - 1e-9) marks.push_back(cut);
+      if (std::abs(t.imag()) < coincident && t.real() > coincident && t.real() < 1 - coincident)
+        marks.push_back(cut);
     }
     marks.push_back(edge.to);
     std::vector<Complex> reach = marks;
@@ -99,7 +106,9 @@ Round round_part(const Domain& domain, int part) {
 std::optional<Weight> product_weight(const PosedProblem& problem) {
   const std::vector<Edge> all = edges(problem.domain);
   const std::vector<Formula> x = position(problem.domain);
-  const double tolerance = 1e-10 * diameter(problem.domain);
+  constexpr double on_line =
+      1e-10;  // Of the domain. So small a miss leaves F a bound to round-off.
+  const double tolerance = on_line * diameter(problem.domain);
   Weight product{1};
   for (const Edge& edge : all) {
     if (problem.conditions[edge.part].natural) continue;
@@ -144,7 +153,7 @@ std::vector<Formula> unit_coordinates(const Domain& domain) {
         turned.vertices.push_back({dot(unit, {a, b}), cross(unit, {a, b})});
       }
       const Box candidate = bounds(turned);
-      if (area(candidate) >= least * (1 - 1e-9)) continue;
+      if (area(candidate) >= least * (1 - coincident)) continue;
       box = candidate;
       least = area(box);
       x = {local(0, unit).re, local(0, unit).im};
@@ -190,14 +199,15 @@ std::vector<Singularity> vertex_cones(const Domain& domain) {
 }
 
 std::vector<Corner> singular_corners(const PosedProblem& problem) {
-  const std::vector<Corner> all = corners_between(problem, 0, 1 - 1e-6);
-  return all.size() <= 12 ? all : corners_between(problem, 0, slight);
+  const std::vector<Corner> all = corners_between(problem, 0, 1 - whole_exponent);
+  return all.size() <= few_corners ? all : corners_between(problem, 0, slight);
 }
 
 std::vector<Corner> blunt_corners(const PosedProblem& problem) {
-  const bool many = corners_between(problem, 0, 1 - 1e-6).size() > 12;
+  const bool many = corners_between(problem, 0, 1 - whole_exponent).size() > few_corners;
   std::vector<Corner> all = corners_between(problem, many ? slight : 1, pi / blunt);
-  std::erase_if(all, [](const Corner& corner) { return std::abs(corner.exponent - 1) < 1e-6; });
+  std::erase_if(
+      all, [](const Corner& corner) { return std::abs(corner.exponent - 1) < whole_exponent; });
   return all;
 }
 

@@ -66,7 +66,10 @@ std::vector<std::pair<Complex, double>> hole_centers(const Domain& domain) {
       double room = HUGE_VAL;
       for (const Edge& edge : rim)
         room = std::min(room, distance({x[0], x[1]}, edge.from, edge.to));
-      if (room > widest * (1 + 1e-9)) best = {x[0], x[1]}, widest = room;
+      constexpr double tie = 1e-9;  // Round-off does not unseat the middle, which comes first.
+      if (room <= widest * (1 + tie)) continue;
+      best = {x[0], x[1]};
+      widest = room;
     }
   }
   return centers;
@@ -77,7 +80,7 @@ void add_corner_powers(Basis& basis, const Domain& domain, const Corner& corner,
   const ComplexFormula logarithm = wedge_logarithm(domain, corner.wedge);
   for (int k = 1; 2 * k - 1 <= degree && k <= 8; ++k) {
     const double lambda = k * corner.exponent;
-    if (std::abs(lambda - std::round(lambda)) < 1e-6) continue;
+    if (std::abs(lambda - std::round(lambda)) < whole_exponent) continue;
     const int radial = basis.add(call("exp", {lambda * logarithm.re}));
     for (const char* wave : {"cos", "sin"}) {
       basis.functions.push_back(
@@ -157,7 +160,6 @@ std::optional<Formula> particular_solution(const PosedProblem& problem) {
   const auto [from, to] = bounds(problem.domain).axes[0];
   for (const PointLoad& load : problem.loads) {
     if (load.at == from || load.at == to) continue;  // The support bears it.
-
     phi = phi - load.value / (2 * problem.conductivity) * call("abs", {x[0] - load.at});
   }
   return phi;

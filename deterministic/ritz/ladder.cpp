@@ -23,8 +23,9 @@ constexpr Agreement for_a_result{1e-6, 0.2};  ///< The row is unconverged with l
 
 /// Shares of F's terms below which a gap is round-off. A difference of two F has half the digits
 /// of a squared norm, and a norm that has stopped falling has met the basis's own round-off.
-constexpr double round_off_of_difference = 1e-13, round_off_if_stalled = 1e-17,
-                 round_off_of_norm = 1e-27;
+constexpr double round_off_of_difference = 1e-13;
+constexpr double round_off_if_stalled = 1e-17;
+constexpr double round_off_of_norm = 1e-27;
 
 /// The leading blocks of one system, each starting from the solution on the one before.
 class NestedLadder : public Ladder {
@@ -195,7 +196,8 @@ class RowsOnRule {
     const double last_fall = excess(larger.solutions[1]);
     double left = remaining_gap(levels, excess(larger.solutions[0]) - last_fall, last_fall);
     // Near round-off the falls are noise, and what is left is no more than the last of them.
-    const double noise = problem_.functional ? round_off_of_difference : 1e-15;
+    constexpr double invisible = 1e-15;  // A fall that F itself cannot show.
+    const double noise = problem_.functional ? round_off_of_difference : invisible;
     if (!assessments_.empty() && last_fall < noise * assessments_.back().magnitude)
       left = std::min(left, last_fall);
     for (std::size_t i = 0; i < assessments_.size(); ++i) {

@@ -11,6 +11,10 @@
 namespace ritzkit::dirichlet {
 namespace {
 
+/// Of the boundary values: what a polynomial may miss and still count as them. Next to a jump or a
+/// kink, taking out the singular part has cost digits.
+constexpr double fit_of_smooth = 1e-13, fit_of_broken = 1e-10;
+
 /// The harmonic function that has the jumps and kinks of the boundary values: the angle θ at a
 /// jump, and Re(u ln u) at a kink. What it leaves of the data is smooth.
 Formula singular_part(const Domain& domain, const std::vector<Break>& breaks) {
@@ -30,8 +34,9 @@ Formula on_faces(const PosedProblem& problem, const std::vector<int>& faces, boo
   const Box& box = std::get<Box>(problem.domain);
   std::map<std::string, Formula> fixed;
   for (const int face : faces) {
-    const double inward = limit && face != faces[0] ? (face % 2 == 0 ? 1 : -1) * hair(box) : 0;
-    fixed[coordinates(box)[face / 2]] = box.axes[face / 2][face % 2] + inward;
+    double place = box.axes[face / 2][face % 2];
+    if (limit && face != faces[0]) place += face % 2 == 0 ? hair(box) : -hair(box);
+    fixed[coordinates(box)[face / 2]] = place;
   }
   Formula value = substitute(problem.conditions[faces[0]].value, fixed);
   return limit || std::isfinite(value.constant().value_or(0)) ? value
@@ -47,9 +52,8 @@ Formula transfinite(const PosedProblem& problem, bool limit, const std::vector<i
     if (problem.conditions[face].natural) continue;
     const auto [from, to] = box.axes[face / 2];
     const Formula x = position(box)[face / 2];
-    const Formula blend = problem.conditions[face ^ 1].natural
-                              ? 1
-                              : (face % 2 == 0 ? to - x : x - from) / (to - from);
+    const Formula from_opposite = face % 2 == 0 ? to - x : x - from;
+    const Formula blend = problem.conditions[face ^ 1].natural ? 1 : from_opposite / (to - from);
     std::vector<int> more = faces;
     more.push_back(face);
     sum = sum + blend * (on_faces(problem, more, limit) - transfinite(problem, limit, more));
@@ -90,16 +94,16 @@ class BoundaryFit {
 
   /// Takes the first degree that fits to the `tolerance`, or else the one that leaves the least
   /// variation along the walls, among those that stay moderate inside.
-  BoundaryFit(const PosedProblem& problem, const Survey& survey, double tolerance)
+  BoundaryFit(const PosedProblem& problem, const Samples& samples, double tolerance)
       : domain_(problem.domain), xi_(unit_coordinates(domain_)) {
     sample(problem);
-    const double scale = std::max(boundary_scale(problem, survey), values_.abs().maxCoeff());
+    const double scale = std::max(boundary_scale(problem, samples), values_.abs().maxCoeff());
     double least = HUGE_VAL;
     for (const int q : {0, 1, 2, 3, 4, 6, 8, 12, 16, 20}) {
       if (q > 4 && least < tolerance * scale) break;
       if (q > 12 && dimension(domain_) == 3) break;
       const Formula candidate = fit(q, scale);
-      if (evaluate(candidate, domain_, survey.interior).abs().maxCoeff() > 3 * scale) continue;
+      if (evaluate(candidate, domain_, samples.interior).abs().maxCoeff() > 3 * scale) continue;
       const Array residual = values_ - evaluate(candidate, domain_, points_);
       const Index n = residual.size();
       const double variation =
@@ -116,7 +120,8 @@ class BoundaryFit {
 
  private:
   void sample(const PosedProblem& problem) {
-    const int points = dimension(domain_) == 3 ? 14 : problem.conditions.size() > 24 ? 8 : 32;
+    int points = problem.conditions.size() > 24 ? 8 : 32;
+    if (dimension(domain_) == 3) points = 14;
     const Resolution resolution{.points = points, .features = problem.features, .most_pieces = 256};
     std::vector<Rule> values, joined;
     for (const Piece& piece : boundary_rule(domain_, resolution)) {
@@ -149,11 +154,13 @@ class BoundaryFit {
     }
     Points columns = Program(monomials, coordinates(domain_))(points_);
     for (Index j = 0; j < columns.cols(); ++j) columns.col(j) *= preference[j];
-    const Matrix factors = least_squares(columns.matrix(), values_.matrix(), 1e-12);
+    constexpr double dependent = 1e-12;  // On the boundary, as x² + y² and 1 are on a circle.
+    constexpr double round_off = 1e-14;  // A term so small would only clutter the lift.
+    const Matrix factors = least_squares(columns.matrix(), values_.matrix(), dependent);
     Formula sum;
     for (Index j = 0; j < factors.rows(); ++j) {
       const double factor = factors(j) * preference[j];
-      if (std::abs(factor) > 1e-14 * scale) sum = sum + factor * monomials[j];
+      if (std::abs(factor) > round_off * scale) sum = sum + factor * monomials[j];
     }
     return sum;
   }
@@ -186,10 +193,10 @@ Formula blended_remainder(const PosedProblem& problem, const Formula& polynomial
 
 }  // namespace
 
-Lift boundary_lift(const PosedProblem& problem, const Survey& survey) {
+Lift boundary_lift(const PosedProblem& problem, const Samples& samples) {
   const auto prescribed = [](const Condition& c) { return !c.natural && !c.value.is(0); };
   if (std::ranges::none_of(problem.conditions, prescribed)) return {};
-  const std::vector<Break> breaks = boundary_breaks(problem, survey);
+  const std::vector<Break> breaks = boundary_breaks(problem, samples);
   Lift lift{singular_part(problem.domain, breaks)};
   PosedProblem rest = problem;
   for (Condition& condition : rest.conditions) condition.value = condition.value - lift.function;
@@ -207,7 +214,7 @@ Lift boundary_lift(const PosedProblem& problem, const Survey& survey) {
     lift.resolution.switches = switches(lift.function);
     return lift;
   }
-  const BoundaryFit fit(rest, survey, breaks.empty() ? 1e-13 : 1e-10);
+  const BoundaryFit fit(rest, samples, breaks.empty() ? fit_of_smooth : fit_of_broken);
   lift.function = lift.function + fit.polynomial;
   lift.resolution.points = fit.degree;
   if (!fit.exact) {

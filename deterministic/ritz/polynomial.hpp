@@ -93,7 +93,8 @@ class Expander {
     }
     if (f.op() == Op::less || f.op() == Op::less_equal || f.op() == Op::equal) {
       const std::optional<bool> holds = decide(f);
-      return holds ? Result(P(Number(*holds ? 1 : 0))) : Result();
+      if (!holds) return {};
+      return *holds ? P(Number(1)) : P();
     }
     const Result a = arguments.empty() ? Result() : (*this)(arguments[0]);
     if (!a) return a;

@@ -33,7 +33,7 @@ struct Assembly {
         std::vector<Form> summed;
         for (const auto& [row, column, weights] : forms) {
           const Matrix pairs =
-              tables[axis][column == axis + 1].col(k).asDiagonal() * tables[axis][row == axis + 1];
+              factor_of(tables, axis, column).col(k).asDiagonal() * factor_of(tables, axis, row);
           summed.push_back({row, column, contract_first(pairs, weights)});
         }
         descend(axis + 1, groups[k], summed);
@@ -53,7 +53,7 @@ struct Assembly {
       for (const auto& [row, column, weights] : forms) {
         left.col(i).segment(column == last + 1 ? n : 0, n) +=
             weights.segment(others * n, n)
-                .cwiseProduct(tables[last][row == last + 1].col(along(products[i], last)));
+                .cwiseProduct(factor_of(tables, last, row).col(along(products[i], last)));
       }
     }
     for (Index j = 0; j < right.cols(); ++j) {
@@ -67,6 +67,11 @@ struct Assembly {
 };
 
 }  // namespace
+
+const Matrix& factor_of(const std::vector<std::array<Matrix, 2>>& tables, int axis, int component) {
+  const auto& [values, slopes] = tables[axis];
+  return component == axis + 1 ? slopes : values;
+}
 
 Vector contract(const std::vector<Matrix>& maps, const Vector& tensor) {
   // Each product uses up the first index and appends a new last one.
@@ -105,8 +110,11 @@ Points ChebyshevGrid::cardinal(int axis, const Array& x) const {
   Points values(x.size(), nodes.size());
   Array total = Array::Zero(x.size());
   for (Index k = 0; k < nodes.size(); ++k) {
-    const double weight = (k % 2 == 0 ? 1 : -1) * (k == 0 || k + 1 == nodes.size() ? 0.5 : 1);
-    total += values.col(k) = weight / (x - nodes(k) + 1e-100);  // A point may lie on a node.
+    constexpr double off_node = 1e-100;  // Keeps a point on a node finite, and moves no other.
+    double weight = k % 2 == 0 ? 1 : -1;
+    if (k == 0 || k + 1 == nodes.size()) weight /= 2;
+    values.col(k) = weight / (x - nodes(k) + off_node);
+    total += values.col(k);
   }
   return values.colwise() / total;
 }

@@ -12,13 +12,17 @@ namespace ritzkit::dirichlet {
 /// fastest. A product basis costs a few of these where a table would cost their product.
 [[nodiscard]] Vector contract(const std::vector<Matrix>& maps, const Vector& tensor);
 
+/// Of the values and slopes along each axis, those that this component of (φ, ∇φ) has as a factor.
+[[nodiscard]] const Matrix& factor_of(const std::vector<std::array<Matrix, 2>>& tables, int axis,
+                                      int component);
+
 /// In each row, all the products of an entry of `fast` and one of `slow`.
 [[nodiscard]] Points row_products(const Points& fast, const Points& slow);
 
 /// Σ weights · ∂Φᵢ ∂Φⱼ over a grid, whose first index varies fastest.
 struct Form {
-  int row = 0,
-      column = 0;  ///< What is taken of Φᵢ and of Φⱼ: 0 the value, a + 1 the slope along axis a.
+  /// What is taken of Φᵢ and of Φⱼ: 0 the value, a + 1 the slope along axis a.
+  int row = 0, column = 0;
   Vector weights;
 };
 

@@ -63,7 +63,7 @@ class EulerLagrange {
                 functional_.jet()) {
     for (const Corner& corner : corners_between(problem, 0, HUGE_VAL))
       corners_.push_back(corner.wedge.tip);
-    for (const Break& each : boundary_breaks(problem, Survey(problem)))
+    for (const Break& each : boundary_breaks(problem, Samples(problem)))
       corners_.push_back(each.wedge.tip);
   }
 
@@ -158,7 +158,7 @@ class EulerLagrange {
 double residual_energy(const PosedProblem& problem, const Potential& phi, int degree,
                        const Vector& term_weights) {
   const Domain& domain = problem.domain;
-  if (dimension(domain) > 1 && has_interface(problem, Survey(problem))) return HUGE_VAL;
+  if (dimension(domain) > 1 && has_interface(problem, Samples(problem))) return HUGE_VAL;
   const EulerLagrange residual(problem, phi, degree, term_weights);
   if (!residual.applies()) return HUGE_VAL;
 
@@ -181,9 +181,9 @@ bool meets_boundary_values(const PosedProblem& problem, const Potential& phi) {
   const bool has_lift = dynamic_cast<const RitzPotential*>(&phi);
   if (problem.infinite_energy || (has_lift && std::ranges::none_of(problem.conditions, varies)))
     return true;
-  const Survey survey(problem);
-  double scale = boundary_scale(problem, survey);
-  if (!has_lift) scale = std::max(scale, phi(survey.interior).abs().maxCoeff());
+  const Samples samples(problem);
+  double scale = boundary_scale(problem, samples);
+  if (!has_lift) scale = std::max(scale, phi(samples.interior).abs().maxCoeff());
   const double allowed = agreement * scale;
   for (const Piece& piece : boundary_rule(problem.domain, residual_resolution(problem))) {
     const Condition& condition = problem.conditions[piece.part];

@@ -290,7 +290,7 @@ Series empty_series(const Ritz& method) {
 
 Fit fit_basis(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
   Lift lift;
-  if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Survey(problem));
+  if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Samples(problem));
   if (method.lift) {
     lift.function = *method.lift;
     lift.resolution.switches = switches(*method.lift);
@@ -311,7 +311,7 @@ Fit fit_trial(const PosedProblem& problem, const Ritz& method, const Monitor& mo
   Fit found = fit_formula(problem, method, empty_series(method), monitor);
   if (!problem.exact && problem.reference) {
     try {
-      found.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
+      found.minimum = estimate_minimum(problem, boundary_lift(problem, Samples(problem)), monitor);
     } catch (const SolveError& error) {
       found.series.notes.push_back(std::string("F* was not found: ") + error.what());
     } catch (const NoMinimum& error) {
@@ -365,7 +365,7 @@ std::vector<Fit> fit(const PosedProblem& posed, const Trefftz& method, const Mon
     const int top = plan.levels.back();
     // Harmonic polynomials gain in leaps on a symmetric domain, so they cannot judge their own gap.
     if (!problem.exact)
-      plan.minimum = estimate_minimum(problem, boundary_lift(problem, Survey(problem)), monitor);
+      plan.minimum = estimate_minimum(problem, boundary_lift(problem, Samples(problem)), monitor);
     Lift lift{particular_solution(problem).value()};
     Basis basis = harmonic_basis(problem, std::max(top, 1), method.corners);
     match_boundary_mean(problem, lift, basis);

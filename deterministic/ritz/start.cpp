@@ -28,6 +28,25 @@ bool is_admissible(const StationaritySystem& system, const Vector& coefficients)
   return std::isfinite(here.functional) && here.residual.allFinite();
 }
 
+/// Where F falls in a straight line it has no curvature, and Newton's step, which divides by that,
+/// can stall far out. At a true minimum, F does not fall as the coefficients grow.
+bool still_falls(const StationaritySystem& system, const Solution& solution) {
+  constexpr double growth = 1e-3;
+  constexpr double least_fall =
+      1e-7;  // Of F's terms: more than an iteration that converged leaves.
+  const double fall = solution.functional - system.functional((1 + growth) * solution.coefficients);
+  return fall > 0 && fall > least_fall * system.linearise(solution.coefficients).magnitude;
+}
+
+/// F may also creep towards a limit that no coefficients reach, until its terms are so large that
+/// round-off hides the rest of the way.
+bool is_lost_in_round_off(const StationaritySystem& system, const Solution& solution) {
+  constexpr double vast_cancellation = 1e10;
+  const double at_lift = system.linearise(Vector::Zero(solution.coefficients.size())).magnitude;
+  const double magnitude = system.linearise(solution.coefficients).magnitude;
+  return at_lift > 0 && magnitude > vast_cancellation * (at_lift + std::abs(solution.functional));
+}
+
 }  // namespace
 
 Ray::Ray(const StationaritySystem& system, double unit) : least_(HUGE_VAL) {
@@ -76,25 +95,30 @@ Vector admissible_start(const StationaritySystem& system, Vector wanted, const R
 Vector best_start(const StationaritySystem& system, const Vector& wanted, const Ray& ray,
                   const std::stop_token& stop) {
   Vector best = admissible_start(system, wanted, ray);
-  Solution lowest = solve(system, best, {}, stop);
-  if (lowest.converged && ray.starts().size() < 2) return best;
+  const auto minimum_from = [&](const Vector& start) {
+    const Solution found = solve(system, start, {}, stop);
+    return found.converged && !runs_away(system, found) ? std::optional(found.functional)
+                                                        : std::nullopt;
+  };
+  std::optional<double> lowest = minimum_from(best);
+  if (lowest && ray.starts().size() < 2) return best;
   for (const double amplitude : ray.starts()) {
     const Vector start = amplitude * Vector::Unit(wanted.size(), 0);
-    Solution found = solve(system, start, {}, stop);
-    if (!found.converged ||
-        (lowest.converged && !is_clearly_below(found.functional, lowest.functional)))
-      continue;
+    const std::optional<double> found = minimum_from(start);
+    if (!found || (lowest && !is_clearly_below(*found, *lowest))) continue;
     best = start;
-    lowest = std::move(found);
+    lowest = found;
   }
   return best;
 }
 
-bool runs_away(const Solution& solution) {
+bool runs_away(const StationaritySystem& system, const Solution& solution) {
+  if (is_lost_in_round_off(system, solution)) return true;
+  if (solution.converged) return still_falls(system, solution);
   constexpr double vast_growth = 1e12;  // Of the fall in F, against that of the first step.
   constexpr double vast_size = 1e30;    // Of a coefficient, in any units.
   const std::vector<double>& history = solution.history;
-  if (solution.converged || history.size() < 2 || !(history[1] < history[0])) return false;
+  if (history.size() < 2 || !(history[1] < history[0])) return false;
   const double fall = history[0] - history.back();
   if (!(fall > 0)) return false;
   return fall > vast_growth * (history[0] - history[1]) ||

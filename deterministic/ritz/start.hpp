@@ -33,7 +33,7 @@ class Ray {
 [[nodiscard]] Vector best_start(const StationaritySystem& system, const Vector& wanted,
                                 const Ray& ray, const std::stop_token& stop);
 
-/// Whether a solve shows that F has no lower bound.
-[[nodiscard]] bool runs_away(const Solution& solution);
+/// Whether a solve shows that F goes on falling as the coefficients grow without limit.
+[[nodiscard]] bool runs_away(const StationaritySystem& system, const Solution& solution);
 
 }  // namespace ritzkit::dirichlet

@@ -55,16 +55,16 @@ void check_shape(const PosedProblem& problem, bool corners, const Location& loca
 
 /// A function of the user's has to be continuous. A `lift` has to take the prescribed values, and
 /// any other to vanish there.
-void check_function(const PosedProblem& problem, const Survey& survey, const Formula& f,
+void check_function(const PosedProblem& problem, const Samples& samples, const Formula& f,
                     const std::string& noun, bool lift) {
   constexpr double no_jump = 1e-6;  // Far more than a smooth function changes over twenty hairs.
   const Domain& domain = problem.domain;
   const std::string name = fmt::format("the {} \"{}\"", noun, f.text());
   const Location location = place_of(f, problem);
-  double scale = finite_values(f, name, problem, survey.interior).abs().maxCoeff();
+  double scale = finite_values(f, name, problem, samples.interior).abs().maxCoeff();
   require(lift || scale > 0, location, name + " is zero everywhere. Leave it out.");
-  if (lift) scale = std::max(scale, boundary_scale(problem, survey));
-  for (const Piece& piece : survey.boundary) {
+  if (lift) scale = std::max(scale, boundary_scale(problem, samples));
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
     const Array found = evaluate(f, domain, piece.rule.points);
@@ -81,7 +81,7 @@ void check_function(const PosedProblem& problem, const Survey& survey, const For
     }
   }
   for (const Formula& level : seams({f})) {
-    const Seam seam = find_seam(level, domain, survey.interior);
+    const Seam seam = find_seam(level, domain, samples.interior);
     const Points step = 10 * hair(domain) * seam.normals;
     const Array jump =
         evaluate(f, domain, seam.points + step) - evaluate(f, domain, seam.points - step);
@@ -94,7 +94,7 @@ void check_function(const PosedProblem& problem, const Survey& survey, const For
   }
 }
 
-void check_functions(const PosedProblem& problem, const Survey& survey, const Ritz& method) {
+void check_functions(const PosedProblem& problem, const Samples& samples, const Ritz& method) {
   require(method.degree.empty(), method.location,
           "your own functions have no degree. Count them with terms, as in terms = \"1..3\".");
   const int given = static_cast<int>(method.functions.size());
@@ -107,11 +107,11 @@ void check_functions(const PosedProblem& problem, const Survey& survey, const Ri
                       used, counted(given, "function")));
   check_sizes(method.terms, 1, given, "terms", method.location);
   const std::vector<Formula> functions(method.functions.begin(), method.functions.begin() + used);
-  for (const Formula& f : functions) check_function(problem, survey, f, "function", false);
+  for (const Formula& f : functions) check_function(problem, samples, f, "function", false);
 
   const Program all(functions, coordinates(problem.domain));
-  const Points size = all(survey.interior).abs().colwise().maxCoeff();
-  for (const Piece& piece : survey.boundary) {
+  const Points size = all(samples.interior).abs().colwise().maxCoeff();
+  for (const Piece& piece : samples.boundary) {
     if (!problem.conditions[piece.part].natural) continue;
     const Points there = all(piece.rule.points).abs().colwise().maxCoeff();
     require(!(there <= vanishing * size).all(), place_of(functions[0], problem),
@@ -150,7 +150,7 @@ void check_trial(const PosedProblem& problem, const Ritz& method) {
         fmt::format("the trial formula has the name \"{}\", but start gives it no value. Add one.",
                     *names.begin()));
   }
-  check_function(problem, Survey(problem), trial_at(method, start_of(method)), "trial function",
+  check_function(problem, Samples(problem), trial_at(method, start_of(method)), "trial function",
                  true);
 }
 
@@ -192,13 +192,13 @@ void check(const PosedProblem& problem, const Ritz& method) {
   check_shape(problem, method.corners && method.functions.empty(), location);
   const bool box = std::holds_alternative<Box>(problem.domain);
   if (method.lift || !method.functions.empty() || problem.infinite_energy) {
-    const Survey survey(problem);
-    if (method.lift) check_function(problem, survey, *method.lift, "lift", true);
-    require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, survey),
+    const Samples samples(problem);
+    if (method.lift) check_function(problem, samples, *method.lift, "lift", true);
+    require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, samples),
             location,
             "in three dimensions Ritz's method has no lift for values that jump within a face. Use "
             "[dirichlet.fem].");
-    if (!method.functions.empty()) return check_functions(problem, survey, method);
+    if (!method.functions.empty()) return check_functions(problem, samples, method);
   }
   const std::vector<std::string> names = basis_names();
   require(

@@ -29,9 +29,10 @@ Points grid(const Domain& domain, int points, int normal = -1) {
 
 /// The rows of `points` that are in the domain. A finite element solution knows that itself.
 std::vector<Index> rows_inside(const Domain& domain, const Points& points) {
+  constexpr double round_off = 1e-13;  // So that points on the boundary are drawn.
   const std::vector<bool> inside = std::holds_alternative<Mesh>(domain)
                                        ? std::vector(points.rows(), true)
-                                       : contains(domain, points, 1e-13 * diameter(domain));
+                                       : contains(domain, points, round_off * diameter(domain));
   std::vector<Index> rows;
   for (Index i = 0; i < points.rows(); ++i) {
     if (inside[i]) rows.push_back(i);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -175,7 +176,8 @@ Table bounds_table(const Comparison& comparison) {
 
 /// The interval's ends, rounded outwards to two digits of its width.
 std::string interval_text(double lower, double upper) {
-  const double unit = std::pow(10, std::floor(std::log10(std::max(upper - lower, 1e-300))) - 1);
+  const double unit = std::pow(
+      10, std::floor(std::log10(std::max(upper - lower, std::numeric_limits<double>::min()))) - 1);
   const auto end = [&](double units) {
     const int digits = static_cast<int>(std::log10(std::max(std::abs(units), 1.0))) + 1;
     return fmt::format("{:.{}g}", units * unit + 0.0, std::min(digits, 16));

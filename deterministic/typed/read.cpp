@@ -28,7 +28,7 @@ std::vector<int> named_parts(const Domain& domain, const Text& name) {
 /// Requires each point to be in the domain, and moves one that is at an end but for round-off onto
 /// it.
 void place_points(Functional& functional, const Domain& domain, const Location& location) {
-  const double margin = 1e-12 * diameter(domain);  // A few roundings of a typed coordinate.
+  const double margin = hair(domain);
   for (PointValue& point : functional.points) {
     const Points at = Points::Map(point.at.data(), 1, functional.dimension);
     if (!contains(domain, at, margin)[0]) {
@@ -55,15 +55,15 @@ bool involves(const Functional& functional, const std::vector<std::string>& comp
          });
 }
 
-void check_data(const PosedProblem& problem, const Survey& survey) {
+void check_data(const PosedProblem& problem, const Samples& samples) {
   for (const Integral& integral : problem.functional->integrals) {
     // Under an "if", a part of an integrand need not be finite everywhere.
     if (!switches(integral.integrand).empty()) continue;
     for (const Formula& found : data_in(integral.integrand, *problem.functional)) {
       const Formula datum = found.typed_as(found.syntax(), integral.integrand.location());
       if (!integral.part)
-        (void)finite_values(datum, "a part of this integrand", problem, survey.interior);
-      for (const Piece& piece : survey.boundary) {
+        (void)finite_values(datum, "a part of this integrand", problem, samples.interior);
+      for (const Piece& piece : samples.boundary) {
         if (piece.part != integral.part || piece.normals.size() == 0) continue;
         (void)finite_values(datum, "a part of this integrand", problem, with_normals(piece));
       }
@@ -153,11 +153,11 @@ void renumber_parts(TypedFunctional& typed, const Mesh& before, const Mesh& afte
   }
 }
 
-void check_functional(PosedProblem& problem, const Survey& survey) {
+void check_functional(PosedProblem& problem, const Samples& samples) {
   const Functional& functional = *problem.functional;
-  check_data(problem, survey);
+  check_data(problem, samples);
   bool anchored = involves(functional, {functional.jet()[0]});
-  for (const Piece& piece : survey.boundary) {
+  for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
     (void)finite_values(condition.value,
@@ -174,7 +174,7 @@ void check_functional(PosedProblem& problem, const Survey& survey) {
             problem.unknown));
   }
   if (problem.exact)
-    (void)finite_values(*problem.exact, "the exact solution", problem, survey.interior);
+    (void)finite_values(*problem.exact, "the exact solution", problem, samples.interior);
 
   const auto is_unbounded = [&](const PointValue& point) {
     return functional.dimension > 1 || point.component > 0;

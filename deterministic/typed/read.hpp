@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/problem.hpp>
 
 #include <string>
@@ -23,6 +23,6 @@ void renumber_parts(TypedFunctional& typed, const Mesh& before, const Mesh& afte
 
 /// Throws InputError unless the data of a general functional are finite and it can fix its
 /// unknown. Adds notes.
-void check_functional(PosedProblem& problem, const Survey& survey);
+void check_functional(PosedProblem& problem, const Samples& samples);
 
 }  // namespace ritzkit::dirichlet

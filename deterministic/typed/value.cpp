@@ -1,5 +1,5 @@
 #include <ritzkit/common/basis/refinement.hpp>
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/typed/data.hpp>
 #include <ritzkit/deterministic/typed/value.hpp>
 

@@ -130,12 +130,28 @@ TEST(Ritz, ConductivityMayVanishOnAnAxis) {
 
 // Ill-conditioned bases.
 
-TEST(Ritz, MonomialsGiveLegendresFAndAFarLargerConditionNumber) {
-  const Problem problem{.domain = unit_square, .source = 1};
-  const Row legendre = last(problem, Ritz{.degree = {12}});
-  const Row monomial = last(problem, Ritz{.degree = {12}, .basis = "monomial"});
-  EXPECT_NEAR(*monomial.functional, *legendre.functional, 1e-15);
-  EXPECT_GT(monomial.details["condition"].number(), 1e6 * legendre.details["condition"].number());
+// −u″ = 20x³ has u = x − x⁵ = x(1 − x)(1 + x + x² + x³), and F* = −∫u′² = −16/9.
+TEST(Ritz, MonomialsHaveTheCoefficientsOfThePolynomialSolution) {
+  const Row row =
+      last({.domain = unit_interval, .source = "20*x^3"}, Ritz{.degree = {3}, .basis = "monomial"});
+  EXPECT_NEAR(*row.functional, -16.0 / 9, 1e-14);
+  ASSERT_EQ(row.details["coefficients"].items().size(), 4);
+  for (const Value& a : row.details["coefficients"].items()) EXPECT_NEAR(a.number(), 1, 1e-11);
+}
+
+// With Φᵢ = xⁱ − xⁱ⁺¹, Kᵢⱼ is a sum of four ∫ (xᵐ)′(xⁿ)′ = mn / (m + n − 1).
+TEST(Ritz, ConditionNumberOfMonomialsIsThatOfTheirHilbertLikeMatrix) {
+  const auto pair = [](double m, double n) { return m * n / (m + n - 1); };
+  Matrix stiffness(7, 7);
+  for (int i = 1; i <= 7; ++i) {
+    for (int j = 1; j <= 7; ++j) {
+      stiffness(i - 1, j - 1) = pair(i, j) - pair(i + 1, j) - pair(i, j + 1) + pair(i + 1, j + 1);
+    }
+  }
+  const Vector values = eigenvalues(stiffness);
+  const Row row =
+      last({.domain = unit_interval, .source = 1}, Ritz{.degree = {6}, .basis = "monomial"});
+  EXPECT_NEAR(row.details["condition"].number() * values[0] / values[6], 1, 0.01);
 }
 
 // The sines are orthogonal, and the k-th has stiffness (kπ)²/2.

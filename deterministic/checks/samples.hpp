@@ -10,11 +10,11 @@
 namespace ritzkit::dirichlet {
 
 /// The points at which a problem's data are checked: a few thousand, spread over the domain.
-struct Survey {
+struct Samples {
   Points interior;
   std::vector<Piece> boundary;  ///< On a mesh these are its nodes, with no normals.
 
-  explicit Survey(const PosedProblem& problem);
+  explicit Samples(const PosedProblem& problem);
 };
 
 /// The points of a boundary piece beside their normals, as `boundary_variables` has them.

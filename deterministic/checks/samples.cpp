@@ -1,5 +1,5 @@
 #include <ritzkit/common/basis/space.hpp>
-#include <ritzkit/deterministic/checks/survey.hpp>
+#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 
 #include <fmt/core.h>
@@ -10,13 +10,14 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-void survey_mesh(const Mesh& mesh, Survey& survey) {
+void sample_mesh(const Mesh& mesh, Samples& samples) {
   const Index stride = std::ssize(mesh.cells) / 20'000 + 1;
-  survey.interior = Points::Zero((std::ssize(mesh.cells) + stride - 1) / stride, mesh.nodes.cols());
-  for (Index i = 0; i < survey.interior.rows(); ++i) {
+  samples.interior =
+      Points::Zero((std::ssize(mesh.cells) + stride - 1) / stride, mesh.nodes.cols());
+  for (Index i = 0; i < samples.interior.rows(); ++i) {
     const std::vector<int>& cell = mesh.cells[i * stride];
-    for (const int node : cell) survey.interior.row(i) += mesh.nodes.row(node);
-    survey.interior.row(i) /= static_cast<double>(cell.size());
+    for (const int node : cell) samples.interior.row(i) += mesh.nodes.row(node);
+    samples.interior.row(i) /= static_cast<double>(cell.size());
   }
   std::vector<std::set<int>> nodes(mesh.parts.size());
   for (const Mesh::Face& face : mesh.boundary) {
@@ -26,15 +27,15 @@ void survey_mesh(const Mesh& mesh, Survey& survey) {
     if (nodes[part].empty()) continue;
     Points points(nodes[part].size(), mesh.nodes.cols());
     for (Index row = 0; const int node : nodes[part]) points.row(row++) = mesh.nodes.row(node);
-    survey.boundary.push_back({.rule = {points, Array::Ones(points.rows())}, .part = part});
+    samples.boundary.push_back({.rule = {points, Array::Ones(points.rows())}, .part = part});
   }
 }
 
 }  // namespace
 
-Survey::Survey(const PosedProblem& problem) {
+Samples::Samples(const PosedProblem& problem) {
   if (const auto* mesh = std::get_if<Mesh>(&problem.domain)) {
-    survey_mesh(*mesh, *this);
+    sample_mesh(*mesh, *this);
     return;
   }
   const int d = dimension(problem.domain);
@@ -90,7 +91,8 @@ Array finite_values(const Formula& f, const std::string& what, const PosedProble
 }
 
 Location place_of(const Formula& f, const PosedProblem& problem) {
-  return f.location().source ? f.location() : problem.location;
+  if (f.location().source) return f.location();
+  return problem.typed ? problem.typed->location : problem.location;
 }
 
 Seam find_seam(const Formula& level, const Domain& domain, const Points& samples) {
