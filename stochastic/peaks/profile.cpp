@@ -10,14 +10,6 @@ namespace {
 constexpr double product_cost = 4;    ///< Of a product with the Hessian, in values of the energy.
 constexpr double matrix_cost = 1500;  ///< The operations that handling a small matrix is worth.
 
-void keep_lower(Candidates& points, const Points& u, const Array& energy) {
-  for (Index i = 0; i < points.size(); ++i) {
-    if (!(energy(i) < points.energy(i))) continue;
-    points.u.row(i) = u.row(i);
-    points.energy(i) = energy(i);
-  }
-}
-
 /// The steps −(|H| + damping)⁻¹ g, in units that give H a diagonal of ±1.
 class DampedNewton {
  public:
@@ -62,6 +54,14 @@ void Candidates::append(const Candidates& more) {
   u.bottomRows(more.size()) = more.u;
   energy.conservativeResize(u.rows());
   energy.tail(more.size()) = more.energy;
+}
+
+void Candidates::keep_lower(const Candidates& rivals) {
+  for (Index i = 0; i < size(); ++i) {
+    if (!(rivals.energy(i) < energy(i))) continue;
+    u.row(i) = rivals.u.row(i);
+    energy(i) = rivals.energy(i);
+  }
 }
 
 Block::Block(const Energy& energy, const Points& x, const std::vector<int>& coordinates) {
@@ -131,7 +131,7 @@ Candidates Profile::operator()(Points u, std::optional<int> held) {
     const Index n = std::min(chunk, u.rows() - first);
     u.middleRows(first, n) = solve_linear(u.middleRows(first, n), linear);
   }
-  keep_lower(points, u, energy_(u));
+  points.keep_lower({u, energy_(u)});
   return points;
 }
 
@@ -144,7 +144,7 @@ Candidates Profile::with_scales(Points u) {
     for (const double step : {12.0, -12.0, 6.0, -6.0, 3.0, -3.0, 1.5, -1.5, 0.7, -0.7, 0.3, -0.3}) {
       Points trial = points.u;
       trial.col(j) += step;
-      keep_lower(points, trial, energy_(trial));
+      points.keep_lower({trial, energy_(trial)});
       spent_ += energy_.cost() * static_cast<double>(points.size());
     }
   }

@@ -15,6 +15,7 @@ struct Candidates {
   }
   [[nodiscard]] std::vector<int> lowest_first() const;  ///< The rows with a finite energy.
   void append(const Candidates& more);
+  void keep_lower(const Candidates& rivals);  ///< Row by row.
 };
 
 /// The energy with the linear parameters at their best, which one Newton step finds (variable

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace ritzkit::bayes {
 namespace {
@@ -45,6 +46,63 @@ std::vector<int> rough_cells(const std::vector<Turn>& turns) {
     for (int i = first; i <= turns[k].at; ++i) cells.push_back(i);
   }
   return cells;
+}
+
+/// Three points of a line, the middle one lowest.
+struct Bracket {
+  std::array<double, 3> t, e;
+
+  [[nodiscard]] double slope(int i) const { return (e[i + 1] - e[i]) / (t[i + 1] - t[i]); }
+  [[nodiscard]] double curvature() const { return 2 * (slope(1) - slope(0)) / (t[2] - t[0]); }
+
+  /// The bottom of the parabola; or halfway into the longer side, if there is none.
+  [[nodiscard]] double next() const {
+    const double bottom = (t[0] + t[1]) / 2 - slope(0) / curvature();
+    if (bottom > t[0] && bottom < t[2] && bottom != t[1]) return bottom;
+    return (t[1] + (t[1] - t[0] > t[2] - t[1] ? t[0] : t[2])) / 2;
+  }
+
+  void insert(double at, double energy) {
+    const int side = at < t[1] ? 0 : 2;
+    if (energy < e[1]) {
+      t[2 - side] = std::exchange(t[1], at);
+      e[2 - side] = std::exchange(e[1], energy);
+    } else {
+      t[side] = at;
+      e[side] = energy;
+    }
+  }
+};
+
+/// Among the many dips of a wave, the samples' own heights say little of which have the mass. So
+/// the lowest are taken to their bottoms, and ranked by their widths too.
+Scan ranked_dips(Profile& profile, const Candidates& line, std::vector<int> rows, int axis) {
+  constexpr std::size_t most_dips = 2000;
+  constexpr int refinements = 5;
+  std::ranges::stable_sort(rows, {}, [&](int i) { return line.energy(i); });
+  rows.resize(std::min(rows.size(), most_dips));
+  Scan scan{line.pick(rows), line.energy(rows)};
+  if (rows.size() < 2) return scan;
+  std::vector<Bracket> brackets;
+  for (const int i : rows) {
+    brackets.push_back({{line.u(i - 1, axis), line.u(i, axis), line.u(i + 1, axis)},
+                        {line.energy(i - 1), line.energy(i), line.energy(i + 1)}});
+  }
+  for (int k = 0; k < refinements; ++k) {
+    Points u = scan.dips.u;
+    std::ranges::transform(brackets, u.col(axis).begin(), &Bracket::next);
+    const Candidates trial = profile(std::move(u), axis);
+    for (Index i = 0; i < trial.size(); ++i) brackets[i].insert(trial.u(i, axis), trial.energy(i));
+    scan.dips.keep_lower(trial);
+  }
+  Array narrowness(rows.size());
+  std::ranges::transform(brackets, narrowness.begin(),
+                         [](const Bracket& b) { return std::log(b.curvature()) / 2; });
+  Index best = 0;
+  scan.dips.energy.minCoeff(&best);
+  narrowness -= double{narrowness(best)};
+  scan.ranks = scan.dips.energy + narrowness.isFinite().select(narrowness, 0);
+  return scan;
 }
 
 }  // namespace
@@ -96,7 +154,7 @@ Scan scan_axis(Profile& profile, const Starts& starts, const Vector& x, int axis
   for (const Turn& turn : turns) {
     if (turn.dip) dips.push_back(turn.at);
   }
-  Scan scan{line.pick(dips)};
+  Scan scan = ranked_dips(profile, line, std::move(dips), axis);
   for (const int cell : cells) scan.unresolved += has_prior ? mass(cell) : 0;
   return scan;
 }

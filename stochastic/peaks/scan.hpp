@@ -6,7 +6,8 @@
 namespace ritzkit::bayes {
 
 struct Scan {
-  Candidates dips;        ///< The points that are lower than both neighbours.
+  Candidates dips;  ///< The points that are lower than both neighbours.
+  Array ranks;  ///< For each, its energy, raised by ln of how much narrower than the best it is.
   double unresolved = 0;  ///< The prior's probability where the points were too few to tell.
 };
 

@@ -224,13 +224,13 @@ class Search {
     return points.pick(rows);
   }
 
-  /// Along each axis: at many scales around x, and wherever a start might be.
+  /// Along each axis: at many scales around x, and wherever a start might be. Best first.
   [[nodiscard]] Candidates dips_through(const Vector& x) {
     constexpr double unresolved_share = 0.02;
     const double cost = profile_.point_cost() * static_cast<double>(axes_.size());
     const Index count = affordable(2 * cost, 16, d_ == 1 ? 400 : 200);
     const Array distances = Array::LinSpaced(count / 2, -9, 9).exp();
-    Candidates dips;
+    Candidates dips, ranks;
     for (const int j : axes_) {
       const double unit = minima_.list().empty() ? 1 : minima_.list()[0].peak.normal.sd()(j) * 100;
       std::vector<double> values{x(j)};
@@ -245,13 +245,14 @@ class Search {
       const Scan scan = scan_axis(profile_, starts_, x, j, std::move(values), most);
       if (waves && scan.unresolved > unresolved_share) resolved_ = false;
       dips.append(scan.dips);
+      ranks.append({scan.dips.u, scan.ranks});
     }
-    return dips;
+    return dips.pick(ranks.lowest_first());
   }
 
-  /// The lowest first, for as long as they bring new mass. Returns the best of each population.
+  /// In their order, for as long as they bring new mass. Returns the best of each population.
   Candidates descend_from_dips(const Candidates& dips) {
-    const std::vector<int> rows = dips.lowest_first();
+    const std::vector<int> rows = all_but({}, static_cast<int>(dips.size()));
     const auto batch = static_cast<std::size_t>(d_ == 1 ? 64 : population_);
     Candidates best;
     for (std::size_t first = 0; first < rows.size(); first += batch) {

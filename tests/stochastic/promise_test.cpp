@@ -154,7 +154,7 @@ TEST(Peaks, EveryAliasOfAPeriodHasItsShare) {
     mass += period * period;
     sum += period * period * period;
   }
-  EXPECT_NEAR(mean_of(result, "period"), sum / mass, 0.05 * 1.5);
+  EXPECT_NEAR(mean_of(result, "period"), sum / mass, 0.035 * 1.5);
 }
 
 // E y = E x / 2, and E y² = E x² / 3.
