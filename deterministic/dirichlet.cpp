@@ -33,7 +33,8 @@ void add_probes(const PosedProblem& problem, const Array& exact, const std::vect
 
 /// The details that the rows of every method have, null where they are undefined.
 void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Series& series) {
-  if (series.method == "fem") attempt(series, [&] { work_out_elements(problem, series); });
+  if (SeriesKind::of(series).method == SeriesKind::elements)
+    attempt(series, [&] { work_out_elements(problem, series); });
   const Array exact = evaluate(problem.exact.value_or(0), problem.domain, problem.probes);
   for (const Row* before = nullptr; Row & row : series.rows) {
     const Value own = std::exchange(row.details, {});
@@ -41,6 +42,7 @@ void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Seri
       row.details.set(name, {});
     }
     for (const auto& [name, value] : own.members()) row.details.set(name, value);
+    if (row.lower_bound) row.details.set("lower_bound", true);
     if (row.gap) row.details.set("energy_error", std::sqrt(std::max(0.0, *row.gap)));
     if (row.rate && before && own["l2_error"].defined()) {
       row.details.set("l2_rate",
@@ -52,6 +54,19 @@ void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Seri
   }
 }
 
+Fit marked(Fit fit, const Method& method) {
+  SeriesKind kind{.method = SeriesKind::trefftz, .by_degree = true};
+  if (const auto* ritz = std::get_if<Ritz>(&method)) {
+    kind = {.method = SeriesKind::ritz,
+            .by_degree = ritz->terms.empty() && ritz->functions.empty() && !ritz->trial};
+  } else if (const auto* elements = std::get_if<Fem>(&method)) {
+    kind = {.method = SeriesKind::elements, .adaptive = elements->adapt.has_value()};
+    fit.series.title = "FEM";
+  }
+  fit.series.kind = kind;
+  return fit;
+}
+
 std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>& methods,
                          const Monitor& monitor) {
   std::vector<Fit> fits;
@@ -59,7 +74,7 @@ std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>&
     // Only finite elements are shared among the ranks of a parallel run.
     if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
     const auto run = [&](const auto& options) { return fit(problem, options, monitor); };
-    std::ranges::move(std::visit(run, method), std::back_inserter(fits));
+    for (Fit& each : std::visit(run, method)) fits.push_back(marked(std::move(each), method));
   }
   return fits;
 }
@@ -76,7 +91,7 @@ void adopt(Fit reference, std::vector<Fit>& fits, std::vector<std::string>& note
   }
   std::erase_if(fits, [](const Fit& fit) { return !fit.series.succeeded(); });
   for (Fit& fit : fits) fit.series.notes.clear();
-  fits.push_back(std::move(reference));
+  fits.push_back(marked(std::move(reference), Fem{.adapt = 0}));
 }
 
 /// Whether the first choice has given as good an answer as Ritzkit asks of itself.
@@ -128,7 +143,7 @@ Comparison compare(const PosedProblem& problem, const std::vector<Method>& metho
     comparison.series.push_back(std::move(fit.series));
   }
   summarise(verdict, comparison);
-  comparison.unanswered = !named && !(verdict && verdict->trustworthy);
+  comparison.unanswered = !named && !comparison.trustworthy();
   if (comparison.unanswered) comparison.notes.push_back(distrust(verdict, minimum));
   return comparison;
 }

@@ -12,6 +12,17 @@
 /// What a method hands back: its rows, and the evidence by which they are judged.
 namespace ritzkit::dirichlet {
 
+/// What a series is, in `Series::kind`.
+struct SeriesKind {
+  enum Method { ritz, trefftz, elements } method = ritz;
+  bool by_degree = false;  ///< Whether the sizes of a global basis are degrees.
+  bool adaptive = false;
+
+  [[nodiscard]] static SeriesKind of(const Series& series) {
+    return std::any_cast<SeriesKind>(series.kind);
+  }
+};
+
 /// The sizes against which an error in F is small or large.
 struct Scale {
   double energy = 0;     ///< ∫ k|∇φ|²

@@ -79,8 +79,7 @@ void settle_gaps(const PosedProblem& problem, const Minimum& minimum, Fit& fit) 
         2 * minimum.doubt + 100 * std::max(audit.scale.round_off(), minimum.scale.round_off());
     const bool contradicted = audit.level && excess(audit, minimum) < -allowed;
     if (contradicted || unresolved > row.gap.value_or(0)) {
-      row.upper_bound = false;
-      if (row.details["lower_bound"].defined()) row.details.set("lower_bound", {});
+      row.upper_bound = row.lower_bound = false;
     }
   }
   assign_rates(fit.series);

@@ -117,6 +117,7 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
 void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
   Value& summary = comparison.summary;
   if (verdict) {
+    comparison.best = {verdict->fit, verdict->row, verdict->trustworthy};
     const Series& series = comparison.series[verdict->fit];
     const Row& row = series.rows[verdict->row];
     summary = Value::Record{{"method", series.method},
@@ -127,13 +128,13 @@ void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
                             {"gap", row.gap},
                             {"probes", row.details["probes"]}};
   }
-  summary.set("trustworthy", verdict && verdict->trustworthy);
+  summary.set("trustworthy", comparison.trustworthy());
 
   double lower = -HUGE_VAL, upper = HUGE_VAL;
   for (const Series& series : comparison.series) {
     for (const Row& row : series.rows) {
       if (row.upper_bound && row.functional) upper = std::min(upper, *row.functional);
-      if (row.details["lower_bound"].defined()) lower = std::max(lower, *row.functional);
+      if (row.lower_bound) lower = std::max(lower, *row.functional);
     }
   }
   if (!std::isfinite(upper - lower)) return;

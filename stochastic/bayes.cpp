@@ -11,7 +11,7 @@ namespace ritzkit::bayes {
 namespace {
 
 Series run_task(Posterior& posterior, const Task& task) {
-  Series series{std::visit([](const auto& m) { return m.family.name; }, task.method), task.label()};
+  Series series = empty_series(task.method);
   const bool joint =
       std::holds_alternative<Delta>(task.method) || std::holds_alternative<Laplace>(task.method);
   attempt(series, [&] {

@@ -37,7 +37,7 @@ std::vector<Track> tracks(const Section& section, const std::function<bool(const
     for (const Row& row : track.series.rows) {
       if (wanted(row)) track.rows.push_back(&row);
     }
-    if (!track.rows.empty() && !is_reference(track.series)) result.push_back(std::move(track));
+    if (!track.rows.empty() && !track.series.reference) result.push_back(std::move(track));
   }
   return result;
 }

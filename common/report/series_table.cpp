@@ -33,14 +33,12 @@ std::string hyphenated(std::string_view text) {
   return result;
 }
 
-/// "mean_field" is "Mean field" and "fem" is "FEM".
-std::string method_title(std::string method) {
-  const bool initials = method == "fem" || method == "mcmc";
-  std::ranges::replace(method, '_', ' ');
-  for (char& c : method) {
-    if ((initials || &c == method.data()) && c >= 'a' && c <= 'z') c += 'A' - 'a';
-  }
-  return method;
+std::string method_title(const Series& series) {
+  if (!series.title.empty()) return series.title;
+  std::string title = series.method;
+  std::ranges::replace(title, '_', ' ');
+  if (!title.empty() && title[0] >= 'a' && title[0] <= 'z') title[0] += 'A' - 'a';
+  return title;
 }
 
 std::string abridgement(std::size_t shown, std::size_t all, const std::string& name) {
@@ -90,8 +88,8 @@ void add_details(Table& table, const std::vector<Line>& lines, const Section& se
 
 /// What is known of F against the true minimum.
 std::string standing(Line line) {
-  if (!line.row->functional || is_reference(*line.series)) return "";
-  if (line.row->details["lower_bound"].defined()) return "lower bound";
+  if (!line.row->functional || line.series->reference) return "";
+  if (line.row->lower_bound) return "lower bound";
   return line.row->upper_bound ? "upper bound" : "no bound";
 }
 
@@ -121,7 +119,7 @@ void add_remarks(Table& table, const std::vector<Line>& lines) {
     add(!line.row->converged, std::string(not_converged));
     add(!shared, standing(line));
     add(!estimates && is_estimate(line), "gap estimated");
-    add(line.row->round_off && !is_reference(*line.series), "round-off");
+    add(line.row->round_off && !line.series->reference, "round-off");
     return text.empty() ? Value() : Value(text);
   });
 }
@@ -146,9 +144,8 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
   add({"rate", 2, Notation::fixed}, &Row::rate);
   add_details(table, lines, section);
   if (std::ranges::any_of(lines, [](Line line) { return line.row->iterations > 1; })) {
-    add_column(table, lines, {"iterations"}, [](Line line) {
-      return is_reference(*line.series) ? Value() : line.row->iterations;
-    });
+    add_column(table, lines, {"iterations"},
+               [](Line line) { return line.series->reference ? Value() : line.row->iterations; });
   }
   add_remarks(table, lines);
   return table;
@@ -190,7 +187,7 @@ std::string FileNames::operator()(std::string_view wish) {
 }
 
 std::string series_title(const Series& series) {
-  const std::string title = is_reference(series) ? series.method : method_title(series.method);
+  const std::string title = series.reference ? series.method : method_title(series);
   if (series.label.empty()) return title;
   if ((series.label + " ").starts_with(series.method + " ")) {
     return title + series.label.substr(series.method.size());
@@ -206,7 +203,7 @@ Curve against_sweep(const Series& series, int look,
   for (const Row& row : series.rows) values[*row.at] = row.converged ? number(row) : std::nan("");
   Curve curve{series_title(series), Array(values.size()), Array(values.size()),
               values.size() > 41 ? Curve::Style::line : Curve::Style::marked, look};
-  if (is_reference(series)) curve.style = Curve::Style::exact;
+  if (series.reference) curve.style = Curve::Style::exact;
   for (Index i = 0; const auto& [x, y] : values) {
     curve.x(i) = x;
     curve.y(i++) = y;

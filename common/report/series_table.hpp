@@ -29,9 +29,6 @@ inline constexpr std::string_view not_converged = "NOT CONVERGED";
 /// says it.
 [[nodiscard]] std::string series_title(const Series& series);
 
-/// Whether the series is the truth that the others are measured against.
-[[nodiscard]] inline bool is_reference(const Series& series) { return series.method == "exact"; }
-
 /// A number from the last row at each swept value, where that row converged.
 [[nodiscard]] Curve against_sweep(const Series& series, int look,
                                   const std::function<double(const Row&)>& number);

@@ -21,7 +21,13 @@ Series& matching(std::vector<Series>& all, const Series& like) {
   for (Series& series : all) {
     if (series.method == like.method && series.label == like.label) return series;
   }
-  return all.emplace_back(Series{like.method, like.label, like.size_name, like.uniform});
+  return all.emplace_back(Series{.method = like.method,
+                                 .label = like.label,
+                                 .size_name = like.size_name,
+                                 .uniform = like.uniform,
+                                 .title = like.title,
+                                 .reference = like.reference,
+                                 .kind = like.kind});
 }
 
 /// Adds the rows at one swept value, without their trial functions, which can be large.

@@ -3,6 +3,7 @@
 #include <ritzkit/common/linear_algebra.hpp>
 #include <ritzkit/common/variational/value.hpp>
 
+#include <any>
 #include <memory>
 #include <optional>
 #include <set>
@@ -39,19 +40,27 @@ struct Row {
   double seconds = 0;
   std::optional<double> at;  ///< The swept value.
 
-  Value details;  ///< What only one side has, by its name in results.json: `details["mean"]`.
+  /// What only one side has, by its name in results.json: `details["mean"]`. It is a view for
+  /// output and for programs. The side's own decisions rest on `diagnostics`.
+  Value details;
   std::shared_ptr<const TrialFunction> trial;  ///< The solution itself, where it is kept.
+  bool lower_bound = false;                    ///< Whether F is sure to be at most F*.
+  std::any diagnostics;                        ///< A struct of the side's own.
 };
 
 /// One method on growing bases.
 struct Series {
-  std::string method;  ///< As in a study: "ritz", "fem".
+  std::string method;  ///< Its name in a study, for output alone.
   std::string label;
   std::string size_name = "size";  ///< What `Row::size` counts: "degree", "cells".
   bool uniform = false;            ///< Whether rates are in h rather than in 1/unknowns.
   std::vector<Row> rows;
   std::vector<std::string> notes;  ///< What the user should know about these rows.
   std::string failure;             ///< Why the method gave up; empty if it did not.
+
+  std::string title;  ///< The method's name in a heading, if a capital letter does not make it.
+  bool reference = false;  ///< Whether it is the exact answer, which the others approach.
+  std::any kind;           ///< Which method it is, as a type of the side's own.
 
   /// Whether the method finished and every row converged.
   [[nodiscard]] bool succeeded() const;
@@ -65,6 +74,15 @@ struct Comparison {
 
   /// No method was named, and none that the side chose gave a trustworthy answer. The run fails.
   bool unanswered = false;
+
+  /// The row that the summary is of.
+  struct Choice {
+    std::size_t series = 0, row = 0;
+    bool trustworthy = false;
+  };
+  std::optional<Choice> best;
+
+  [[nodiscard]] bool trustworthy() const { return best && best->trustworthy; }
 
   /// The first series with this label or else this method. Throws InputError if none.
   [[nodiscard]] const Series& operator[](std::string_view name) const;

@@ -239,7 +239,7 @@ class RowsOnRule {
     row.seconds += assembly_seconds_;  // The rows share it, and each is charged with all of it.
     row.upper_bound = ritz && confirmed;
     row.converged = row.converged && agrees(i, for_a_result);
-    if (!ritz && confirmed) row.details.set("lower_bound", true);
+    row.lower_bound = !ritz && confirmed;
     row.gap_kind = problem_.exact ? GapKind::exact : GapKind::estimate;
     if (row.gap) row.round_off = !(*row.gap / assessment.magnitude > round_off_share(i));
     if (problem_.exact) row.details.set("l2_error", std::sqrt(assessment.l2_squared));

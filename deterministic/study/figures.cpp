@@ -1,5 +1,6 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/text.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
@@ -182,13 +183,13 @@ class Illustrator {
   void mesh() {
     const Series* chosen = nullptr;
     for (const Series& series : comparison_.series) {
-      if (series.method == "fem" && !kept(series).empty() &&
-          (!chosen || series.size_name == "cycle"))
-        chosen = &series;
+      const SeriesKind kind = SeriesKind::of(series);
+      if (kind.method != SeriesKind::elements || kept(series).empty()) continue;
+      if (!chosen || kind.adaptive) chosen = &series;
     }
     if (!chosen) return;
     const bool solid = dimension(domain_) == 3;
-    Index most = chosen->size_name == "cycle" ? 6000 : 1200;
+    Index most = SeriesKind::of(*chosen).adaptive ? 6000 : 1200;
     if (solid) most = 400;
     const Row* row = last_with(*chosen, [&](const Row& each) { return each.unknowns <= most; });
     if (row->unknowns > (solid ? 3000 : 40'000)) return;
@@ -210,7 +211,7 @@ class Illustrator {
 
   void basis() {
     for (const Series& series : comparison_.series) {
-      if (series.method != "ritz" || kept(series).empty()) continue;
+      if (SeriesKind::of(series).method != SeriesKind::ritz || kept(series).empty()) continue;
       const Row& top = *kept(series).back();
       const auto* linear = dynamic_cast<const RitzPotential*>(top.trial.get());
       if (!linear) continue;

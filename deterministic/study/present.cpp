@@ -1,6 +1,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
 #include <ritzkit/common/text.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
@@ -71,7 +72,8 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
   for (const Row& each : series.rows) {
     const std::size_t n = each.details["coefficients"].items().size();
     // A series that stays small was meant to be worked by hand, so all of it is shown.
-    const bool by_hand = series.rows.back().unknowns <= 8 || (!row && series.method == "fem");
+    const bool by_hand = series.rows.back().unknowns <= 8 ||
+                         (!row && SeriesKind::of(series).method == SeriesKind::elements);
     const bool is_formula = dynamic_cast<const FormulaPotential*>(each.trial.get());
     if (n > 0 && each.converged && (is_formula || n <= (by_hand ? 8 : 4))) row = &each;
   }
@@ -157,16 +159,20 @@ Table bounds_table(const Comparison& comparison) {
       "bounds",
       "Guaranteed bounds on F*",
       {{"degree"}, {"Trefftz ≤ F*", 13}, {"F* ≤ Ritz", 13}, {"width", 3, Notation::scientific}}};
-  for (const Row& lower : comparison["trefftz"].rows) {
+  const auto is_trefftz = [](const Series& each) {
+    return SeriesKind::of(each).method == SeriesKind::trefftz;
+  };
+  for (const Row& lower : std::ranges::find_if(comparison.series, is_trefftz)->rows) {
     std::optional<double> upper;
     for (const Series& series : comparison.series) {
-      if (series.method != "ritz" || series.size_name != "degree") continue;
+      const SeriesKind kind = SeriesKind::of(series);
+      if (kind.method != SeriesKind::ritz || !kind.by_degree) continue;
       for (const Row& row : series.rows) {
         if (row.upper_bound && row.size <= lower.size)
           upper = std::min(upper.value_or(HUGE_VAL), *row.functional);
       }
     }
-    if (upper && lower.details["lower_bound"].defined()) {
+    if (upper && lower.lower_bound) {
       table.rows.push_back(
           {lower.size, lower.functional, upper, std::max(0.0, *upper - *lower.functional)});
     }
@@ -187,9 +193,9 @@ std::string interval_text(double lower, double upper) {
 }
 
 /// The answer, and whether to trust it.
-std::string answer_text(const Value& summary) {
-  const bool trustworthy = std::get<bool>(summary["trustworthy"].data());
-  if (!summary["label"].defined()) return "No solve converged.";
+std::string answer_text(const Comparison& comparison) {
+  if (!comparison.best) return "No solve converged.";
+  const Value& summary = comparison.summary;
   std::string text =
       fmt::format("The best row is {} with {}", summary["label"].text(),
                   counted(static_cast<Index>(summary["unknowns"].number()), "unknown"));
@@ -197,7 +203,7 @@ std::string answer_text(const Value& summary) {
     text += fmt::format(": F = {:.8g}, within {:.1g} of F*", summary["functional"].number(), error);
   }
   return text +
-         (trustworthy
+         (comparison.trustworthy()
               ? ". It passed the checks on F and on the values."
               : ". It could not be shown to be accurate to 0.1% in F and 0.5% in the values.");
 }
@@ -233,7 +239,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
     section.findings.push_back(
         interval_text(interval.items()[0].number(), interval.items()[1].number()));
   }
-  section.findings.push_back(answer_text(comparison.summary));
+  section.findings.push_back(answer_text(comparison));
   return section;
 }
 

@@ -1,4 +1,5 @@
 #include <ritzkit/common/text.hpp>
+#include <ritzkit/deterministic/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
@@ -251,7 +252,8 @@ std::vector<Math> statement(const PosedProblem& problem) {
 }
 
 Derivation derivation(const PosedProblem& problem, const Series& series) {
-  if (series.method == "trefftz") {
+  const SeriesKind::Method method = SeriesKind::of(series).method;
+  if (method == SeriesKind::trefftz) {
     return {"Trefftz",
             {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
             {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
@@ -274,7 +276,7 @@ Derivation derivation(const PosedProblem& problem, const Series& series) {
       {},
       "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
       "coefficients on a box, one small eigenproblem per axis."};
-  if (series.method == "fem") {
+  if (method == SeriesKind::elements) {
     linear = {
         "Finite elements",
         {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},

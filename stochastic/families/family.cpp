@@ -30,9 +30,19 @@ void Limits::sizes(const char* key, Sizes& sizes, int least,
                    sizes.back(), counted(model.dimension, "parameter"), most));
 }
 
+Series empty_series(const Method& method) {
+  const auto heading = [](const auto& m) {
+    return Series{.method = m.family.name, .label = m.label, .title = m.family.title};
+  };
+  Series series = std::visit(heading, method);
+  series.reference = std::holds_alternative<Exact>(method);
+  series.kind = method;
+  return series;
+}
+
 Series fit(Posterior& posterior, const Method& method) {
-  return std::visit(
-      [&](const auto& m) { return m.family.fit(posterior, m, {m.family.name, m.label}); }, method);
+  return std::visit([&](const auto& m) { return m.family.fit(posterior, m, empty_series(method)); },
+                    method);
 }
 
 std::vector<Math> lines(std::initializer_list<const char*> texts) {

@@ -39,7 +39,18 @@ struct Family {
 
   /// Fills in the default sizes, and checks the limits.
   void (*plan)(Options&, const Limits&) = nullptr;
+
+  const char* title = "";  ///< See `Series`.
 };
+
+[[nodiscard]] Series empty_series(const Method& method);
+
+/// Whether a series is that of one of these methods.
+template <class... Options>
+[[nodiscard]] bool is_of(const Series& series) {
+  const Method& method = std::any_cast<const Method&>(series.kind);
+  return (std::holds_alternative<Options>(method) || ...);
+}
 
 /// The method's series at the posterior's actions. Throws SolveError.
 [[nodiscard]] Series fit(Posterior& posterior, const Method& method);

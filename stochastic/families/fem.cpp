@@ -265,6 +265,6 @@ void plan(Fem& method, const Limits& limits) {
 
 }  // namespace
 
-const Family<Fem> Fem::family{"fem", fit, derive, plan};
+const Family<Fem> Fem::family{"fem", fit, derive, plan, "FEM"};
 
 }  // namespace ritzkit::bayes

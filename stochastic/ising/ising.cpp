@@ -47,27 +47,31 @@ void check_methods(const Problem& problem, const std::shared_ptr<const Model>& m
 
 Series exact_series(const Problem& problem, const Model& model, const ExactSum& sum,
                     const Monitor& monitor) {
-  return with_row({.method = "exact", .label = "exact"}, monitor, [&](Row& row, Series&) {
-    const Transfer::Sums sums = sum(monitor.stop);
-    row = {.functional = -sums.log_sum, .gap = 0, .upper_bound = true, .converged = true};
-    describe(row, problem, model, sums.slope);
-  });
+  return with_row(
+      {.method = "exact", .label = "exact", .reference = true}, monitor, [&](Row& row, Series&) {
+        const Transfer::Sums sums = sum(monitor.stop);
+        row = {.functional = -sums.log_sum, .gap = 0, .upper_bound = true, .converged = true};
+        describe(row, problem, model, sums.slope);
+      });
 }
 
 /// The exact answer, or else the converged row of least F.
-Value summarise(const std::vector<Series>& all) {
-  Value summary;
-  for (const Series& series : all) {
-    for (const Row& row : series.rows) {
-      const bool better = !summary.defined() || *row.functional < summary["functional"].number();
-      if (!row.converged || summary["method"].text() == "exact") continue;
-      if (!better && series.method != "exact") continue;
-      summary = Value::Record{{"method", series.method},
-                              {"functional", row.functional},
-                              {"magnetisation", row.details["magnetisation"]}};
+void summarise(Comparison& comparison) {
+  const Row* best = nullptr;
+  for (std::size_t s = 0; s < comparison.series.size(); ++s) {
+    const Series& series = comparison.series[s];
+    for (std::size_t i = 0; i < series.rows.size(); ++i) {
+      const Row& row = series.rows[i];
+      if (!row.converged || (best && !series.reference && *row.functional >= *best->functional))
+        continue;
+      best = &row;
+      comparison.best = {s, i, series.reference};
+      comparison.summary = Value::Record{{"method", series.method},
+                                         {"functional", row.functional},
+                                         {"magnetisation", row.details["magnetisation"]}};
+      if (series.reference) return;
     }
   }
-  return summary;
 }
 
 }  // namespace
@@ -109,7 +113,7 @@ Comparison solve(const Problem& problem, std::vector<Method> methods, const Moni
       comparison.series.back().label = labels(label.empty() ? exact.label : label);
     }
   }
-  comparison.summary = summarise(comparison.series);
+  summarise(comparison);
   return comparison;
 }
 

@@ -90,6 +90,6 @@ void plan(Mcmc& method, const Limits& limits) {
 }  // namespace
 
 const Family<Exact> Exact::family{"exact", fit, nullptr, plan};
-const Family<Mcmc> Mcmc::family{"mcmc", fit, nullptr, plan};
+const Family<Mcmc> Mcmc::family{"mcmc", fit, nullptr, plan, "MCMC"};
 
 }  // namespace ritzkit::bayes

@@ -43,7 +43,7 @@ std::vector<Curve> swept_curves(const Section& section, const Quantity& x, const
       Index k = 0;
       for (const auto& [u, v] : points) curve.x[k] = u, curve.y[k++] = v;
       if (points.size() <= 15) curve.style = Curve::Style::marked;
-      if (series.method == "exact") curve.style = Curve::Style::exact;
+      if (series.reference) curve.style = Curve::Style::exact;
       curves.push_back(std::move(curve));
     }
   }

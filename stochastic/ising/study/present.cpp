@@ -42,9 +42,13 @@ Derivation mean_field_derivation() {
           "system, but below the critical temperature it is a saddle of F."};
 }
 
+bool is_exact(const Comparison& comparison) {
+  return comparison.best && comparison.series[comparison.best->series].reference;
+}
+
 std::vector<std::string> findings(const Problem& problem, const Comparison& comparison) {
   std::vector<std::string> found;
-  const bool exact = comparison.summary["method"].text() == "exact";
+  const bool exact = is_exact(comparison);
   if (exact && without_field(problem)) {
     found.emplace_back(
         "Without a field, up and down are equally likely, so the exact magnetisation of finitely "
@@ -90,7 +94,7 @@ Section present(const Problem& problem, const Comparison& comparison) {
                   .findings = findings(problem, comparison),
                   .details = {detail("F per spin", "functional_per_spin"),
                               detail("magnetisation", "magnetisation")}};
-  if (comparison.summary["method"].text() == "exact") {
+  if (is_exact(comparison)) {
     section.minimum = comparison.summary["functional"].number();
   }
   for (const Series& series : comparison.series) add_iterates(section, series);

@@ -18,7 +18,8 @@ inline const std::string awkward =
 
 /// Elements in two dimensions whose gap is exactly h⁴.
 inline Series sample_series(const std::string& label) {
-  Series series{.method = "fem", .label = label, .size_name = "cells", .uniform = true};
+  Series series{
+      .method = "fem", .label = label, .size_name = "cells", .uniform = true, .title = "FEM"};
   for (const int cells : {2, 4, 8, 16}) {
     const double gap = std::pow(cells, -4);
     series.rows.push_back({.unknowns = cells * cells,

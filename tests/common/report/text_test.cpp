@@ -95,7 +95,7 @@ TEST(Terminal, CallsFABoundOnlyWhereItIsOne) {
   series.rows[1].upper_bound = false;
   EXPECT_THAT(terminal(series), Not(HasSubstr("F is an upper bound")));
   EXPECT_THAT(terminal(series), HasSubstr("3.91e-03  no bound"));
-  for (Row& row : series.rows) row.details.set("lower_bound", true);
+  for (Row& row : series.rows) row.lower_bound = true;
   EXPECT_THAT(terminal(series), HasSubstr("F is a lower bound"));
 }
 

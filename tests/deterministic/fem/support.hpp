@@ -66,7 +66,7 @@ inline void expect_honest(const Comparison& found, double minimum, double slack,
   for (const Series& series : found.series) {
     for (const Row& row : series.rows) {
       ++counts.rows;
-      if (!row.upper_bound && !row.details["lower_bound"].defined()) continue;
+      if (!row.upper_bound && !row.lower_bound) continue;
       SCOPED_TRACE(series.label + " with " + std::to_string(row.unknowns) + " unknowns");
       const double gap = row.upper_bound ? *row.functional - minimum : minimum - *row.functional;
       ++counts.bounds;
