@@ -28,12 +28,9 @@ int part_index(const Problem& problem, const Domain& domain, const std::string& 
 void settle_mesh(Mesh& mesh, std::vector<std::optional<Condition>>& given,
                  const std::optional<Condition>& rest, const Location& location,
                  PosedProblem& posed) {
-  if (!posed.typed) return fem::settle_parts(mesh, given, rest, location, posed.notes);
-  for (const Integral& integral : posed.typed->functional.integrals) {
-    if (integral.part && !given[*integral.part]) given[*integral.part] = rest;
-  }
+  if (!posed.typed) return fem::settle_parts(mesh, given, rest, {}, location, posed.notes);
   const Mesh before{.boundary = mesh.boundary, .parts = mesh.parts};
-  fem::settle_parts(mesh, given, rest, location, posed.notes);
+  fem::settle_parts(mesh, given, rest, posed.typed->functional.integrals, location, posed.notes);
   renumber_parts(*posed.typed, before, mesh);
 }
 

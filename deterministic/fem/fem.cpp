@@ -43,7 +43,7 @@ const fem::Module& load_module() {
 
 std::vector<Fit> run_plan(const PosedProblem& problem, const Fem& method, const fem::Plan& plan,
                           const Monitor& monitor) {
-  std::vector<Fit> all{{plan.courses[0].series}};
+  std::vector<Fit> all{{plan.series_plans[0].series}};
   attempt(all[0].series, [&] { all = load_module().fit(problem, method, plan, monitor); });
   return all;
 }

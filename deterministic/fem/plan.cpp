@@ -23,7 +23,8 @@ void require(bool holds, const Fem& method, fmt::format_string<Arguments...> mes
 void check_nodes(const Box& box, const Fem& method) {
   const auto [from, to] = box.axes[0];
   const std::vector<double>& nodes = method.nodes;
-  const double close = 1e-12 * (to - from);
+  constexpr double round_off = 1e-12;  // Of an end that is typed as a formula.
+  const double close = round_off * (to - from);
   require(std::abs(nodes[0] - from) <= close && std::abs(nodes.back() - to) <= close, method,
           "the nodes run from {:g} to {:g}, but the domain from {:g} to {:g}. Give all the nodes "
           "in ascending order, both ends included.",
@@ -37,7 +38,8 @@ void check_nodes(const Box& box, const Fem& method) {
 
 void check_meshes(const PosedProblem& problem, const Fem& method) {
   const Box* box = std::get_if<Box>(&problem.domain);
-  require(!method.refine.empty() + !method.cells.empty() + !method.nodes.empty() <= 1, method,
+  const std::array given{!method.refine.empty(), !method.cells.empty(), !method.nodes.empty()};
+  require(std::ranges::count(given, true) <= 1, method,
           "refine, cells and nodes each choose the mesh. Give only one of them.");
   require(method.cells.empty() || box, method,
           "cells counts the cells along the sides of a box. On this domain use refine.");
@@ -105,22 +107,25 @@ std::vector<Stage> stages(const Plan& plan, const Fem& method, int degree) {
     while (plan.cells(halved(last)) < std::pow(3, plan.shape.dimension)) ++last;
     return {halved(last)};
   }
-  while (last < 6 && plan.unknowns(plan.cells(halved(last + 1)), degree) < 50'000) ++last;
-  for (int n = std::max(0, last - 5); n <= last; ++n) list.push_back(halved(n));
+  constexpr int most_meshes = 6;
+  constexpr double quick_unknowns = 50'000;
+  while (last < most_meshes && plan.unknowns(plan.cells(halved(last + 1)), degree) < quick_unknowns)
+    ++last;
+  for (int n = std::max(0, last + 1 - most_meshes); n <= last; ++n) list.push_back(halved(n));
   return list;
 }
 
-std::vector<Course> courses(const Plan& plan, const Fem& method) {
+std::vector<SeriesPlan> series_plans(const Plan& plan, const Fem& method) {
   const bool named_one = method.refine.size() + method.cells.size() == 1 || !method.nodes.empty();
   if (method.degree.size() > 1 && named_one && !method.adapt) {
-    Course course{{"fem", method.label.empty() ? "p-series" : method.label, "degree"}};
+    SeriesPlan series_plan{{"fem", method.label.empty() ? "p-series" : method.label, "degree"}};
     for (const int degree : method.degree) {
-      course.stages.push_back(stages(plan, method, degree)[0]);
-      course.stages.back().size = degree;
+      series_plan.stages.push_back(stages(plan, method, degree)[0]);
+      series_plan.stages.back().size = degree;
     }
-    return {course};
+    return {series_plan};
   }
-  std::vector<Course> list;
+  std::vector<SeriesPlan> list;
   for (const int degree : method.degree) {
     const bool cubes = !plan.shape.simplex && plan.shape.dimension > 1;
     std::string label = fmt::format("{}{}", cubes ? "Q" : "P", degree);
@@ -130,7 +135,8 @@ std::vector<Course> courses(const Plan& plan, const Fem& method) {
       label += " adaptive";
     }
     const bool counts_cells = !method.cells.empty() || !method.nodes.empty();
-    const char* size_name = method.adapt ? "cycle" : counts_cells ? "cells" : "refine";
+    const char* size_name = counts_cells ? "cells" : "refine";
+    if (method.adapt) size_name = "cycle";
     list.push_back({{"fem", label, size_name, !method.adapt}, stages(plan, method, degree)});
   }
   return list;
@@ -144,7 +150,8 @@ void check_size(const Plan& plan, const Fem& method, const Stage& stage) {
     return counted ? with_cells(stage.degree, n) : Stage{stage.degree, 0, n};
   };
   const int asked = counted ? stage.per_side << stage.halvings : stage.halvings;
-  int most = counted - 1;
+  const int least = counted ? 1 : 0;
+  int most = least - 1;
   for (int step = 1 << 30; step > 0; step /= 2) {
     if (step < asked - most && fits(sized(most + step))) most += step;
   }
@@ -156,8 +163,8 @@ void check_size(const Plan& plan, const Fem& method, const Stage& stage) {
                   "but {:.3g} GB are available. {}",
                   stage.degree, key, asked, plan.unknowns(cells, stage.degree),
                   plan.bytes(cells, stage.degree) / 1e9, available_memory() / 1e9,
-                  most < counted ? "Use a coarser mesh or a lower degree."
-                                 : fmt::format("The largest that fits is {} = {}.", key, most)));
+                  most < least ? "Use a coarser mesh or a lower degree."
+                               : fmt::format("The largest that fits is {} = {}.", key, most)));
 }
 
 Element shape_for(const PosedProblem& problem, const Fem& method) {
@@ -177,8 +184,9 @@ Plan plan_on(const PosedProblem& problem, const Fem& method, const Element& shap
     plan.coarse_cells = cells.size();
     plan.uniform_data = cells.affine;
   }
-  plan.uniform_data &= problem.conductivity.constant() && problem.reaction.constant();
-  plan.courses = courses(plan, method);
+  if (!problem.conductivity.constant() || !problem.reaction.constant()) plan.uniform_data = false;
+  plan.assembled = problem.functional.has_value();
+  plan.series_plans = series_plans(plan, method);
   return plan;
 }
 
@@ -212,6 +220,14 @@ double Plan::bytes(double cells, int degree) const {
   const int d = shape.dimension;
   // The mesh and the sparse matrices of degree 1, then the operator's data at its points.
   const double per_cell = shape.simplex ? 400 : std::array{500, 700, 1500}[d - 1];
+  if (assembled) {
+    // An entry of a cell's matrix is there once as it is, and in up to five sparse matrices: the
+    // tangent, its positive stand-in, the Laplacian and two that condense the hanging nodes.
+    constexpr double per_entry = 50, per_deal_ii_cell = 1000;
+    const double entries = std::pow(shape.of_degree(degree).size(), 2);
+    return libraries + 2 * per_unknown * unknowns(cells, degree) +
+           cells * (per_cell + per_deal_ii_cell + per_entry * entries);
+  }
   const double at_points = uniform_data ? 0 : 10 * (d * (d + 1) / 2 + 2);
   const double points = std::pow(degree + 1, d) + std::pow(2, d);
   const double between_nodes = stretched && degree > 1 ? 0.7 * per_cell : 0;
@@ -229,11 +245,11 @@ Plan make_plan(const PosedProblem& problem, const Fem& method) {
   check_elements(problem, method, shape);
   Plan plan = plan_on(problem, method, shape);
   if (!plan.shape.simplex && plan.shape.dimension > 1) plan.ranks = process_rank().count;
-  for (const Course& course : plan.courses) {
+  for (const SeriesPlan& series_plan : plan.series_plans) {
     const auto cost = [&](const Stage& stage) {
       return plan.bytes(plan.cells(stage), stage.degree);
     };
-    check_size(plan, method, std::ranges::max(course.stages, {}, cost));
+    check_size(plan, method, std::ranges::max(series_plan.stages, {}, cost));
   }
   return plan;
 }
@@ -249,6 +265,7 @@ ReferencePlan plan_reference(const PosedProblem& problem, const Goal& goal) {
   method.degree = {shape.simplex ? 2 : std::array{4, 3, 2}[shape.dimension - 1]};
   Plan plan = plan_on(problem, method, shape);
   plan.goal = goal;
+  plan.goal->most_unknowns /= plan.cost_of_unknown();
   return {method, plan};
 }
 

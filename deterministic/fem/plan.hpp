@@ -19,7 +19,7 @@ struct Stage {
 };
 
 /// The solves of one series. An adaptive series has only the stage that it starts from.
-struct Course {
+struct SeriesPlan {
   Series series;
   std::vector<Stage> stages;
 };
@@ -30,11 +30,15 @@ struct Plan {
   double coarse_cells = 1;   ///< Of the domain's own mesh.
   bool uniform_data = true;  ///< Whether the operator is the same throughout each cell.
   bool stretched = false;
-  int ranks = 1;  ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
-  std::vector<Course> courses;
+  bool assembled = false;  ///< Whether the matrices are formed, as on the general path.
+  int ranks = 1;           ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
+  std::vector<SeriesPlan> series_plans;
   std::optional<Goal> goal;  ///< Of a reference solution, in place of the tolerance of `adapt`.
 
   [[nodiscard]] double cells(const Stage& stage) const;
+
+  /// Against the fast path. The general one assembles a matrix for each of Newton's steps.
+  [[nodiscard]] double cost_of_unknown() const { return assembled ? 10 : 1; }
 
   /// Estimates, the second of them rather high.
   [[nodiscard]] double unknowns(double cells, int degree) const;

@@ -40,6 +40,10 @@ Points Cells::warped(const Points& straight) const {
   return warp ? Points(warp->forward(straight).leftCols(dimension())) : straight;
 }
 
+Points Cells::centres() const {
+  return warped(straight(all(), shape.of_degree(1).nodes().colwise().mean()));
+}
+
 std::vector<Extent> Cells::extents(std::span<const int> cells) const {
   constexpr std::size_t at_once = 4096;
   const Points reference = shape.of_degree(curved() ? 2 : 1).nodes();
@@ -155,7 +159,8 @@ Cells split(const Cells& cells, const Points& reference, const Numbering& number
                  .vertices = node_positions(cells, reference, numbering),
                  .indices = pick(numbering.indices, reference.rows(), pieces),
                  .warp = cells.warp,
-                 .affine = shape.simplex ? !cells.curved() : cells.affine && !cells.shape.simplex};
+                 .affine = cells.affine && !cells.shape.simplex};
+  if (shape.simplex) children.affine = !cells.curved();
 
   const int count = static_cast<int>(pieces.size()) / shape.size();
   std::vector<std::vector<Face>> within(cells.shape.sides());  // The children's faces in each side.
@@ -164,7 +169,9 @@ Cells split(const Cells& cells, const Points& reference, const Numbering& number
     for (int outer = 0; outer < cells.shape.sides(); ++outer) {
       const Array depth = cells.shape.depth(outer, reference);
       for (int child = 0; child < count; ++child) {
-        const auto on_it = [&](int i) { return depth(pieces[child * shape.size() + i]) < 1e-12; };
+        const auto on_it = [&](int i) {
+          return depth(pieces[child * shape.size() + i]) < Element::on_side;
+        };
         if (std::ranges::all_of(nodes, on_it)) within[outer].push_back({child, side});
       }
     }

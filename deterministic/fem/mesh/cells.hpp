@@ -51,6 +51,8 @@ struct Cells {
   [[nodiscard]] Points straight(std::span<const int> cells, const Points& reference) const;
   [[nodiscard]] Points warped(const Points& straight) const;
 
+  [[nodiscard]] Points centres() const;  ///< Of all cells, after the warp.
+
   /// The box about each of these cells, after the warp.
   [[nodiscard]] std::vector<Extent> extents(std::span<const int> cells) const;
 

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/fem/mesh/coarse.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
+#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -11,6 +12,9 @@ namespace ritzkit::dirichlet::fem {
 namespace {
 
 using Lines = std::vector<std::vector<double>>;  ///< Ascending coordinates, for each axis.
+
+/// Places nearer than this share of their interval are one, but for the round-off of finding them.
+constexpr double same_place = 1e-10;
 
 /// Cuts each interval between the lines into `count(length)` equal ones.
 Lines subdivide(const Lines& lines, const std::function<long(double)>& count) {
@@ -25,16 +29,19 @@ Lines subdivide(const Lines& lines, const std::function<long(double)>& count) {
   return finer;
 }
 
-/// Cuts long rectangles into near squares, as far as 64 times as many cells allow.
+/// Cuts long rectangles into near squares, as far as a mesh that is still coarse allows.
 Lines squared(const Lines& lines, double side) {
-  for (;; side *= 1.1) {
-    const auto count = [&](double length) { return std::lround(std::min(length / side, 1e3)); };
+  constexpr double most_growth = 64, most_cuts = 1000, widening = 1.1;
+  for (;; side *= widening) {
+    const auto count = [&](double length) {
+      return std::lround(std::min(length / side, most_cuts));
+    };
     Lines finer = subdivide(lines, count);
     double growth = 1;
     for (std::size_t a = 0; a < lines.size(); ++a) {
       growth *= (finer[a].size() - 1.0) / (lines[a].size() - 1.0);
     }
-    if (growth <= 64) return finer;
+    if (growth <= most_growth) return finer;
   }
 }
 
@@ -44,12 +51,14 @@ std::vector<double> jumps_along(const PosedProblem& problem, const Fem& method, 
                                 double from, double to) {
   std::vector<double> jumps =
       zeros(interfaces(problem), from, to, coordinates(problem.domain)[axis]);
-  for (const PointLoad& load : problem.loads) jumps.push_back(load.at);
+  for (const PointValue& point : as_functional(problem).points) {
+    if (point.at.size() == 1) jumps.push_back(point.at[0]);
+  }
   if (method.adapt && dimension(problem.domain) > 1) {
     std::ranges::copy(problem.features.layers_across(static_cast<int>(axis)),
                       std::back_inserter(jumps));
   }
-  const double close = 1e-10 * (to - from);
+  const double close = same_place * (to - from);
   std::erase_if(jumps, [&](double x) { return x < from + close || x > to - close; });
   std::ranges::sort(jumps);
   jumps.erase(
@@ -73,8 +82,9 @@ bool follow_jumps(Lines& lines, const PosedProblem& problem, const Fem& method) 
     for (const double jump : jumps) {
       const auto above = std::ranges::upper_bound(lines[a], jump);
       const double fraction = (jump - above[-1]) / (*above - above[-1]);
-      missed |= std::abs(std::remainder(fraction, std::ldexp(1.0, -halvings))) > 1e-10;
-      if (std::min(fraction, 1 - fraction) > 1e-10) joined[a].push_back(jump);
+      if (std::abs(std::remainder(fraction, std::ldexp(1.0, -halvings))) > same_place)
+        missed = true;
+      if (std::min(fraction, 1 - fraction) > same_place) joined[a].push_back(jump);
     }
     std::ranges::sort(joined[a]);
   }
@@ -132,7 +142,10 @@ std::optional<Lines> rectilinear(const std::vector<Edge>& edges) {
       longest = std::max(longest, axis[i] - axis[i - 1]);
     }
   }
-  if (longest > 1000 * shortest || lines[0].size() * lines[1].size() > 10'000) return std::nullopt;
+  constexpr double most_aspect = 1000;
+  constexpr std::size_t most_crossings = 10'000;  // Past this, triangles make the coarser mesh.
+  if (longest > most_aspect * shortest || lines[0].size() * lines[1].size() > most_crossings)
+    return std::nullopt;
   return squared(lines, shortest);
 }
 
@@ -192,10 +205,23 @@ CoarseMesh mesh_polygon(const Polygon& polygon, const PosedProblem& problem, con
   return mesh;
 }
 
-/// Every piece of a mesh needs something that pins φ down, or F has no unique minimum.
+/// A natural face inside the domain is integrated over once, and so from one of its two cells.
+void list_inner_faces_once(Cells& cells, const PosedProblem& problem) {
+  VertexSets seen(cells.vertices.rows());
+  std::erase_if(cells.boundary, [&](const Face& face) {
+    if (!problem.conditions[face.part].natural) return false;
+    VertexSets::Set corners{-1, -1, -1, -1};
+    std::ranges::copy(corners_of(cells, face), corners.begin());
+    const int before = seen.size();
+    return seen.number(corners) < before;
+  });
+}
+
+/// Every piece of a mesh needs something that pins φ down, or F has no unique minimum. For a
+/// general functional only the solve can tell.
 void require_anchors(const Cells& cells, const PosedProblem& problem) {
   const std::vector<int> component = components(cells);
-  std::vector<bool> anchored(component.size(), !problem.reaction.is(0));
+  std::vector<bool> anchored(component.size(), problem.functional || !problem.reaction.is(0));
   for (const Face& face : cells.boundary) {
     if (face.part < 0 || face.part >= std::ssize(problem.conditions)) {
       throw InputError(problem.location, "a face on the boundary of the mesh is in no part.");
@@ -225,6 +251,7 @@ CoarseMesh coarse_mesh(const PosedProblem& problem, const Fem& method, int per_s
   } else {
     mesh.cells = cells_of(std::get<Mesh>(problem.domain), problem.location);
     require_anchors(mesh.cells, problem);
+    list_inner_faces_once(mesh.cells, problem);
   }
   if (method.shape == CellShape::triangle && !mesh.cells.shape.simplex) {
     mesh.cells = simplices_of(mesh.cells);

@@ -9,6 +9,12 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
+/// A cell whose edges, at unit length, span less than this volume is flat but for round-off.
+constexpr double least_squareness = 1e-12;
+
+/// A Jacobian that varies by less than this share of itself is constant but for round-off.
+constexpr double jacobian_round_off = 1e-13;
+
 std::string near(const Cells& cells, int cell) {
   Array centre = Array::Zero(cells.dimension());
   for (const int v : cells[cell]) centre += cells.vertices.row(v).transpose() / cells.shape.size();
@@ -45,7 +51,9 @@ double squareness(const Eigen::Matrix3d& j) {
 void orient(Cells& cells, const Location& location) {
   const Element& shape = cells.shape;
   // Just inside the nodes, for a quadrilateral may have a straight angle.
-  const Points samples = 0.98 * shape.nodes() + 0.02 / (shape.simplex ? shape.dimension + 1 : 2);
+  constexpr double inset = 0.02;
+  const Points samples =
+      (1 - inset) * shape.nodes() + inset / (shape.simplex ? shape.dimension + 1 : 2);
   const std::vector<Points> tables = shape.tabulate(samples);
   const Index count = shape.simplex && shape.degree == 1 ? 1 : samples.rows();
   const std::vector<Element::Place> lattice = shape.lattice();
@@ -55,13 +63,13 @@ void orient(Cells& cells, const Location& location) {
     const double sign = squareness(first) < 0 ? -1 : 1;
     for (Index i = 0; i < count; ++i) {
       const Eigen::Matrix3d j = i == 0 ? first : jacobian(cells, cells[c], tables, i);
-      if (!(sign * squareness(j) > 1e-12)) {
+      if (!(sign * squareness(j) > least_squareness)) {
         throw InputError(location, fmt::format("the mesh has a flat or folded cell {}. Mesh the "
                                                "domain again, more finely there.",
                                                near(cells, c)));
       }
-      cells.affine &=
-          ((j - first).colwise().norm().array() <= 1e-13 * j.colwise().norm().array()).all();
+      const auto change = (j - first).colwise().norm().array().eval();
+      if ((change > jacobian_round_off * j.colwise().norm().array()).any()) cells.affine = false;
     }
     if (sign > 0) continue;
     int* cell = &cells.indices[lattice.size() * c];
@@ -155,7 +163,7 @@ Cells rectangles(const std::vector<std::vector<double>>& lines,
     bool starts_cell = true;
     for (int a = 0; a < shape.dimension; ++a) {
       vertices(v, a) = lines[a][at[a]];
-      starts_cell &= at[a] + 1 < counts[a];
+      if (at[a] + 1 == counts[a]) starts_cell = false;
     }
     const auto middle = [&](int a) { return (lines[a][at[a]] + lines[a][at[a] + 1]) / 2; };
     if (!starts_cell || (inside && !inside({middle(0), middle(1)}))) continue;

@@ -101,7 +101,7 @@ std::vector<int> Element::nodes_on(int side) const {
   const Array inside = depth(side, nodes());
   std::vector<int> found;
   for (int i = 0; i < inside.size(); ++i) {
-    if (inside(i) < 1e-12) found.push_back(i);
+    if (inside(i) < on_side) found.push_back(i);
   }
   return found;
 }

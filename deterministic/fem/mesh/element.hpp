@@ -37,6 +37,8 @@ struct Element {
   /// degree 1; those of a cube may have any that divides its own.
   [[nodiscard]] std::vector<int> pieces(int their_degree = 1) const;
 
+  static constexpr double on_side = 1e-12;  ///< A node of less `depth` is on it but for round-off.
+
   /// How far each point lies inside a side: 0 on it, 1 at the farthest corner.
   [[nodiscard]] Array depth(int side, const Points& points) const;
 

@@ -35,7 +35,8 @@ std::vector<Facet> facets_on(const std::vector<bool>& on_level, const Cells& str
 
 /// Newton's method along the gradient, which is taken by differences since it includes the warp.
 Points onto_zeros(const Program& level, const Cells& cells, Points points, const Array& lengths) {
-  const Array step = 1e-3 * lengths;
+  constexpr double step_share = 1e-3;  // Of a facet: the slope then has six digits, which is ample.
+  const Array step = step_share * lengths;
   const auto at = [&](const Points& where) -> Array { return level(cells.warped(where)); };
   for (int iteration = 0; iteration < 3; ++iteration) {
     Points slope(points.rows(), points.cols());

@@ -12,6 +12,8 @@ namespace {
 /// A zero this near the end of an edge, as a fraction of it, is taken to be at the end.
 constexpr double at_end = 1e-7;
 
+constexpr double bisection_precision = 1e-14;  ///< Of an edge: some tens of roundings.
+
 /// One this near draws the end onto itself, where it may move. A cut would leave a sliver.
 constexpr double near_end = 0.25;
 
@@ -95,7 +97,7 @@ class Fitter {
     }
     const Points from = positions(below, Eigen::all), span = positions(above, Eigen::all) - from;
     Array t = Array::Constant(from.rows(), 0.5);
-    for (double step = 0.25; step > 1e-14 && t.size() > 0; step /= 2) {
+    for (double step = 0.25; step > bisection_precision && t.size() > 0; step /= 2) {
       t = (level_at(from + span.colwise() * t) < 0).select(t + step, t - step);
     }
     std::vector<Zero> zeros;

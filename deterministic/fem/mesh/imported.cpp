@@ -19,8 +19,9 @@ std::vector<int> gmsh_order(const Element& shape) {
   const std::string_view hexahedron =
       "000 200 220 020 002 202 222 022 100 010 001 210 201 120 221 021 102 012 212 122 "
       "110 101 011 211 121 112 111";
-  const std::string_view places = shape.dimension == 2 ? (shape.simplex ? triangle : quadrilateral)
-                                                       : (shape.simplex ? tetrahedron : hexahedron);
+  const std::string_view simplex = shape.dimension == 2 ? triangle : tetrahedron;
+  const std::string_view cube = shape.dimension == 2 ? quadrilateral : hexahedron;
+  const std::string_view places = shape.simplex ? simplex : cube;
   std::vector<int> order;
   for (int i = 0; i < shape.size(); ++i) {
     const auto steps = [&](int a) { return (places[4 * i + a] - '0') * shape.degree / 2; };
@@ -45,6 +46,7 @@ Eigen::RowVectorXd blend(const Element& shape, int node, const Points& vertices,
 
 /// Keeps only the corners if every other vertex lies where straight sides would put it.
 void straighten(Element& shape, const Points& vertices, std::vector<int>& indices) {
+  constexpr double printed_digits = 1e-9;  // Of a cell: what a text file may lose of a coordinate.
   const std::vector<int> corners = shape.corners();
   const Points weights = shape.of_degree(1).tabulate(shape.nodes())[0];
   std::vector<int> kept;
@@ -57,7 +59,7 @@ void straighten(Element& shape, const Points& vertices, std::vector<int>& indice
       for (Index v = 0; v < weights.cols(); ++v) {
         offset -= weights(node, v) * vertices(cell[corners[v]], a);
       }
-      if (!(std::abs(offset) <= 1e-9 * size)) return;
+      if (!(std::abs(offset) <= printed_digits * size)) return;
     }
     for (const int corner : corners) kept.push_back(cell[corner]);
   }

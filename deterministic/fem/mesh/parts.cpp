@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace ritzkit::dirichlet::fem {
@@ -38,7 +39,7 @@ bool alike(const Condition& a, const Condition& b) {
 }
 
 void require_possible(const Mesh& mesh, const Claimed& claimed, const Condition& condition,
-                      const Location& location) {
+                      const std::vector<Integral>& integrated, const Location& location) {
   const auto refusal = [&](std::string_view reason) {
     return InputError(
         location, fmt::format("the group \"{}\" has a face at {} {}", mesh.parts[claimed.face.part],
@@ -49,7 +50,19 @@ void require_possible(const Mesh& mesh, const Claimed& claimed, const Condition&
         "that is no side of a cell, so its condition cannot hold. Embed it before meshing "
         "(Curve{…} In Surface{…}, or BooleanFragments in Gmsh).");
   }
-  if (claimed.cells == 2 && condition.natural) {
+  if (claimed.cells == 1) return;
+  const auto is_here = [&](const Integral& integral) { return integral.part == claimed.face.part; };
+  const int dimension = static_cast<int>(mesh.nodes.cols());
+  std::set<std::string> continuous{jet_variables(dimension)[0]};
+  for (const std::string& axis : position_variables(dimension)) continuous.insert(axis);
+  for (const Integral& integral : integrated | std::views::filter(is_here)) {
+    if (condition.natural && std::ranges::includes(continuous, variables(integral.integrand)))
+      continue;
+    throw refusal(
+        "inside the domain. An integral over such faces may hold the unknown, which must be free "
+        "there, but no derivative or normal, for those differ on the two sides.");
+  }
+  if (condition.natural && std::ranges::none_of(integrated, is_here)) {
     throw refusal(
         "inside the domain, where φ can be prescribed but a flux has no outward side. Take such "
         "faces out of the group, or for a wall, cut a slit there (Plugin(Crack) in Gmsh).");
@@ -111,8 +124,16 @@ void drop_empty_parts(Mesh& mesh, Given& given) {
 }  // namespace
 
 void settle_parts(Mesh& mesh, Given& given, const std::optional<Condition>& rest,
-                  const Location& location, std::vector<std::string>& notes) {
+                  const std::vector<Integral>& integrated, const Location& location,
+                  std::vector<std::string>& notes) {
   std::vector<Claimed> faces = claims(mesh, location);
+  for (const Integral& integral : integrated) {
+    if (!integral.part || given[*integral.part]) continue;
+    const bool inside = std::ranges::any_of(faces, [&](const Claimed& claimed) {
+      return claimed.cells == 2 && claimed.parts.contains(*integral.part);
+    });
+    given[*integral.part] = inside ? Condition{.natural = true} : rest;
+  }
   std::vector<int> sizes(mesh.parts.size());
   for (const Claimed& claimed : faces) {
     for (const int part : claimed.parts) ++sizes[part];
@@ -123,7 +144,7 @@ void settle_parts(Mesh& mesh, Given& given, const std::optional<Condition>& rest
   mesh.boundary.clear();
   for (Claimed& claimed : faces) {
     const int part = claimed.face.part = std::ranges::min(claimed.parts, {}, precedence);
-    if (given[part]) require_possible(mesh, claimed, *given[part], location);
+    if (given[part]) require_possible(mesh, claimed, *given[part], integrated, location);
     if (given[part] || claimed.cells == 1) mesh.boundary.push_back(claimed.face);
     for (const int other : claimed.parts) {
       if (other != part && given[other]) overlaps.insert({part, other});

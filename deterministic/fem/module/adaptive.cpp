@@ -79,6 +79,8 @@ class AdaptiveLadder : public FemLadder {
 
   void measure(const Solution& solution, Row& row, Series& series) override {
     describe(solution, row, series);
+    row.size = static_cast<double>(series.rows.size());
+    if (!solution.converged) return;
     Audit& audit = audits_.back();
     std::optional<Vector> enriched = estimate(start_.degree + degrees_more());
     if (!enriched)
@@ -97,11 +99,10 @@ class AdaptiveLadder : public FemLadder {
     unseen_ = job_.ranks.sum(unseen.sum());
     error_ = gap_ + unseen_ + job_.ranks.sum(misfit.sum() + rough.sum());
     unknowns_ = static_cast<double>(row.unknowns);
-    row.size = static_cast<double>(series.rows.size());
     if (job_.problem.infinite_energy) return;
     row.details.set("estimate", std::sqrt(error_));
     if (!row.gap) set_gap(row, gap_, GapKind::estimate);
-    if (solution.converged && audit.level) minimum = minimum_from(audit, row);
+    if (audit.level) minimum = minimum_from(audit, row);
   }
 
   std::optional<Minimum> minimum;  ///< By the last row.
@@ -110,7 +111,7 @@ class AdaptiveLadder : public FemLadder {
   /// On a cell about which the data are symmetric, every other degree gains nothing. That is likely
   /// on the first few cells, and across a layer, and a reference must not depend on it.
   [[nodiscard]] int degrees_more() const {
-    constexpr double quick_unknowns = 4e5;
+    const double quick_unknowns = 4e5 / job_.plan.cost_of_unknown();
     if (cell_count() <= 4) return 2;
     const bool wary = job_.plan.goal || std::isfinite(job_.problem.features.finest());
     const bool quick = job_.plan.unknowns(cell_count(), start_.degree + 2) <= quick_unknowns;
@@ -123,7 +124,7 @@ class AdaptiveLadder : public FemLadder {
       const std::vector<int> marked = worst_cells(shares, job_.ranks);
       const double cells = cells_after(job_.ranks.sum(static_cast<double>(marked.size())));
       if (job_.plan.unknowns(cells, start_.degree) > most_unknowns ||
-          job_.ranks.max(!job_.plan.fits(cells, start_.degree + 1)) > 0)
+          !fits_on_all_ranks(cells, start_.degree + 1))
         return;
       grid_->refine(marked);
     }
@@ -196,7 +197,7 @@ class AdaptiveLadder : public FemLadder {
     const bool foreseeable = cells >= 20'000 && !job_.plan.goal;
     const double last =
         foreseeable ? cells * std::pow(error / tolerance, 1.0 * dimension / degree) / 4 : 0;
-    if (job_.ranks.max(!job_.plan.fits(std::max(cells_after(marked), last), degree + 1)) > 0) {
+    if (!fits_on_all_ranks(std::max(cells_after(marked), last), degree + 1)) {
       give_up("would need more unknowns than fit in memory. Raise it, or the degree");
     }
   }
@@ -212,9 +213,9 @@ class AdaptiveLadder : public FemLadder {
 
 }  // namespace
 
-Fit climb_adaptively(const Job& job, const Course& course) {
-  AdaptiveLadder ladder(job, course.stages[0]);
-  Fit fit = ladder.climb(course.series);
+Fit climb_adaptively(const Job& job, const SeriesPlan& series_plan) {
+  AdaptiveLadder ladder(job, series_plan.stages[0]);
+  Fit fit = ladder.climb(series_plan.series);
   if (job.plan.goal) fit.minimum = ladder.minimum;
   return fit;
 }

@@ -44,7 +44,8 @@ Points coordinates_of(const GmshFile& file, int dimension) {
   const Points all =
       Eigen::Map<const Points>(file.coordinates.data(), 3, std::ssize(file.node_tags)).transpose();
   const Points extent = all.colwise().maxCoeff() - all.colwise().minCoeff();
-  if (dimension == 2 && extent(2) > 1e-9 * extent.maxCoeff()) {
+  constexpr double flat = 1e-9;  // What a text file may lose of a coordinate.
+  if (dimension == 2 && extent(2) > flat * extent.maxCoeff()) {
     throw InputError({},
                      "the mesh is a surface that does not lie in a plane z = const. For a solid, "
                      "mesh it with gmsh -3, and put the volume in a physical group.");
@@ -181,9 +182,8 @@ void name_parts(const GmshFile& file, Mesh& mesh) {
   for (const Mesh::Face& face : mesh.boundary) part_of[face.part];
   for (auto& [key, part] : part_of) {
     const int group = static_cast<int>(key);
-    const std::string name = group < 0              ? "rest"
-                             : names[group].empty() ? std::to_string(group)
-                                                    : names[group];
+    std::string name = group < 0 ? "rest" : names[group];
+    if (name.empty()) name = std::to_string(group);
     part = static_cast<int>(std::ranges::find(mesh.parts, name) - mesh.parts.begin());
     if (part < std::ssize(mesh.parts)) continue;
     mesh.parts.push_back(name);

@@ -277,8 +277,11 @@ GmshFile read_gmsh_file(const fs::path& file, const Location& named_at) {
   if (error) refuse("cannot be read: " + error.message() + ". Its name is relative to the study");
   const Format format = copy_mesh(in, copy, refuse);
 
+  // Gmsh reads many times faster than this, so a child that takes longer hangs.
+  constexpr std::uintmax_t least_seconds = 5, bytes_per_second = 500'000;
+  const auto seconds = static_cast<unsigned>(least_seconds + bytes / bytes_per_second);
   const pid_t child = fork();
-  if (child == 0) run_child(folder.path(), format, static_cast<unsigned>(5 + bytes / 500'000));
+  if (child == 0) run_child(folder.path(), format, seconds);
   if (child < 0)
     throw SolveError("Gmsh cannot be started: " + std::generic_category().message(errno));
   int status = 1;

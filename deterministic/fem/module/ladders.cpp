@@ -14,7 +14,8 @@ namespace {
 int implied_halvings(const Job& job) {
   const int most_degree = job.plan.shape.dimension == 3 ? 4 : 8;
   const int degree = std::max(2, std::ranges::max(job.method.degree));
-  return job.method.adapt ? 0 : degree * 4 <= most_degree ? 2 : degree * 2 <= most_degree ? 1 : 0;
+  if (job.method.adapt || degree * 2 > most_degree) return 0;
+  return degree * 4 > most_degree ? 1 : 2;
 }
 
 /// The jumps that an adaptive mesh of straight simplices is fitted to.
@@ -39,17 +40,12 @@ Fit FemLadder::climb(const Series& series) {
     job_.ranks.abort(climbed.label + ": " + climbed.failure, 1);
   }
   audits_.resize(climbed.rows.size());
-  return {std::move(climbed), audits_};
+  return {.series = std::move(climbed), .audits = audits_, .unbounded = ran_away_};
 }
 
 void FemLadder::give_up_together(const std::string& reason) {
   gave_up_together_ = true;
   throw SolveError(reason);
-}
-
-void FemLadder::leave_mesh() {
-  system_.reset();
-  meshed_.reset();
 }
 
 void FemLadder::move_to(const Stage& stage) {
@@ -69,33 +65,32 @@ void FemLadder::move_to(const Stage& stage) {
 
 Rung FemLadder::rung(int degree) {
   if (!meshed_) meshed_.emplace(job_.problem, *grid_);
-  system_.emplace(*meshed_, degree, FemSystem::Aim::round_off, job_.monitor.stop);
-  space_ = system_->space();
-  Vector start = zero_vector(space_->size());
-  interpolate_boundary(job_.problem, *space_, start);
-  return {&*system_, std::move(start)};
+  return discretisation_->rung(*meshed_, degree);
 }
 
 void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   const PosedProblem& problem = job_.problem;
-  round_off_ = 1e5 * system_->round_off(solution.coefficients);
-  system_.reset();
+  const std::shared_ptr<const NodalSpace> space = discretisation_->space();
   values_ = solution.coefficients;
-  space_->distribute(values_);
+  space->distribute(values_);
 
-  const Measures measures = fem::measure(*meshed_, *space_, values_);
-  row.unknowns = static_cast<Index>(job_.ranks.sum(space_->owned));
+  const Measures measures = discretisation_->measure(*meshed_, solution, values_);
+  round_off_ = measures.round_off;
+  row.unknowns = static_cast<Index>(job_.ranks.sum(space->owned));
   row.h = meshed_->edges.longest;
-  row.trial = collect_solution(space_, values_, problem.exact);
+  Audit& audit = audits_.emplace_back();
+  ran_away_ = solution.functional == -HUGE_VAL;
+  if (!std::isfinite(solution.functional)) return;  // There is nothing to show.
+  row.trial = collect_solution(space, values_, problem.exact);
   row.functional = measures.functional;
   magnitudes_ = measures.magnitudes;
   const bool complete = regions().complete();
   admissible_ =
-      complete && measures.meets_boundary && !space_->cells->curved() && !space_->cells->fitted;
+      complete && measures.meets_boundary && !space->cells->curved() && !space->cells->fitted;
 
   // Both F are sums over many cells, and the solver's is a difference of large terms.
-  const double noise = 1e-11 * std::abs(measures.functional);
-  Audit& audit = audits_.emplace_back();
+  constexpr double summing_round_off = 1e-11;
+  const double noise = summing_round_off * std::abs(measures.functional);
   audit.doubt = std::max(0.0, std::abs(measures.functional - solution.functional) - noise);
   audit.mismatch = measures.mismatch;
   audit.scale = measures.scale;
@@ -126,7 +121,7 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
 }
 
 std::optional<Vector> FemLadder::estimate(int higher_degree) const {
-  return enrichment(*meshed_, space_, values_, higher_degree, job_.monitor.stop);
+  return discretisation_->estimate(*meshed_, values_, higher_degree);
 }
 
 Vector FemLadder::hidden(std::optional<Role> role) const {
@@ -149,7 +144,8 @@ void FemLadder::set_gap(Row& row, double gap, GapKind kind) const {
   row.gap = std::max(gap, 0.0);
   row.gap_kind = kind;
   row.round_off = gap <= round_off_;
-  row.upper_bound = admissible_ && audits_.back().doubt <= 0.1 * gap;
+  constexpr double quadrature_share = 0.1;  // Of the gap, by which F may be off and stay above F*.
+  row.upper_bound = admissible_ && audits_.back().doubt <= quadrature_share * gap;
 }
 
 }  // namespace ritzkit::dirichlet::fem

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/module/solver/system.hpp>
+#include <ritzkit/deterministic/fem/module/discretisation.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -30,7 +30,7 @@ class FemLadder : public Ladder {
   void move_to(const Stage& stage);
 
   /// Lets go of what was built on the mesh, before that changes.
-  void leave_mesh();
+  void leave_mesh() { meshed_.reset(); }
 
   [[nodiscard]] Rung rung(int degree);
 
@@ -47,6 +47,9 @@ class FemLadder : public Ladder {
   [[nodiscard]] Vector hidden(std::optional<Role> role = {}) const;
 
   [[nodiscard]] const Regions& regions() const { return meshed_->regions; }
+  [[nodiscard]] bool fits_on_all_ranks(double cells, int degree) const {
+    return job_.ranks.all(job_.plan.fits(cells, degree));
+  }
   [[nodiscard]] double cell_count() const { return job_.ranks.sum(grid_->cells()->size()); }
 
   const Job& job_;
@@ -58,17 +61,18 @@ class FemLadder : public Ladder {
  private:
   Stage stage_;
   bool follows_jumps_ = false, gave_up_together_ = false;
+  bool ran_away_ = false;  ///< Whether F fell without limit on the last rung.
   std::optional<MeshedProblem> meshed_;
-  std::optional<FemSystem> system_;
-  std::shared_ptr<const Space> space_;
+  std::unique_ptr<Discretisation> discretisation_ =
+      discretisation_for(job_.problem, job_.monitor.stop);
   Vector values_;
   bool admissible_ = false;  ///< Whether the last row's φ is a trial function of the problem.
 };
 
 /// Given meshes or degrees in turn.
-[[nodiscard]] Fit climb_stages(const Job& job, const Course& course);
+[[nodiscard]] Fit climb_stages(const Job& job, const SeriesPlan& series_plan);
 
 /// Solve, estimate, mark, refine, until the estimate is below the tolerance.
-[[nodiscard]] Fit climb_adaptively(const Job& job, const Course& course);
+[[nodiscard]] Fit climb_adaptively(const Job& job, const SeriesPlan& series_plan);
 
 }  // namespace ritzkit::dirichlet::fem

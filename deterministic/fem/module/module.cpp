@@ -11,8 +11,9 @@ namespace {
 
 std::vector<Fit> climb_all(const Job& job) {
   std::vector<Fit> all;
-  for (const Course& course : job.plan.courses) {
-    all.push_back(job.method.adapt ? climb_adaptively(job, course) : climb_stages(job, course));
+  for (const SeriesPlan& series_plan : job.plan.series_plans) {
+    all.push_back(job.method.adapt ? climb_adaptively(job, series_plan)
+                                   : climb_stages(job, series_plan));
   }
   return all;
 }

@@ -8,13 +8,18 @@ namespace {
 constexpr double most_enriched = 1.5e6;
 
 bool too_large_to_enrich(const Plan& plan, const Stage& stage) {
-  return plan.unknowns(plan.cells(stage), stage.degree + 1) > most_enriched;
+  return plan.cost_of_unknown() * plan.unknowns(plan.cells(stage), stage.degree + 1) >
+         most_enriched;
 }
 
 /// The stage on a mesh of cells about twice as large, if there is one.
 std::optional<Stage> coarser(Stage stage) {
   if (stage.halvings == 0 && stage.per_side < 2) return std::nullopt;
-  stage.halvings > 0 ? --stage.halvings : stage.per_side /= 2;
+  if (stage.halvings > 0) {
+    --stage.halvings;
+  } else {
+    stage.per_side /= 2;
+  }
   return stage;
 }
 
@@ -45,7 +50,7 @@ class StageLadder : public FemLadder {
       // On few cells, symmetry can make every other degree useless.
       const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
       higher = stage.degree + (few ? 2 : 1);
-      if (job_.ranks.max(!job_.plan.fits(cell_count(), higher)) == 0) {
+      if (fits_on_all_ranks(cell_count(), higher)) {
         if (const auto shares = estimate(higher))
           set_gap(row, job_.ranks.sum(shares->sum()), GapKind::estimate);
       } else {
@@ -88,12 +93,12 @@ void allow_for_singularity(Series& series, const std::vector<Stage>& stages,
 }
 
 /// The rows of these stages: those of `series` if it has them, or else new ones.
-std::vector<Row> rows_of(const Job& job, const std::vector<Stage>& wanted, const Course& course,
-                         const Series& series) {
+std::vector<Row> rows_of(const Job& job, const std::vector<Stage>& wanted,
+                         const SeriesPlan& series_plan, const Series& series) {
   std::vector<Row> rows;
   for (const Stage& stage : wanted) {
     for (std::size_t i = 0; i < series.rows.size(); ++i) {
-      Stage solved = course.stages[i];
+      Stage solved = series_plan.stages[i];
       solved.size = stage.size;
       if (solved != stage) continue;
       rows.push_back(series.rows[i]);
@@ -109,28 +114,28 @@ std::vector<Row> rows_of(const Job& job, const std::vector<Stage>& wanted, const
 
 }  // namespace
 
-Fit climb_stages(const Job& job, const Course& course) {
+Fit climb_stages(const Job& job, const SeriesPlan& series_plan) {
   Fit fit;
   Series& series = fit.series;
   std::vector<StageLadder::Note> noted;
   {
-    StageLadder ladder(job, course.stages);
-    fit = ladder.climb(course.series);
+    StageLadder ladder(job, series_plan.stages);
+    fit = ladder.climb(series_plan.series);
     noted = ladder.noted;
   }
-  allow_for_singularity(series, course.stages, noted);
+  allow_for_singularity(series, series_plan.stages, noted);
   for (std::size_t i = 0; i < series.rows.size(); ++i) {
     Row& row = series.rows[i];
     if (row.gap || !row.functional || noted[i].higher_degree > 0) continue;
     const std::vector<Row> known =
-        rows_of(job, stand_ins(job.plan, course.stages[i]), course, series);
+        rows_of(job, stand_ins(job.plan, series_plan.stages[i]), series_plan, series);
     if (known.size() < 2 || !known[0].gap || !known[1].gap) continue;
     const double halvings = std::log(*known[1].h / *row.h) / std::log(*known[0].h / *known[1].h);
     const double fall = known[1].round_off ? 1 : std::min(1.0, *known[1].gap / *known[0].gap);
     row.gap = *known[1].gap * std::pow(fall, halvings);
     row.gap_kind = GapKind::estimate;
     row.round_off = *row.gap <= noted[i].round_off;
-    row.upper_bound |= known[1].upper_bound;
+    if (known[1].upper_bound) row.upper_bound = true;
   }
   assign_rates(series);
   return fit;

@@ -103,6 +103,19 @@ fem = [{ refine = 3 }, { adapt = 0.1 }]
 )toml");
 }
 
+// Newton's method, a side and a nonlinear outer formula, with hanging nodes.
+TEST(Ranks, TwoGiveTheRowsOfOneForAGeneralFunctional) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]
+functional = """integral(sqrt(1 + u_x^2 + u_y^2) + (u_x^2 + u_y^2)/2 - u) + integral(u^4, edge3)
+                + integral(u)^2"""
+boundary = { edge3 = "free", rest = "x*y/4" }
+probes = [[0.7, 0.6]]
+fem = [{ refine = [0, 2, 4] }, { adapt = 1e-2 }]
+)toml");
+}
+
 /// Studies of φ = q x on the square, for which F = q².
 class Launch : public testing::Test {
  protected:

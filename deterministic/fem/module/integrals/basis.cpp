@@ -3,18 +3,19 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Basis::Basis(const Element& element, const CellRule& rule)
+ShapeTable::ShapeTable(const Element& element, const CellRule& rule)
     : nodes_(element.size()), factors_(1 + element.dimension), collocated_(!element.simplex) {
   const Element factor_element = element.simplex ? element : Element{1, false, element.degree};
   for (int axis = 0; const Rule& factor : rule.factors) {
     const std::vector<Points> tables = factor_element.tabulate(factor.points);
     for (int part = 0; part <= element.dimension; ++part) {
-      factors_[part].emplace_back(tables[element.simplex ? part : part == axis + 1]);
+      const int along_axis = part == axis + 1 ? 1 : 0;  // A derivative along it, or the values.
+      factors_[part].emplace_back(tables[element.simplex ? part : along_axis]);
     }
     const int count = static_cast<int>(factor.size());
     points_ *= count;
     longest_ *= std::max(count, factor_element.size());
-    collocated_ &= count == element.degree + 1 || count == element.degree + 2;
+    if (count != element.degree + 1 && count != element.degree + 2) collocated_ = false;
     ++axis;
   }
   for (int part = 0; part <= element.dimension; ++part) {
@@ -30,7 +31,7 @@ Basis::Basis(const Element& element, const CellRule& rule)
   }
 }
 
-void Basis::evaluate(const Lanes* nodal, Lanes* jet, Lanes* scratch, Parts parts) const {
+void ShapeTable::evaluate(const Lanes* nodal, Lanes* jet, Lanes* scratch, Parts parts) const {
   if (parts.values || collocated_) tables_[0].apply(nodal, jet, scratch);
   if (!parts.derivatives) return;
   for (std::size_t part = 1; part < tables_.size(); ++part) {
@@ -38,7 +39,7 @@ void Basis::evaluate(const Lanes* nodal, Lanes* jet, Lanes* scratch, Parts parts
   }
 }
 
-void Basis::integrate(Lanes* jet, Lanes* nodal, Lanes* scratch, Parts parts) const {
+void ShapeTable::integrate(Lanes* jet, Lanes* nodal, Lanes* scratch, Parts parts) const {
   if (parts.values && !collocated_) transposes_[0].apply(jet, nodal, scratch);
   for (std::size_t part = 1; parts.derivatives && part < tables_.size(); ++part) {
     transposes_[part].apply(jet + part * points_, collocated_ ? jet : nodal, scratch,
@@ -47,7 +48,7 @@ void Basis::integrate(Lanes* jet, Lanes* nodal, Lanes* scratch, Parts parts) con
   if (collocated_) transposes_[0].apply(jet, nodal, scratch);
 }
 
-std::vector<Kronecker> Basis::squares() const {
+std::vector<Kronecker> ShapeTable::squares() const {
   std::vector<Kronecker> tables;
   for (std::vector<Matrix> factors : factors_) {
     for (Matrix& factor : factors) factor = factor.cwiseAbs2();

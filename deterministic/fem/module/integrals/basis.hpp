@@ -22,7 +22,7 @@ struct CellRule {
 ///
 /// A *jet* is a function at those points: all its values, then its derivatives along each axis of
 /// the reference cell in turn.
-class Basis {
+class ShapeTable {
  public:
   /// Which parts of a jet matter.
   struct Parts {
@@ -30,7 +30,7 @@ class Basis {
     bool derivatives = true;
   };
 
-  Basis(const Element& element, const CellRule& rule);
+  ShapeTable(const Element& element, const CellRule& rule);
 
   [[nodiscard]] int nodes() const { return nodes_; }
   [[nodiscard]] int points() const { return points_; }

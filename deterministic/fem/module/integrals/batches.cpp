@@ -6,7 +6,7 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Batches::Batches(const Space& space, std::vector<int> cells, int cost)
+Batches::Batches(const NodalSpace& space, std::vector<int> cells, int cost)
     : cells_(std::move(cells)),
       run_(static_cast<int>(std::bit_ceil(1u + 12'000 / (cost * lanes)))) {
   if (size() <= 4 * run_) run_ = 4 * run_;  // Too little work to share.

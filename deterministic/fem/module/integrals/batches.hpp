@@ -13,7 +13,7 @@ class Batches {
   using Work = std::function<void(int first, int last)>;
 
   /// `cost` is the size of a cell's work, in points.
-  Batches(const Space& space, std::vector<int> cells, int cost);
+  Batches(const NodalSpace& space, std::vector<int> cells, int cost);
 
   [[nodiscard]] int size() const { return static_cast<int>((cells_.size() + lanes - 1) / lanes); }
   [[nodiscard]] Batch operator[](int index) const {

@@ -6,9 +6,16 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
+/// A limit of g is taken this far into a face, as a share of it. If it differs from the value by
+/// more than the second share, which a smooth g would not, g jumps there.
+constexpr double limit_distance = 1e-10, least_jump = 1e-6;
+
+/// A weight in a hanging node's constraint that is below this is zero but for round-off.
+constexpr double least_weight = 1e-10;
+
 /// The value of g at the nodes on one side of some cells. Where g jumps, or is undefined at the
 /// node itself, it is the limit from within the face, so that a node gets the mean of both sides.
-Array boundary_values(const PosedProblem& problem, const Space& space, const Region& region) {
+Array boundary_values(const PosedProblem& problem, const NodalSpace& space, const Region& region) {
   const Cells& cells = *space.cells;
   const std::vector<int> nodes = space.element.nodes_on(region.rule.side);
   const Points all = space.element.nodes();
@@ -26,10 +33,11 @@ Array boundary_values(const PosedProblem& problem, const Space& space, const Reg
 
   const Points centre =
       cells.dimension() == 1 ? Points::Constant(1, 1, 0.5) : Points(reference.colwise().mean());
-  const Array limits = program(place((reference * (1 - 1e-10)).rowwise() + 1e-10 * centre.row(0)));
+  const Array limits =
+      program(place((reference * (1 - limit_distance)).rowwise() + limit_distance * centre.row(0)));
   for (Index i = 0; i < values.size(); ++i) {
-    const bool jumps =
-        problem.infinite_energy && std::abs(limits(i) - values(i)) > 1e-6 * std::abs(values(i));
+    const bool jumps = problem.infinite_energy &&
+                       std::abs(limits(i) - values(i)) > least_jump * std::abs(values(i));
     if (jumps || std::isnan(values(i))) values(i) = limits(i);
     if (std::isfinite(values(i))) continue;
     throw InputError(g.location(),
@@ -49,7 +57,7 @@ std::vector<Region> essential(const PosedProblem& problem, const Cells& cells) {
 }
 
 /// Calls `visit(node)` for the nodes on the region's side of each of its cells in turn.
-void for_face_nodes(const Space& space, const Region& region, const auto& visit) {
+void for_face_nodes(const NodalSpace& space, const Region& region, const auto& visit) {
   const std::vector<int> nodes = space.element.nodes_on(region.rule.side);
   const std::size_t count = space.element.size();
   for (const int cell : region.cells) {
@@ -59,19 +67,22 @@ void for_face_nodes(const Space& space, const Region& region, const auto& visit)
 
 /// A master may lie on the rim of an essential part and in none of its faces. It then takes the
 /// value of the hanging node that is nearest, which is the one that it weighs most in.
-void spread_to_masters(const Space& space, Vector& weights, Vector& sums) {
-  for (const Tie& tie : space.ties) {
-    const double share = 1e-30 * std::pow(tie.weight, 24);  // Nil, if the master has its own.
-    if (std::abs(tie.weight) < 1e-10 || weights(tie.hanging) < 1) continue;
-    weights(tie.master) += share * weights(tie.hanging);
-    sums(tie.master) += share * sums(tie.hanging);
+void spread_to_masters(const NodalSpace& space, Vector& weights, Vector& sums) {
+  constexpr double nil = 1e-30;  // Beside the weight of a master that has a value of its own.
+  constexpr int sharpness = 24;  // So high a power leaves the largest weight alone.
+  for (const Constraint& constraint : space.constraints) {
+    const double share = nil * std::pow(constraint.weight, sharpness);
+    if (std::abs(constraint.weight) < least_weight || weights(constraint.hanging) < 1) continue;
+    weights(constraint.master) += share * weights(constraint.hanging);
+    sums(constraint.master) += share * sums(constraint.hanging);
   }
 }
 
-void add_integrals(const Space& space, const Region& region, const Datum& density, Vector& load) {
+void add_integrals(const NodalSpace& space, const Region& region, const Datum& density,
+                   Vector& load) {
   if (density.formula.is(0)) return;
-  const Integral integral(space, region, {density});
-  const Basis& basis = integral.basis;
+  const RegionIntegral integral(space, region, {density});
+  const ShapeTable& basis = integral.basis;
   integral.batches.for_runs([&](int first, int last) {
     Samples samples(integral);
     Buffer nodal(basis.nodes()), jet = basis.make_jet(), scratch = basis.make_scratch();
@@ -87,25 +98,26 @@ void add_integrals(const Space& space, const Region& region, const Datum& densit
 
 }  // namespace
 
-std::shared_ptr<const Space> trial_space(const PosedProblem& problem, const Grid& grid,
-                                         int degree) {
-  auto space = std::make_shared<Space>(grid.space(degree));
+std::shared_ptr<const NodalSpace> trial_space(const PosedProblem& problem, const Grid& grid,
+                                              int degree) {
+  auto space = std::make_shared<NodalSpace>(grid.space(degree));
   Vector faces = zero_vector(space->size());
   for (const Region& region : essential(problem, *space->cells)) {
     for_face_nodes(*space, region, [&](int node) { faces(node) = 1; });
   }
-  for (const Tie& tie : space->ties) {  // See `spread_to_masters`.
-    if (std::abs(tie.weight) >= 1e-10) faces(tie.master) += faces(tie.hanging);
+  for (const Constraint& constraint : space->constraints) {  // See `spread_to_masters`.
+    if (std::abs(constraint.weight) >= least_weight)
+      faces(constraint.master) += faces(constraint.hanging);
   }
   space->sum_over_ranks(faces);
-  for (const Tie& tie : space->ties) faces(tie.hanging) = 0;
+  for (const Constraint& constraint : space->constraints) faces(constraint.hanging) = 0;
   for (int node = 0; node < space->size(); ++node) {
     if (faces(node) > 0) space->fixed.push_back(node);
   }
   return space;
 }
 
-void interpolate_boundary(const PosedProblem& problem, const Space& space, Vector& values) {
+void interpolate_boundary(const PosedProblem& problem, const NodalSpace& space, Vector& values) {
   Vector weights = zero_vector(space.size()), sums = zero_vector(space.size());
   for (const Region& region : essential(problem, *space.cells)) {
     const Array g = boundary_values(problem, space, region);
@@ -122,7 +134,7 @@ void interpolate_boundary(const PosedProblem& problem, const Space& space, Vecto
   space.distribute(values);
 }
 
-Vector load(const PosedProblem& problem, const Regions& regions, const Space& space) {
+Vector load(const PosedProblem& problem, const Regions& regions, const NodalSpace& space) {
   const int n = regions.points_for(space.element.degree);
   Vector integrals = zero_vector(space.size());
   for (const Region& region : regions.following_data(n)) {
@@ -136,7 +148,7 @@ Vector load(const PosedProblem& problem, const Regions& regions, const Space& sp
   return integrals;
 }
 
-void add_point_loads(const PosedProblem& problem, const Space& space, Vector& load) {
+void add_point_loads(const PosedProblem& problem, const NodalSpace& space, Vector& load) {
   const Cells& cells = *space.cells;
   const auto end = [&](int cell, int which) { return cells.vertices(cells[cell][which], 0); };
   const std::vector<int> all = problem.loads.empty() ? std::vector<int>() : cells.all();

@@ -1,4 +1,3 @@
-#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 
 #include <fmt/core.h>
@@ -11,22 +10,18 @@ namespace {
 std::array<double, 3> reference_normal(const Element& shape, int side) {
   if (shape.simplex && side == 0) return {1, 1, 1};
   std::array<double, 3> normal{};
-  normal[shape.simplex ? side - 1 : side / 2] = !shape.simplex && side % 2 == 1 ? 1 : -1;
+  if (shape.simplex) {
+    normal[side - 1] = -1;
+  } else {
+    normal[side / 2] = side % 2 == 1 ? 1 : -1;
+  }
   return normal;
-}
-
-/// The formula with its comparisons decided at the `centre` of the cell. Where that carries a piece
-/// beyond the place that it is defined in, it is the formula itself.
-Formula on_side_of(const std::map<std::string, Formula>& centre, const Formula& f) {
-  const Formula piece = rewrite(f, [&](const Formula& old, const Formula& now) {
-    return old.op() == Op::less || old.op() == Op::less_equal ? substitute(old, centre) : now;
-  });
-  return piece.id() == f.id() ? f : select(equal(piece, piece), piece, f);
 }
 
 }  // namespace
 
-Integral::Integral(const Space& space, const Region& region, std::vector<Datum> formulas)
+RegionIntegral::RegionIntegral(const NodalSpace& space, const Region& region,
+                               std::vector<Datum> formulas)
     : cells(*space.cells),
       side(region.rule.side),
       basis(space.element, region.rule.lumped ? nodal_rule(space.element) : region.rule),
@@ -35,21 +30,18 @@ Integral::Integral(const Space& space, const Region& region, std::vector<Datum> 
       batches(space, region.cells, basis.points()),
       data(std::move(formulas)) {
   std::vector<std::string> inputs = point_names(cells.dimension());
-  std::map<std::string, Formula> centre;
   if (side < 0) inputs.resize(cells.dimension());
-  for (int i = 0; centred() && i < cells.dimension(); ++i) {
-    inputs.push_back("centre " + inputs[i]);
-    centre[inputs[i]] = Formula::variable(inputs.back());
-  }
+  if (centred()) std::ranges::copy(centre_names(cells.dimension()), std::back_inserter(inputs));
   std::vector<Formula> outputs;
   for (const Datum& datum : data) {
-    outputs.push_back(centred() ? on_side_of(centre, datum.formula) : datum.formula);
-    constant_data &= datum.formula.constant().has_value();
+    outputs.push_back(centred() ? on_side_of_centre(datum.formula, cells.dimension())
+                                : datum.formula);
+    if (!datum.formula.constant()) constant_data = false;
   }
   program = Program(outputs, inputs);
 }
 
-Samples::Samples(const Integral& integral)
+Samples::Samples(const RegionIntegral& integral)
     : integral_(integral),
       dimension_(integral.cells.dimension()),
       points_(integral.basis.points()),
@@ -73,7 +65,9 @@ Samples::Samples(const Integral& integral)
 void Samples::move_to(Batch batch) {
   place(batch);
   if (warp_) warp();
-  dimension_ == 1 ? invert<1>() : dimension_ == 2 ? invert<2>() : invert<3>();
+  if (dimension_ == 1) invert<1>();
+  if (dimension_ == 2) invert<2>();
+  if (dimension_ == 3) invert<3>();
   if (integral_.constant_data) return;
   for (int i = 0; integral_.centred() && i < dimension_; ++i) {
     Lanes sum = 0;
@@ -134,10 +128,14 @@ void Samples::invert() {
     Lanes determinant = 0;
     for (int a = 0; a < dim; ++a) {
       for (int i = 0; i < dim; ++i) {  // Cramer's rule.
-        inverse[a * dim + i] =
-            dim == 1   ? Lanes(1)
-            : dim == 2 ? (i == a ? 1.0 : -1.0) * j(i + 1, a + 1)
-                       : j(i + 1, a + 1) * j(i + 2, a + 2) - j(i + 1, a + 2) * j(i + 2, a + 1);
+        Lanes& cofactor = inverse[a * dim + i];
+        if constexpr (dim == 1) {
+          cofactor = 1;
+        } else if constexpr (dim == 2) {
+          cofactor = i == a ? j(i + 1, a + 1) : -j(i + 1, a + 1);
+        } else {
+          cofactor = j(i + 1, a + 1) * j(i + 2, a + 2) - j(i + 1, a + 2) * j(i + 2, a + 1);
+        }
       }
       determinant += j(0, a) * inverse[a * dim];
     }
@@ -186,14 +184,6 @@ void Samples::refuse(int datum, const std::function<bool(double)>& bad,
       formula.location(),
       fmt::format("the {} is {:g} at {}. {}. Check the formula \"{}\" over the whole domain.", name,
                   values[at], point_text(point.transpose()), rule, formula.text()));
-}
-
-std::vector<std::string> point_names(int dimension) {
-  std::vector<std::string> names;
-  for (const std::string prefix : {"", "n"}) {
-    for (int i = 0; i < dimension; ++i) names.push_back(prefix + "xyz"[i]);
-  }
-  return names;
 }
 
 }  // namespace ritzkit::dirichlet::fem

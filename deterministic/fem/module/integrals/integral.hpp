@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/fem/module/integrals/batches.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/inputs.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -12,15 +13,15 @@ struct Datum {
 };
 
 /// What all threads share while they integrate over a region.
-struct Integral {
-  Integral(const Space& space, const Region& region, std::vector<Datum> data);
+struct RegionIntegral {
+  RegionIntegral(const NodalSpace& space, const Region& region, std::vector<Datum> data);
 
   /// Whether the program's last inputs are the cell's centre. On a side they are the normal.
   [[nodiscard]] bool centred() const { return cells.fitted && side < 0; }
 
   const Cells& cells;
   int side;
-  Basis basis, geometry;
+  ShapeTable basis, geometry;
   Array weights;
   Batches batches;
   std::vector<Datum> data;
@@ -31,7 +32,7 @@ struct Integral {
 /// One thread's view of the points of one batch: where they are, and the data there.
 class Samples {
  public:
-  explicit Samples(const Integral& integral);
+  explicit Samples(const RegionIntegral& integral);
 
   void move_to(Batch batch);
 
@@ -57,14 +58,11 @@ class Samples {
   void invert();
   void run(Evaluator& evaluator, int inputs, Buffer& outputs);
 
-  const Integral& integral_;
+  const RegionIntegral& integral_;
   int dimension_, points_, varies_;
   Buffer vertices_, jet_, scratch_, inputs_, jacobian_, warped_, inverse_, scale_, data_;
   Evaluator evaluator_;
   std::optional<Evaluator> warp_;
 };
-
-/// x, y, z, then the normal's nx, ny, nz, as far as the dimension goes.
-[[nodiscard]] std::vector<std::string> point_names(int dimension);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -1,6 +1,7 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/fem/mesh/fitted.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
+#include <ritzkit/deterministic/typed/data.hpp>
 
 #include <algorithm>
 #include <set>
@@ -75,8 +76,11 @@ std::vector<bool> find_cuts(const Cells& cells, const Region& region, const Prog
 }
 
 /// The jumps of the data on a part of the boundary, but for those that go by its normal.
-std::vector<Formula> levels_on(const Condition& condition) {
+std::vector<Formula> levels_on(const PosedProblem& problem, int part) {
+  const Condition& condition = problem.conditions[part];
   std::vector<Formula> levels = all_switches({condition.value, condition.transfer});
+  if (problem.functional)
+    std::ranges::copy(data_switches(*problem.functional, true), std::back_inserter(levels));
   std::erase_if(levels, [](const Formula& level) {
     return std::ranges::any_of(variables(level),
                                [](const std::string& name) { return name.size() > 1; });
@@ -91,16 +95,16 @@ Regions::Regions(const PosedProblem& problem, std::shared_ptr<const Cells> mesh,
   groups_[{}];
   std::vector<Formula> levels;
   if (!cells_->fitted) {
-    levels = all_switches(
-        {problem.conductivity, problem.reaction, problem.source, problem.exact.value_or(0)});
+    levels = interfaces(problem);
+    std::ranges::copy(switches(problem.exact.value_or(0)), std::back_inserter(levels));
   }
   features_ = cells_->fitted ? problem.features.between_jumps() : problem.features;
   sort(problem, {.cells = cells_->all()}, levels, ranks);
   for (const Region& faces : faces_by_part(*cells_)) {
-    sort(problem, faces, levels_on(problem.conditions[faces.part]), ranks);
+    sort(problem, faces, levels_on(problem, faces.part), ranks);
   }
   all_cut_ = ranks.sum(static_cast<double>(cut_cells().size()));
-  complete_ = ranks.max(complete_ ? 0 : 1) == 0;
+  complete_ = ranks.all(complete_);
 }
 
 void Regions::sort(const PosedProblem& problem, const Region& region,
@@ -167,6 +171,11 @@ int Regions::points_for(int degree) const {
   const int affordable = static_cast<int>(std::pow(budget / all_cells_, 1.0 / dimension));
   // An even number keeps off the centre of a cell, where a source like 1/r may be undefined.
   return std::max(degree + 1, std::min(degree + 10, affordable) / 2 * 2);
+}
+
+int Regions::points_to_check(int degree) const {
+  const int solved_with = points_for(degree);
+  return solved_with + (solved_with > degree + 1 ? 2 : 1);
 }
 
 Region Regions::whole(int n) const { return {gauss(cells_->shape, -1, n), cells_->all()}; }

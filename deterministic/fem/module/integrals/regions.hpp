@@ -25,6 +25,9 @@ class Regions {
   /// of few cells is far from that limit and can afford many more.
   [[nodiscard]] int points_for(int degree) const;
 
+  /// A larger n, on which a solution is measured and its quadrature checked.
+  [[nodiscard]] int points_to_check(int degree) const;
+
   /// All cells, with Gauss's rule.
   [[nodiscard]] Region whole(int n) const;
 

@@ -5,11 +5,11 @@
 namespace ritzkit::dirichlet::fem {
 
 Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
-                     std::shared_ptr<const Space> space, Cubature cubature)
+                     std::shared_ptr<const NodalSpace> space, Quadrature quadrature)
     : space_(std::move(space)) {
   const Datum k{problem.conductivity, "conductivity"}, c{problem.reaction, "reaction"};
   const int degree = space_->element.degree, n = regions.points_for(degree);
-  if (cubature == Cubature::lumped) {
+  if (quadrature == Quadrature::lumped) {
     Region all = regions.whole(2);
     all.rule.lumped = true;
     terms_.emplace_back(*space_, all, k, c);
@@ -27,7 +27,7 @@ Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
     if (!condition.natural || condition.transfer.is(0)) continue;
     terms_.emplace_back(*space_, region, Datum{0}, Datum{condition.transfer, "transfer"});
   }
-  negative_ = space_->ranks.max(std::ranges::any_of(terms_, &Term::negative)) > 0;
+  negative_ = space_->ranks.any(std::ranges::any_of(terms_, &Term::negative));
 }
 
 void Stiffness::add(double factor, Vector& x, Vector& y, Signs signs) const {
@@ -74,9 +74,11 @@ Vector Stiffness::diagonal_bound() const {
   }
   // By Cauchy and Schwarz, (Σ w x)² ≤ Σ |w| · Σ |w| x² at a hanging node.
   std::map<int, double> spread;
-  for (const Tie& tie : space_->ties) spread[tie.hanging] += std::abs(tie.weight);
-  for (const Tie& tie : space_->ties) {
-    bound(tie.master) += std::abs(tie.weight) * spread[tie.hanging] * bound(tie.hanging);
+  for (const Constraint& constraint : space_->constraints)
+    spread[constraint.hanging] += std::abs(constraint.weight);
+  for (const Constraint& constraint : space_->constraints) {
+    bound(constraint.master) +=
+        std::abs(constraint.weight) * spread[constraint.hanging] * bound(constraint.hanging);
   }
   space_->sum_over_ranks(bound);
   return bound;

@@ -10,13 +10,13 @@ namespace ritzkit::dirichlet::fem {
 /// |K| is the same with |c| and |a|. It is positive definite, and is what multigrid works on.
 class Stiffness {
  public:
-  enum class Cubature { gauss, lumped };
+  enum class Quadrature { gauss, lumped };
 
   /// Throws InputError where k is negative or a coefficient is not finite.
-  Stiffness(const PosedProblem& problem, const Regions& regions, std::shared_ptr<const Space> space,
-            Cubature cubature = Cubature::gauss);
+  Stiffness(const PosedProblem& problem, const Regions& regions,
+            std::shared_ptr<const NodalSpace> space, Quadrature quadrature = Quadrature::gauss);
 
-  [[nodiscard]] const std::shared_ptr<const Space>& space() const { return space_; }
+  [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
 
   /// Whether c or a is negative anywhere, so that K differs from |K|.
   [[nodiscard]] bool has_negative_terms() const { return negative_; }
@@ -40,7 +40,7 @@ class Stiffness {
   [[nodiscard]] std::vector<int> cells_of_contrast(double factor) const;
 
  private:
-  std::shared_ptr<const Space> space_;
+  std::shared_ptr<const NodalSpace> space_;
   std::vector<Term> terms_;
   bool negative_ = false;
 };

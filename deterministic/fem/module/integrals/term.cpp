@@ -41,7 +41,7 @@ Lanes inverse_root(const Lanes& square, double negligible) {
 
 }  // namespace
 
-Term::Term(const Space& space, const Region& region, const Datum& conductivity,
+Term::Term(const NodalSpace& space, const Region& region, const Datum& conductivity,
            const Datum& reaction)
     : integral_(space, region, {conductivity, reaction}),
       parts_{!reaction.formula.is(0), !conductivity.formula.is(0)} {
@@ -184,9 +184,11 @@ Buffer Term::diagonal(int batch, Workspace& w) const {
   return sum;
 }
 
-/// The eigenvalue is that of S K S with S = D^(−½), by Lanczos's iteration in every lane.
+/// The eigenvalue is that of S K S with S = D^(−½), by Lanczos's iteration. Every cell needs one,
+/// so it runs in the lanes, on the same kernel as a product does.
 Buffer Term::diagonal_bound(int batch, Workspace& w) const {
-  constexpr double margin = 1.04;  // For what the steps have not yet found.
+  constexpr double margin = 1.04;      // For what the steps have not yet found.
+  constexpr double exhausted = 1e-16;  // A vector with this square is round-off: no more to find.
   const int nodes = basis().nodes();
   // On a simplex the start can all but miss the top eigenvector, which then shows in the last step.
   const int few = 2 + static_cast<int>(std::bit_width(unsigned(nodes * nodes)) / 2);
@@ -202,7 +204,7 @@ Buffer Term::diagonal_bound(int batch, Workspace& w) const {
 
   Lanes alpha[most_lanczos_steps], beta[most_lanczos_steps + 1];
   for (int step = 0; step < steps; ++step) {
-    const Lanes unit = inverse_root(squares, 1e-16);
+    const Lanes unit = inverse_root(squares, exhausted);
     beta[step] = step == 0 ? Lanes(0) : squares * unit;
     for (int i = 0; i < nodes; ++i) w.from[i] = scale[i] * (now[i] *= unit);
     multiply(batch, w, Signs::dropped);

@@ -9,7 +9,7 @@ enum class Signs { kept, dropped };
 
 /// One thread's room for a batch: nodal values before and after, and all between.
 struct Workspace {
-  explicit Workspace(const Basis& basis)
+  explicit Workspace(const ShapeTable& basis)
       : from(basis.nodes()),
         to(basis.nodes()),
         jet(basis.make_jet()),
@@ -22,9 +22,10 @@ struct Workspace {
 /// cell, with the metric G = |J| J⁻¹J⁻ᵀ and the mass m = |J| c. Only k, G and m are stored.
 class Term {
  public:
-  Term(const Space& space, const Region& region, const Datum& conductivity, const Datum& reaction);
+  Term(const NodalSpace& space, const Region& region, const Datum& conductivity,
+       const Datum& reaction);
 
-  [[nodiscard]] const Basis& basis() const { return integral_.basis; }
+  [[nodiscard]] const ShapeTable& basis() const { return integral_.basis; }
   [[nodiscard]] bool negative() const { return negative_; }  ///< Whether m is, anywhere.
 
   /// Calls `work(index, batch, workspace)` for each batch, on all threads.
@@ -74,8 +75,8 @@ class Term {
   using Multiply = void (Term::*)(int, Workspace&, Signs) const;
   [[nodiscard]] Multiply fastest() const;
 
-  Integral integral_;
-  Basis::Parts parts_;
+  RegionIntegral integral_;
+  ShapeTable::Parts parts_;
   Field metric_, conductivity_, mass_;
   bool negative_ = false;
   std::vector<Kronecker> squares_ = integral_.basis.squares();

@@ -2,10 +2,13 @@
 
 #include <ritzkit/deterministic/fem/module/integrals/lanes.hpp>
 
+#include <array>
+
 namespace ritzkit::dirichlet::fem {
 
-/// What `Basis` does on n × … × n nodes and as many points, with every size known to the compiler.
-/// The solver spends most of its time here, and a small cell then never leaves the registers.
+/// What `ShapeTable` does on n × … × n nodes and as many points, with every size known to the
+/// compiler. The solver spends most of its time here, and a small cell then never leaves the
+/// registers.
 template <int dim, int n>
 struct Unrolled {
   static constexpr int points = dim == 2 ? n * n : n * n * n;
@@ -34,7 +37,7 @@ struct Unrolled {
   template <int axis, bool transposed, bool add = false>
   [[gnu::always_inline]] static void sweep(const double* __restrict matrix, const Lanes* from,
                                            Lanes* to) {
-    constexpr int step = axis == 0 ? 1 : axis == 1 ? n : n * n;
+    constexpr int step = std::array{1, n, n * n}[axis];
     for (int block = 0; block < points; block += n * step) {
       for (int first = block; first < block + step; ++first) {
         Lanes line[n];

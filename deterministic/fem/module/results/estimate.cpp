@@ -6,9 +6,10 @@
 namespace ritzkit::dirichlet::fem {
 
 std::optional<Vector> enrichment(const MeshedProblem& meshed,
-                                 const std::shared_ptr<const Space>& space, const Vector& values,
-                                 int higher_degree, const std::stop_token& stop) {
-  const FemSystem system(meshed, higher_degree, FemSystem::Aim::estimate, stop);
+                                 const std::shared_ptr<const NodalSpace>& space,
+                                 const Vector& values, int higher_degree,
+                                 const std::stop_token& stop) {
+  const FemSystem system(meshed, higher_degree, Aim::estimate, stop);
   Vector low = values, same = zero_vector(system.space()->size());
   Interpolation(space, system.space()).apply(low, same);
   Vector start = same;
@@ -21,8 +22,10 @@ std::optional<Vector> enrichment(const MeshedProblem& meshed,
 }
 
 double share_found(int degree, int higher_degree, double order) {
-  if (!(order < 0.9 * degree)) return 1;
-  return 1 - std::pow(1.0 * degree / higher_degree, 4 * std::max(order, 0.25));
+  // An order this near the degree is that of a smooth solution, and none is taken below the second.
+  constexpr double smooth_share = 0.9, least_order = 0.25;
+  if (!(order < smooth_share * degree)) return 1;
+  return 1 - std::pow(1.0 * degree / higher_degree, 4 * std::max(order, least_order));
 }
 
 std::vector<int> worst_cells(const Vector& shares, const Ranks& ranks) {
@@ -32,8 +35,9 @@ std::vector<int> worst_cells(const Vector& shares, const Ranks& ranks) {
     return ranks.sum((shares.array() >= least).select(shares, 0).sum());
   };
   // Coarse steps, so that cells which are alike by symmetry go together whatever the round-off.
-  double least = 0.99 * ranks.max(shares.size() > 0 ? shares.maxCoeff() : 0);
-  while (held_above(least) < wanted) least *= 0.83;
+  constexpr double first_step = 0.99, next_step = 0.83;
+  double least = first_step * ranks.max(shares.size() > 0 ? shares.maxCoeff() : 0);
+  while (held_above(least) < wanted) least *= next_step;
   std::vector<int> worst;
   for (int cell = 0; cell < shares.size(); ++cell) {
     if (shares(cell) >= least) worst.push_back(cell);

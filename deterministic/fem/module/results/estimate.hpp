@@ -9,7 +9,7 @@ namespace ritzkit::dirichlet::fem {
 /// Each cell's share of the squared energy norm of φ⁺ − φ, where φ⁺ is the solution of a higher
 /// degree on the same mesh; nothing if that solve does not converge.
 [[nodiscard]] std::optional<Vector> enrichment(const MeshedProblem& meshed,
-                                               const std::shared_ptr<const Space>& space,
+                                               const std::shared_ptr<const NodalSpace>& space,
                                                const Vector& values, int higher_degree,
                                                const std::stop_token& stop);
 

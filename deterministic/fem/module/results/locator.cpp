@@ -16,13 +16,19 @@ constexpr double slack = 1e-3;
 /// A point this near a side, likewise, is on it but for round-off.
 constexpr double on_side = 1e-9;
 
+/// Newton's method converges quadratically, so after a step of the first size the position is
+/// exact. If its last step was longer than the second, the point is far outside, where the map may
+/// fold.
+constexpr double converged_step = 1e-9, lost_step = 1e-3;
+constexpr int most_newton_steps = 12;
+
 /// Newton's method on x(ξ) = target, for all pairs of a cell and a target together. The last
 /// column says how far outside the cell the target is.
 Points invert(const Cells& mesh, const std::vector<int>& cells, const Points& targets) {
   const int dimension = mesh.dimension();
-  Points reference = Points::Constant(targets.rows(), dimension, 0.3);
+  Points reference = Points::Constant(targets.rows(), dimension, within_any_cell);
   Array moved = Array::Zero(targets.rows());
-  for (int iteration = 0; iteration < (mesh.affine ? 1 : 12); ++iteration) {
+  for (int iteration = 0; iteration < (mesh.affine ? 1 : most_newton_steps); ++iteration) {
     const std::vector<Points> tables = mesh.shape.tabulate(reference);
     std::vector<Points> jet(tables.size(), targets);
     for (std::size_t part = 0; part < jet.size(); ++part) {
@@ -33,13 +39,13 @@ Points invert(const Cells& mesh, const std::vector<int>& cells, const Points& ta
     const Points step = solve_rows({jet.begin() + 1, jet.end()}, targets - jet[0]);
     reference = (reference + step).max(-0.5).min(1.5);
     if (!mesh.affine) moved = step.abs().rowwise().sum();
-    if ((moved < 1e-9).all()) break;
+    if ((moved < converged_step).all()) break;
   }
   Array outside = Array::Constant(targets.rows(), -infinity);
   for (int side = 0; side < mesh.shape.sides(); ++side)
     outside = outside.max(-mesh.shape.depth(side, reference));
   reference.conservativeResize(Eigen::NoChange, dimension + 1);
-  reference.col(dimension) = (moved < 1e-3).select(outside, infinity);
+  reference.col(dimension) = (moved < lost_step).select(outside, infinity);
   return reference;
 }
 

@@ -4,6 +4,9 @@
 
 namespace ritzkit::dirichlet::fem {
 
+/// A point with this for each coordinate lies inside the reference cube and the simplex alike.
+inline constexpr double within_any_cell = 0.3;
+
 /// Finds the cells that points lie in. Cells come in the order of a space-filling curve, so the
 /// boxes around halves, quarters, … of their list make a good search tree.
 class Locator {

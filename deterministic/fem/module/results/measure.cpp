@@ -10,7 +10,7 @@ enum BoundaryShare { of_squares, of_work, of_mismatch };
 using Sums = std::array<Lanes, shares>;
 
 /// The formulas of ∫ k|∇φ|² + cφ² − 2fφ, and of the errors against u.
-struct Integrand {
+struct Coefficients {
   Formula k, c, f;
   std::optional<Formula> u;
 };
@@ -49,9 +49,9 @@ Sums integrate(const Samples& samples, const Buffer& jet, int points, bool error
 }
 
 /// Adds `sum(samples, jet of φ, points)` to the row of each cell.
-void add_sums(const Space& space, const Vector& values, const Integral& integral, const auto& sum,
-              Points& table) {
-  const Basis& basis = integral.basis;
+void add_sums(const NodalSpace& space, const Vector& values, const RegionIntegral& integral,
+              const auto& sum, Points& table) {
+  const ShapeTable& basis = integral.basis;
   integral.batches.for_runs([&](int first, int last) {
     Samples samples(integral);
     Buffer nodal(basis.nodes()), jet = basis.make_jet(), scratch = basis.make_scratch();
@@ -67,26 +67,27 @@ void add_sums(const Space& space, const Vector& values, const Integral& integral
   });
 }
 
-void add_shares(const Space& space, const Vector& values, const Region& region,
-                const Integrand& integrand, Points& table) {
+void add_shares(const NodalSpace& space, const Vector& values, const Region& region,
+                const Coefficients& coefficients, Points& table) {
   const int dimension = space.element.dimension;
-  std::vector<Datum> data{{integrand.k}, {integrand.c}, {integrand.f}};
-  if (integrand.u) {
-    data.push_back({*integrand.u});
+  std::vector<Datum> data{{coefficients.k}, {coefficients.c}, {coefficients.f}};
+  if (coefficients.u) {
+    data.push_back({*coefficients.u});
     for (int i = 0; i < dimension; ++i) {
-      data.push_back({integrand.k.is(0) ? 0 : derivative(*integrand.u, point_names(dimension)[i])});
+      data.push_back(
+          {coefficients.k.is(0) ? 0 : derivative(*coefficients.u, point_names(dimension)[i])});
     }
   }
   const auto in_dimension = std::array{integrate<1>, integrate<2>, integrate<3>}[dimension - 1];
   const auto sum = [&](const Samples& samples, const Buffer& jet, int points) {
-    return in_dimension(samples, jet, points, integrand.u.has_value());
+    return in_dimension(samples, jet, points, coefficients.u.has_value());
   };
-  add_sums(space, values, Integral(space, region, std::move(data)), sum, table);
+  add_sums(space, values, RegionIntegral(space, region, std::move(data)), sum, table);
 }
 
 /// On an essential part: what φ − g amounts to. It is a wave of about p + 1 nodes on each side,
 /// which dies away within h/2p of the boundary.
-void add_boundary_shares(const PosedProblem& problem, const Space& space, const Vector& values,
+void add_boundary_shares(const PosedProblem& problem, const NodalSpace& space, const Vector& values,
                          const Region& region, Points& table) {
   const int dimension = space.element.dimension;
   std::vector<Datum> data{{problem.conditions[region.part].value}, {problem.conductivity}};
@@ -109,40 +110,54 @@ void add_boundary_shares(const PosedProblem& problem, const Space& space, const 
     }
     return sums;
   };
-  add_sums(space, values, Integral(space, region, std::move(data)), sum, table);
+  add_sums(space, values, RegionIntegral(space, region, std::move(data)), sum, table);
 }
 
-/// A few cells that hold much of the error have a singular point, and Gauss's rule sees too little
-/// of it. Their errors are integrated again.
-void follow_singularities(const MeshedProblem& meshed, const Space& space, const Vector& values,
-                          const Region& smooth, int n, const Integrand& integrand, Points& table) {
-  const double gap = space.ranks.sum(table.col(of_gap).sum());
-  const double much = gap * std::max(0.02, 2.5 / space.ranks.sum(space.cells->size()));
-  std::vector<int> singular;
-  std::ranges::copy_if(smooth.cells, std::back_inserter(singular),
-                       [&](int c) { return table(c, of_gap) > much; });
+/// Integrates the errors again in the singular cells.
+void follow_singularities(const MeshedProblem& meshed, const NodalSpace& space,
+                          const Vector& values, const Region& smooth, int n,
+                          const Coefficients& coefficients, Points& table) {
+  const std::vector<int> singular = singular_cells(space, smooth.cells, table.col(of_gap));
   if (singular.empty()) return;
   for (const int cell : singular) table.row(cell).setZero();
-  add_shares(space, values, meshed.regions.graded(n, singular), integrand, table);
+  add_shares(space, values, meshed.regions.graded(n, singular), coefficients, table);
 }
 
 }  // namespace
 
-Measures measure(const MeshedProblem& meshed, const Space& space, const Vector& values) {
+bool meets_boundary(const MeshedProblem& meshed, const NodalSpace& space, const Vector& values,
+                    double squared_miss) {
+  constexpr double round_off = 1e-13;  // Of the largest value: some hundreds of roundings.
+  const double area = std::pow(meshed.edges.longest, space.element.dimension - 1) *
+                      space.ranks.sum(static_cast<double>(space.cells->boundary.size()));
+  return squared_miss <= std::pow(round_off * space.largest(values), 2) * area;
+}
+
+std::vector<int> singular_cells(const NodalSpace& space, std::vector<int> candidates,
+                                const Vector& gaps) {
+  // Less than this share cannot spoil the gap, and on few cells, nor can this many times the mean.
+  constexpr double least_share = 0.02, least_means = 2.5;
+  const double cells = space.ranks.sum(space.cells->size());
+  const double much = space.ranks.sum(gaps.sum()) * std::max(least_share, least_means / cells);
+  std::erase_if(candidates, [&](int cell) { return !(gaps(cell) > much); });
+  return candidates;
+}
+
+Measures measure(const MeshedProblem& meshed, const NodalSpace& space, const Vector& values) {
   const PosedProblem& problem = meshed.problem;
-  const int degree = space.element.degree, solved_with = meshed.regions.points_for(degree);
-  const int n = solved_with + (solved_with > degree + 1 ? 2 : 1);
+  const int degree = space.element.degree, n = meshed.regions.points_to_check(degree);
   const Index cells = space.cells->size();
   const auto total = [&](const Points& table, int share) {
     return space.ranks.sum(table.col(share).sum());
   };
 
   Points inside = Points::Zero(cells, shares);
-  const Integrand integrand{problem.conductivity, problem.reaction, problem.source, problem.exact};
+  const Coefficients coefficients{problem.conductivity, problem.reaction, problem.source,
+                                  problem.exact};
   const std::vector<Region> regions = meshed.regions.following_data(n);
-  for (const Region& region : regions) add_shares(space, values, region, integrand, inside);
+  for (const Region& region : regions) add_shares(space, values, region, coefficients, inside);
   if (problem.exact)
-    follow_singularities(meshed, space, values, regions[0], degree + 2, integrand, inside);
+    follow_singularities(meshed, space, values, regions[0], degree + 2, coefficients, inside);
   Measures measures{.l2_error = std::sqrt(total(inside, of_l2_error))};
 
   Points essential = Points::Zero(cells, of_mismatch + 1);
@@ -154,10 +169,7 @@ Measures measure(const MeshedProblem& meshed, const Space& space, const Vector& 
       add_shares(space, values, region, {0, transfer, value, problem.exact}, inside);
     }
   }
-  const double largest = space.ranks.max(values.size() > 0 ? values.cwiseAbs().maxCoeff() : 0);
-  const double size = std::pow(meshed.edges.longest, space.element.dimension - 1) *
-                      space.ranks.sum(static_cast<double>(space.cells->boundary.size()));
-  measures.meets_boundary = total(essential, of_squares) <= 1e-26 * largest * largest * size;
+  measures.meets_boundary = meets_boundary(meshed, space, values, total(essential, of_squares));
   if (!measures.meets_boundary) {
     measures.boundary_work = total(essential, of_work);
     measures.mismatch = total(essential, of_mismatch);

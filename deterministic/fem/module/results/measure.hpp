@@ -18,9 +18,20 @@ struct Measures {
   /// F − F* = gap + 2∮ k ∂φ*/∂n (φ − g). This is the last term, with φ in place of φ*.
   double boundary_work = 0;
   double mismatch = 0;  ///< About the energy that it would take to make up φ − g.
+
+  double round_off = 0;  ///< The gap below which it is noise.
 };
 
-[[nodiscard]] Measures measure(const MeshedProblem& meshed, const Space& space,
+/// Whether φ = g but for round-off, given ∮ (φ − g)² over the essential parts.
+[[nodiscard]] bool meets_boundary(const MeshedProblem& meshed, const NodalSpace& space,
+                                  const Vector& values, double squared_miss);
+
+/// A few cells that hold much of the gap have a singular point, and Gauss's rule sees too little of
+/// it. These are such cells among the `candidates`.
+[[nodiscard]] std::vector<int> singular_cells(const NodalSpace& space, std::vector<int> candidates,
+                                              const Vector& gaps);
+
+[[nodiscard]] Measures measure(const MeshedProblem& meshed, const NodalSpace& space,
                                const Vector& values);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -11,15 +11,15 @@ namespace {
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// The lists of all ranks, each of which points into its own rank's part of another list.
-std::vector<int> collect_indices(const Ranks& ranks, std::vector<int> indices, Index pointed_at) {
+std::vector<int> collect_indices(const Ranks& ranks, std::vector<int> indices, Index pointed_at,
+                                 Ranks::To to) {
   const int before = ranks.sum_before(static_cast<int>(pointed_at));
   for (int& index : indices) index += before;
-  return ranks.collect(std::move(indices), Ranks::To::first);
+  return ranks.collect(std::move(indices), to);
 }
 
-Array collect_numbers(const Ranks& ranks, const Eigen::Ref<const Array>& numbers) {
-  const auto all =
-      ranks.collect(std::vector<double>(numbers.begin(), numbers.end()), Ranks::To::first);
+Array collect_numbers(const Ranks& ranks, const Eigen::Ref<const Array>& numbers, Ranks::To to) {
+  const auto all = ranks.collect(std::vector<double>(numbers.begin(), numbers.end()), to);
   return Eigen::Map<const Array>(all.data(), std::ssize(all));
 }
 
@@ -61,8 +61,9 @@ Points FemSolution::in_cells(const std::vector<int>& cells, const Points& refere
 
   // The chain rule, ∂φ/∂ξₐ = Σ ∂φ/∂xᵢ ∂xᵢ/∂ξₐ, once for the cell and once for the warp. The warp
   // has kinks between cells, so its slope is taken just inside the cell that was found.
+  constexpr double inset = 1e-11;  // Well above round-off, and far below the error of any slope.
   const std::vector<Points> shapes = mesh.shape.tabulate(reference);
-  const Points within = mesh.shape.tabulate(reference + 1e-11 * (0.3 - reference))[0];
+  const Points within = mesh.shape.tabulate(reference + inset * (within_any_cell - reference))[0];
   std::vector<Points> slopes(dimension, reference);
   Points inside = reference;
   for (int i = 0; i < dimension; ++i) {
@@ -125,30 +126,31 @@ void FemSolution::write_vtu(const std::filesystem::path& file) const {
   write(std::move(grid), file);
 }
 
-std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const Space> space,
+std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const NodalSpace> space,
                                                     const Vector& values,
-                                                    const std::optional<Formula>& exact) {
+                                                    const std::optional<Formula>& exact,
+                                                    Ranks::To to) {
   const Ranks& ranks = space->ranks;
   if (ranks.count == 1) return std::make_shared<FemSolution>(std::move(space), values, exact);
 
   const Cells& part = *space->cells;
   auto whole =
       std::make_shared<Cells>(Cells{.shape = part.shape, .warp = part.warp, .affine = part.affine});
-  whole->indices = collect_indices(ranks, part.indices, part.vertices.rows());
+  whole->indices = collect_indices(ranks, part.indices, part.vertices.rows(), to);
   for (int a = 0; a < part.dimension(); ++a) {
-    const Array coordinate = collect_numbers(ranks, part.vertices.col(a));
+    const Array coordinate = collect_numbers(ranks, part.vertices.col(a), to);
     whole->vertices.conservativeResize(coordinate.size(), a + 1);
     whole->vertices.col(a) = coordinate;
   }
-  Vector all = collect_numbers(ranks, values.array());
+  Vector all = collect_numbers(ranks, values.array(), to);
   const int size = static_cast<int>(all.size());
-  Space joined{whole,
-               space->element,
-               {collect_indices(ranks, space->nodes.indices, values.size()), size},
-               size};
-  if (ranks.index > 0) return nullptr;
-  return std::make_shared<FemSolution>(std::make_shared<Space>(std::move(joined)), std::move(all),
-                                       exact);
+  NodalSpace joined{whole,
+                    space->element,
+                    {collect_indices(ranks, space->nodes.indices, values.size(), to), size},
+                    size};
+  if (to == Ranks::To::first && ranks.index > 0) return nullptr;
+  return std::make_shared<FemSolution>(std::make_shared<NodalSpace>(std::move(joined)),
+                                       std::move(all), exact);
 }
 
 }  // namespace ritzkit::dirichlet::fem

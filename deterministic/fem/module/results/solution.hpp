@@ -11,7 +11,7 @@ namespace ritzkit::dirichlet::fem {
 /// A finite element function on a whole mesh. It needs neither deal.II nor other ranks.
 class FemSolution : public FemPotential {
  public:
-  FemSolution(std::shared_ptr<const Space> space, Vector values, std::optional<Formula> exact)
+  FemSolution(std::shared_ptr<const NodalSpace> space, Vector values, std::optional<Formula> exact)
       : space_(std::move(space)), values_(std::move(values)), exact_(std::move(exact)) {}
 
   [[nodiscard]] Points with_gradient(const Points& points) const override;
@@ -22,15 +22,16 @@ class FemSolution : public FemPotential {
   [[nodiscard]] Points evaluate(const Points& points) const;
   [[nodiscard]] Points in_cells(const std::vector<int>& cells, const Points& reference) const;
 
-  std::shared_ptr<const Space> space_;
+  std::shared_ptr<const NodalSpace> space_;
   Vector values_;
   std::optional<Formula> exact_;
   mutable std::once_flag located_;
   mutable std::optional<Locator> locator_;
 };
 
-/// The pieces of all ranks as one function on the first rank; the others get null.
+/// The pieces of all ranks as one function. A rank that it does not go `to` gets null.
 [[nodiscard]] std::shared_ptr<const FemSolution> collect_solution(
-    std::shared_ptr<const Space> space, const Vector& values, const std::optional<Formula>& exact);
+    std::shared_ptr<const NodalSpace> space, const Vector& values,
+    const std::optional<Formula>& exact, Ranks::To to = Ranks::To::first);
 
 }  // namespace ritzkit::dirichlet::fem

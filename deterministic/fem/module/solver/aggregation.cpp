@@ -4,10 +4,24 @@ namespace ritzkit::dirichlet::fem {
 namespace {
 
 constexpr int none = -1;
-constexpr int most_solved_directly = 100;
+constexpr int most_solved_directly = 100;  ///< The inverse then costs no more than a cycle would.
+
+/// An entry is strong if it is this share of the largest. Across stretched cells it has ¼.
+constexpr double strong_share = 0.3;
+
+/// A row whose other entries are all below this share of its diagonal needs no coarser level.
+constexpr double isolated_share = 1e-3;
+
+/// Of Jacobi's step, against Gershgorin's bound. Theory has 4/3 of the true largest eigenvalue,
+/// which is about ¾ of that bound.
+constexpr double prolongation_damping = 1.75;
+
+/// A level that shrinks by less than the first factor is not worth having. A second visit to one
+/// that shrinks by less than the other, as it does along one direction only, would cost too much.
+constexpr double least_shrinkage = 1.1, shrinkage_for_two_visits = 4;
 
 /// Which neighbours a smooth error cannot differ much from: those whose −aᵢⱼ is a fair share of the
-/// largest in both rows. Across stretched cells the share is ¼, and must not count.
+/// largest in both rows.
 class Strength {
  public:
   explicit Strength(const Sparse& a) : roots_(a.rows()) {
@@ -19,7 +33,7 @@ class Strength {
           if (row.columns[k] == i) diagonal = row.values[k];
           largest = std::max(largest, -row.values[k]);
         }
-        roots_(i) = largest > 1e-3 * diagonal ? std::sqrt(largest) : 0;
+        roots_(i) = largest > isolated_share * diagonal ? std::sqrt(largest) : 0;
       }
     });
   }
@@ -28,7 +42,7 @@ class Strength {
   [[nodiscard]] bool isolated(int i) const { return roots_(i) == 0; }
 
   [[nodiscard]] bool strong(int i, int j, double entry) const {
-    return -entry > 0.3 * roots_(i) * roots_(j) && !isolated(j);
+    return -entry > strong_share * roots_(i) * roots_(j) && !isolated(j);
   }
 
  private:
@@ -75,7 +89,7 @@ Aggregates aggregate(const Sparse& a, const Strength& strength, int owned) {
 }
 
 /// Numbers the aggregates of all ranks together, and tells each copy of a node its owner's.
-void join_ranks(const Space& space, Aggregates& aggregates) {
+void join_ranks(const NodalSpace& space, Aggregates& aggregates) {
   const int before = space.ranks.sum_before(aggregates.count);
   Vector numbers(space.size());
   for (int i = 0; const int number : aggregates.of_node)
@@ -97,11 +111,14 @@ Sparse prolongation(const Sparse& a, const Strength& strength, const Aggregates&
             const Sparse::Row row = a[i];
             double diagonal = 0, others = 0;  // The diagonal takes the weak entries.
             for (int k = 0; k < row.size; ++k) {
-              (strength.strong(i, row.columns[k], row.values[k]) ? others : diagonal) +=
-                  row.values[k];
+              if (strength.strong(i, row.columns[k], row.values[k])) {
+                others += row.values[k];
+              } else {
+                diagonal += row.values[k];
+              }
             }
             if (others == 0 || diagonal <= 0) return;
-            const double damping = 1.75 / (diagonal - others);
+            const double damping = prolongation_damping / (diagonal - others);
             sum.add(own, -damping * diagonal);
             for (int k = 0; k < row.size; ++k) {
               const int j = row.columns[k], other = aggregates.of_node[j];
@@ -112,7 +129,7 @@ Sparse prolongation(const Sparse& a, const Strength& strength, const Aggregates&
 }
 
 /// Gershgorin's bound: Dᵢ = Σ |aᵢⱼ|.
-Vector inverse_row_sums(const Sparse& a, const Space& space) {
+Vector inverse_row_sums(const Sparse& a, const NodalSpace& space) {
   Vector sums(a.rows());
   for_segments(a.rows(), [&](Index begin, Index count) {
     for (int i = static_cast<int>(begin); i < begin + count; ++i) {
@@ -127,7 +144,9 @@ Vector inverse_row_sums(const Sparse& a, const Space& space) {
 Matrix inverse_of(const Sparse& a) {
   Matrix dense = a.dense(), identity = Matrix::Identity(a.rows(), a.rows());
   for (int i = 0; i < a.rows(); ++i) {
-    if (a[i].size == 0) dense(i, i) = 1, identity(i, i) = 0;
+    if (a[i].size > 0) continue;
+    dense(i, i) = 1;
+    identity(i, i) = 0;
   }
   const std::optional<Matrix> lower = cholesky(dense);
   return lower ? solve_cholesky(*lower, std::move(identity)) : Matrix();
@@ -135,16 +154,22 @@ Matrix inverse_of(const Sparse& a) {
 
 }  // namespace
 
-std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const Space> space) {
-  const auto a = std::make_shared<const Sparse>(std::move(matrix));
+std::unique_ptr<Level> smoother(std::shared_ptr<const Sparse> matrix,
+                                std::shared_ptr<const NodalSpace> space) {
   auto level = std::make_unique<Level>();
-  level->smoothing_steps = 2;
-  level->inverse_bound = inverse_row_sums(*a, *space);
-  level->subtract = [a, space](Vector& x, Vector& r) {
+  level->inverse_bound = inverse_row_sums(*matrix, *space);
+  level->subtract = [matrix = std::move(matrix), space = std::move(space)](Vector& x, Vector& r) {
     space->open(r);
-    a->add(-1, x, r);
+    matrix->add(-1, x, r);
     space->sum_over_ranks(r);
   };
+  return level;
+}
+
+std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const NodalSpace> space) {
+  const auto a = std::make_shared<const Sparse>(std::move(matrix));
+  std::unique_ptr<Level> level = smoother(a, space);
+  level->smoothing_steps = 2;
   const Ranks ranks = space->ranks;
   if (ranks.count == 1 && a->rows() <= most_solved_directly) {
     level->inverse = inverse_of(*a);
@@ -155,7 +180,7 @@ std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const Spa
   Aggregates aggregates = aggregate(*a, strength, space->owned);
   if (ranks.count > 1) join_ranks(*space, aggregates);
   const double shrinkage = ranks.sum(space->owned) / aggregates.count;
-  if (aggregates.count == 0 || shrinkage < 1.1) return level;
+  if (aggregates.count == 0 || shrinkage < least_shrinkage) return level;
 
   Vector sharers = Vector::Ones(a->rows());
   space->sum_over_ranks(sharers);
@@ -172,11 +197,10 @@ std::unique_ptr<Level> algebraic_levels(Sparse matrix, std::shared_ptr<const Spa
     space->ranks.sum(coarse);
     space->copy_from_owners(fine);
   };
-  const Space unshared{.nodes = {.size = aggregates.count}, .owned = aggregates.count};
+  const NodalSpace unshared{.nodes = {.size = aggregates.count}, .owned = aggregates.count};
   level->coarser =
-      algebraic_levels(sum_over(ranks, *pt * (*a * *p)), std::make_shared<Space>(unshared));
-  // A second visit costs too much where the levels shrink along one direction only.
-  level->visits = shrinkage > 4 && level->coarser->coarser ? 2 : 1;
+      algebraic_levels(sum_over(ranks, *pt * (*a * *p)), std::make_shared<NodalSpace>(unshared));
+  if (shrinkage > shrinkage_for_two_visits && level->coarser->coarser) level->visits = 2;
   return level;
 }
 

@@ -12,6 +12,10 @@ namespace ritzkit::dirichlet::fem {
 /// `matrix` is this rank's term of a sum over the ranks of `space`, and has empty rows for the
 /// nodes that are not free. The levels below the first are small, and every rank has all of them.
 [[nodiscard]] std::unique_ptr<Level> algebraic_levels(Sparse matrix,
-                                                      std::shared_ptr<const Space> space);
+                                                      std::shared_ptr<const NodalSpace> space);
+
+/// A level that only smooths, for such a matrix.
+[[nodiscard]] std::unique_ptr<Level> smoother(std::shared_ptr<const Sparse> matrix,
+                                              std::shared_ptr<const NodalSpace> space);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -3,7 +3,10 @@
 namespace ritzkit::dirichlet::fem {
 
 Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
-  const Space& space = *stiffness.space();
+  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells));
+}
+
+Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Vector& matrices) {
   const unsigned nodes = space.element.size();
   std::vector<int> indices;
   indices.reserve(cells.size() * nodes);
@@ -14,7 +17,6 @@ Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
   for (const int node : space.fixed) fixed[node] = true;
 
   constexpr double negligible = 1e-14;  // An entry that symmetry makes zero, but for round-off.
-  const Vector matrices = stiffness.cell_matrices(cells);
   const Occurrences in_cells(indices, space.size());
   Sparse matrix(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
     for (std::size_t k = in_cells.starts[i]; !fixed[i] && k < in_cells.starts[i + 1]; ++k) {
@@ -28,16 +30,16 @@ Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
       }
     }
   });
-  if (space.ties.empty()) return matrix;
+  if (space.constraints.empty()) return matrix;
 
   std::vector<int> hanging;
-  for (const Tie& tie : space.ties) hanging.push_back(tie.hanging);
-  const Occurrences in_ties(hanging, space.size());
+  for (const Constraint& constraint : space.constraints) hanging.push_back(constraint.hanging);
+  const Occurrences in_constraints(hanging, space.size());
   const Sparse distribute(space.size(), space.size(), [&](int i, Sparse::Sum& sum) {
-    if (in_ties.starts[i] == in_ties.starts[i + 1]) sum.add(i, 1);
-    for (std::size_t k = in_ties.starts[i]; k < in_ties.starts[i + 1]; ++k) {
-      const Tie& tie = space.ties[in_ties.places[k]];
-      if (!fixed[tie.master]) sum.add(tie.master, tie.weight);
+    if (in_constraints.starts[i] == in_constraints.starts[i + 1]) sum.add(i, 1);
+    for (std::size_t k = in_constraints.starts[i]; k < in_constraints.starts[i + 1]; ++k) {
+      const Constraint& constraint = space.constraints[in_constraints.places[k]];
+      if (!fixed[constraint.master]) sum.add(constraint.master, constraint.weight);
     }
   });
   return distribute.transposed() * (matrix * distribute);

@@ -5,7 +5,12 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// What some of this rank's `cells` add to |K| among the free nodes. Other rows are empty.
+/// The sum of the `matrices` of some of this rank's `cells` among the free nodes, with the hanging
+/// ones condensed. Other rows are empty.
+[[nodiscard]] Sparse assemble(const NodalSpace& space, const std::vector<int>& cells,
+                              const Vector& matrices);
+
+/// What some of this rank's `cells` add to |K|, likewise.
 [[nodiscard]] Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells);
 
 }  // namespace ritzkit::dirichlet::fem

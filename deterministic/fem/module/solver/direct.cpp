@@ -21,18 +21,19 @@ struct Subset {
   int size = 0;
 };
 
-std::span<const int> nodes_of(const Space& space, int cell) {
+std::span<const int> nodes_of(const NodalSpace& space, int cell) {
   const std::size_t count = space.element.size();
   return {&space.nodes.indices[count * cell], count};
 }
 
 /// The nodes on which the values in these cells depend.
-Subset nodes_in(const Space& space, const std::vector<int>& cells) {
+Subset nodes_in(const NodalSpace& space, const std::vector<int>& cells) {
   Vector marks = zero_vector(space.size());
   for (const int cell : cells) {
     for (const int node : nodes_of(space, cell)) marks(node) = 1;
   }
-  for (const Tie& tie : space.ties) marks(tie.master) += marks(tie.hanging);
+  for (const Constraint& constraint : space.constraints)
+    marks(constraint.master) += marks(constraint.hanging);
   space.sum_over_ranks(marks);
 
   const int own = static_cast<int>((marks.head(space.owned).array() > 0).count());
@@ -43,11 +44,11 @@ Subset nodes_in(const Space& space, const std::vector<int>& cells) {
 }
 
 /// The cells in which the values depend on these nodes.
-std::vector<int> cells_around(const Space& space, const Subset& subset) {
+std::vector<int> cells_around(const NodalSpace& space, const Subset& subset) {
   std::vector<bool> depends(space.size());
   for (int node = 0; node < space.size(); ++node) depends[node] = subset.numbers[node] >= 0;
-  for (const Tie& tie : space.ties) {
-    if (depends[tie.master]) depends[tie.hanging] = true;
+  for (const Constraint& constraint : space.constraints) {
+    if (depends[constraint.master]) depends[constraint.hanging] = true;
   }
   std::vector<int> cells = space.cells->all();
   std::erase_if(cells, [&](int cell) {
@@ -81,10 +82,9 @@ std::shared_ptr<const Factors> factorise(const Sparse& matrix) {
   return std::make_shared<const Factors>(compressed);
 }
 
-}  // namespace
-
-Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells) {
-  const std::shared_ptr<const Space> space = stiffness.space();
+/// `matrix_on` assembles the matrix on the cells that it is given, or on more.
+Level::Map solver_on(const std::shared_ptr<const NodalSpace>& space, const std::vector<int>& cells,
+                     const std::function<Sparse(const std::vector<int>&)>& matrix_on) {
   const Ranks& ranks = space->ranks;
   if (ranks.sum(static_cast<double>(cells.size())) == 0) return nullptr;
   Subset subset = nodes_in(*space, cells);
@@ -95,7 +95,7 @@ Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cel
       space->element.dimension == 3 ? most_factorised_in_space : most_factorised_in_plane;
   if (subset.size > most || entries > most_cell_entries) return nullptr;
 
-  const auto factors = factorise(sum_over(ranks, restricted(assemble(stiffness, around), subset)));
+  const auto factors = factorise(sum_over(ranks, restricted(matrix_on(around), subset)));
   if (factors->info() != Eigen::Success) return nullptr;
   return [space, factors, subset = std::move(subset)](Vector& r, Vector& x) {
     const std::vector<int>& numbers = subset.numbers;
@@ -109,6 +109,17 @@ Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cel
       x(node) = numbers[node] >= 0 ? solution(numbers[node]) : 0;
     }
   };
+}
+
+}  // namespace
+
+Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells) {
+  return solver_on(stiffness.space(), cells,
+                   [&](const std::vector<int>& around) { return assemble(stiffness, around); });
+}
+
+Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space, const Sparse& matrix) {
+  return solver_on(space, space->cells->all(), [&](const std::vector<int>&) { return matrix; });
 }
 
 }  // namespace ritzkit::dirichlet::fem

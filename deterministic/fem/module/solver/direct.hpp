@@ -2,6 +2,7 @@
 
 #include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
 #include <ritzkit/deterministic/fem/module/solver/level.hpp>
+#include <ritzkit/deterministic/fem/module/solver/sparse.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -9,5 +10,9 @@ namespace ritzkit::dirichlet::fem {
 /// Cholesky factorisation of which every rank has the whole. The map is empty if no rank gives a
 /// cell, or if the factors would take too long.
 [[nodiscard]] Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells);
+
+/// The same on all cells, for a positive matrix that is assembled already.
+[[nodiscard]] Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space,
+                                       const Sparse& matrix);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -3,7 +3,8 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Interpolation::Interpolation(std::shared_ptr<const Space> low, std::shared_ptr<const Space> high)
+Interpolation::Interpolation(std::shared_ptr<const NodalSpace> low,
+                             std::shared_ptr<const NodalSpace> high)
     : low_(std::move(low)),
       high_(std::move(high)),
       basis_(low_->element, nodal_rule(high_->element)),

@@ -8,7 +8,7 @@ namespace ritzkit::dirichlet::fem {
 /// The map P from a space into one of higher degree on the same mesh, which contains it.
 class Interpolation {
  public:
-  Interpolation(std::shared_ptr<const Space> low, std::shared_ptr<const Space> high);
+  Interpolation(std::shared_ptr<const NodalSpace> low, std::shared_ptr<const NodalSpace> high);
 
   /// to = P from. The hanging values of `from` are set first.
   void apply(Vector& from, Vector& to) const;
@@ -17,8 +17,8 @@ class Interpolation {
   void apply_transposed(Vector& from, Vector& to) const;
 
  private:
-  std::shared_ptr<const Space> low_, high_;
-  Basis basis_;  ///< The low one, at the nodes of the high one.
+  std::shared_ptr<const NodalSpace> low_, high_;
+  ShapeTable basis_;  ///< The low one, at the nodes of the high one.
   Batches batches_;
 };
 

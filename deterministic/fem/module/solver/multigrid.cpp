@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/solver/aggregation.hpp>
 #include <ritzkit/deterministic/fem/module/solver/assemble.hpp>
@@ -9,15 +10,46 @@ namespace {
 
 /// The elements of degree 1 between the same nodes. Their matrix is like K on every scale, and
 /// aggregation finds the direction in which stretched cells are coupled. Lumping keeps it sparse.
-std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const Space& space) {
-  auto linear = std::make_shared<Space>(space);
+std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const NodalSpace& space) {
+  auto linear = std::make_shared<NodalSpace>(space);
   linear->element.degree = 1;
   linear->cells = std::make_shared<Cells>(split(*space.cells, space.element.nodes(), space.nodes,
                                                 linear->element, space.element.pieces()));
   linear->nodes.indices = linear->cells->indices;
   const Regions regions(problem, linear->cells, space.ranks);
-  const Stiffness lumped(problem, regions, linear, Stiffness::Cubature::lumped);
+  const Stiffness lumped(problem, regions, linear, Stiffness::Quadrature::lumped);
   return algebraic_levels(assemble(lumped, linear->cells->all()), linear);
+}
+
+/// Joins a level to the next, which has a lower degree on the same mesh.
+void set_transfers(Level& level, const std::shared_ptr<const NodalSpace>& low,
+                   const std::shared_ptr<const NodalSpace>& high) {
+  const auto p = std::make_shared<const Interpolation>(low, high);
+  level.prolong = [p, high](Vector& coarse, Vector& fine) {
+    p->apply(coarse, fine);
+    for (const int node : high->fixed) fine(node) = 0;
+  };
+  level.restrict = [p, &spare = level.step](Vector& fine, Vector& coarse) {
+    copy(fine, spare);
+    p->apply_transposed(spare, coarse);
+  };
+}
+
+Vector lowered(const Vector& cell_matrices, const Element& high, const Element& low) {
+  constexpr Index cells_at_once = 256;
+  const Matrix p = low.tabulate(high.nodes())[0];
+  const Index n = p.rows(), m = p.cols(), cells = cell_matrices.size() / (n * n);
+  Vector lower(cells * m * m);
+  for_chunks(cells, cells_at_once, [&](Index begin, Index end) {
+    const Eigen::Map<const Matrix> side_by_side(&cell_matrices(begin * n * n), n,
+                                                (end - begin) * n);
+    const Matrix halves = inner(p, side_by_side);
+    for (Index c = begin; c < end; ++c) {
+      Eigen::Map<Matrix>(&lower(c * m * m), m, m) =
+          halves.middleCols((c - begin) * n, n).lazyProduct(p);
+    }
+  });
+  return lower;
 }
 
 }  // namespace
@@ -40,7 +72,7 @@ std::unique_ptr<Level> smoother(std::shared_ptr<const Stiffness> stiffness) {
 
 std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
                                  std::shared_ptr<const Stiffness> stiffness) {
-  const std::shared_ptr<const Space> space = stiffness->space();
+  const std::shared_ptr<const NodalSpace> space = stiffness->space();
   const int degree = space->element.degree;
   if (degree == 1) return algebraic_levels(assemble(*stiffness, space->cells->all()), space);
 
@@ -58,15 +90,21 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
   const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
   level->coarser =
       multigrid(meshed, std::make_shared<Stiffness>(meshed.problem, meshed.regions, low));
-  const auto p = std::make_shared<const Interpolation>(low, space);
-  level->prolong = [p, space](Vector& coarse, Vector& fine) {
-    p->apply(coarse, fine);
-    for (const int node : space->fixed) fine(node) = 0;
-  };
-  level->restrict = [p, &spare = level->step](Vector& fine, Vector& coarse) {
-    copy(fine, spare);
-    p->apply_transposed(spare, coarse);
-  };
+  set_transfers(*level, low, space);
+  return level;
+}
+
+std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
+                                 const std::shared_ptr<const NodalSpace>& space,
+                                 std::shared_ptr<const Sparse> matrix, Vector cell_matrices) {
+  const int degree = space->element.degree;
+  if (degree == 1) return algebraic_levels(*matrix, space);
+  std::unique_ptr<Level> level = smoother(std::move(matrix), space);
+  const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
+  cell_matrices = lowered(cell_matrices, space->element, low->element);
+  auto lower = std::make_shared<Sparse>(assemble(*low, low->cells->all(), cell_matrices));
+  level->coarser = multigrid(meshed, low, std::move(lower), std::move(cell_matrices));
+  set_transfers(*level, low, space);
   return level;
 }
 

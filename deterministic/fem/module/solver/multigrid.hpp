@@ -2,6 +2,7 @@
 
 #include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
 #include <ritzkit/deterministic/fem/module/solver/level.hpp>
+#include <ritzkit/deterministic/fem/module/solver/sparse.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
 
@@ -24,6 +25,13 @@ struct MeshedProblem {
 /// assembled and coarsened algebraically.
 [[nodiscard]] std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
                                                std::shared_ptr<const Stiffness> stiffness);
+
+/// The same for a positive `matrix` that is assembled from these `cell_matrices`. Those of a lower
+/// degree are Pᵀ K P in each cell.
+[[nodiscard]] std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
+                                               const std::shared_ptr<const NodalSpace>& space,
+                                               std::shared_ptr<const Sparse> matrix,
+                                               Vector cell_matrices);
 
 /// The top level alone, which is enough for an error that is all rough.
 [[nodiscard]] std::unique_ptr<Level> smoother(std::shared_ptr<const Stiffness> stiffness);

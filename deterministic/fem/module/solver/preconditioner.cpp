@@ -12,7 +12,7 @@ constexpr double most_contrast = 100;
 Preconditioner::Preconditioner(const MeshedProblem& meshed,
                                std::shared_ptr<const Stiffness> stiffness, bool rough)
     : stiffness_(std::move(stiffness)), contrasted_(stiffness_->cells_of_contrast(most_contrast)) {
-  const Space& space = *stiffness_->space();
+  const NodalSpace& space = *stiffness_->space();
   const bool easy =
       !meshed.stretched() && space.ranks.sum(static_cast<double>(contrasted_.size())) == 0;
   multigrid_ = rough && easy ? smoother(stiffness_) : multigrid(meshed, stiffness_);

@@ -41,7 +41,10 @@ FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop
       preconditioner_(std::make_unique<Preconditioner>(meshed, stiffness_, aim == Aim::estimate)),
       load_(load(problem_, meshed.regions, *space())) {
   space()->sum_over_ranks(load_);
-  if (aim == Aim::round_off && stiffness_->has_negative_terms()) require_minimum();
+  if (aim == Aim::round_off && stiffness_->has_negative_terms()) {  // F may have no minimum.
+    std::ignore = solve_for(random_load(*space()), random_load_fraction * random_load_fraction,
+                            zero_vector(space()->size()));
+  }
 }
 
 double FemSystem::functional(const Vector& coefficients) const {
@@ -49,7 +52,7 @@ double FemSystem::functional(const Vector& coefficients) const {
 }
 
 Linearisation FemSystem::linearise(const Vector& coefficients) const {
-  const Space& nodes = *space();
+  const NodalSpace& nodes = *space();
   Vector values = coefficients, residual = zero_vector(nodes.size());
   nodes.distribute(values);
   stiffness_->add_all_rows(2, values, residual, Signs::kept);
@@ -76,75 +79,58 @@ double FemSystem::round_off(const Vector& coefficients) const {
 }
 
 Step FemSystem::solve_for(Vector r, double fraction, const Vector& start) const {
-  Iterate iterate{start, zero_vector(r.size()), std::move(r)};
-  int most = patience;
-  while (true) {
-    const Outcome outcome = conjugate_gradients(iterate, fraction, most);
+  ConjugateGradients solver(
+      {.times = [&](Vector& x, Vector& y) { stiffness_->add(1, x, y, Signs::kept); },
+       .precondition = [&](Vector& from, Vector& to) { preconditioner_->apply(from, to); },
+       .dot = [&](const Vector& a, const Vector& b) { return dot(a, b); }},
+      std::move(r));
+  for (int most = patience;; solver.restart()) {
+    const Outcome outcome = iterate(solver, start, fraction, most);
     if (outcome == Outcome::broke_down && preconditioner_->damp()) continue;
     if (outcome != Outcome::converged && preconditioner_->solve_more_directly()) continue;
     if (outcome == Outcome::slow && std::exchange(most, most_iterations) == patience) continue;
-    return {std::move(iterate.x), iterate.iterations, outcome == Outcome::converged};
+    const int iterations = solver.iterations();
+    return {std::move(solver).solution(), iterations, outcome == Outcome::converged};
   }
 }
 
-FemSystem::Outcome FemSystem::conjugate_gradients(Iterate& iterate, double fraction,
-                                                  int most) const {
-  Vector &x = iterate.x, &r = iterate.residual;
-  const Index n = r.size();
-  Vector p = zero_vector(n), z = zero_vector(n), q = r;
-  double error = 0, enough = 0, noise = 0;  // rᵀz is about the energy of the error.
-  for (int iteration = 0;; ++iteration, ++iterate.iterations) {
+FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Vector& start,
+                                      double fraction, int most) const {
+  const double enough = fraction * solver.error();
+  double noise = 0;
+  for (int iteration = 0;; ++iteration) {
     if (stop_.stop_requested()) throw Cancelled();
-    preconditioner_->apply(q, z);
-    const double last_error = std::exchange(error, dot(r, z));
-    if (iteration == 0) enough = fraction * error;
+    const double error = solver.error();
     // After two steps the solution has its size, and so has its round-off.
-    if (iteration == 2 || error <= 0) noise = roundings_squared * round_off(q = iterate.start + x);
+    if (iteration == 2 || error <= 0)
+      noise = roundings_squared * round_off(start + solver.solution());
     if (!std::isfinite(error)) return Outcome::broke_down;
     if (error > 0 && error <= enough) return Outcome::converged;
-    if (std::abs(error) <= noise && settled(iterate, z)) return Outcome::converged;
+    if (std::abs(error) <= noise && settled(solver, start)) return Outcome::converged;
     if (error <= 0) return Outcome::broke_down;
     if (iteration == most) return Outcome::slow;
-
-    const double beta = iteration == 0 ? 0 : error / last_error;
-    for_segments(n, [&](Index i, Index count) {
-      p.segment(i, count) = z.segment(i, count) + beta * p.segment(i, count);
-      q.segment(i, count).setZero();
-    });
-    stiffness_->add(1, p, q, Signs::kept);
-    const double curvature = dot(p, q);
-    if (!(curvature > 0)) {
-      if (stiffness_->has_negative_terms()) refuse_indefinite(problem_);
-      return Outcome::broke_down;
-    }
-    const double alpha = error / curvature;
-    for_segments(n, [&](Index i, Index count) {
-      x.segment(i, count) += alpha * p.segment(i, count);
-      r.segment(i, count) -= alpha * q.segment(i, count);
-      q.segment(i, count) = r.segment(i, count);
-      z.segment(i, count).setZero();
-    });
+    if (solver.step()) continue;
+    if (stiffness_->has_negative_terms()) refuse_indefinite(problem_);
+    return Outcome::broke_down;
   }
 }
 
-/// Jacobi's step D⁻¹r is asked too, for it shows a rough error that a faulty z would hide.
-bool FemSystem::settled(const Iterate& iterate, const Vector& z) const {
-  const auto largest = [&](const auto& values) {
-    return space()->ranks.max(values.template lpNorm<Eigen::Infinity>());
-  };
-  const double size = std::max(largest(iterate.start), largest(iterate.x));
-  const auto jacobi = preconditioner_->inverse_bound().cwiseProduct(iterate.residual);
-  return largest(z) <= nodal_tolerance * size && largest(jacobi) <= nodal_tolerance * size;
+/// Jacobi's step D⁻¹r is asked too, for it shows a rough error that a faulty preconditioner hides.
+bool FemSystem::settled(const ConjugateGradients& solver, const Vector& start) const {
+  const NodalSpace& nodes = *space();
+  const double allowed =
+      nodal_tolerance * std::max(nodes.largest(start), nodes.largest(solver.solution()));
+  const auto jacobi = preconditioner_->inverse_bound().cwiseProduct(solver.residual());
+  return nodes.largest(solver.correction()) <= allowed && nodes.largest(jacobi) <= allowed;
 }
 
-/// Conjugate gradients cannot converge on a random load without meeting every direction of negative
-/// curvature. The problem's own load might miss one by symmetry, and end at a saddle.
-void FemSystem::require_minimum() const {
+Vector random_load(const NodalSpace& space) {
+  constexpr double mean = 0.2;  // So that the smoothest mode has a fair share of it.
   std::minstd_rand random;
-  Vector noise(space()->size());
-  for (double& entry : noise) entry = std::generate_canonical<double, 30>(random) - 0.3;
-  space()->close(noise);
-  std::ignore = solve_for(noise, 1e-12, zero_vector(noise.size()));
+  Vector load(space.size());
+  for (double& entry : load) entry = std::generate_canonical<double, 30>(random) - 0.5 + mean;
+  space.close(load);
+  return load;
 }
 
 }  // namespace ritzkit::dirichlet::fem

@@ -1,4 +1,5 @@
-// All that the module takes from deal.II. It is one file because each would take long to compile.
+// Meshes, numbering and constraints by deal.II. It is one file because each would take long to
+// compile.
 
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
@@ -39,7 +40,7 @@ void align_edges(Cells& cells) {
   const auto edges = shape.edges();
   bool ascending = true;  // As on a box, which is then spared the search.
   for (int c = 0, count = cells.size(); c < count; ++c) {
-    for (const auto& [from, to] : edges) ascending &= cells[c][from] < cells[c][to];
+    for (const auto& [from, to] : edges) ascending = ascending && cells[c][from] < cells[c][to];
   }
   if (ascending) return;
   auto data = cell_data<dim>(cells);
@@ -64,7 +65,7 @@ const dealii::FE_Q<dim>& lagrange_element(int degree) {
   return made.try_emplace(degree, degree).first->second;
 }
 
-void connect_ranks(Space& space, const std::shared_ptr<const Partitioner>& partition) {
+void connect_ranks(NodalSpace& space, const std::shared_ptr<const Partitioner>& partition) {
   using View = dealii::ArrayView<double>;
   using ConstView = dealii::ArrayView<const double>;
   const std::size_t owned = space.owned, copies = partition->n_ghost_indices();
@@ -88,11 +89,14 @@ void connect_ranks(Space& space, const std::shared_ptr<const Partitioner>& parti
 }
 
 /// Renumbers the nodes from deal.II's numbers for all ranks to this rank's own.
-void localise(Space& space, const dealii::IndexSet& owned) {
+void localise(NodalSpace& space, const dealii::IndexSet& owned) {
   std::vector<GlobalIndex> others;
   const auto for_each_node = [&](const auto& visit) {
     for (int& node : space.nodes.indices) visit(node);
-    for (Tie& tie : space.ties) visit(tie.hanging), visit(tie.master);
+    for (Constraint& constraint : space.constraints) {
+      visit(constraint.hanging);
+      visit(constraint.master);
+    }
   };
   for_each_node([&](int node) {
     if (!owned.is_element(node)) others.push_back(node);
@@ -148,7 +152,8 @@ class Forest : public Grid {
 
   void refine(const std::vector<int>& marked) override {
     // The limits of p4est's integer coordinates, and of a double's.
-    const int deepest = ranks_.count == 1 ? 44 : dim == 2 ? 29 : 18;
+    constexpr int deepest_shared = dim == 2 ? 29 : 18, deepest_alone = 44;
+    const int deepest = ranks_.count == 1 ? deepest_alone : deepest_shared;
     for (const int c : marked) {
       if (leaves_[c]->level() >= deepest) refuse_halving(deepest);
       leaves_[c]->set_refine_flag();
@@ -159,13 +164,13 @@ class Forest : public Grid {
     conforming_ = false;
   }
 
-  [[nodiscard]] Space space(int degree) const override {
+  [[nodiscard]] NodalSpace space(int degree) const override {
     const Element element = coarse_.shape.of_degree(degree);
     if (degree == 1 && coarse_.shape.degree == 1 && conforming_ && ranks_.count == 1) {
       const int vertices = static_cast<int>(cells_->vertices.rows());
       return {cells_, element, {cells_->indices, vertices}, vertices};
     }
-    Space space = number(degree * per_leaf_);
+    NodalSpace space = number(degree * per_leaf_);
     if (per_leaf_ > 1) {
       const Element whole = element.of_degree(degree * per_leaf_);
       space.nodes.indices = pick(space.nodes.indices, whole.size(), whole.pieces(degree));
@@ -181,8 +186,8 @@ class Forest : public Grid {
   using Parts = std::array<int, 2 * dim>;  ///< The part that each side lies on, or −1.
 
   /// The nodes of this degree on the leaves.
-  [[nodiscard]] Space number(int degree) const {
-    Space space{.ranks = ranks_};
+  [[nodiscard]] NodalSpace number(int degree) const {
+    NodalSpace space{.ranks = ranks_};
     const dealii::FE_Q<dim>& element = lagrange_element<dim>(degree);
     dealii::DoFHandler<dim> handler(*triangulation_);
     handler.distribute_dofs(element);
@@ -196,21 +201,21 @@ class Forest : public Grid {
       for (const unsigned i : order) space.nodes.indices.push_back(static_cast<int>(numbers[i]));
     }
     space.owned = space.nodes.size = static_cast<int>(handler.n_dofs());
-    if (!conforming_) space.ties = ties(handler, space.nodes.indices);
+    if (!conforming_) space.constraints = constraints(handler, space.nodes.indices);
     if (ranks_.count > 1) localise(space, handler.locally_owned_dofs());
     return space;
   }
 
   /// Those of the hanging nodes among `nodes`.
-  std::vector<Tie> ties(const dealii::DoFHandler<dim>& handler,
-                        const std::vector<int>& nodes) const {
-    dealii::AffineConstraints<double> constraints;
-    dealii::DoFTools::make_hanging_node_constraints(handler, constraints);
-    constraints.close();
+  std::vector<Constraint> constraints(const dealii::DoFHandler<dim>& handler,
+                                      const std::vector<int>& nodes) const {
+    dealii::AffineConstraints<double> hanging;
+    dealii::DoFTools::make_hanging_node_constraints(handler, hanging);
+    hanging.close();
     std::vector<bool> here(handler.n_dofs());
     for (const int node : nodes) here[node] = true;
-    std::vector<Tie> found;
-    for (const auto& line : constraints.get_lines()) {
+    std::vector<Constraint> found;
+    for (const auto& line : hanging.get_lines()) {
       if (!here[line.index]) continue;
       for (const auto& [master, weight] : line.entries) {
         found.push_back({static_cast<int>(line.index), static_cast<int>(master), weight});

@@ -13,7 +13,7 @@ class Grid {
   [[nodiscard]] const Ranks& ranks() const { return ranks_; }
 
   /// No node of it is fixed yet.
-  [[nodiscard]] virtual Space space(int degree) const = 0;
+  [[nodiscard]] virtual NodalSpace space(int degree) const = 0;
 
   virtual void halve(int times) = 0;
 

@@ -15,6 +15,8 @@ struct Ranks {
 
   [[nodiscard]] double sum(double value) const;
   [[nodiscard]] double max(double value) const;
+  [[nodiscard]] bool any(bool truth) const { return max(truth ? 1 : 0) > 0; }
+  [[nodiscard]] bool all(bool truth) const { return !any(!truth); }
   void sum(Vector& values) const;
   [[nodiscard]] int sum_before(int value) const;  ///< Over the ranks of lower index.
 

@@ -9,8 +9,8 @@ class SimplexGrid : public Grid {
   SimplexGrid(Cells coarse, std::vector<Program> jumps)
       : uniform_(std::make_shared<Cells>(std::move(coarse))), jumps_(std::move(jumps)) {}
 
-  [[nodiscard]] Space space(int degree) const override {
-    Space space{cells_, cells_->shape.of_degree(degree), number_simplices(*cells_, degree)};
+  [[nodiscard]] NodalSpace space(int degree) const override {
+    NodalSpace space{cells_, cells_->shape.of_degree(degree), number_simplices(*cells_, degree)};
     space.owned = space.size();
     return space;
   }

@@ -8,24 +8,26 @@ constexpr Index segment = 1 << 13;
 
 }  // namespace
 
-void Space::distribute(Vector& values) const {
-  for (const Tie& tie : ties) values(tie.hanging) = 0;
-  for (const Tie& tie : ties) values(tie.hanging) += tie.weight * values(tie.master);
+void NodalSpace::distribute(Vector& values) const {
+  for (const Constraint& constraint : constraints) values(constraint.hanging) = 0;
+  for (const Constraint& constraint : constraints)
+    values(constraint.hanging) += constraint.weight * values(constraint.master);
 }
 
-void Space::close(Vector& integrals) const {
-  for (const Tie& tie : ties) integrals(tie.master) += tie.weight * integrals(tie.hanging);
-  for (const Tie& tie : ties) integrals(tie.hanging) = 0;
+void NodalSpace::close(Vector& integrals) const {
+  for (const Constraint& constraint : constraints)
+    integrals(constraint.master) += constraint.weight * integrals(constraint.hanging);
+  for (const Constraint& constraint : constraints) integrals(constraint.hanging) = 0;
   for (const int node : fixed) integrals(node) = 0;
   sum_over_ranks(integrals);
 }
 
-void Space::sum_over_ranks(Vector& values) const {
+void NodalSpace::sum_over_ranks(Vector& values) const {
   add_to_owners(values);
   copy_from_owners(values);
 }
 
-double Space::dot(const Vector& a, const Vector& b) const {
+double NodalSpace::dot(const Vector& a, const Vector& b) const {
   return ranks.sum(sum_chunks<double>(owned, segment, [&](Index begin, Index end) {
     return a.segment(begin, end - begin).dot(b.segment(begin, end - begin));
   }));

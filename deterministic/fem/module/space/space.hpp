@@ -8,8 +8,9 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// The value at a hanging node is Σ weight · (value at master) over its ties.
-struct Tie {
+/// One term of a hanging node's constraint, which is that its value is Σ weight · (value at
+/// master).
+struct Constraint {
   int hanging = 0;
   int master = 0;
   double weight = 0;
@@ -19,13 +20,13 @@ struct Tie {
 ///
 /// A vector has an entry for every node of this rank's cells. The nodes that the rank owns come
 /// first; the rest are copies, which agree with the owner's entries.
-struct Space {
+struct NodalSpace {
   std::shared_ptr<const Cells> cells;
   Element element;
   Numbering nodes;
   int owned = 0;
-  std::vector<Tie> ties;   ///< Those of one hanging node are adjacent.
-  std::vector<int> fixed;  ///< The nodes where φ = g.
+  std::vector<Constraint> constraints;  ///< Those of one hanging node are adjacent.
+  std::vector<int> fixed;               ///< The nodes where φ = g.
   Ranks ranks;
   std::function<void(Vector&)> copy_from_owners = [](Vector&) {};
   std::function<void(Vector&)> add_to_owners = [](Vector&) {};
@@ -44,6 +45,11 @@ struct Space {
 
   void sum_over_ranks(Vector& values) const;
   [[nodiscard]] double dot(const Vector& a, const Vector& b) const;
+
+  /// The largest absolute value on any rank.
+  [[nodiscard]] double largest(const auto& values) const {
+    return ranks.max(values.template lpNorm<Eigen::Infinity>());
+  }
 };
 
 /// Calls `work(begin, size)` on the pieces of a vector, on all threads.

@@ -47,8 +47,8 @@ std::unique_ptr<Level> levels_on_grid(int n, double along_y) {
     if (i >= n) sum.add(i - n, -along_y);
     if (i < n * n - n) sum.add(i + n, -along_y);
   });
-  const Space nodes{.nodes = {.size = n * n}, .owned = n * n};
-  return algebraic_levels(std::move(matrix), std::make_shared<Space>(nodes));
+  const NodalSpace nodes{.nodes = {.size = n * n}, .owned = n * n};
+  return algebraic_levels(std::move(matrix), std::make_shared<NodalSpace>(nodes));
 }
 
 Vector cycled(Level& level, Vector r) {
