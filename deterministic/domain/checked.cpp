@@ -11,6 +11,15 @@ namespace {
 
 constexpr std::size_t most_vertices = 2000;
 
+/// Vertices nearer than this share of the diameter are one, as typed to ten digits.
+constexpr double same_vertex = 1e-10;
+
+/// A side this short against its distance from the origin keeps nine digits of a position in it.
+constexpr double least_relative_length = 1e-7;
+
+/// Between these, the high powers of a length that F and its errors hold stay within a double.
+constexpr double least_length = 1e-20, most_length = 1e20;
+
 void check(const Box& box, const Location& location) {
   if (box.axes.empty() || box.axes.size() > 3) {
     throw InputError(location, fmt::format("the box has {} axes. Give one [from, to] for each of "
@@ -114,7 +123,7 @@ void check_holes(const Polygon& polygon, const Location& location) {
 }
 
 void check(Polygon& polygon, const Location& location) {
-  const double tolerance = polygon.vertices.empty() ? 0 : 1e-10 * diameter(polygon);
+  const double tolerance = polygon.vertices.empty() ? 0 : same_vertex * diameter(polygon);
   open_loop(polygon.vertices, tolerance, location);
   std::size_t count = polygon.vertices.size();
   for (auto& hole : polygon.holes) {
@@ -160,7 +169,8 @@ Domain checked(Domain domain, const Location& location) {
   std::visit([&](auto& shape) { check(shape, location); }, domain);
   for (const auto& [from, to] : bounds(domain).axes) {
     const double length = to - from;
-    if (length > 1e-7 * std::abs(from) && length > 1e-20 && length < 1e20) continue;
+    const double least = std::max(least_length, least_relative_length * std::abs(from));
+    if (length > least && length < most_length) continue;
     throw InputError(location, fmt::format("the domain runs from {} to {}, which double precision "
                                            "cannot resolve. Choose units and an origin near it.",
                                            from, to));

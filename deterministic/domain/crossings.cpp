@@ -12,9 +12,15 @@ constexpr int zoom = 32;  ///< Intervals in each closer look along a path.
 /// In the first look along an axis, which is taken once and must tell thousands of layers apart.
 constexpr int axis_scan = 8191;
 
+// All are lengths in t, which runs from 0 to 1.
+constexpr double last_digit = 2e-16;
+constexpr double narrowest_dip = 1e-9;  ///< Its depth goes by the square of this, and is round-off.
+constexpr double end_inset = 1e-11;     ///< A zero at an end of the path is no crossing.
+constexpr double same_zero = 1e-13;     ///< Two levels find one zero to within some roundings.
+
 /// Narrows an interval whose ends differ in sign down to round-off.
 double narrow(const Level& level, double from, double to) {
-  while (to - from > 2e-16) {
+  while (to - from > last_digit) {
     const Array t = Array::LinSpaced(zoom + 1, from, to);
     const Array s = level(t);
     int i = 1;
@@ -37,7 +43,7 @@ bool dips(const Array& s, Index i) {
 
 /// A point of a dip at which the sign is the opposite of that at its ends, if there is one.
 std::optional<double> bottom(const Level& level, double from, double to) {
-  while (to - from > 1e-9) {
+  while (to - from > narrowest_dip) {
     const Array t = Array::LinSpaced(zoom + 1, from, to);
     const Array s = level(t);
     Index i = 0;
@@ -54,7 +60,7 @@ std::optional<double> bottom(const Level& level, double from, double to) {
 
 std::vector<Crossing> crossings(const Program& levels, const Path& path, int scan) {
   std::vector<Crossing> found;
-  const Array t = Array::LinSpaced(scan + 1, 1e-11, 1 - 1e-11);
+  const Array t = Array::LinSpaced(scan + 1, end_inset, 1 - end_inset);
   const Points samples = levels(path(t));
   for (int which = 0; which < samples.cols(); ++which) {
     const Level level = [&](const Array& at) -> Array { return levels(path(at)).col(which); };
@@ -84,7 +90,7 @@ std::vector<double> zeros(std::vector<Formula> levels, double from, double to,
   const Path line = [&](const Array& t) -> Points { return from + (to - from) * t; };
   for (const Crossing& crossing : crossings(Program(levels, {variable}), line, axis_scan)) {
     const double x = from + (to - from) * crossing.t;
-    if (found.empty() || x - found.back() > 1e-13 * (to - from)) found.push_back(x);
+    if (found.empty() || x - found.back() > same_zero * (to - from)) found.push_back(x);
   }
   return found;
 }

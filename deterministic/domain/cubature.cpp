@@ -11,6 +11,19 @@ namespace {
 
 using std::numbers::pi;
 
+// Shares of the domain's diameter, or of an edge.
+constexpr double at_corner =
+    1e-10;  ///< A singularity this near a corner is there but for round-off.
+constexpr double on_edge =
+    1e-9;  ///< Likewise; so none that is at a corner counts as within an edge.
+constexpr double least_side = 1e-6;   ///< A smaller triangle holds too little to be worth halving.
+constexpr double least_area = 1e-14;  ///< Of the diameter squared; less is three points in a line.
+
+/// Gauss's rule converges quickly if a singularity is this many sides away from a triangle's side.
+constexpr double clear_of_power = 0.3, clear_of_angle = 0.1;
+
+constexpr double roundings = 4e-15;  ///< Some twenty, in the position of a point.
+
 Rule rule_on(const Patch& patch, const Domain& domain, const Resolution& resolution) {
   if (resolution.switches.empty()) return patch_rule(patch);
   return patch_rule(patch, Program(resolution.switches, coordinates(domain)));
@@ -95,7 +108,7 @@ Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power,
   // No point may round onto a side, where the basis can be 0/0.
   const double longest = std::max({std::abs(b - apex), std::abs(c - apex), std::abs(c - b)});
   const double margin =
-      4e-15 * (std::abs(apex) + longest) * longest / std::abs(cross(b - apex, c - apex));
+      roundings * (std::abs(apex) + longest) * longest / std::abs(cross(b - apex, c - apex));
   const auto map = [=](Rule rule) {
     const Array t = rule.points.col(0);
     const Array r = (power ? Array(t.cube()) : t).max(2 * margin).min(1 - margin);
@@ -117,26 +130,29 @@ void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, d
   const auto side = [&](int i) { return std::abs(corners[(i + 1) % 3] - corners[(i + 2) % 3]); };
   int longest = 0;
   for (const int i : {1, 2}) longest = side(i) > side(longest) ? i : longest;
-  int apex = 0, split = -1;
-  bool power = false;
+  int apex = 0;
+  bool power = false, crowded = false;
   for (const Singularity& each : resolution.singularities) {
     const auto clearance = [&](int i) {
       return distance(each.at, corners[(i + 1) % 3], corners[(i + 2) % 3]) / side(i);
     };
-    const double nearest = each.power ? 0.3 : 0.1;
     int at = 0;
-    while (at < 3 && std::abs(corners[at] - each.at) > 1e-10 * size) ++at;
-    if (at < 3 && !power) apex = at, power = each.power;
-    if (at < 3 && clearance(at) < nearest) split = longest;
-    if (at == 3 && std::min({clearance(0), clearance(1), clearance(2)}) < nearest) split = longest;
+    while (at < 3 && std::abs(corners[at] - each.at) > at_corner * size) ++at;
+    if (at < 3 && !power) {
+      apex = at;
+      power = each.power;
+    }
+    const double clear =
+        at < 3 ? clearance(at) : std::min({clearance(0), clearance(1), clearance(2)});
+    if (clear < (each.power ? clear_of_power : clear_of_angle)) crowded = true;
   }
   const auto singular = [&](Complex corner) {
     return std::ranges::any_of(resolution.singularities, [&](const Singularity& each) {
-      return std::abs(corner - each.at) <= 1e-10 * size;
+      return std::abs(corner - each.at) <= at_corner * size;
     });
   };
-  if (std::ranges::count_if(corners, singular) > 1) split = longest;
-  if (split < 0 || side(longest) < 1e-6 * size) {
+  if (std::ranges::count_if(corners, singular) > 1) crowded = true;
+  if (!crowded || side(longest) < least_side * size) {
     const int points = resolution.singularities.empty()
                            ? resolution.points
                            : share_of(resolution.points, side(longest) / size);
@@ -144,7 +160,8 @@ void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, d
                                      corners[(apex + 2) % 3], points, power, resolution.graded));
     return;
   }
-  const Complex a = corners[split], b = corners[(split + 1) % 3], c = corners[(split + 2) % 3];
+  const Complex a = corners[longest], b = corners[(longest + 1) % 3],
+                c = corners[(longest + 2) % 3];
   add_triangle(patches, {a, b, (b + c) / 2.0}, size, resolution);
   add_triangle(patches, {a, (b + c) / 2.0, c}, size, resolution);
 }
@@ -158,8 +175,8 @@ std::vector<double> marks_on(const Edge& edge, const Resolution& resolution) {
       const Complex z = each.at - edge.curve->center;
       t = std::atan2(-z.imag() / edge.curve->b, -z.real() / edge.curve->a) / (2 * pi) + 0.5;
     }
-    const bool on = std::abs(edge.point(t) - each.at) < 1e-9 * std::abs(edge.velocity(t));
-    if (on && t > 1e-9 && t < 1 - 1e-9) marks.push_back(t);
+    const bool on = std::abs(edge.point(t) - each.at) < on_edge * std::abs(edge.velocity(t));
+    if (on && t > on_edge && t < 1 - on_edge) marks.push_back(t);
   }
   std::ranges::sort(marks);
   return marks;
@@ -183,7 +200,7 @@ std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& res
   std::vector<Patch> patches;
   for (const std::vector<int>& cell : mesh.cells) {
     const auto at = [&](int i) { return Complex(mesh.nodes(cell[i], 0), mesh.nodes(cell[i], 1)); };
-    if (cross(at(1) - at(0), at(2) - at(0)) < 1e-14 * size * size) continue;
+    if (cross(at(1) - at(0), at(2) - at(0)) < least_area * size * size) continue;
     add_triangle(patches, {at(0), at(1), at(2)}, size, resolution);
   }
   return patches;
@@ -257,7 +274,8 @@ Piece ellipsoid_piece(const Ellipse& shape, const Resolution& resolution, bool s
                             {.points = resolution.points, .graded = resolution.graded});
   }
   patch.map = [&](Rule rule) {
-    const Points unit = on_sphere(rule.points.col(!surface), rule.points.col(1 + !surface));
+    const auto angles = rule.points.rightCols(2);
+    const Points unit = on_sphere(angles.col(0), angles.col(1));
     const Array r = surface ? Array(Array::Ones(rule.size())) : Array(rule.points.col(0));
     rule.weights *= 4 * pi * axes.prod() * r.square();
     if (surface) rule.weights *= (unit.rowwise() / axes).square().rowwise().sum().sqrt();

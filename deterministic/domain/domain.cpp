@@ -92,6 +92,7 @@ bool in_simplex(const Points& nodes, const std::vector<int>& corners, const Poin
 }
 
 bool holds(const Mesh& mesh, const Point& x, double margin) {
+  constexpr double bulge = 0.2;  // Of a curved side, as a share of its cell.
   using Split = std::vector<std::vector<int>>;
   static const Split triangle{{0, 1, 2}}, quadrilateral{{0, 1, 2}, {0, 2, 3}};
   static const Split tetrahedron{{0, 1, 2, 3}};
@@ -106,12 +107,13 @@ bool holds(const Mesh& mesh, const Point& x, double margin) {
     const double size = (most - least).maxCoeff();
     if ((x < least - size / 4).any() || (x > most + size / 4).any()) return false;
     const std::size_t n = cell.size();
-    const Split& split = x.size() == 2 ? (n == 3 || n == 6 ? triangle : quadrilateral)
-                                       : (n == 4 || n == 10 ? tetrahedron : hexahedron);
+    const Split& in_plane = n == 3 || n == 6 ? triangle : quadrilateral;
+    const Split& in_space = n == 4 || n == 10 ? tetrahedron : hexahedron;
+    const Split& split = x.size() == 2 ? in_plane : in_space;
     const bool flat = x.size() == 2 ? n <= 4 : n == 4;
     return std::ranges::any_of(split, [&](std::vector<int> corners) {
       for (int& corner : corners) corner = cell[corner];
-      return in_simplex(mesh.nodes, corners, x, margin / size + (flat || margin == 0 ? 0 : 0.2));
+      return in_simplex(mesh.nodes, corners, x, margin / size + (flat || margin == 0 ? 0 : bulge));
     });
   });
 }

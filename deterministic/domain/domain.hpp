@@ -40,7 +40,7 @@ struct Annulus {
 /// first, counter-clockwise, then those of a second-order cell.
 ///
 /// Parts may overlap, and may have faces inside the domain. `pose` gives each face to one part, and
-/// keeps an inner face only where φ is prescribed on it.
+/// keeps an inner face only where φ is prescribed on it, or the functional integrates over it.
 struct Mesh {
   struct Face {
     std::vector<int> nodes;  ///< Its corners.

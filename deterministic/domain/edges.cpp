@@ -19,8 +19,8 @@ void add_loop(std::vector<Edge>& all, const std::vector<Vertex>& vertices,
   const bool reversed = (area > 0) == hole;
   for (int k = 0; k < n; ++k) {
     const int i = reversed ? n - 1 - k : k;
-    all.push_back({.from = vertex(i + reversed),
-                   .to = vertex(i + !reversed),
+    all.push_back({.from = vertex(reversed ? i + 1 : i),
+                   .to = vertex(reversed ? i : i + 1),
                    .part = parts[i],
                    .next = first + (k + 1) % n});
   }
@@ -45,7 +45,9 @@ std::vector<double> meetings(const Edge& edge, Complex from, Complex direction) 
   const Complex span = edge.to - edge.from;
   const double slant = cross(direction, span);
   const double t = cross(edge.from - from, direction) / slant;
-  if (std::abs(slant) < 1e-9 * std::abs(span) || t < -1e-9 || t > 1 + 1e-9) return {};
+  constexpr double round_off = 1e-9;  // So that a ray through a vertex meets one of its edges.
+  const bool parallel = std::abs(slant) < round_off * std::abs(span);
+  if (parallel || t < -round_off || t > 1 + round_off) return {};
   return {cross(edge.from - from, span) / slant};
 }
 
@@ -118,7 +120,8 @@ std::vector<Wedge> wedges(const std::vector<Edge>& all) {
 }
 
 double free_path(const std::vector<Edge>& edges, Complex from, Complex direction, double most) {
-  const double start = 1e-8 * most;
+  constexpr double own_edge = 1e-8;  // The ray meets the edge that it starts on within this share.
+  const double start = own_edge * most;
   for (const Edge& edge : edges) {
     for (const double s : meetings(edge, from, direction)) {
       if (s > start) most = std::min(most, s);

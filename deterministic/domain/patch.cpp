@@ -8,6 +8,13 @@
 namespace ritzkit::dirichlet {
 namespace {
 
+// All are lengths on the unit interval.
+constexpr double inset = 1e-9;       ///< Sections keep off the ends, where a map may be singular.
+constexpr double past_break = 1e-7;  ///< The next section looked at is clear of the last break.
+constexpr double line_precision = 1e-12;  ///< Of a break among lines, which makes the rule exact.
+constexpr double plane_precision = 1e-6;  ///< Among planes each step costs fifty times as much.
+constexpr double least_piece = 1e-13;     ///< Breaks nearer than this are one but for round-off.
+
 /// Finds and integrates the smooth pieces of a patch, from the last direction to the first.
 class Cutter {
  public:
@@ -55,7 +62,7 @@ class Cutter {
     const std::vector<Crossing> found = crossings(levels_, line());
     const Points start = levels_(line()(Array::Constant(1, found.empty() ? 0.5 : found[0].t / 2)));
     Pattern pattern;
-    for (const double level : start.reshaped()) pattern.push_back(level > 0);
+    for (const double level : start.reshaped()) pattern.push_back(level > 0 ? 1 : 0);
     for (const Crossing& crossing : found) pattern.push_back(crossing.which);
     return pattern;
   }
@@ -74,16 +81,17 @@ class Cutter {
   }
 
   /// Equal steps, just off the simple fractions at which a jump is likely to lie.
-  static double sample(int i) { return std::clamp((i + 0.005) / lines, 1e-9, 1 - 1e-9); }
+  static double sample(int i) { return std::clamp((i + 0.005) / lines, inset, 1 - inset); }
 
   /// Adds a break wherever the pattern changes. A line that grazes a jump leaves a square root.
   void cut_across(Direction& direction, int axis) {
-    const double precision = axis == 1 ? 1e-12 : 1e-6;
+    const double precision = axis == 1 ? line_precision : plane_precision;
     const std::size_t most_breaks = direction.breaks.size() + (axis == 1 ? 64 : 8);
-    double from = 1e-9;
+    double from = inset;
     Pattern before = pattern(axis, from);
     std::vector<double> stops;  // The breaks so far crowd about any small region of the data.
-    for (const double known : direction.breaks) stops.push_back(std::min(known + 1e-7, 1 - 1e-9));
+    for (const double known : direction.breaks)
+      stops.push_back(std::min(known + past_break, 1 - inset));
     for (int i = 1; i <= lines; ++i) stops.push_back(sample(i));
     std::ranges::sort(stops);
     for (const double to : stops) {
@@ -92,11 +100,15 @@ class Cutter {
         double changed = to;
         while (changed - from > precision) {
           const double middle = (from + changed) / 2;
-          (pattern(axis, middle) == before ? from : changed) = middle;
+          if (pattern(axis, middle) == before) {
+            from = middle;
+          } else {
+            changed = middle;
+          }
         }
         direction.breaks.push_back(changed);
         direction.graded = direction.graded || axis == 1;
-        from = std::min(changed + 1e-7, to);
+        from = std::min(changed + past_break, to);
         before = pattern(axis, from);
       }
       from = to;
@@ -145,7 +157,7 @@ Rule unit_rule(const Direction& direction) {
   std::vector<Rule> pieces;
   double from = 0;
   for (const double to : breaks) {
-    if (to - from < 1e-13) continue;
+    if (to - from < least_piece) continue;
     const int count = points_on(direction, to - from);
     pieces.push_back(direction.graded ? graded_gauss(count, from, to)
                                       : gauss_legendre(count, from, to));
