@@ -10,7 +10,7 @@
 namespace ritzkit::bayes {
 namespace {
 
-Series run_task(Posterior& posterior, const Task& task) {
+Series run_task(const Posterior& posterior, const Task& task) {
   Series series = empty_series(task.method);
   const bool joint =
       std::holds_alternative<Delta>(task.method) || std::holds_alternative<Laplace>(task.method);
@@ -21,24 +21,26 @@ Series run_task(Posterior& posterior, const Task& task) {
   return series;
 }
 
-bool any_trustworthy(Posterior& posterior, const Comparison& comparison) {
+bool any_trustworthy(const Posterior& posterior, const Comparison& comparison) {
   return std::ranges::any_of(comparison.series, [&](const Series& series) {
     return !series.rows.empty() && is_trustworthy(posterior, series, series.rows.back());
   });
 }
 
 /// A method that nobody asked for and that did not succeed leaves a note in place of its series.
-void drop_unasked_failures(Posterior& posterior, const std::vector<Task>& tasks,
-                           Comparison& comparison) {
-  const bool anything_asked = std::ranges::any_of(tasks, &Task::asked);
-  if (!anything_asked && !any_trustworthy(posterior, comparison)) return;
-  std::erase_if(comparison.series, [&](const Series& series) {
-    const auto task = std::ranges::find(tasks, series.label, &Task::label);
-    if (series.succeeded() || task == tasks.end() || task->asked) return false;
-    comparison.notes.push_back(series.label + " is left out: " +
-                               (series.failure.empty() ? "it did not converge." : series.failure));
-    return true;
-  });
+void drop_failures(const std::vector<bool>& dispensable, Comparison& comparison) {
+  std::vector<Series> kept;
+  for (std::size_t i = 0; i < comparison.series.size(); ++i) {
+    Series& series = comparison.series[i];
+    if (series.succeeded() || !dispensable[i]) {
+      kept.push_back(std::move(series));
+    } else {
+      comparison.notes.push_back(
+          series.label +
+          " is left out: " + (series.failure.empty() ? "it did not converge." : series.failure));
+    }
+  }
+  comparison.series = std::move(kept);
 }
 
 }  // namespace
@@ -46,29 +48,31 @@ void drop_unasked_failures(Posterior& posterior, const std::vector<Task>& tasks,
 Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& tasks,
                    const Monitor& monitor, std::uint64_t seed) {
   Comparison comparison{.notes = model->notes};
-  Posterior posterior(std::move(model), monitor);
+  const Posterior posterior(std::move(model), monitor);
   const bool points_only = std::ranges::all_of(tasks, [](const Task& task) {
     return std::holds_alternative<Delta>(task.method) ||
            (!task.asked && std::holds_alternative<Exact>(task.method));
   });
+  const bool any_asked = std::ranges::any_of(tasks, &Task::asked);
+  std::vector<bool> dispensable;  // For each series.
   for (const Task& task : tasks) {
     try {
       comparison.series.push_back(run_task(posterior, task));
+      dispensable.push_back(!task.asked);
     } catch (const ImproperPosterior& error) {
       if (!points_only) throw;
       comparison.notes.push_back("There is only the point estimate, because " + error.message());
     }
   }
   // The default set must give a right answer, even where quadrature cannot.
-  if (std::ranges::none_of(tasks, &Task::asked) && posterior.dimension() <= most_on_lattice &&
+  if (!any_asked && posterior.dimension() <= most_on_lattice &&
       !any_trustworthy(posterior, comparison)) {
     comparison.series.push_back(run_task(posterior, {Mcmc{.seed = seed, .label = "mcmc"}}));
+    dispensable.push_back(false);
   }
-  drop_unasked_failures(posterior, tasks, comparison);
+  if (any_asked || any_trustworthy(posterior, comparison)) drop_failures(dispensable, comparison);
   summarise(posterior, comparison);
-  const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
-  comparison.unanswered =
-      std::ranges::none_of(tasks, &Task::asked) && !(trustworthy && *trustworthy);
+  comparison.unanswered = !any_asked && !comparison.trustworthy();
   return comparison;
 }
 

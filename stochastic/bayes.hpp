@@ -2,8 +2,8 @@
 
 #include <ritzkit/common/variational/ladder.hpp>
 #include <ritzkit/stochastic/divergence.hpp>
-#include <ritzkit/stochastic/methods.hpp>
-#include <ritzkit/stochastic/problem.hpp>
+#include <ritzkit/stochastic/families/methods.hpp>
+#include <ritzkit/stochastic/model/problem.hpp>
 
 /// Variational Bayes: the one header that a program includes.
 ///

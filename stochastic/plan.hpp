@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/stochastic/methods.hpp>
+#include <ritzkit/stochastic/families/methods.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 namespace ritzkit::bayes {

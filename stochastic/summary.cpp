@@ -1,6 +1,7 @@
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
-#include <ritzkit/stochastic/reference/sampling.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/families/sampling.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <fmt/format.h>
@@ -12,19 +13,38 @@ namespace {
 
 constexpr double promised_shift = 0.05;  ///< Of a mean, in standard deviations.
 
-bool is_draws(const Row& row) { return dynamic_cast<const Draws*>(row.trial.get()) != nullptr; }
-bool is_exact(const Series& series) { return series.method == Exact::family.name; }
+/// A fifth of the promise is left for the error of the check itself.
+constexpr double most_checked_shift = 0.8 * promised_shift;
+
+/// A larger KL means a shape that is visibly wrong. An estimate is right to a factor of 2 only.
+constexpr double most_exact_gap = 0.01, most_estimated_gap = 2 * most_exact_gap;
+
+/// k̂ raises false alarms where the weights are all but equal, and then this share is effective.
+constexpr double nearly_all_effective = 0.9;
+
+double or_nan(std::optional<double> x) {
+  return x.value_or(std::numeric_limits<double>::quiet_NaN());
+}
 
 /// Roughly how far a row's means may be off, in standard deviations: a shift δ makes KL = δ²/2.
 double likely_error(const Series& series, const Row& row) {
-  if (is_exact(series)) return 0;
-  if (is_draws(row)) return 2 * row.details["standard_error"].number();
-  return row.gap ? std::sqrt(2 * *row.gap) + 1e-12 : 1e3;
+  constexpr double round_off = 1e-12;  // So that the reference wins a tie.
+  if (series.reference) return 0;
+  if (const std::optional<ChainCheck>& chains = diagnostics(row).chains)
+    return 2 * chains->standard_error;
+  constexpr double unknown = 1e3;  // Worse than any row that is of use.
+  return row.gap ? std::sqrt(2 * *row.gap) + round_off : unknown;
+}
+
+template <class... Options>
+bool has_run(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.series, is_of<Options...>);
 }
 
 /// The quantities that owe a good part of their variance to far peaks with less than this share
 /// of the mass each. Without those, a mean is off by no more than 0.04 sd.
-std::set<std::string> spread_by_far_peaks(Posterior& posterior, const Row& row, double share) {
+std::set<std::string> spread_by_far_peaks(const Posterior& posterior, const Row& row,
+                                          double share) {
   constexpr double far = 5, good_part = 0.2;
   const Survey& survey = posterior.survey();
   const Array shares = survey.shares();
@@ -32,21 +52,19 @@ std::set<std::string> spread_by_far_peaks(Posterior& posterior, const Row& row, 
   std::set<std::string> names;
   for (Index k = 0; k < shares.size() && shares.size() > 1; ++k) {
     if (shares(k) >= share) continue;
-    Value there;
-    add_point(posterior.model(), survey.peaks[k].normal.mean, posterior.actions(), there);
+    const Estimates there =
+        estimates_at(posterior.model(), survey.peaks[k].normal.mean, posterior.actions());
     const Normal& peak = survey.peaks[k].normal;
     const Array widths = peak.sd();
-    for (int j = 0; const auto& [name, value] : there["mean"].members()) {
-      const double mean = row.details["mean"][name].number();
+    for (Index j = 0; j < std::ssize(there); ++j) {
+      const auto& [name, mean, sd, quantiles] = diagnostics(row).estimates[j];
       double width = 0;  // Known for the parameters, which come first.
       if (j < peak.dimension())
         width =
             widths(j) * std::exp(posterior.model().coordinates[j].bounds.log_slope(peak.mean(j)));
-      const double distance =
-          std::hypot(value.number() - mean, width) / row.details["sd"][name].number();
+      const double distance = std::hypot(or_nan(there[j].mean) - or_nan(mean), width) / or_nan(sd);
       if (distance > far) parts[name] += shares(k) * distance * distance;
       if (parts[name] > good_part) names.insert(name);
-      ++j;
     }
   }
   return names;
@@ -66,17 +84,19 @@ void note_coordinates(const Model& model, Comparison& comparison) {
       fmt::join(changed, ", ")));
 }
 
-void note_missing_moments(Posterior& posterior, const Density& density, Comparison& comparison) {
+void note_missing_moments(const Posterior& posterior, const Row& best, Comparison& comparison) {
+  const Density& density = *density_of(best);
   const std::map<std::string, int>& existing = posterior.survey().moments;
   const std::vector<Derived>& derived = posterior.model().derived;
-  for (const auto& [name, sd] : comparison.summary["sd"].members()) {
-    if (sd.defined()) continue;
+  for (const Estimate& estimate : diagnostics(best).summary) {
+    if (estimate.sd) continue;
+    const std::string& name = estimate.name;
     const auto quantity = std::ranges::find(derived, name, &Derived::name);
     const bool pole =
         quantity != derived.end() && has_pole(density, posterior.actions(), quantity->formula);
     int finite = existing.contains(name) ? existing.at(name) : 2;
     if (pole) finite = 0;
-    const int known = comparison.summary["mean"][name].defined() ? 1 : 0;
+    const int known = estimate.mean ? 1 : 0;
     const auto note = [&](int moment, const char* what) {
       comparison.notes.push_back(fmt::format("The {} of {} {}. Use its quantiles.",
                                              moment == 0 ? "mean" : "standard deviation", name,
@@ -91,50 +111,50 @@ void note_missing_moments(Posterior& posterior, const Density& density, Comparis
   }
 }
 
-/// Leaves so many of a quantity's first two moments.
-void keep_moments(const std::string& name, int count, Value& details) {
-  const auto drop = [&](const char* key) {
-    Value moments = details[key];
-    moments.set(name, {});
-    details.set(key, moments);
-  };
-  if (count < 2) drop("sd");
-  if (count < 1) drop("mean");
+/// Leaves the moments that the posterior's tails allow.
+void keep_existing_moments(const Survey& survey, Estimates& estimates) {
+  for (Estimate& estimate : estimates) {
+    const auto found = survey.moments.find(estimate.name);
+    if (found != survey.moments.end()) estimate.keep_moments(found->second);
+  }
 }
 
 /// A shoulder with 10⁻⁵ of the mass can make a spread. Draws miss it, and quadrature does not.
-void drop_contradicted_spreads(Posterior& posterior, Row& row) {
-  constexpr double agreement = 0.1;
+void drop_contradicted_spreads(const Posterior& posterior, Estimates& estimates) {
+  constexpr double agreement = 2 * promised_shift;  // What is promised of an sd.
   const std::optional<Collapsed>& collapsed = posterior.collapsed();
   if (!collapsed || !collapsed->is_quickly_integrated() || !posterior.collapsed_quadrature())
     return;
   const Lattice& lattice = posterior.collapsed_quadrature()->lattice;
   const Array spreads = collapsed->spreads(posterior.model(), lattice.cloud(lattice.log_mass));
   for (int j = 0; j < spreads.size(); ++j) {
-    const std::string& name = posterior.model().coordinates[j].name;
-    if (std::abs(row.details["sd"][name].number() / spreads(j) - 1) > agreement)
-      keep_moments(name, 1, row.details);
+    if (std::abs(or_nan(estimates[j].sd) / spreads(j) - 1) > agreement)
+      estimates[j].keep_moments(1);
   }
 }
 
 /// Draws and lattices stand for the posterior itself, but their sums are finite whatever its tails.
-void drop_missing_moments(Posterior& posterior, Comparison& comparison) {
+void drop_missing_moments(const Posterior& posterior, Comparison& comparison) {
   constexpr double enough_visits = 100;  // To a peak, for its share to a tenth.
   for (Series& series : comparison.series) {
     for (Row& row : series.rows) {
-      if (!is_exact(series) && !is_draws(row)) continue;
-      for (const auto& [name, count] : posterior.survey().moments)
-        keep_moments(name, count, row.details);
-      if (!is_draws(row)) continue;
-      if (is_trustworthy(posterior, series, row)) drop_contradicted_spreads(posterior, row);
-      const double rare = enough_visits / row.details["ess"].number();
-      for (const std::string& name : spread_by_far_peaks(posterior, row, rare))
-        keep_moments(name, 1, row.details);
+      if (!is_of<Exact, Mcmc>(series)) continue;
+      Estimates& estimates = diagnostics(row).estimates;
+      keep_existing_moments(posterior.survey(), estimates);
+      if (const std::optional<ChainCheck>& chains = diagnostics(row).chains) {
+        if (is_trustworthy(posterior, series, row)) drop_contradicted_spreads(posterior, estimates);
+        const std::set<std::string> unsure =
+            spread_by_far_peaks(posterior, row, enough_visits / chains->ess);
+        for (Estimate& estimate : estimates) {
+          if (unsure.contains(estimate.name)) estimate.keep_moments(1);
+        }
+      }
+      show(estimates, row.details);
     }
   }
 }
 
-std::string why_untrustworthy(Posterior& posterior, const Row& row) {
+std::string why_untrustworthy(const Posterior& posterior, const Row& row) {
   if (!row.converged) return "which did not converge";
   if (!row.trial) return "a point with no spread";
   if (!posterior.survey().settled) return "which may lack some of the mass";
@@ -143,84 +163,96 @@ std::string why_untrustworthy(Posterior& posterior, const Row& row) {
                      *row.gap);
 }
 
-/// What has not been tried yet.
-std::string advice(Posterior& posterior, const Comparison& comparison) {
-  const auto ran = [&](const char* method) {
-    return std::ranges::count(comparison.series, method, &Series::method) > 0;
-  };
-  const bool has_density = std::ranges::any_of(comparison.series, [](const Series& series) {
+bool has_density(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.series, [](const Series& series) {
     return !series.rows.empty() && series.rows.back().trial;
   });
-  if (has_density && posterior.survey().too_deep) {
+}
+
+/// What has not been tried yet.
+std::string advice(const Posterior& posterior, const Comparison& comparison) {
+  if (has_density(comparison) && posterior.survey().too_deep) {
     return fmt::format(
         "The prior puts much of {} closer to its bound than can be computed. Give it one "
         "that is finite there, such as half_normal.",
         posterior.model().coordinates[*posterior.survey().too_deep].name);
   }
-  if (has_density && !posterior.survey().settled) {
+  if (has_density(comparison) && !posterior.survey().settled) {
     return "The search for peaks did not settle: it kept finding new ones, or found the best only "
            "once. Narrow the priors or the bounds, or give a start.";
   }
-  if (ran(Mcmc::family.name)) return "Ask for more draws, or give the parameters narrower priors.";
-  const bool exact_is_left = posterior.dimension() <= most_on_lattice && !ran(Exact::family.name);
+  if (has_run<Mcmc>(comparison))
+    return "Ask for more draws, or give the parameters narrower priors.";
+  const bool exact_is_left =
+      posterior.dimension() <= most_on_lattice && !has_run<Exact>(comparison);
   return exact_is_left ? "Add exact or mcmc." : "Add mcmc.";
+}
+
+/// A trustworthy row before a converged one, and among equals the one of least likely error.
+std::optional<Comparison::Choice> best_row(const Posterior& posterior,
+                                           const Comparison& comparison) {
+  std::optional<Comparison::Choice> best;
+  std::tuple<bool, bool, double> least;
+  for (std::size_t s = 0; s < comparison.series.size(); ++s) {
+    const Series& series = comparison.series[s];
+    for (std::size_t i = 0; i < series.rows.size(); ++i) {
+      const Row& row = series.rows[i];
+      const bool trusted = is_trustworthy(posterior, series, row);
+      const std::tuple rank(!trusted, !row.converged, likely_error(series, row));
+      if (best && !(rank < least)) continue;
+      best = Comparison::Choice{s, i, trusted};
+      least = rank;
+    }
+  }
+  return best;
 }
 
 }  // namespace
 
-bool is_trustworthy(Posterior& posterior, const Series& series, const Row& row) {
+bool is_trustworthy(const Posterior& posterior, const Series& series, const Row& row) {
   if (!row.converged || !row.trial || !posterior.survey().settled) return false;
-  if (is_exact(series)) return true;
-  if (is_draws(row)) {
-    return passes_checks({row.details["rhat"].number(), row.details["ess"].number()},
-                         std::lround(row.details["divergences"].number()), std::lround(*row.size));
+  if (series.reference) return true;
+  const Diagnostics& checks = diagnostics(row);
+  if (const std::optional<ChainCheck>& chains = checks.chains) {
+    return passes_checks({chains->rhat, chains->ess}, chains->divergences, std::lround(*row.size));
   }
-  // The gap bounds no moment, so those are checked apart. A fifth is left for that check's error.
-  if (!row.gap || !(row.details["shift"].number() < 0.8 * promised_shift)) return false;
+  // The gap bounds no moment, so those are checked apart.
+  if (!row.gap || !checks.shift || !(*checks.shift < most_checked_shift)) return false;
   // The draws of a map cannot see the mass of another peak.
   if (dynamic_cast<const MappedDensity*>(row.trial.get()) &&
       !spread_by_far_peaks(posterior, row, 1).empty())
     return false;
-  if (row.gap_kind == GapKind::exact) return *row.gap < 0.01;
-  // k̂ raises false alarms where the weights are all but equal, and then most draws are effective.
-  return *row.gap < 0.02 && (row.details["khat"].number() < pareto_limit(importance_draws) ||
-                             row.details["effective_share"].number() > 0.9);
+  if (row.gap_kind == GapKind::exact) return *row.gap < most_exact_gap;
+  return *row.gap < most_estimated_gap && checks.weights &&
+         (checks.weights->khat < pareto_limit(importance_draws) ||
+          checks.weights->effective_share > nearly_all_effective);
 }
 
-void summarise(Posterior& posterior, Comparison& comparison) {
+void summarise(const Posterior& posterior, Comparison& comparison) {
   drop_missing_moments(posterior, comparison);
-  const Series* from = nullptr;
-  const Row* best = nullptr;
-  std::tuple<bool, bool, double> least;
-  bool has_density = false;
-  for (const Series& series : comparison.series) {
-    for (const Row& row : series.rows) {
-      const bool trusted = is_trustworthy(posterior, series, row);
-      const std::tuple doubt(!trusted, !row.converged, likely_error(series, row));
-      has_density = has_density || row.trial;
-      if (best && !(doubt < least)) continue;
-      std::tie(from, best, least) = std::tuple(&series, &row, doubt);
-    }
-  }
-  if (!best) {
+  comparison.best = best_row(posterior, comparison);
+  if (!comparison.best) {
     comparison.summary = Value::Record{{"trustworthy", false}};
     comparison.notes.push_back("No method gave a result. " + advice(posterior, comparison));
     return;
   }
-  const bool trusted = !std::get<0>(least);
+  Series& from = comparison.series[comparison.best->series];
+  Row& best = from.rows[comparison.best->row];
+  const bool trusted = comparison.trustworthy();
+  Estimates& estimates = diagnostics(best).summary;
+  estimates = diagnostics(best).estimates;
+  if (density_of(best)) keep_existing_moments(posterior.survey(), estimates);
   comparison.summary =
-      Value::Record{{"method", from->method}, {"label", from->label}, {"trustworthy", trusted}};
-  for (const char* key : {"mean", "sd", "quantiles", "actions", "log_evidence"}) {
-    comparison.summary.set(key, best->details[key]);
-  }
+      Value::Record{{"method", from.method}, {"label", from.label}, {"trustworthy", trusted}};
+  show(estimates, comparison.summary);
+  for (const char* key : {"actions", "log_evidence"})
+    comparison.summary.set(key, best.details[key]);
 
-  if (has_density) {
+  if (has_density(comparison)) {
     const Model& model = posterior.model();
     note_coordinates(model, comparison);
     const std::string others = other_minima(model, posterior.survey().minima);
-    const bool told = std::ranges::any_of(comparison.series, [](const Series& s) {
-      return s.method == "delta" || s.method == "laplace";
-    });
+    const bool told = has_run<Delta, Laplace>(comparison);
     if (!others.empty() && (!told || model.has_start())) comparison.notes.push_back(others);
     if (!posterior.survey().plateau.empty()) {
       comparison.notes.push_back(fmt::format(
@@ -229,15 +261,11 @@ void summarise(Posterior& posterior, Comparison& comparison) {
           posterior.survey().plateau));
     }
   }
-  if (const Density* density = density_of(*best)) {
-    for (const auto& [name, count] : posterior.survey().moments)
-      keep_moments(name, count, comparison.summary);
-    note_missing_moments(posterior, *density, comparison);
-  }
+  if (density_of(best)) note_missing_moments(posterior, best, comparison);
   if (!trusted) {
     comparison.notes.push_back(fmt::format(
         "No method that ran is trustworthy as the posterior. The summary is that of {}, {}. {}",
-        from->label, why_untrustworthy(posterior, *best), advice(posterior, comparison)));
+        from.label, why_untrustworthy(posterior, best), advice(posterior, comparison)));
   }
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 
 namespace ritzkit::bayes {
 
 /// Whether a row's means and spreads can be taken for the posterior's, by its checks and by what
 /// the survey found.
-[[nodiscard]] bool is_trustworthy(Posterior& posterior, const Series& series, const Row& row);
+[[nodiscard]] bool is_trustworthy(const Posterior& posterior, const Series& series, const Row& row);
 
 /// Sets the summary to the most trustworthy row, and adds what the user should know about it.
-void summarise(Posterior& posterior, Comparison& comparison);
+void summarise(const Posterior& posterior, Comparison& comparison);
 
 }  // namespace ritzkit::bayes

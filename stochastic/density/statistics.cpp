@@ -205,41 +205,49 @@ class Summariser {
   Points own_;
 };
 
-Value finite_or_nothing(std::optional<double> x) { return x && std::isfinite(*x) ? *x : Value(); }
+std::optional<double> finite_or_nothing(std::optional<double> x) {
+  return x && std::isfinite(*x) ? x : std::nullopt;
+}
 
 }  // namespace
 
-void add_statistics(const Density& density, const Vector& actions, Value& details) {
+Estimates estimates_of(const Density& density, const Vector& actions) {
   const Model& model = density.model();
-  Value::Record mean, sd, quantiles;
+  Estimates estimates;
   const auto add = [&](const std::string& name, const Statistics& s) {
-    mean.emplace_back(name, finite_or_nothing(s.mean));
-    sd.emplace_back(name, finite_or_nothing(s.sd));
-    quantiles.emplace_back(name, Value::list(s.quantiles));
+    estimates.push_back({name, finite_or_nothing(s.mean), finite_or_nothing(s.sd), s.quantiles});
   };
   Summariser summariser(density, actions);
   for (int j = 0; j < model.dimension; ++j) add(model.coordinates[j].name, summariser.parameter(j));
   for (const auto& [name, formula] : model.derived) add(name, summariser.derived(formula));
-  details.set("mean", std::move(mean));
-  details.set("sd", std::move(sd));
-  details.set("quantiles", std::move(quantiles));
+  return estimates;
 }
 
 bool has_pole(const Density& density, const Vector& actions, const Formula& quantity) {
   return Summariser(density, actions).nearest_to_pole(quantity) == 0;
 }
 
-void add_point(const Model& model, const Vector& u, const Vector& actions, Value& details) {
+Estimates estimates_at(const Model& model, const Vector& u, const Vector& actions) {
   const Points own = model.own(u.transpose(), actions);
-  Value::Record mean, sd;
-  for (int j = 0; j < model.dimension; ++j) mean.emplace_back(model.coordinates[j].name, own(0, j));
+  Estimates estimates;
+  for (int j = 0; j < model.dimension; ++j)
+    estimates.push_back({model.coordinates[j].name, own(0, j)});
   for (const auto& [name, formula] : model.derived) {
-    mean.emplace_back(name, finite_or_nothing(Quantities(model, {formula})(own)(0, 0)));
+    estimates.push_back({name, finite_or_nothing(Quantities(model, {formula})(own)(0, 0))});
   }
-  for (const auto& [name, value] : mean) sd.emplace_back(name, Value());
-  details.set("mean", std::move(mean));
-  details.set("sd", sd);
-  details.set("quantiles", sd);
+  return estimates;
+}
+
+void show(const Estimates& estimates, Value& record) {
+  Value::Record mean, sd, quantiles;
+  for (const Estimate& e : estimates) {
+    mean.emplace_back(e.name, e.mean);
+    sd.emplace_back(e.name, e.sd);
+    quantiles.emplace_back(e.name, e.quantiles.empty() ? Value() : Value::list(e.quantiles));
+  }
+  record.set("mean", std::move(mean));
+  record.set("sd", std::move(sd));
+  record.set("quantiles", std::move(quantiles));
 }
 
 double pareto_shape(Array values) {

@@ -4,16 +4,33 @@
 
 namespace ritzkit::bayes {
 
-/// Sets `mean`, `sd` and `quantiles` (5%, 50%, 95%) in `details`, by name, for the parameters in
-/// the user's coordinates and for the derived quantities. A moment is nothing if it does not
-/// exist, or owes too much to a tail for the points at hand.
-void add_statistics(const Density& density, const Vector& actions, Value& details);
+/// What a density says of one quantity. A moment is nothing if it does not exist, or owes too much
+/// to a tail for the points at hand.
+struct Estimate {
+  std::string name;
+  std::optional<double> mean, sd;
+  std::vector<double> quantiles;  ///< 5%, 50% and 95%; none for a point mass.
+
+  /// Leaves so many of the first two moments.
+  void keep_moments(int count) {
+    if (count < 2) sd.reset();
+    if (count < 1) mean.reset();
+  }
+};
+
+/// Of the parameters in the user's coordinates, and then of the derived quantities.
+using Estimates = std::vector<Estimate>;
+
+[[nodiscard]] Estimates estimates_of(const Density& density, const Vector& actions);
+
+/// Of a point mass at the free coordinates `u`.
+[[nodiscard]] Estimates estimates_at(const Model& model, const Vector& u, const Vector& actions);
+
+/// Sets `mean`, `sd` and `quantiles` in a record for output, each by the quantities' names.
+void show(const Estimates& estimates, Value& record);
 
 /// Whether the quantity divides by something that is zero where the density has mass.
 [[nodiscard]] bool has_pole(const Density& density, const Vector& actions, const Formula& quantity);
-
-/// Sets `mean` for a point mass at the free coordinates `u`.
-void add_point(const Model& model, const Vector& u, const Vector& actions, Value& details);
 
 /// The shape k of the generalised Pareto distribution that fits the largest of the values, by
 /// Zhang and Stephens' estimate. Moments of order 1/k and above do not exist. Infinite if four

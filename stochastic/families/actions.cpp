@@ -12,8 +12,7 @@ class ActionSystem : public StationaritySystem {
       : posterior_(posterior), method_(method) {}
 
   [[nodiscard]] Series series(const Vector& actions) const {
-    Posterior there = posterior_.at(actions);
-    Series series = fit(there, method_);
+    Series series = fit(posterior_.at(actions), method_);
     if (series.rows.empty() || !series.failure.empty()) throw SolveError(series.failure);
     return series;
   }
@@ -78,7 +77,7 @@ class ActionSystem : public StationaritySystem {
   const Method& method_;
 };
 
-Series choose_actions(Posterior& posterior, const Method& method) {
+Series choose_actions(const Posterior& posterior, const Method& method) {
   const ActionSystem system(posterior, method);
   const Solution solution =
       solve(system, posterior.actions(), {.iterations = 50}, posterior.monitor().stop);
@@ -118,18 +117,8 @@ std::vector<Method> one_size_each(const Method& method) {
   return parts.empty() ? std::vector{method} : parts;
 }
 
-}  // namespace
-
-Series fit_with_actions(Posterior& posterior, const Method& method) {
-  if (std::holds_alternative<Mcmc>(method)) {
-    const Series guide = fit_with_actions(posterior, Gaussian{});
-    Vector actions = guide.rows.back().details["actions"].vector();
-    for (Index j = 0; j < actions.size(); ++j) {
-      actions(j) = posterior.model().coordinates[posterior.dimension() + j].bounds.free(actions(j));
-    }
-    Posterior there = posterior.at(actions);
-    return fit(there, method);
-  }
+Series fit_each_size(const Posterior& posterior, const Method& method,
+                     const std::function<void(const Series&)>& on_row) {
   Series all;
   for (const Method& part : one_size_each(method)) {
     all.failure.clear();  // Too few functions to make a density are no failure, if more can.
@@ -140,12 +129,25 @@ Series fit_with_actions(Posterior& posterior, const Method& method) {
       one.notes.insert(one.notes.begin(), all.notes.begin(), all.notes.end());
       all = std::move(one);
       assign_rates(all);
-      if (posterior.monitor().on_row && !all.label.empty()) posterior.monitor().on_row(all);
+      if (on_row) on_row(all);
     });
     if (!all.failure.empty() && !all.rows.empty()) break;
   }
   if (all.rows.empty()) throw SolveError(all.failure);
   return all;
+}
+
+}  // namespace
+
+Series fit_with_actions(const Posterior& posterior, const Method& method) {
+  if (!std::holds_alternative<Mcmc>(method))
+    return fit_each_size(posterior, method, posterior.monitor().on_row);
+  const Series guide = fit_each_size(posterior, Gaussian{}, nullptr);
+  Vector actions = diagnostics(guide.rows.back()).actions;
+  for (Index j = 0; j < actions.size(); ++j) {
+    actions(j) = posterior.model().coordinates[posterior.dimension() + j].bounds.free(actions(j));
+  }
+  return fit(posterior.at(actions), method);
 }
 
 }  // namespace ritzkit::bayes

@@ -11,8 +11,16 @@ constexpr int draws = importance_draws;
 void check_ratios(const Array& log_ratios, Row& row) {
   const Array ratios = exp_or_zero(log_ratios - log_ratios.maxCoeff());
   if (!ratios.allFinite()) return;
-  row.details.set("khat", pareto_shape(ratios));
-  row.details.set("effective_share", ratios.mean() * ratios.mean() / ratios.square().mean());
+  const WeightCheck check{pareto_shape(ratios),
+                          ratios.mean() * ratios.mean() / ratios.square().mean()};
+  diagnostics(row).weights = check;
+  row.details.set("khat", check.khat);
+  row.details.set("effective_share", check.effective_share);
+}
+
+void set_shift(double shift, Row& row) {
+  diagnostics(row).shift = shift;
+  row.details.set("shift", shift);
 }
 
 /// From two sets of weights on the same points, each of which adds up to 1.
@@ -30,7 +38,7 @@ void check_shift(const Model& model, const Points& u, const Array& q, const Arra
     if (!std::isfinite(here)) return;
     shift = std::max(shift, here);
   }
-  row.details.set("shift", shift);
+  set_shift(shift, row);
 }
 
 void set_gap(Row& row, double gap, GapKind kind) {
@@ -75,7 +83,7 @@ class SmallGap {
 };
 
 /// A costly model is nearly Gaussian, and the draws of q at hand may do.
-std::optional<double> small_gap(Posterior& posterior, const MappedDensity& density,
+std::optional<double> small_gap(const Posterior& posterior, const MappedDensity& density,
                                 const Array& log_ratios) {
   const Energy& energy = posterior.energy();
   SmallGap gap(log_ratios, Array::Ones(log_ratios.size()));
@@ -91,24 +99,32 @@ std::optional<double> small_gap(Posterior& posterior, const MappedDensity& densi
 
 }  // namespace
 
+void set_estimates(Estimates estimates, Row& row) {
+  show(estimates, row.details);
+  diagnostics(row).estimates = std::move(estimates);
+}
+
 void add_actions(const Model& model, const Vector& actions, Row& row) {
+  Vector own(actions.size());
   Value::Record named;
   for (Index j = 0; j < actions.size(); ++j) {
     const Coordinate& action = model.coordinates[model.dimension + j];
-    named.emplace_back(action.name, action.bounds.own(actions(j)));
+    own(j) = action.bounds.own(actions(j));
+    named.emplace_back(action.name, own(j));
   }
+  diagnostics(row).actions = std::move(own);
   row.details.set("actions", named.empty() ? Value() : Value(named));
 }
 
 void describe(const Posterior& posterior, std::shared_ptr<const Density> density, Row& row) {
-  add_statistics(*density, posterior.actions(), row.details);
+  set_estimates(estimates_of(*density, posterior.actions()), row);
   add_actions(posterior.model(), posterior.actions(), row);
   row.details.set("log_evidence", row.functional ? Value(-*row.functional) : Value());
   row.details.set("khat", {});
   row.trial = std::move(density);
 }
 
-void set_gap_from_evidence(Posterior& posterior, double error, Row& row) {
+void set_gap_from_evidence(const Posterior& posterior, double error, Row& row) {
   const std::optional<Evidence> evidence = posterior.exact_evidence();
   if (!evidence) return;
   const double least = -evidence->log - evidence->error - 1e-9 * (1 + std::abs(evidence->log));
@@ -116,17 +132,18 @@ void set_gap_from_evidence(Posterior& posterior, double error, Row& row) {
   set_gap_if_clear(row, error, *evidence, GapKind::exact);
 }
 
-void set_gap_on_lattice(Posterior& posterior, const Quadrature& quadrature, double gap, Row& row) {
+void set_gap_on_lattice(const Posterior& posterior, const Quadrature& quadrature, double gap,
+                        Row& row) {
   if (posterior.survey().settled && (quadrature.converged() || gap > 2 * quadrature.error))
     set_gap(row, gap, GapKind::exact);
 }
 
-void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, double error,
-            Row& row) {
+void assess(const Posterior& posterior, const std::shared_ptr<const MappedDensity>& density,
+            double error, Row& row) {
   describe(posterior, density, row);
   if (row.functional) set_gap_from_evidence(posterior, error, row);
   if (row.round_off && posterior.closed_form()) {  // q = p
-    row.details.set("shift", 0);
+    set_shift(0, row);
     return check_ratios(Array::Zero(1), row);
   }
   const Rule& rule =

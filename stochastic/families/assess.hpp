@@ -1,7 +1,8 @@
 #pragma once
 
 #include <ritzkit/stochastic/density/density.hpp>
-#include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 
 /// What every family puts into its rows.
 namespace ritzkit::bayes {
@@ -11,21 +12,22 @@ inline constexpr int importance_draws = 1024;  ///< For k̂; half as many for a 
 /// The density as the row's trial function, its statistics, the actions, and −F for ln Z.
 void describe(const Posterior& posterior, std::shared_ptr<const Density> density, Row& row);
 
-/// `actions` by name, in the user's coordinates.
+/// Each of these goes into the row's diagnostics and its details.
+void set_estimates(Estimates estimates, Row& row);
 void add_actions(const Model& model, const Vector& actions, Row& row);
 
 /// The gap F + ln Z, if ln Z is known and the two errors leave it right to a factor of 2. Where F
 /// lies below −ln Z its rule is at fault, and the row is no bound.
-void set_gap_from_evidence(Posterior& posterior, double error, Row& row);
+void set_gap_from_evidence(const Posterior& posterior, double error, Row& row);
 
 /// The divergence between two densities on one lattice, if that lattice can be relied on for it.
-void set_gap_on_lattice(Posterior& posterior, const Quadrature& quadrature, double gap, Row& row);
+void set_gap_on_lattice(const Posterior& posterior, const Quadrature& quadrature, double gap,
+                        Row& row);
 
 /// Describes a mapped density whose F is known to within `error`, gives it a gap if one can be
-/// had, and checks it by importance sampling: k̂, the effective share of the draws, and `shift`,
-/// the most that the weights move a mean, or half of what they change an sd, in units of that sd.
-void assess(Posterior& posterior, const std::shared_ptr<const MappedDensity>& density, double error,
-            Row& row);
+/// had, and checks it by importance sampling.
+void assess(const Posterior& posterior, const std::shared_ptr<const MappedDensity>& density,
+            double error, Row& row);
 
 /// The same check of a density with these normalised masses at the points `u` of a rule.
 void check_masses(const Model& model, const Points& u, const Array& log_q, const Array& log_p,

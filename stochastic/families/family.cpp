@@ -40,21 +40,9 @@ Series empty_series(const Method& method) {
   return series;
 }
 
-Series fit(Posterior& posterior, const Method& method) {
+Series fit(const Posterior& posterior, const Method& method) {
   return std::visit([&](const auto& m) { return m.family.fit(posterior, m, empty_series(method)); },
                     method);
-}
-
-std::vector<Math> lines(std::initializer_list<const char*> texts) {
-  std::vector<Math> math;
-  for (const char* text : texts) math.push_back(notation(text));
-  return math;
-}
-
-std::string in_words(const SolverOptions& options) {
-  const std::string name =
-      options.solver == Solver::newton ? "Newton's method" : "Steepest descent";
-  return name + (options.step ? " with fixed steps" : " with a line search");
 }
 
 }  // namespace ritzkit::bayes

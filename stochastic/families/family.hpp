@@ -1,11 +1,10 @@
 #pragma once
 
-#include <ritzkit/common/report/results.hpp>
-#include <ritzkit/stochastic/methods.hpp>
-#include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/families/methods.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 
+#include <any>
 #include <functional>
-#include <initializer_list>
 #include <vector>
 
 namespace ritzkit::bayes {
@@ -26,16 +25,14 @@ struct Limits {
 };
 
 /// All that there is to a method besides its options. Its own file defines it, and methods.hpp
-/// lists it. A study's keys are the names of the options.
+/// lists it. A study's keys are the names of the options, and its texts for the report are in
+/// study/derivations.cpp.
 template <class Options>
 struct Family {
   const char* name;  ///< As in a study.
 
   /// Adds the rows to a series that has its method and label.
-  Series (*fit)(Posterior&, const Options&, Series);
-
-  /// Trial function → stationarity system → solve, for the report.
-  Derivation (*derive)(const Options&) = nullptr;
+  Series (*fit)(const Posterior&, const Options&, Series);
 
   /// Fills in the default sizes, and checks the limits.
   void (*plan)(Options&, const Limits&) = nullptr;
@@ -53,10 +50,6 @@ template <class... Options>
 }
 
 /// The method's series at the posterior's actions. Throws SolveError.
-[[nodiscard]] Series fit(Posterior& posterior, const Method& method);
-
-/// For a `Derivation`: lines of `notation`, and "Newton's method with a line search".
-[[nodiscard]] std::vector<Math> lines(std::initializer_list<const char*> texts);
-[[nodiscard]] std::string in_words(const SolverOptions& options);
+[[nodiscard]] Series fit(const Posterior& posterior, const Method& method);
 
 }  // namespace ritzkit::bayes

@@ -150,7 +150,7 @@ class FemSystem : public LogLinearSystem {
 
 class FemLadder : public Ladder {
  public:
-  FemLadder(Posterior& posterior, const Fem& method)
+  FemLadder(const Posterior& posterior, const Fem& method)
       : posterior_(posterior), method_(method), quadrature_(posterior.quadrature()) {
     if (!quadrature_.converged())
       throw SolveError("no lattice that fits resolves this posterior. Use mcmc.");
@@ -229,7 +229,7 @@ class FemLadder : public Ladder {
  private:
   [[nodiscard]] const Lattice& lattice() const { return *quadrature_.lattice; }
 
-  Posterior& posterior_;
+  const Posterior& posterior_;
   const Fem& method_;
   Quadrature quadrature_;
   double floor_;
@@ -239,18 +239,11 @@ class FemLadder : public Ladder {
   std::size_t done_ = 0;
 };
 
-Series fit(Posterior& posterior, const Fem& method, Series series) {
+Series fit(const Posterior& posterior, const Fem& method, Series series) {
   series.size_name = "cells";
   series.uniform = true;
   FemLadder ladder(posterior, method);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
-}
-
-Derivation derive(const Fem& m) {
-  return {"Finite elements",
-          lines({log_linear_trial, "Φ_i: \"piecewise polynomials, 1 at one node\""}),
-          lines({log_linear_system}),
-          in_words(m.solver) + ". Only neighbouring nodes are coupled, so the matrix is sparse."};
 }
 
 void plan(Fem& method, const Limits& limits) {
@@ -265,6 +258,6 @@ void plan(Fem& method, const Limits& limits) {
 
 }  // namespace
 
-const Family<Fem> Fem::family{"fem", fit, derive, plan, "FEM"};
+const Family<Fem> Fem::family{"fem", fit, plan, "FEM"};
 
 }  // namespace ritzkit::bayes

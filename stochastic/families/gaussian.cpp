@@ -16,7 +16,7 @@ struct Fit {
   bool converged = false;
 };
 
-Fit quiet_fit(Posterior& posterior, const MapFamily& family, int iterations) {
+Fit quiet_fit(const Posterior& posterior, const MapFamily& family, int iterations) {
   Fit result{family.start};
   const auto keep = [&](const std::shared_ptr<const MappedDensity>& density, double, Row& row) {
     result = {static_cast<const NormalDensity&>(*density).normal(), *row.functional, row.converged};
@@ -27,7 +27,7 @@ Fit quiet_fit(Posterior& posterior, const MapFamily& family, int iterations) {
 
 /// Whitens anew every few steps. The first frame may be far from the last, and a good one leaves
 /// conjugate gradients little to do.
-Fit rough_fit(Posterior& posterior, const Normal& from, bool diagonal) {
+Fit rough_fit(const Posterior& posterior, const Normal& from, bool diagonal) {
   Fit fit{from};
   for (int round = 0; round < 40 && !fit.converged; ++round) {
     const Normal frame = diagonal ? Normal{fit.normal.mean, from.root} : fit.normal;
@@ -39,7 +39,7 @@ Fit rough_fit(Posterior& posterior, const Normal& from, bool diagonal) {
 
 /// Where to begin without a start: at the one peak, or else at the best of rough fits from each
 /// peak and from a Gaussian that covers them all.
-MapFamily best_beginning(Posterior& posterior, bool diagonal) {
+MapFamily best_beginning(const Posterior& posterior, bool diagonal) {
   const Survey& survey = posterior.survey();
   const Normal& first = survey.peaks[0].normal;
   std::vector<Normal> candidates;
@@ -65,8 +65,8 @@ MapFamily best_beginning(Posterior& posterior, bool diagonal) {
   return best;
 }
 
-Series fit_maps(Posterior& posterior, Series series, const SolverOptions& options, bool diagonal,
-                const std::vector<int>& degrees) {
+Series fit_maps(const Posterior& posterior, Series series, const SolverOptions& options,
+                bool diagonal, const std::vector<int>& degrees) {
   posterior.require_proper();
   const bool started = posterior.model().has_start();
   MapFamily family;
@@ -80,46 +80,25 @@ Series fit_maps(Posterior& posterior, Series series, const SolverOptions& option
   }
   family.from_start = degrees.back() == 1 && (started || options.keep_iterates);
 
-  const bool is_frame = !started && !diagonal && !options.keep_iterates;
   const auto finish = [&](const std::shared_ptr<const MappedDensity>& density, double error,
                           Row& row) {
-    const auto* gaussian = dynamic_cast<const NormalDensity*>(density.get());
-    if (gaussian && is_frame && row.converged) posterior.set_frame(gaussian->normal());
-    if (series.method != "transport") row.size.reset();
+    if (!is_of<Transport>(series)) row.size.reset();
     assess(posterior, density, error, row);
   };
   return climb_maps(posterior, family, series, options, finish);
 }
 
-Series fit(Posterior& posterior, const Gaussian& method, Series series) {
+Series fit(const Posterior& posterior, const Gaussian& method, Series series) {
   return fit_maps(posterior, std::move(series), method.solver, false, {1});
 }
 
-Derivation derive(const Gaussian& m) {
-  return {"Gaussian", lines({"q = N(μ, C)"}), lines({"∫ q ∇E = 0,  C^{−1} = ∫ q ∇^2 E"}),
-          in_words(m.solver) + ". The integrals use a fixed rule, and a finer one confirms F."};
-}
-
-Series fit(Posterior& posterior, const Diagonal& method, Series series) {
+Series fit(const Posterior& posterior, const Diagonal& method, Series series) {
   return fit_maps(posterior, std::move(series), method.solver, true, {1});
 }
 
-Derivation derive(const Diagonal& m) {
-  return {"Diagonal Gaussian", lines({"q = ∏_j N(μ_j, ζ_j)"}),
-          lines({"∫ q ∇E = 0,  1/ζ_j = ∫ q ∂^2 E/∂θ_j^2"}), derive(Gaussian{m.solver}).solve};
-}
-
-Series fit(Posterior& posterior, const Transport& method, Series series) {
+Series fit(const Posterior& posterior, const Transport& method, Series series) {
   series.size_name = "degree";
   return fit_maps(posterior, std::move(series), method.solver, false, method.degree);
-}
-
-Derivation derive(const Transport& m) {
-  return {"Transport",
-          lines({"θ = T(z),  z ∼ N(0, I)", "T_j = a_j(z_{<j}) + ∫_0^{z_j} exp h_j(z_{<j}, s) ds"}),
-          lines({"∂/∂A_i ∫ N(z) (E(T(z)) − ln \"det\" ∇T(z)) dz = 0"}),
-          in_words(m.solver) +
-              " on the coefficients of the polynomials a and h. Each degree starts from the last."};
 }
 
 void plan(Transport& method, const Limits& limits) {
@@ -133,7 +112,7 @@ void plan(Transport& method, const Limits& limits) {
 
 }  // namespace
 
-UserStart user_start(Posterior& posterior) {
+UserStart user_start(const Posterior& posterior) {
   const Model& model = posterior.model();
   const Vector mean = with_start(model, posterior.survey().peaks[0].normal.mean);
   const Minimum reached = descend(model, posterior.smooth_energy(), mean);
@@ -149,7 +128,7 @@ UserStart user_start(Posterior& posterior) {
   return {{mean, given ? Matrix(sd.asDiagonal()) : peak.root}, peak};
 }
 
-std::optional<Normal> whitening_fit(Posterior& posterior) {
+std::optional<Normal> whitening_fit(const Posterior& posterior) {
   const Survey& survey = posterior.survey();
   const Fit fit = posterior.dimension() <= exactly_whitened
                       ? quiet_fit(posterior, best_beginning(posterior, false), 200)
@@ -161,8 +140,8 @@ std::optional<Normal> whitening_fit(Posterior& posterior) {
   return fit.normal;
 }
 
-const Family<Gaussian> Gaussian::family{"gaussian", fit, derive};
-const Family<Diagonal> Diagonal::family{"diagonal", fit, derive};
-const Family<Transport> Transport::family{"transport", fit, derive, plan};
+const Family<Gaussian> Gaussian::family{"gaussian", fit};
+const Family<Diagonal> Diagonal::family{"diagonal", fit};
+const Family<Transport> Transport::family{"transport", fit, plan};
 
 }  // namespace ritzkit::bayes

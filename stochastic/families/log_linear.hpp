@@ -54,10 +54,6 @@ class LogLinearSystem : public StationaritySystem {
   mutable double damping_ = 1e-2;  ///< Learnt from the steps so far.
 };
 
-/// The same in the report's notation.
-inline constexpr const char* log_linear_trial = "ln q = Φ_0 + Σ_i A_i Φ_i − ln Z(A)";
-inline constexpr const char* log_linear_system = "∂F/∂A_i = Cov_q(Φ_i, ln q − ln p) = 0";
-
 /// KL(q ‖ p) of normalised masses, as a sum of terms that are not negative: exact however small.
 [[nodiscard]] double divergence_of_masses(const Array& log_q, const Array& log_p);
 

@@ -8,7 +8,8 @@ constexpr int most_for_moments = 12;  ///< Parameters, for fixed steps in the me
 
 class MapLadder : public Ladder {
  public:
-  MapLadder(Posterior& posterior, const MapFamily& family, bool fixed_steps, const Finish& finish)
+  MapLadder(const Posterior& posterior, const MapFamily& family, bool fixed_steps,
+            const Finish& finish)
       : posterior_(posterior),
         family_(family),
         finish_(finish),
@@ -127,7 +128,7 @@ class MapLadder : public Ladder {
     add_iterates(solution, headings, moments, row);
   }
 
-  Posterior& posterior_;
+  const Posterior& posterior_;
   const MapFamily& family_;
   const Finish& finish_;
   bool by_moments_;
@@ -144,7 +145,7 @@ class MapLadder : public Ladder {
 
 }  // namespace
 
-Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
+Series climb_maps(const Posterior& posterior, const MapFamily& family, Series series,
                   const SolverOptions& options, const Finish& finish) {
   // Sobol points give F to a few digits, and there is no use in solving for many more.
   const bool gauss = NormalRules(posterior.energy(), 1).gauss();
@@ -152,9 +153,9 @@ Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
   double least = !gauss ? 1e-7 : sparing ? 1e-11 : 0;
   if (family.rough) least = gauss ? 1e-8 : 3e-3;
   const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
-  // A fit that only serves another method has no label, and is not shown.
+  // A fit that only serves another method is of no kind, and is not shown.
   const Monitor monitor =
-      series.label.empty() ? Monitor{posterior.monitor().stop} : posterior.monitor();
+      series.kind.has_value() ? posterior.monitor() : Monitor{posterior.monitor().stop};
   MapLadder ladder(posterior, family, options.step.has_value(), finish);
   return climb(ladder, std::move(series), no_finer_than(least, size, options), monitor);
 }

@@ -2,7 +2,7 @@
 
 #include <ritzkit/stochastic/families/map_system.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
-#include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 
 namespace ritzkit::bayes {
 
@@ -21,7 +21,7 @@ using Finish = std::function<void(const std::shared_ptr<const MappedDensity>&, d
 
 /// Climbs through the degrees. A rung whose F the next rule does not confirm is solved again on
 /// that rule, and its row replaces the one before.
-[[nodiscard]] Series climb_maps(Posterior& posterior, const MapFamily& family, Series series,
+[[nodiscard]] Series climb_maps(const Posterior& posterior, const MapFamily& family, Series series,
                                 const SolverOptions& options, const Finish& finish);
 
 }  // namespace ritzkit::bayes

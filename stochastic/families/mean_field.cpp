@@ -32,7 +32,7 @@ std::pair<double, double> stretch_around(const Energy& energy, const Chart& char
 }
 
 /// A full box of n points a side around every peak, in a chart whose axes are the parameters' own.
-Lattice box_for(Posterior& posterior, const Normal& fit, Index n) {
+Lattice box_for(const Posterior& posterior, const Normal& fit, Index n) {
   const Index d = fit.dimension();
   const Chart chart{{fit.mean, fit.conditional_sd().matrix().asDiagonal()}};
   std::vector<Rule> axes;
@@ -137,7 +137,7 @@ class MeanFieldSystem : public StationaritySystem {
 
 class MeanFieldLadder : public Ladder {
  public:
-  MeanFieldLadder(Posterior& posterior, bool tabulate)
+  MeanFieldLadder(const Posterior& posterior, bool tabulate)
       : posterior_(posterior),
         tabulate_(tabulate),
         d_(posterior.dimension()),
@@ -261,14 +261,14 @@ class MeanFieldLadder : public Ladder {
     add_iterates(solution, headings, moments, row);
   }
 
-  Posterior& posterior_;
+  const Posterior& posterior_;
   bool tabulate_;
   Index d_, n_;
   std::shared_ptr<const Lattice> box_;
   MeanFieldSystem system_;
 };
 
-Series fit(Posterior& posterior, const MeanField& method, Series series) {
+Series fit(const Posterior& posterior, const MeanField& method, Series series) {
   posterior.require_proper();
   MeanFieldLadder ladder(posterior, method.solver.keep_iterates);
   // The updates converge linearly, and slowly where the parameters are correlated.
@@ -279,16 +279,10 @@ Series fit(Posterior& posterior, const MeanField& method, Series series) {
   return climb(ladder, std::move(series), options, posterior.monitor());
 }
 
-Derivation derive(const MeanField& /*m*/) {
-  return {"Mean field", lines({"q = ∏_j q_j(θ_j)"}),
-          lines({"ln q_j = −∫ E ∏_{k≠j} q_k dθ_k + \"constant\""}),
-          "Each factor in turn becomes the best one given the others, so F falls at every update."};
-}
-
 void plan(MeanField& /*method*/, const Limits& limits) { limits.parameters(3, "diagonal"); }
 
 }  // namespace
 
-const Family<MeanField> MeanField::family{"mean_field", fit, derive, plan};
+const Family<MeanField> MeanField::family{"mean_field", fit, plan};
 
 }  // namespace ritzkit::bayes

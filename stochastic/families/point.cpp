@@ -16,7 +16,7 @@ class ModeLadder : public Ladder {
  public:
   using Finish = std::function<void(const Vector& mode, Row& row, Series& series)>;
 
-  ModeLadder(Posterior& posterior, bool jacobian, bool fixed_steps, Finish finish)
+  ModeLadder(const Posterior& posterior, bool jacobian, bool fixed_steps, Finish finish)
       : posterior_(posterior),
         model_(posterior.model()),
         stop_(posterior.monitor().stop),
@@ -85,7 +85,7 @@ class ModeLadder : public Ladder {
     return with_start(model_, minima[0].start);
   }
 
-  Posterior& posterior_;
+  const Posterior& posterior_;
   const Model& model_;
   std::stop_token stop_;
   EnergyForm form_;
@@ -134,10 +134,10 @@ std::shared_ptr<NormalDensity> in_own_coordinates(const Model& model, Normal nor
   return std::make_shared<NormalDensity>(unbounded, normal);
 }
 
-Series fit(Posterior& posterior, const Delta& method, Series series) {
+Series fit(const Posterior& posterior, const Delta& method, Series series) {
   const Model& model = posterior.model();
   const auto finish = [&](const Vector& mode, Row& row, Series& so_far) {
-    add_point(model, mode.head(model.dimension), mode.tail(model.actions()), row.details);
+    set_estimates(estimates_at(model, mode.head(model.dimension), mode.tail(model.actions())), row);
     add_actions(model, mode.tail(model.actions()), row);
     row.details.set("log_evidence", {});
     row.details.set("khat", {});
@@ -147,19 +147,14 @@ Series fit(Posterior& posterior, const Delta& method, Series series) {
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
 
-Derivation derive(const Delta& m) {
-  return {"Point mass", lines({"q = δ(θ − μ)"}), lines({"F = E(μ),  ∇E(μ) = 0"}),
-          in_words(m.solver) + ", on exact derivatives."};
-}
-
-Series fit(Posterior& posterior, const Laplace& method, Series series) {
+Series fit(const Posterior& posterior, const Laplace& method, Series series) {
   const Model& model = posterior.model();
   posterior.require_proper();
   const bool own = method.own_coordinates && model.bounded();
   const auto finish = [&](const Vector& mode, Row& row, Series& so_far) {
     const int d = model.dimension;
     std::optional<Posterior> moved;
-    Posterior& here =
+    const Posterior& here =
         model.actions() > 0 ? moved.emplace(posterior.at(mode.tail(model.actions()))) : posterior;
     const Energy energy =
         own ? Energy(model, {.jacobian = false}).at(here.actions()) : here.energy();
@@ -193,14 +188,9 @@ Series fit(Posterior& posterior, const Laplace& method, Series series) {
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
 
-Derivation derive(const Laplace& m) {
-  return {"Laplace", lines({"q = N(μ, C)"}), lines({"∇E(μ) = 0,  C^{−1} = ∇^2 E(μ)"}),
-          in_words(m.solver) + " finds the mode, and the curvature there gives the covariance."};
-}
-
 }  // namespace
 
-const Family<Delta> Delta::family{"delta", fit, derive};
-const Family<Laplace> Laplace::family{"laplace", fit, derive};
+const Family<Delta> Delta::family{"delta", fit};
+const Family<Laplace> Laplace::family{"laplace", fit};
 
 }  // namespace ritzkit::bayes

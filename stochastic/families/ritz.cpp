@@ -164,7 +164,7 @@ class RitzSystem : public LogLinearSystem {
 
 class RitzLadder : public Ladder {
  public:
-  RitzLadder(Posterior& posterior, const Ritz& method)
+  RitzLadder(const Posterior& posterior, const Ritz& method)
       : posterior_(posterior),
         own_(!method.functions.empty()),
         sizes_(method.degree),
@@ -267,7 +267,7 @@ class RitzLadder : public Ladder {
                                             log_density);
   }
 
-  Posterior& posterior_;
+  const Posterior& posterior_;
   bool own_;  ///< Whether the functions are the user's.
   std::vector<int> sizes_;
   Quadrature quadrature_;
@@ -280,24 +280,10 @@ class RitzLadder : public Ladder {
   bool spilt_ = false;
 };
 
-Series fit(Posterior& posterior, const Ritz& method, Series series) {
+Series fit(const Posterior& posterior, const Ritz& method, Series series) {
   series.size_name = method.functions.empty() ? "degree" : "terms";
   RitzLadder ladder(posterior, method);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
-}
-
-Derivation derive(const Ritz& m) {
-  Derivation d{"Ritz", lines({log_linear_trial}), lines({log_linear_system}),
-               in_words(m.solver) +
-                   ". Its matrix tends to Fisher's, Cov(Φᵢ, Φⱼ), and each basis starts from the "
-                   "solution in the last."};
-  if (m.functions.empty())
-    d.trial_function.push_back(notation("Φ_i: \"quadratics, and Legendre polynomials\""));
-  for (std::size_t i = 0; i < std::min<std::size_t>(m.functions.size(), 6); ++i) {
-    d.trial_function.push_back(notation("Φ_" + std::to_string(i + 1) + " = ") +
-                               typeset(m.functions[i].syntax()));
-  }
-  return d;
 }
 
 void plan(Ritz& method, const Limits& limits) {
@@ -319,6 +305,6 @@ void plan(Ritz& method, const Limits& limits) {
 
 }  // namespace
 
-const Family<Ritz> Ritz::family{"ritz", fit, derive, plan};
+const Family<Ritz> Ritz::family{"ritz", fit, plan};
 
 }  // namespace ritzkit::bayes

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/stochastic/model/bounds.hpp>
-#include <ritzkit/stochastic/problem.hpp>
+#include <ritzkit/stochastic/model/problem.hpp>
 
 #include <cmath>
 #include <map>

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/study/curves.hpp>
 
 #include <algorithm>
@@ -19,14 +20,14 @@ Curve from_cdf(const std::function<double(double u)>& cdf, const Bounds& bounds,
 
 }  // namespace
 
-Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows) {
+Range view_of(const Model& model, int j, const std::vector<const Row*>& rows) {
+  const Coordinate& parameter = model.coordinates[j];
   Range view{infinity, -infinity};
   for (const Row* row : rows) {
-    const Value& q = row->details["quantiles"][parameter.name];
-    const double mean = row->details["mean"][parameter.name].number();
-    const double low = q.defined() ? q[0].number() : mean,
-                 high = q.defined() ? q[2].number() : mean;
-    const double middle = q.defined() ? q[1].number() : mean;
+    const Estimate& estimate = diagnostics(*row).estimates[j];
+    const std::vector<double> q =
+        density_of(*row) ? estimate.quantiles : std::vector(3, estimate.mean.value());
+    const double low = q[0], middle = q[1], high = q[2];
     // Each tail as far again as it is long, and no shorter than a fair share of the other.
     view.from = std::min(view.from, low - std::max(middle - low, (high - low) / 4) * 1.1);
     view.to = std::max(view.to, high + std::max(high - middle, (high - low) / 4) * 1.1);

@@ -7,7 +7,7 @@
 namespace ritzkit::bayes {
 
 /// The part of a parameter's axis that shows the mass of these rows.
-[[nodiscard]] Range view_of(const Coordinate& parameter, const std::vector<const Row*>& rows);
+[[nodiscard]] Range view_of(const Model& model, int j, const std::vector<const Row*>& rows);
 
 /// The marginal density of parameter j: a histogram, if only draws are known.
 [[nodiscard]] Curve marginal_curve(const Density& density, int j, Range view);

@@ -1,4 +1,6 @@
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/curves.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
@@ -20,7 +22,7 @@ struct Answer {
   const Row* row;
   int look;
 
-  [[nodiscard]] bool exact() const { return series->method == "exact"; }
+  [[nodiscard]] bool exact() const { return series->reference; }
   [[nodiscard]] Style style() const { return exact() ? Style::exact : Style::line; }
 };
 
@@ -33,14 +35,14 @@ class Figures {
   Figures(const Model& model, const Comparison& comparison) : model_(model) {
     for (int look = 0; const Series& series : comparison.series) {
       if (!series.rows.empty()) answers_.push_back({&series, &series.rows.back(), look});
-      if (!series.rows.empty() && series.method == "exact") exact_ = &series.rows.back();
+      if (!series.rows.empty() && series.reference) exact_ = &series.rows.back();
       ++look;
     }
     std::vector<const Row*> rows;
     for (const Answer& answer : answers_) {
       if (answer.row->converged || rows.empty()) rows.push_back(answer.row);
     }
-    for (int j = 0; j < model.dimension; ++j) views_.push_back(view_of(model.coordinates[j], rows));
+    for (int j = 0; j < model.dimension; ++j) views_.push_back(view_of(model, j, rows));
   }
 
   void add_to(Section& section) const {
@@ -83,7 +85,7 @@ class Figures {
     }
     for (const Answer& answer : answers_) {
       if (density_of(*answer.row)) continue;
-      const double mode = answer.row->details["mean"][model_.coordinates[j].name].number();
+      const double mode = diagnostics(*answer.row).estimates[j].mean.value();
       panel.curves.push_back({series_title(*answer.series), Array{{mode, mode}}, Array{{0, top}},
                               Style::line, answer.look});
     }
@@ -98,12 +100,11 @@ class Figures {
 
   [[nodiscard]] Figure marginals() const {
     const int shown = std::min<int>(model_.dimension, most_panels);
-    Figure figure =
-        shown == 1
-            ? Figure{"posterior", "The posterior and its approximations."}
-            : Figure{"marginals", fmt::format("The marginal density of {}, by each method.",
-                                              shown < model_.dimension ? "the first six parameters"
-                                                                       : "each parameter")};
+    Figure figure{"posterior", "The posterior and its approximations."};
+    if (shown > 1) {
+      const char* which = shown < model_.dimension ? "the first six parameters" : "each parameter";
+      figure = {"marginals", fmt::format("The marginal density of {}, by each method.", which)};
+    }
     for (int j = 0; j < shown; ++j) figure.panels.push_back(overlay(j));
     return figure;
   }
@@ -131,7 +132,7 @@ class Figures {
   [[nodiscard]] Figure joint() const {
     Figure figure{"contours", "The posterior and each trial density. " + contour_words()};
     for (const Answer& answer : answers_) {
-      if (answer.exact() || answer.series->method == "mcmc" || !density_of(*answer.row)) continue;
+      if (is_of<Exact, Mcmc>(*answer.series) || !density_of(*answer.row)) continue;
       if (figure.panels.size() == most_panels) break;
       figure.panels.push_back(
           against_exact(series_title(*answer.series), log_density_of(*answer.row), answer));
@@ -184,11 +185,10 @@ class Figures {
   [[nodiscard]] Figure paths() const {
     Figure figure{"paths", "The iterates, from the start to the last."};
     for (const Answer& answer : answers_) {
-      const std::string& method = answer.series->method;
       const Value& iterates = answer.row->details["iterates"];
-      const bool point = method == "delta" || method == "laplace";
+      const bool point = is_of<Delta, Laplace>(*answer.series);
       const Value::List& rows = iterates["rows"].items();
-      if (rows.size() < 2 || !(point || method == "gaussian" || method == "diagonal")) continue;
+      if (rows.size() < 2 || !(point || is_of<Gaussian, Diagonal>(*answer.series))) continue;
       Curve path{series_title(*answer.series), Array(rows.size()), Array(rows.size()),
                  Style::marked, answer.look};
       for (Index i = 0; const Value& iterate : rows) {
@@ -218,7 +218,7 @@ class Figures {
         panel = against_exact("", log_density_of(row), longest);
       } else {
         for (const Answer& answer : answers_) {
-          if (answer.exact() || answer.series->method == "mcmc")
+          if (is_of<Exact, Mcmc>(*answer.series))
             panel.curves.push_back(curve(answer, *answer.row, 0));
         }
         panel.curves.push_back(curve(longest, row, 0));
@@ -240,7 +240,7 @@ class Figures {
 }  // namespace
 
 void add_figures(const Model& model, const Comparison& comparison, Section& section) {
-  if (comparison.summary["mean"].defined()) Figures(model, comparison).add_to(section);
+  if (comparison.best) Figures(model, comparison).add_to(section);
 }
 
 void add_sweep_figure(const Sweep& sweep, Section& section) {

@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/study/derivations.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
 
 #include <fmt/format.h>
@@ -110,13 +111,12 @@ Table iterate_table(const Series& series, std::size_t index) {
 std::vector<std::string> findings(const Comparison& comparison) {
   std::vector<std::string> found;
   for (const Series& series : comparison.series) {
-    if (series.method != "laplace" || series.rows.empty()) continue;
+    if (!is_of<Laplace>(series) || series.rows.empty()) continue;
     found.push_back(
         fmt::format("The curvature at the mode gives {} its own estimate, ln Z ≈ {:.8g}.",
                     series.label, series.rows[0].details["log_evidence"].number()));
   }
-  const bool* trustworthy = std::get_if<bool>(&comparison.summary["trustworthy"].data());
-  if (trustworthy && *trustworthy) {
+  if (comparison.trustworthy()) {
     const Value& evidence = comparison.summary["log_evidence"];
     found.push_back(fmt::format(
         "The most trustworthy answer is that of {}{}.", comparison.summary["label"].text(),
@@ -134,18 +134,17 @@ Section present(const Problem& problem, const Model& model, const std::vector<Ta
                   .statement = statement(problem, model),
                   .findings = findings(comparison),
                   .details = details(model)};
+  std::set<std::size_t> derived;  // Each kind of method once.
   for (const Task& task : tasks) {
-    Derivation d = std::visit(
-        [](const auto& m) { return m.family.derive ? m.family.derive(m) : Derivation(); },
-        task.method);
-    const bool known = std::ranges::count(section.derivations, d.method, &Derivation::method) > 0;
-    if (!d.method.empty() && !known) section.derivations.push_back(std::move(d));
+    std::optional<Derivation> derivation = derivation_of(task.method);
+    if (!derivation || !derived.insert(task.method.index()).second) continue;
+    section.derivations.push_back(*std::move(derivation));
   }
-  if (comparison.summary["mean"].defined()) section.tables = estimate_tables(comparison);
+  if (comparison.best) section.tables = estimate_tables(comparison);
   for (std::size_t i = 0; i < comparison.series.size(); ++i) {
     const Series& series = comparison.series[i];
     if (series.rows.empty()) continue;
-    if (series.method == "exact" && series.succeeded()) section.minimum = series.rows[0].functional;
+    if (series.reference && series.succeeded()) section.minimum = series.rows[0].functional;
     if (series.rows.back().details["iterates"].defined())
       section.tables.push_back(iterate_table(series, i));
   }
@@ -210,13 +209,13 @@ void GridTables::add(const Array& grid, const Model& model, const Comparison& co
 
   for (std::size_t i = 0; const Series& series : comparison.series) {
     ++i;
-    if (series.rows.empty() || !series.rows.back().trial || series.method == "mcmc") continue;
+    if (series.rows.empty() || !series.rows.back().trial || is_of<Mcmc>(series)) continue;
     const Row& row = series.rows.back();
     const bool repeated = std::ranges::count(comparison.series, series.method, &Series::method) > 1;
     std::string name = "posterior-" + series.method + (repeated ? "-" + std::to_string(i) : "");
     std::ranges::replace(name, '_', '-');
     add_column(name, "The posterior by " + series.label, (*row.trial)(grid));
-    if (series.method != "exact") continue;
+    if (!series.reference) continue;
     Table& marginal = table("marginal", "The marginal density of the data, Z");
     marginal.columns = {{"at"}, {"Z"}};
     marginal.rows.push_back({heading, std::exp(-*row.functional)});

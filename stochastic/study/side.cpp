@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
@@ -31,12 +32,15 @@ bool is_light(const Posed& posed) {
   return posed.model.one_peak && numbers <= 1000 && std::ranges::none_of(posed.tasks, many_draws);
 }
 
-std::vector<Start> solution_of(const Comparison& comparison) {
+std::vector<Start> solution_of(const Model& model, const Comparison& comparison) {
+  if (!comparison.best) return {};
+  const Diagnostics& best =
+      diagnostics(comparison.series[comparison.best->series].rows[comparison.best->row]);
   std::vector<Start> solution;
-  for (const char* key : {"mean", "actions"}) {
-    for (const auto& [name, value] : comparison.summary[key].members())
-      solution.push_back({name, value.number()});
-  }
+  for (const Estimate& estimate : best.summary)
+    solution.push_back({estimate.name, estimate.mean.value_or(NAN)});
+  for (Index j = 0; j < best.actions.size(); ++j)
+    solution.push_back({model.coordinates[model.dimension + j].name, best.actions(j)});
   return solution;
 }
 
@@ -69,7 +73,7 @@ Case case_of(Setup setup, const Request& request, const std::shared_ptr<Memory>&
           },
       .remember =
           [=](const Comparison& comparison, const std::string& where) {
-            memory->solution = solution_of(comparison);
+            memory->solution = solution_of(posed->model, comparison);
             if (!posed->setup.grid) return;
             memory->grids.add(*posed->setup.grid, posed->model, comparison,
                               where.empty() ? "value" : where);

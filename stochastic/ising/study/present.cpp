@@ -95,7 +95,8 @@ Section present(const Problem& problem, const Comparison& comparison) {
                   .details = {detail("F per spin", "functional_per_spin"),
                               detail("magnetisation", "magnetisation")}};
   if (is_exact(comparison)) {
-    section.minimum = comparison.summary["functional"].number();
+    section.minimum =
+        comparison.series[comparison.best->series].rows[comparison.best->row].functional;
   }
   for (const Series& series : comparison.series) add_iterates(section, series);
 

@@ -2,7 +2,7 @@
 
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
-#include <ritzkit/stochastic/reference/sampling.hpp>
+#include <ritzkit/stochastic/families/sampling.hpp>
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 namespace ritzkit::bayes {
 namespace {
 
-Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
+Series fit(const Posterior& posterior, const Exact& /*method*/, Series series) {
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     if (const std::optional<Peak>& gaussian = posterior.closed_form()) {
       row = {.functional = -gaussian->log_mass, .gap = 0, .converged = true};
@@ -44,7 +44,7 @@ Series fit(Posterior& posterior, const Exact& /*method*/, Series series) {
 
 void plan(Exact& /*method*/, const Limits& limits) { limits.parameters(most_on_lattice, "mcmc"); }
 
-Series fit(Posterior& posterior, const Mcmc& method, Series series) {
+Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     posterior.require_proper();
@@ -55,10 +55,12 @@ Series fit(Posterior& posterior, const Mcmc& method, Series series) {
     row.iterations = static_cast<int>(n / Hamiltonian::chains);
     row.converged = worst.rhat < 1.05 && run.divergences * 100 < n;
     describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws), row);
-    row.details.set("rhat", worst.rhat);
-    row.details.set("ess", std::round(worst.ess));
-    row.details.set("divergences", run.divergences);
-    row.details.set("standard_error", error);
+    const ChainCheck check{worst.rhat, std::round(worst.ess), run.divergences, error};
+    diagnostics(row).chains = check;
+    row.details.set("rhat", check.rhat);
+    row.details.set("ess", check.ess);
+    row.details.set("divergences", check.divergences);
+    row.details.set("standard_error", check.standard_error);
 
     if (run.collapsed) {
       so_far.notes.emplace_back(
@@ -89,7 +91,7 @@ void plan(Mcmc& method, const Limits& limits) {
 
 }  // namespace
 
-const Family<Exact> Exact::family{"exact", fit, nullptr, plan};
-const Family<Mcmc> Mcmc::family{"mcmc", fit, nullptr, plan, "MCMC"};
+const Family<Exact> Exact::family{"exact", fit, plan};
+const Family<Mcmc> Mcmc::family{"mcmc", fit, plan, "MCMC"};
 
 }  // namespace ritzkit::bayes

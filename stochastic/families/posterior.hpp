@@ -9,7 +9,9 @@
 
 namespace ritzkit::bayes {
 
-/// A model at fixed actions, with what the methods share: each part is found when first needed.
+/// A model at fixed actions, with what the methods share. Each part follows from the model and the
+/// actions alone, so no method can change another's result. It is worked out when first needed and
+/// then kept, which is why a Posterior serves one thread at a time.
 class Posterior {
  public:
   /// At the actions that minimise the energy together with the parameters.
@@ -27,42 +29,41 @@ class Posterior {
   [[nodiscard]] const Energy& energy() const { return energy_; }
 
   /// The energy with its kinks, if any, rounded off by far less than the posterior's width.
-  [[nodiscard]] const Energy& smooth_energy();
+  [[nodiscard]] const Energy& smooth_energy() const;
 
-  [[nodiscard]] const Survey& survey();
+  [[nodiscard]] const Survey& survey() const;
 
   /// The Gaussian of least F, roughly so in many dimensions; if there is none, one of the
   /// posterior's own moments or a peak's shape.
-  [[nodiscard]] const Normal& frame();
-  void set_frame(const Normal& gaussian_fit) { frame_ = frame_.value_or(gaussian_fit); }
+  [[nodiscard]] const Normal& frame() const;
 
   /// The survey's peaks, the first with the shape of the `frame` if it has nearly all the mass.
   /// Otherwise that fit may straddle several.
-  [[nodiscard]] std::vector<Peak> shaped_peaks();
+  [[nodiscard]] std::vector<Peak> shaped_peaks() const;
 
-  [[nodiscard]] const Quadrature& quadrature();
+  [[nodiscard]] const Quadrature& quadrature() const;
 
   /// The same on a lattice that is fit for a basis too.
-  [[nodiscard]] Quadrature quadrature(const Resolution& resolution);
+  [[nodiscard]] Quadrature quadrature(const Resolution& resolution) const;
 
   /// The posterior itself and its ln Z, if the energy is a well-conditioned quadratic.
-  [[nodiscard]] const std::optional<Peak>& closed_form();
+  [[nodiscard]] const std::optional<Peak>& closed_form() const;
 
-  [[nodiscard]] const std::optional<Collapsed>& collapsed();
-  [[nodiscard]] const std::optional<CollapsedQuadrature>& collapsed_quadrature();
+  [[nodiscard]] const std::optional<Collapsed>& collapsed() const;
+  [[nodiscard]] const std::optional<CollapsedQuadrature>& collapsed_quadrature() const;
 
   /// ln Z, if the problem asks for the reference and the closed form or quadrature gives it.
-  [[nodiscard]] std::optional<Evidence> exact_evidence();
+  [[nodiscard]] std::optional<Evidence> exact_evidence() const;
 
   /// The one estimate of ln Z that all rows share where there is no exact one.
-  [[nodiscard]] const std::optional<Evidence>& estimated_evidence();
+  [[nodiscard]] const std::optional<Evidence>& estimated_evidence() const;
 
   /// Throws InputError if the posterior is seen to be improper.
-  void require_proper();
+  void require_proper() const;
 
  private:
   Posterior(const Posterior& other, Vector actions);
-  [[nodiscard]] bool has_walls();
+  [[nodiscard]] bool has_walls() const;
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::shared_ptr<const Model> model_;
@@ -70,17 +71,18 @@ class Posterior {
   Energy joint_;
   Vector actions_;
   Energy energy_;
-  std::optional<Energy> smooth_;
-  std::optional<Survey> survey_;
-  std::optional<Normal> frame_;
-  std::optional<Peak> closed_form_;
-  std::optional<Quadrature> quadrature_;
-  std::string quadrature_failure_;
+
+  mutable std::optional<Energy> smooth_;
+  mutable std::optional<Survey> survey_;
+  mutable std::optional<Normal> frame_;
+  mutable std::optional<Peak> closed_form_;
+  mutable std::optional<Quadrature> quadrature_;
+  mutable std::string quadrature_failure_;
 
   // Each of these may be sought and not found.
-  std::optional<std::optional<Collapsed>> collapsed_;
-  std::optional<std::optional<CollapsedQuadrature>> collapsed_quadrature_;
-  std::optional<std::optional<Evidence>> estimated_evidence_;
+  mutable std::optional<std::optional<Collapsed>> collapsed_;
+  mutable std::optional<std::optional<CollapsedQuadrature>> collapsed_quadrature_;
+  mutable std::optional<std::optional<Evidence>> estimated_evidence_;
 };
 
 /// The refusal of an improper posterior. A point estimate may go on without the reference.

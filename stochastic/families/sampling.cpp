@@ -1,7 +1,7 @@
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/density/density.hpp>
+#include <ritzkit/stochastic/families/sampling.hpp>
 #include <ritzkit/stochastic/model/structure.hpp>
-#include <ritzkit/stochastic/reference/sampling.hpp>
 #include <ritzkit/stochastic/reference/stretch.hpp>
 
 #include <algorithm>
@@ -39,7 +39,7 @@ Diagnosis diagnose(const Model& model, const Points& draws) {
 /// Chains on the posterior, or on the collapsed one.
 class Sampler {
  public:
-  Sampler(Posterior& posterior, const Mcmc& method, const Collapsed* collapsed)
+  Sampler(const Posterior& posterior, const Mcmc& method, const Collapsed* collapsed)
       : model_(posterior.model()),
         method_(method),
         collapsed_(collapsed),
@@ -98,7 +98,7 @@ class Sampler {
     return [over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); };
   }
 
-  [[nodiscard]] std::vector<Peak> peaks(Posterior& posterior) const {
+  [[nodiscard]] std::vector<Peak> peaks(const Posterior& posterior) const {
     constexpr double never_visited = 12;  // In the logarithm of the mass.
     std::vector<Peak> all = posterior.shaped_peaks();
     const double least = all[0].log_mass - never_visited;
@@ -135,7 +135,7 @@ class Sampler {
 
 /// Chains that all miss the neck of a funnel agree with each other, but not with quadrature. The
 /// means are compared in the free coordinates, where a neck is long and tails are short.
-bool is_contradicted(Posterior& posterior, const Sample& sample) {
+bool is_contradicted(const Posterior& posterior, const Sample& sample) {
   constexpr double most_shift = 0.06;  // In sd: beyond the noise of enough draws.
   if (!sample.passes() || !posterior.collapsed()->is_quickly_integrated()) return false;
   const std::optional<CollapsedQuadrature>& quadrature = posterior.collapsed_quadrature();
@@ -151,7 +151,7 @@ bool is_contradicted(Posterior& posterior, const Sample& sample) {
 
 /// Metropolis' chains with independent proposals: a cell of the lattice by its mass, and a point
 /// anywhere in it. Most are accepted, whatever the posterior's shape.
-Sample sample_by_lattice(Posterior& posterior, const Mcmc& method, const Lattice& lattice) {
+Sample sample_by_lattice(const Posterior& posterior, const Mcmc& method, const Lattice& lattice) {
   constexpr Index chains = Hamiltonian::chains, warm_up = 20 * chains;
   const Index asked = method.draws.value_or(3 * first_draws), d = lattice.t.cols();
   const Index n = warm_up + (asked + chains - 1) / chains * chains;
@@ -189,7 +189,7 @@ void Diagnosis::operator+=(const Diagnosis& other) {
   error = std::max(error, other.error);
 }
 
-Sample sample_posterior(Posterior& posterior, const Mcmc& method) {
+Sample sample_posterior(const Posterior& posterior, const Mcmc& method) {
   Sampler plain(posterior, method, nullptr);
   Sample sample = plain.begin();
   if (!posterior.collapsed()) return plain.finish(std::move(sample));

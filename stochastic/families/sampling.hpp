@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ritzkit/stochastic/methods.hpp>
-#include <ritzkit/stochastic/posterior.hpp>
+#include <ritzkit/stochastic/families/methods.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 #include <ritzkit/stochastic/reference/chains.hpp>
 
 namespace ritzkit::bayes {
@@ -31,6 +31,6 @@ struct Sample {
 /// Draws from all peaks. Where the chains diverge or crawl, or quadrature contradicts them, they
 /// are run again on the collapsed posterior if there is one: with proposals from its lattice, or
 /// failing that by Hamiltonian Monte Carlo.
-[[nodiscard]] Sample sample_posterior(Posterior& posterior, const Mcmc& method);
+[[nodiscard]] Sample sample_posterior(const Posterior& posterior, const Mcmc& method);
 
 }  // namespace ritzkit::bayes

@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/families/posterior.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
-#include <ritzkit/stochastic/posterior.hpp>
 #include <ritzkit/stochastic/reference/importance.hpp>
 
 #include <fmt/core.h>
@@ -33,7 +33,7 @@ Posterior::Posterior(const Posterior& other, Vector actions)
 
 Posterior Posterior::at(const Vector& actions) const { return {*this, actions}; }
 
-const Energy& Posterior::smooth_energy() {
+const Energy& Posterior::smooth_energy() const {
   if (!energy_.has_kinks()) return energy_;
   for (double radius = 0.1; !smooth_; radius /= 4) {
     // Fine enough when what the rounding adds is nearly the same across the peak.
@@ -50,12 +50,12 @@ const Energy& Posterior::smooth_energy() {
   return *smooth_;
 }
 
-const Survey& Posterior::survey() {
+const Survey& Posterior::survey() const {
   if (!survey_) survey_ = bayes::survey(*model_, smooth_energy());
   return *survey_;
 }
 
-const Normal& Posterior::frame() {
+const Normal& Posterior::frame() const {
   if (frame_) return *frame_;
   frame_ = whitening_fit(*this);
   if (frame_) return *frame_;
@@ -68,23 +68,23 @@ const Normal& Posterior::frame() {
 }
 
 /// Whether the density jumps, or is zero near its peak. Then no Gaussian need settle on it.
-bool Posterior::has_walls() {
+bool Posterior::has_walls() const {
   const Points around = survey().peaks[0].normal.colour(2 * sobol_rule(dimension(), 512).points);
   return energy_.may_jump() || !energy_(around).allFinite();
 }
 
-std::vector<Peak> Posterior::shaped_peaks() {
+std::vector<Peak> Posterior::shaped_peaks() const {
   std::vector<Peak> peaks = survey().peaks;
   if (survey().shares()(0) > 0.99) peaks[0].normal = frame();
   return peaks;
 }
 
-const std::optional<Collapsed>& Posterior::collapsed() {
+const std::optional<Collapsed>& Posterior::collapsed() const {
   if (!collapsed_) collapsed_.emplace(Collapsed::of(*model_, energy_));
   return *collapsed_;
 }
 
-const std::optional<CollapsedQuadrature>& Posterior::collapsed_quadrature() {
+const std::optional<CollapsedQuadrature>& Posterior::collapsed_quadrature() const {
   if (!collapsed_quadrature_) {
     collapsed_quadrature_.emplace(collapsed() ? integrate(*model_, *collapsed(), shaped_peaks())
                                               : std::nullopt);
@@ -92,7 +92,7 @@ const std::optional<CollapsedQuadrature>& Posterior::collapsed_quadrature() {
   return *collapsed_quadrature_;
 }
 
-const Quadrature& Posterior::quadrature() {
+const Quadrature& Posterior::quadrature() const {
   if (!quadrature_failure_.empty()) throw SolveError(quadrature_failure_);
   require_proper();
   try {
@@ -105,14 +105,14 @@ const Quadrature& Posterior::quadrature() {
   return *quadrature_;
 }
 
-Quadrature Posterior::quadrature(const Resolution& resolution) {
+Quadrature Posterior::quadrature(const Resolution& resolution) const {
   require_proper();
   const Quadrature result = integrate(*model_, energy_, survey(), frame(), resolution);
   if (!result.improper.empty()) refuse(result.improper);
   return result;
 }
 
-const std::optional<Peak>& Posterior::closed_form() {
+const std::optional<Peak>& Posterior::closed_form() const {
   if (closed_form_ || !energy_.is_quadratic() || !survey().has_mode) return closed_form_;
   const Minimum& mode = survey().minima[0];
   const Matrix hessian = energy_.hessians(mode.point.transpose());
@@ -126,7 +126,7 @@ const std::optional<Peak>& Posterior::closed_form() {
   return closed_form_ = Peak{normal, normal.log_determinant() + d * ln_2pi / 2 - mode.energy};
 }
 
-std::optional<Evidence> Posterior::exact_evidence() {
+std::optional<Evidence> Posterior::exact_evidence() const {
   if (!model_->reference || !survey().settled) return std::nullopt;
   if (closed_form()) return Evidence{closed_form_->log_mass};
   try {
@@ -139,7 +139,7 @@ std::optional<Evidence> Posterior::exact_evidence() {
   return std::nullopt;
 }
 
-const std::optional<Evidence>& Posterior::estimated_evidence() {
+const std::optional<Evidence>& Posterior::estimated_evidence() const {
   if (!estimated_evidence_) {
     estimated_evidence_.emplace(survey().settled ? estimate_evidence(energy_, shaped_peaks())
                                                  : std::nullopt);
@@ -147,7 +147,7 @@ const std::optional<Evidence>& Posterior::estimated_evidence() {
   return *estimated_evidence_;
 }
 
-void Posterior::require_proper() {
+void Posterior::require_proper() const {
   if (!survey().improper.empty()) refuse(survey().improper);
   if (!survey().has_mode) static_cast<void>(frame());
 }
