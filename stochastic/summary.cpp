@@ -45,7 +45,8 @@ bool has_run(const Comparison& comparison) {
 /// of the mass each. Without those, a mean is off by no more than 0.04 sd.
 std::set<std::string> spread_by_far_peaks(const Posterior& posterior, const Row& row,
                                           double share) {
-  constexpr double far = 5, good_part = 0.2;
+  constexpr double far = 5;          // In sd.
+  constexpr double good_part = 0.2;  // Of the variance, which is a tenth of the sd.
   const Survey& survey = posterior.survey();
   const Array shares = survey.shares();
   std::map<std::string, double> parts;

@@ -217,7 +217,8 @@ void fit_cells_to_walls(const LogDensity& log_density, Lattice& lattice) {
     std::vector<double> signs;
     for (int i = 0; i < lattice.size(); ++i) {
       if (lattice.next(i, j) >= 0) has_previous[lattice.next(i, j)] = true;
-      if (lattice.log_mass(i) < least || has_previous[i] == (lattice.next(i, j) >= 0)) continue;
+      const bool has_next = lattice.next(i, j) >= 0;
+      if (lattice.log_mass(i) < least || has_previous[i] == has_next) continue;
       rows.push_back(i);
       signs.push_back(has_previous[i] ? 1 : -1);
     }

@@ -10,13 +10,14 @@
 namespace ritzkit::bayes {
 namespace {
 
-constexpr double no_weight = 1e-13;
+constexpr double no_weight = 1e-13;  ///< All such points together move no quantile.
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 /// The zero of a function that is `fa` at a and has the other sign, `fb`, at b.
 double root(const std::function<double(double)>& f, double a, double b, double fa, double fb) {
   std::uintmax_t evaluations = 30;
-  const double enough = 1e-8 * (b - a);
+  constexpr double digits = 1e-8;  // More than the interpolation has.
+  const double enough = digits * (b - a);
   const auto [low, high] = boost::math::tools::toms748_solve(
       f, a, b, fa, fb, [&](double x, double y) { return y - x <= enough; }, evaluations);
   return (low + high) / 2;
@@ -33,11 +34,12 @@ double integral_of_exp(const Cubic& exponent, double from, double to) {
 
 /// The axis along which the values change most from point to point.
 Index steepest_axis(const Cloud& cloud, const Array& values) {
+  constexpr double light = 1e-9;  // Far points have huge steps, and no say.
   Array change = Array::Zero(cloud.next.cols());
   for (Index axis = 0; axis < change.size(); ++axis) {
     for (Index i = 0; i < values.size(); ++i) {
       const int j = cloud.next(i, axis);
-      if (j < 0 || cloud.weights(i) < 1e-9) continue;
+      if (j < 0 || cloud.weights(i) < light) continue;
       const double step = std::abs(values(j) - values(i));
       if (std::isfinite(step)) change(axis) += cloud.weights(i) * step;
     }
@@ -74,7 +76,8 @@ Marginal::Marginal(const Cloud& cloud, const Array& values) {
     if (next(i) >= 0) previous[next(i)] = i;
   }
   pieces_.reserve(values.size());
-  const Array logs = cloud.weights.max(1e-130).log();
+  constexpr double least_weight = 1e-130;  // Where `exp_or_zero` ends; the logarithm stays finite.
+  const Array logs = cloud.weights.max(least_weight).log();
   for (int i = 0; i < values.size(); ++i) {
     const int j = next(i);
     if (j < 0 || cloud.weights(i) + cloud.weights(j) < no_weight) continue;

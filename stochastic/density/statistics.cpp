@@ -24,7 +24,8 @@ int moments_from_draws(const Array& deviations) {
   const Array sizes = deviations.abs(), squares = deviations.square();
   const double k = pareto_shape(sizes);
   if (k > pareto_limit(sizes.size()) && sizes.maxCoeff() > visible * sizes.sum()) return 0;
-  if (k > 0.45 && squares.maxCoeff() > 4 * visible * squares.sum()) return 1;
+  constexpr double no_variance = 0.45;  // There is none from k = ½ on, and k̂ is noisy.
+  if (k > no_variance && squares.maxCoeff() > 4 * visible * squares.sum()) return 1;
   // The relative standard error of an sd, beyond what the number of draws alone gives it.
   const double error = std::sqrt(squares.square().sum()) / (2 * squares.sum());
   return error > most_error + 1 / std::sqrt(sizes.size()) ? 1 : 2;
@@ -36,14 +37,18 @@ int known_moments(const Cloud& cloud, const Array& deviations, double spread) {
   if (!deviations.allFinite()) return 0;
   const double top = cloud.weights.maxCoeff();
   if (cloud.weights.minCoeff() == top) return moments_from_draws(deviations);
-  const double far = cloud.points.cols() < 3 ? 1e-13 : 1e-10;
+  // Relative weights near the end of a lattice, which is shallower in three dimensions.
+  constexpr double rim_in_two = 1e-13, rim_in_three = 1e-10;
+  constexpr double absurd = 1e8;      // Spreads: the square is all the digits of a double.
+  constexpr double most_part = 0.05;  // What is promised of a moment.
+  const double far = cloud.points.cols() < 3 ? rim_in_two : rim_in_three;
   Array terms = cloud.weights;
   for (int order = 0; order < 2; ++order) {
     terms *= deviations.abs();
     const double all = terms.sum();
     if (!std::isfinite(all) ||
-        (cloud.weights < far * top || deviations.abs() > 1e8 * spread).select(terms, 0).sum() >
-            0.05 * all)
+        (cloud.weights < far * top || deviations.abs() > absurd * spread).select(terms, 0).sum() >
+            most_part * all)
       return order;
   }
   return 2;
@@ -126,12 +131,14 @@ class Summariser {
     Points u = cloud().points;
     if (cloud().next.size() == 0) u = (3 * u).rowwise() - 2 * cloud().points.colwise().mean();
     const Points values = Quantities(model_, zeros)(model_.own(u, actions_));
-    const auto matters = cloud().weights > 1e-15;
+    constexpr double any_mass = 1e-15;  // It still shows in a sum of 1.
+    constexpr double bulk = 1e-8;       // Lighter points are too far out for a near miss to count.
+    const auto matters = cloud().weights > any_mass;
     double nearest = 1;
     for (Index k = 0; k < values.cols(); ++k) {
       if ((matters && values.col(k) > 0).any() && (matters && values.col(k) < 0).any()) return 0;
       const Array sizes = values.col(k).abs();
-      const double least = (cloud().weights > 1e-8).select(sizes, infinity).minCoeff();
+      const double least = (cloud().weights > bulk).select(sizes, infinity).minCoeff();
       const double ratio = least / matters.select(cloud().weights * sizes, 0).sum();
       nearest = std::min(nearest, std::max(ratio, std::numeric_limits<double>::min()));
     }
@@ -171,7 +178,8 @@ class Summariser {
     // Three standard errors of so many random points, which these beat.
     const double n = static_cast<double>(scatter().weights.size());
     const double range = levels.maxCoeff() - levels.minCoeff();
-    const double noise = std::min(3 * (*exact.sd / std::sqrt(n) + range / n), 1e-3 * range);
+    constexpr double three_digits = 1e-3;
+    const double noise = std::min(3 * (*exact.sd / std::sqrt(n) + range / n), three_digits * range);
     return std::abs(*exact.mean - rough.mean.value_or(*exact.mean)) <= noise ? exact : rough;
   }
 
@@ -188,7 +196,10 @@ class Summariser {
     return *cloud_;
   }
 
-  const Cloud& rule() { return cloud(), rule_ ? *rule_ : *cloud_; }
+  const Cloud& rule() {
+    const Cloud& points = cloud();  // Which finds the rule too.
+    return rule_ ? *rule_ : points;
+  }
 
   /// A formula touches few of many parameters, so their own values are worked out once.
   Array values(const Formula& f, const Points& u) {
@@ -251,14 +262,15 @@ void show(const Estimates& estimates, Value& record) {
 }
 
 double pareto_shape(Array values) {
-  if (values.maxCoeff() - values.minCoeff() <= 1e-9 * values.maxCoeff()) return 0;
+  constexpr double round_off = 1e-9;  // Relative, of the exponential of a large energy.
+  if (values.maxCoeff() - values.minCoeff() <= round_off * values.maxCoeff()) return 0;
   const double count = static_cast<double>(values.size());
   const Index n = static_cast<Index>(std::min(count / 5, 3 * std::sqrt(count)));
   const auto threshold = values.end() - n - 1;
   std::nth_element(values.begin(), threshold, values.end());
   std::sort(threshold + 1, values.end());
   const double greatest = values(values.size() - 1);
-  if (n < 5 || !(greatest - *threshold > 1e-9 * std::abs(*threshold)))
+  if (n < 5 || !(greatest - *threshold > round_off * std::abs(*threshold)))
     return 0;  // There is no tail.
   const Index above = values.end() - std::upper_bound(threshold + 1, values.end(), *threshold);
   if (above <= 4) return infinity;

@@ -34,19 +34,22 @@ class ActionSystem : public StationaritySystem {
           const Index k = actions.size();
           const Points curvature =
               posterior_.joint_energy().hessians(joined(cloud(row), actions).colwise().mean());
+          constexpr double step = 0.01;  // Of the width along an action: far above the noise of G.
           Matrix hessian(k, k);
           for (Index j = 0; j < k; ++j) {
             const double bend =
                 std::abs(curvature(posterior_.dimension() + j, posterior_.dimension() + j));
-            const Vector h = 0.01 / std::sqrt(std::isnormal(bend) ? bend : 1) * Vector::Unit(k, j);
+            const Vector h = step / std::sqrt(std::isnormal(bend) ? bend : 1) * Vector::Unit(k, j);
             hessian.col(j) = (slope(actions + h) - slope(actions - h)) / (2 * h(j));
           }
           return Matrix((hessian + hessian.transpose()) / 2);
         });
     // Each G comes from rules and a basis of its own, so it is only so smooth.
-    near.magnitude = posterior_.dimension() <= 3 ? 1e5 : 1e12;
+    // Its noise is given as the size of a sum that has as much round-off.
+    constexpr double on_gauss_rules = 1e5, on_rough_rules = 1e12, per_unit_of_gap = 1e15;
+    near.magnitude = posterior_.dimension() <= 3 ? on_gauss_rules : on_rough_rules;
     if (row.h || row.size > 2)
-      near.magnitude = std::max(near.magnitude, 1e15 * row.gap.value_or(0));
+      near.magnitude = std::max(near.magnitude, per_unit_of_gap * row.gap.value_or(0));
     return near;
   }
 

@@ -7,6 +7,12 @@ namespace {
 
 constexpr int draws = importance_draws;
 
+/// How well ln Z is known at best: it is a sum over a lattice, of energies that are sums too.
+double round_off_of(const Evidence& evidence) {
+  constexpr double relative = 1e-9;
+  return relative * (1 + std::abs(evidence.log));
+}
+
 /// From ln(p / q) at draws of q.
 void check_ratios(const Array& log_ratios, Row& row) {
   const Array ratios = exp_or_zero(log_ratios - log_ratios.maxCoeff());
@@ -42,15 +48,16 @@ void check_shift(const Model& model, const Points& u, const Array& q, const Arra
 }
 
 void set_gap(Row& row, double gap, GapKind kind) {
+  constexpr double last_digits = 4e-15;  // Some twenty units in the last place of F.
   row.gap = std::max(gap, 0.0);
   row.gap_kind = kind;
-  row.round_off = gap < 4e-15 * (1 + std::abs(row.functional.value_or(0)));
+  row.round_off = gap < last_digits * (1 + std::abs(row.functional.value_or(0)));
 }
 
 /// F + ln Z, unless the errors could make it wrong by a factor of 2.
 void set_gap_if_clear(Row& row, double error, const Evidence& evidence, GapKind kind) {
   const double gap = *row.functional + evidence.log, doubt = error + evidence.error;
-  const double round_off = 1e-9 * (1 + std::abs(evidence.log));
+  const double round_off = round_off_of(evidence);
   if (gap > 2 * doubt || (doubt < round_off && gap > -round_off)) set_gap(row, gap, kind);
 }
 
@@ -73,12 +80,17 @@ class SmallGap {
   }
 
   [[nodiscard]] double value() const { return terms_.sum(); }
-  [[nodiscard]] bool is_small() const { return value() < 0.05; }
+  [[nodiscard]] bool is_small() const { return value() < most_gap; }
   [[nodiscard]] bool rests_on_many_draws() const {
-    return terms_.maxCoeff() < 0.2 * value() || value() < 1e-12;
+    return terms_.maxCoeff() < most_share * value() || value() < round_off;
   }
 
  private:
+  static constexpr double most_gap = 0.05;  ///< Beyond it, p may have mass where q has no draws.
+  static constexpr double most_share =
+      0.2;  ///< Of one draw: the sum is then good to a factor of 2.
+  static constexpr double round_off = 1e-12;  ///< Below it the terms are noise, and q = p.
+
   Array terms_;
 };
 
@@ -91,8 +103,9 @@ std::optional<double> small_gap(const Posterior& posterior, const MappedDensity&
     gap = SmallGap::from_wider_draws(energy, density, draws);
   if (gap.is_small() && !gap.rests_on_many_draws())
     gap = SmallGap::from_wider_draws(energy, density, 2 * draws);
+  constexpr double round_off = 1e-15;  // Of shares that add up to 1.
   const double other_peaks = 1 - posterior.survey().shares()(0);
-  if (!gap.is_small() || !gap.rests_on_many_draws() || other_peaks > gap.value() / 4 + 1e-15)
+  if (!gap.is_small() || !gap.rests_on_many_draws() || other_peaks > gap.value() / 4 + round_off)
     return std::nullopt;
   return gap.value();
 }
@@ -127,7 +140,7 @@ void describe(const Posterior& posterior, std::shared_ptr<const Density> density
 void set_gap_from_evidence(const Posterior& posterior, double error, Row& row) {
   const std::optional<Evidence> evidence = posterior.exact_evidence();
   if (!evidence) return;
-  const double least = -evidence->log - evidence->error - 1e-9 * (1 + std::abs(evidence->log));
+  const double least = -evidence->log - evidence->error - round_off_of(*evidence);
   row.upper_bound = row.upper_bound && *row.functional >= least;
   set_gap_if_clear(row, error, *evidence, GapKind::exact);
 }

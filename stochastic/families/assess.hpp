@@ -9,6 +9,10 @@ namespace ritzkit::bayes {
 
 inline constexpr int importance_draws = 1024;  ///< For k̂; half as many for a costly model.
 
+/// An error of quadrature in F that is too small to show in its printed digits, so that F may still
+/// be called a bound.
+inline constexpr double most_error_of_a_bound = 1e-8;
+
 /// The density as the row's trial function, its statistics, the actions, and −F for ln Z.
 void describe(const Posterior& posterior, std::shared_ptr<const Density> density, Row& row);
 

@@ -1,9 +1,9 @@
 // Lagrange elements for ln q, of one degree, on equal cells in the posterior's chart. The mesh
 // covers all of the posterior's mass, and q is zero where that has none.
 
-#include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/families/lagrange_space.hpp>
 #include <ritzkit/stochastic/families/log_linear.hpp>
 
 #include <Eigen/SparseCholesky>
@@ -21,81 +21,22 @@ Points mesh_of(const Points& t) {
   return t.unaryExpr([](double x) { return stretch * std::asinh(x / stretch); });
 }
 
-/// Equal cells on a box. Cells, and nodes in a cell or the mesh, count with the first axis fastest.
-struct Mesh {
-  Array from, width;  ///< Per axis; the width is of one cell.
-  int cells, degree;
-
-  [[nodiscard]] Index dimension() const { return from.size(); }
-  [[nodiscard]] Index power(Index n) const { return dimension() == 1 ? n : n * n; }
-  [[nodiscard]] Index side() const { return Index{cells} * degree + 1; }
-  [[nodiscard]] Array unit_nodes() const { return gauss_lobatto(degree + 1, 0, 1).points; }
-
-  [[nodiscard]] int node(Index cell, Index local) const {
-    return static_cast<int>(cell % cells * degree + local % (degree + 1) +
-                            side() * (cell / cells * degree + local / (degree + 1)));
-  }
-
-  /// The same points of the unit cell in every cell, cell by cell.
-  [[nodiscard]] Points in_every_cell(const Points& unit) const {
-    Points t(unit.rows() * power(cells), dimension());
-    for (Index cell = 0; cell < power(cells); ++cell) {
-      for (Index j = 0; j < dimension(); ++j) {
-        const auto place = static_cast<double>(j == 0 ? cell % cells : cell / cells);
-        t.col(j).segment(cell * unit.rows(), unit.rows()) =
-            from(j) + width(j) * (place + unit.col(j));
-      }
-    }
-    return t;
-  }
-
-  [[nodiscard]] Points nodes() const {
-    const Rule line{unit_nodes(), unit_nodes()};
-    const Points all = in_every_cell(tensor_product(std::vector(dimension(), line)).points);
-    const Index per_cell = power(degree + 1);
-    Points t(power(side()), dimension());
-    for (Index i = 0; i < all.rows(); ++i) t.row(node(i / per_cell, i % per_cell)) = all.row(i);
-    return t;
-  }
-
-  /// points × shape functions, in the unit cell.
-  [[nodiscard]] Matrix shapes(const Points& unit) const {
-    const Points x = lagrange(unit.col(0), unit_nodes()).values;
-    if (dimension() == 1) return x;
-    const Points y = lagrange(unit.col(1), unit_nodes()).values;
-    Matrix table(unit.rows(), power(degree + 1));
-    for (Index k = 0; k < table.cols(); ++k)
-      table.col(k) = x.col(k % (degree + 1)) * y.col(k / (degree + 1));
-    return table;
-  }
-
-  /// The function with these nodal values, at any points; −∞ outside the box.
-  [[nodiscard]] Array evaluate(const Vector& nodal, const Points& t) const {
-    const Points place = (t.rowwise() - from.transpose()).rowwise() / width.transpose();
-    const Points corner = place.floor().max(0).min(cells - 1);
-    const Matrix table = shapes(place - corner);
-    Array values = Array::Constant(t.rows(), -infinity);
-    for (Index i = 0; i < t.rows(); ++i) {
-      if (!(place.row(i) > -1e-9 && place.row(i) < cells + 1e-9).all()) continue;
-      const auto cell =
-          static_cast<Index>(corner(i, 0) + (dimension() == 2 ? cells * corner(i, 1) : 0));
-      values(i) = 0;
-      for (Index k = 0; k < table.cols(); ++k) values(i) += table(i, k) * nodal(node(cell, k));
-    }
-    return values;
-  }
-};
+/// ln q from its nodal values; −∞ outside the mesh.
+Array interpolate(const LagrangeSpace& space, const Vector& nodal, const Points& s) {
+  const Array values = space.combine(s, nodal);
+  return space.contains(s).select(values, -infinity);
+}
 
 class FemSystem : public LogLinearSystem {
  public:
-  FemSystem(const Mesh& mesh, const std::vector<int>& cells, const Points& unit, Array base,
-            const Array& log_mass)
+  FemSystem(const LagrangeSpace& space, const std::vector<int>& cells, const Points& unit,
+            Array base, const Array& log_mass)
       : LogLinearSystem(std::move(base), log_mass),
-        shapes_(mesh.shapes(unit)),
+        shapes_(space.shapes(unit)),
         nodes_(shapes_.cols(), std::ssize(cells)),
-        size_(mesh.power(mesh.side())) {
+        size_(space.size()) {
     for (Index i = 0; i < nodes_.size(); ++i)
-      nodes_(i) = mesh.node(cells[i / nodes_.rows()], i % nodes_.rows());
+      nodes_(i) = space.node(cells[i / nodes_.rows()], i % nodes_.rows());
   }
 
  private:
@@ -107,7 +48,8 @@ class FemSystem : public LogLinearSystem {
     const Sparse matrix = assemble(weights);
     if (factors_.rows() == 0) factors_.analyzePattern(matrix);
     // The shifts hold still the nodes that have few or no points within the support.
-    factors_.setShift(1e-24, 1 + 1e-9);
+    constexpr double absolute_shift = 1e-24, relative_shift = 1e-9;
+    factors_.setShift(absolute_shift, 1 + relative_shift);
     factors_.factorize(matrix);
     return factors_.info() == Eigen::Success ? std::optional<Vector>(factors_.solve(b))
                                              : std::nullopt;
@@ -159,23 +101,24 @@ class FemLadder : public Ladder {
 
   std::optional<Rung> next(const Solution* last) override {
     if (done_ == method_.cells.size()) return std::nullopt;
-    const Mesh before = mesh_;
+    const std::optional<LagrangeSpace> before = space_;
     const int cells = method_.cells[done_];
     const Array from = mesh_of(lattice().t.colwise().minCoeff()).transpose(),
                 to = mesh_of(lattice().t.colwise().maxCoeff()).transpose();
-    mesh_ = {from, (to - from) / cells, cells, method_.degree[0]};
+    const int degree = method_.degree[0];
+    const LagrangeSpace& space = space_.emplace(from, to, cells, degree);
 
     std::vector<Rule> factors;
-    for (Index j = 0; j < mesh_.dimension(); ++j) {
-      const double wanted = std::min(2 * mesh_.width(j) / lattice().spacing(j),
-                                     (mesh_.dimension() == 1 ? 2000.0 : 300.0) / cells);
-      factors.push_back(gauss_legendre(mesh_.degree + 3 + static_cast<int>(wanted), 0, 1));
+    for (Index j = 0; j < space.dimension(); ++j) {
+      const double wanted = std::min(2 * space.width()(j) / lattice().spacing(j),
+                                     (space.dimension() == 1 ? 2000.0 : 300.0) / cells);
+      factors.push_back(gauss_legendre(degree + 3 + static_cast<int>(wanted), 0, 1));
     }
     const Rule unit = tensor_product(factors);
-    const Points all = chart_of(mesh_.in_every_cell(unit.points));
+    const Points all = chart_of(space.in_every_cell(unit.points));
     const Array energies = posterior_.energy()(lattice().chart.points(all));
     std::vector<int> used, rows;  // The cells that meet the support, and their points.
-    for (int cell = 0, n = static_cast<int>(unit.size()); cell < mesh_.power(cells); ++cell) {
+    for (int cell = 0, n = static_cast<int>(unit.size()); cell < space.cell_count(); ++cell) {
       if (-energies.segment(Index{cell} * n, n).minCoeff() <= floor_) continue;
       used.push_back(cell);
       for (int i = 0; i < n; ++i) rows.push_back(cell * n + i);
@@ -186,15 +129,15 @@ class FemLadder : public Ladder {
     points_ = lattice().chart.points(t);
     const Array log_volume =
         lattice().chart.log_volume(t) + (1 + (t / stretch).square()).rowwise().prod().log() / 2 +
-        (mesh_.width.prod() * unit.weights).log().replicate(std::ssize(used), 1);
+        (space.width().prod() * unit.weights).log().replicate(std::ssize(used), 1);
     constexpr double nothing = -1e30;  // Finite, so that ln q − ln p is a number.
-    system_.emplace(mesh_, used, unit.points, (log_p > floor_).select(log_volume, nothing),
+    system_.emplace(space, used, unit.points, (log_p > floor_).select(log_volume, nothing),
                     (log_p > floor_).select(log_p + log_volume, nothing));
 
-    const Points nodes = mesh_.nodes();
+    const Points nodes = space.nodes();
     const Array at_nodes = -posterior_.energy()(lattice().chart.points(chart_of(nodes))) - floor_;
     std::vector<Vector> starts{at_nodes.max(-depth), at_nodes.max(0), at_nodes.max(depth - 40)};
-    if (last) starts.emplace_back(before.evaluate(last->coefficients, nodes));
+    if (last) starts.emplace_back(interpolate(*before, last->coefficients, nodes));
     return Rung{&*system_, system_->best_of(starts)};
   }
 
@@ -202,20 +145,21 @@ class FemLadder : public Ladder {
     const Array log_q = system_->log_q(solution.coefficients);
     const double gap = divergence_of_masses(log_q, system_->log_p());
     row.size = method_.cells[done_++];
-    row.h = mesh_.width.maxCoeff();
+    row.h = space_->width().maxCoeff();
     row.functional = gap - quadrature_.log_evidence;
-    row.upper_bound = quadrature_.error < 1e-8;
+    row.upper_bound = quadrature_.error < most_error_of_a_bound;
 
     const Vector nodal =
         solution.coefficients.array() - system_->log_normaliser(solution.coefficients);
-    const LogDensity log_density = [nodal, mesh = mesh_, chart = lattice().chart, floor = floor_,
+    const LogDensity log_density = [nodal, space = *space_, chart = lattice().chart, floor = floor_,
                                     energy = posterior_.energy()](const Points& u) -> Array {
       return (-energy(u) > floor)
-          .select(mesh.evaluate(nodal, mesh_of(chart.coordinates(u))), -infinity);
+          .select(interpolate(space, nodal, mesh_of(chart.coordinates(u))), -infinity);
     };
     const Array on_lattice =
         (lattice().log_mass - lattice().log_volume > floor_)
-            .select(mesh_.evaluate(nodal, mesh_of(lattice().t)) + lattice().log_volume, -infinity);
+            .select(interpolate(*space_, nodal, mesh_of(lattice().t)) + lattice().log_volume,
+                    -infinity);
     describe(
         posterior_,
         std::make_shared<LatticeDensity>(posterior_.shared_model(), quadrature_.lattice, on_lattice,
@@ -233,7 +177,7 @@ class FemLadder : public Ladder {
   const Fem& method_;
   Quadrature quadrature_;
   double floor_;
-  Mesh mesh_{};
+  std::optional<LagrangeSpace> space_;
   Points points_;
   std::optional<FemSystem> system_;
   std::size_t done_ = 0;

@@ -39,12 +39,15 @@ Fit rough_fit(const Posterior& posterior, const Normal& from, bool diagonal) {
 
 /// Where to begin without a start: at the one peak, or else at the best of rough fits from each
 /// peak and from a Gaussian that covers them all.
-MapFamily best_beginning(const Posterior& posterior, bool diagonal) {
+MapFamily best_start(const Posterior& posterior, bool diagonal) {
+  constexpr std::size_t most_candidates = 4;
+  constexpr double too_light = 5;  // In ln mass: under 1% of the heaviest peak's.
+  constexpr double tie = 1e-7;     // In F: a rough fit is no more exact.
   const Survey& survey = posterior.survey();
   const Normal& first = survey.peaks[0].normal;
   std::vector<Normal> candidates;
   for (const Peak& peak : survey.peaks) {
-    if (candidates.size() < 4 && peak.log_mass > survey.peaks[0].log_mass - 5)
+    if (candidates.size() < most_candidates && peak.log_mass > survey.peaks[0].log_mass - too_light)
       candidates.push_back(peak.normal);
   }
   // Without a mode the peak is only a guess, and a diagonal fit cannot whiten its way out of that.
@@ -57,7 +60,7 @@ MapFamily best_beginning(const Posterior& posterior, bool diagonal) {
   double least = infinity;
   for (const Normal& candidate : candidates) {
     const Fit fit = rough_fit(posterior, candidate, diagonal);
-    if (!(fit.functional < least - 1e-7)) continue;
+    if (!(fit.functional < least - tie)) continue;
     least = fit.functional;
     best.start = fit.normal;
     best.frame = diagonal ? Normal{fit.normal.mean, candidate.root} : fit.normal;
@@ -76,7 +79,7 @@ Series fit_maps(const Posterior& posterior, Series series, const SolverOptions& 
   } else if (degrees.back() > 1 || (posterior.dimension() > exactly_whitened && !diagonal)) {
     family = {posterior.frame(), posterior.frame(), degrees};
   } else {
-    family = best_beginning(posterior, diagonal);
+    family = best_start(posterior, diagonal);
   }
   family.from_start = degrees.back() == 1 && (started || options.keep_iterates);
 
@@ -101,11 +104,16 @@ Series fit(const Posterior& posterior, const Transport& method, Series series) {
   return fit_maps(posterior, std::move(series), method.solver, false, method.degree);
 }
 
+Sizes default_map_degrees(int dimension) {
+  if (dimension <= 3) return {1, 2, 3, 4};
+  if (dimension <= 6) return {1, 2, 3};
+  return {1, 2};
+}
+
 void plan(Transport& method, const Limits& limits) {
   const int d = limits.model.dimension;
   limits.parameters(12, "gaussian or mcmc");
-  if (method.degree.empty())
-    method.degree = d <= 3 ? Sizes{1, 2, 3, 4} : d <= 6 ? Sizes{1, 2, 3} : Sizes{1, 2};
+  if (method.degree.empty()) method.degree = default_map_degrees(d);
   limits.sizes("degree", method.degree, 1,
                [&](int p) { return p <= (d <= 2 ? 12 : 8) && TriangularMap::count(d, p) <= 2000; });
 }
@@ -129,13 +137,15 @@ UserStart user_start(const Posterior& posterior) {
 }
 
 std::optional<Normal> whitening_fit(const Posterior& posterior) {
-  const Survey& survey = posterior.survey();
-  const Fit fit = posterior.dimension() <= exactly_whitened
-                      ? quiet_fit(posterior, best_beginning(posterior, false), 200)
-                      : rough_fit(posterior,
-                                  survey.peaks.size() == 1 ? survey.peaks[0].normal
-                                                           : best_beginning(posterior, false).start,
-                                  false);
+  const std::vector<Peak>& peaks = posterior.survey().peaks;
+  Fit fit;
+  if (posterior.dimension() <= exactly_whitened) {
+    fit = quiet_fit(posterior, best_start(posterior, false), 200);
+  } else if (peaks.size() == 1) {
+    fit = rough_fit(posterior, peaks[0].normal, false);
+  } else {
+    fit = rough_fit(posterior, best_start(posterior, false).start, false);
+  }
   if (!fit.converged || !fit.normal.root.allFinite()) return std::nullopt;
   return fit.normal;
 }

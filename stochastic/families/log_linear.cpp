@@ -7,10 +7,11 @@
 namespace ritzkit::bayes {
 
 double divergence_of_masses(const Array& log_q, const Array& log_p) {
+  constexpr double small = 1e-3;  // There the series and the direct form both have ten digits.
   const Array r = log_q - log_p, q = exp_or_zero(log_q);
   // Σ q r = Σ q r − q + p, and for small r the term is q (r²/2 − r³/6 + r⁴/24).
   const Array direct = q * (r - 1) + exp_or_zero(log_p);
-  return (r.abs() < 1e-3).select(q * r.square() * (0.5 - r / 6 + r.square() / 24), direct).sum();
+  return (r.abs() < small).select(q * r.square() * (0.5 - r / 6 + r.square() / 24), direct).sum();
 }
 
 LogLinearSystem::LogLinearSystem(Array base, const Array& log_mass)
@@ -51,31 +52,36 @@ struct LogLinearSystem::State {
 };
 
 Linearisation LogLinearSystem::linearise(const Vector& coefficients) const {
+  constexpr double near_the_bottom = 1e-4;
   const auto s = std::make_shared<State>(State{coefficients, 0, log_q(coefficients)});
   s->gap = divergence_of_masses(s->log_q, log_p_);
   s->q = exp_or_zero(s->log_q);
   const Array pull = s->q * (s->log_q - log_p_ - s->gap);
   s->weights = s->q + pull;
-  return {
-      .functional = s->gap - log_evidence_,
-      .residual = project(pull),
-      .step = [=, this](const Vector& residual) { return Step{damped_step(*s, residual)}; },
-      // F cannot fall by more than the gap, so a saddle near the bottom is of no account.
-      .negative_curvature =
-          [=, this] { return s->gap < 1e-4 ? std::nullopt : negative_direction(s->q, s->weights); },
-      .magnitude = 1};
+  return {.functional = s->gap - log_evidence_,
+          .residual = project(pull),
+          .step = [=, this](const Vector& residual) { return Step{damped_step(*s, residual)}; },
+          // F cannot fall by more than the gap, so a saddle near the bottom is of no account.
+          .negative_curvature =
+              [=, this] {
+                return s->gap < near_the_bottom ? std::nullopt
+                                                : negative_direction(s->q, s->weights);
+              },
+          .magnitude = 1};
 }
 
 Vector LogLinearSystem::damped_step(const State& s, const Vector& residual) const {
   // Solved when the fall still to come is below what the gap or F could show.
-  const double enough = 1e-5 * s.gap + 2e-16 * (1 + std::abs(log_evidence_));
+  constexpr double digits_of_gap = 1e-5, round_off = 2e-16;
+  const double enough = digits_of_gap * s.gap + round_off * (1 + std::abs(log_evidence_));
   Vector direction = Vector::Zero(residual.size());
   if (s.gap < enough) return direction;
 
   // Each point resists the step as a barrier would, at the height where its mass begins to count.
   const auto points = static_cast<double>(s.q.size());
   const Array barrier = s.gap / points / (1 + (std::log(s.gap / points) - s.log_q).max(0).square());
-  for (damping_ = std::max(damping_ / 5, 1e-10); damping_ < 1e10; damping_ *= 10) {
+  constexpr double least_damping = 1e-10, most_damping = 1e10;  // Newton's step, and none.
+  for (damping_ = std::max(damping_ / 5, least_damping); damping_ < most_damping; damping_ *= 10) {
     std::optional<Vector> solution = solve_weighted(s.q, s.weights + damping_ * barrier, -residual);
     if (!solution) solution = solve_weighted(s.q, s.weights.max(0) + damping_ * barrier, -residual);
     if (!solution) continue;

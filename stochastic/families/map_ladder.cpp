@@ -80,6 +80,7 @@ class MapLadder : public Ladder {
 
   /// At a minimum ln q + E is uncorrelated with z and z², which can be checked without derivatives.
   [[nodiscard]] bool feels_a_jump(const MappedDensity& density) const {
+    constexpr double most_covariance = 0.02;  // It moves a mean by about as many sd.
     const Rule& rule = rules_[level_ + 1];
     const auto [points, log_q] = density.image(rule.points);
     const Array excess = log_q + posterior_.energy()(points);
@@ -87,7 +88,8 @@ class MapLadder : public Ladder {
     const auto covariance = [&](const Points& f) {
       return inner(f.matrix(), centred.matrix()).cwiseAbs().maxCoeff();
     };
-    return std::max(covariance(rule.points), covariance(rule.points.square()) / 2) > 0.02;
+    return std::max(covariance(rule.points), covariance(rule.points.square()) / 2) >
+           most_covariance;
   }
 
   void enlarge(int degree) {
@@ -143,15 +145,24 @@ class MapLadder : public Ladder {
   std::optional<MomentSystem> moments_;
 };
 
+/// The least Newton decrement that is worth solving for; 0 for all that round-off allows.
+double least_decrement(const Energy& energy, const MapFamily& family) {
+  // Sobol points give F to a few digits, and there is no use in solving for many more.
+  constexpr double on_sobol_points = 1e-7;
+  constexpr double where_steps_are_dear = 1e-11;  // Still beyond the printed digits of F.
+  // A rough fit only whitens or starts another.
+  constexpr double rough_on_gauss_points = 1e-8, rough_on_sobol_points = 3e-3;
+  const bool gauss = NormalRules(energy, 1).gauss();
+  if (family.rough) return gauss ? rough_on_gauss_points : rough_on_sobol_points;
+  if (!gauss) return on_sobol_points;
+  return family.degrees.back() > 1 || energy.cost() > costly ? where_steps_are_dear : 0;
+}
+
 }  // namespace
 
 Series climb_maps(const Posterior& posterior, const MapFamily& family, Series series,
                   const SolverOptions& options, const Finish& finish) {
-  // Sobol points give F to a few digits, and there is no use in solving for many more.
-  const bool gauss = NormalRules(posterior.energy(), 1).gauss();
-  const bool sparing = family.degrees.back() > 1 || posterior.energy().cost() > costly;
-  double least = !gauss ? 1e-7 : sparing ? 1e-11 : 0;
-  if (family.rough) least = gauss ? 1e-8 : 3e-3;
+  const double least = least_decrement(posterior.energy(), family);
   const double size = least == 0 ? 1 : posterior.energy().at_point(family.frame.mean);
   // A fit that only serves another method is of no kind, and is not shown.
   const Monitor monitor =

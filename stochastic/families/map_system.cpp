@@ -74,8 +74,9 @@ Linearisation MapSystem::linearise(const Vector& coefficients) const {
     };
     if (!one_minimum_) {
       near.negative_curvature = [=] {
+        constexpr double reduction = 1e-3;  // Enough to have met any clearly negative direction.
         const Vector irregular = Array::LinSpaced(n, 1, static_cast<double>(n)).square().sin();
-        return conjugate_gradients(hessian, irregular, 1e-3, 30).negative;
+        return conjugate_gradients(hessian, irregular, reduction, 30).negative;
       };
     }
   }
@@ -90,7 +91,8 @@ Points MapSystem::energy_curvature(State& state, const Points& directions) const
   const Index n = directions.rows(), d = directions.cols();
   if (d > few_dimensions) return energy_.curvature(state.u, directions).curvature;
   // After a short step a costly table is still good enough for Newton's method.
-  const double stale = energy_.cost() > costly ? 0.05 : 0;
+  constexpr double short_step = 0.05;
+  const double stale = energy_.cost() > costly ? short_step : 0;
   if (tabulated_at_.size() == 0 ||
       (state.coefficients - tabulated_at_).lpNorm<Eigen::Infinity>() > stale) {
     hessians_ = energy_.hessians(state.u);
@@ -165,12 +167,13 @@ Vector MomentSystem::residual(const Vector& coefficients) const {
 Linearisation MomentSystem::linearise(const Vector& coefficients) const {
   // The second derivative in Σ holds the energy's fourth, so it is taken by differences.
   Linearisation near = with_hessian(functional(coefficients), residual(coefficients), [=, this] {
+    constexpr double step = 1e-5;  // About ε^⅓, the best for a central difference.
     const Array width = normal(coefficients).value().conditional_sd();
     const Index d = width.size(), n = coefficients.size();
     Matrix hessian(n, n);
     for (Index k = 0; k < n; ++k) {
       const double h =
-          1e-5 * (k < d ? width(k) : width(entries_[k - d].first) * width(entries_[k - d].second));
+          step * (k < d ? width(k) : width(entries_[k - d].first) * width(entries_[k - d].second));
       const Vector change = h * Vector::Unit(n, k);
       hessian.col(k) =
           (residual(coefficients + change) - residual(coefficients - change)) / (2 * h);

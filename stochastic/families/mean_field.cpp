@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ std::pair<double, double> stretch_around(const Energy& energy, const Chart& char
   const Array offsets = Array::LinSpaced(2 * steps + 1, -1, 1).cube() * 140;
   Points t = chart.coordinates(point.transpose()).replicate(offsets.size(), 1);
   t.col(axis) += offsets;
-  const Index thin = energy.cost() < 1e4 ? 1 : 20;
+  const Index thin = energy.cost() < costly ? 1 : 20;
   t = t(Eigen::seq(0, 2 * steps, thin), Eigen::all).eval();
   const Array log_mass = chart.log_volume(t) - energy(chart.points(t));
   Index low = steps / thin, high = low;
@@ -30,6 +31,18 @@ std::pair<double, double> stretch_around(const Energy& energy, const Chart& char
   while (high + 1 < t.rows() && log_mass(high) > least) ++high;
   return {t(low, axis), t(high, axis)};
 }
+
+/// As many as keep the whole box quick to evaluate. A kink needs more, since its error is h².
+Index points_per_axis(const Energy& energy) {
+  if (energy.dimension() == 1) return 4001;
+  if (energy.dimension() == 3) return energy.cost() < costly ? 56 : 32;
+  if (energy.cost() >= 10 * costly) return 81;
+  return energy.has_kinks() ? 481 : 241;
+}
+
+/// ln p is cut off this far below its top, so that 0 · ∞ is 0. An F above the second figure shows
+/// that q has mass there.
+constexpr double wall_height = 1e12, felt_wall = 1e6;
 
 /// A full box of n points a side around every peak, in a chart whose axes are the parameters' own.
 Lattice box_for(const Posterior& posterior, const Normal& fit, Index n) {
@@ -52,7 +65,7 @@ Lattice box_for(const Posterior& posterior, const Normal& fit, Index n) {
   box.points = chart.points(box.t);
   box.log_volume = chart.log_volume(box.t) + spacing.log().sum();
   box.log_mass = box.log_volume - posterior.energy()(box.points);
-  box.log_mass = box.log_mass.max(box.log_mass.maxCoeff() - 1e12);  // 0 · ∞ must be 0.
+  box.log_mass = box.log_mass.max(box.log_mass.maxCoeff() - wall_height);
   box.next.resize(box.size(), d);
   for (Index j = 0, stride = 1; j < d; ++j, stride *= n) {
     for (Index i = 0; i < box.size(); ++i) {
@@ -88,6 +101,7 @@ class MeanFieldSystem : public StationaritySystem {
       excess.col(j) = logs.col(j) + mean_energy(q, j);
       excess.col(j) -= (q.col(j) * excess.col(j)).sum();
     }
+    constexpr double negligible = 1e-6;  // Beside the largest gain, or beside the mass of 1.
     const auto update_of = [=, this](Index j) {
       Vector direction = Vector::Zero(n_ * d_);
       direction.segment(j * n_, n_) = -excess.col(j);
@@ -97,13 +111,13 @@ class MeanFieldSystem : public StationaritySystem {
       const Array gains = (q * excess.square()).colwise().sum();
       do {  // A factor that has nothing to gain loses its turn.
         turn_ = (turn_ + 1) % d_;
-      } while (gains(turn_) < 1e-6 * gains.maxCoeff());
+      } while (gains(turn_) < negligible * gains.maxCoeff());
       return Step{update_of(turn_)};
     };
     // The residual cannot see a peak where a factor has no mass, but its update finds it.
     const auto escape = [=, this]() -> std::optional<Vector> {
       for (Index j = 0; j < d_; ++j) {
-        if (log_sum_exp(logs.col(j) - excess.col(j)) > 1e-6) return update_of(j);
+        if (log_sum_exp(logs.col(j) - excess.col(j)) > negligible) return update_of(j);
       }
       return std::nullopt;
     };
@@ -141,12 +155,7 @@ class MeanFieldLadder : public Ladder {
       : posterior_(posterior),
         tabulate_(tabulate),
         d_(posterior.dimension()),
-        n_(d_ == 1                           ? 4001
-           : d_ == 2                         ? (posterior.energy().cost() >= 1e5 ? 81
-                                                : posterior.energy().has_kinks() ? 481
-                                                                                 : 241)
-           : posterior.energy().cost() < 1e4 ? 56
-                                             : 32),
+        n_(points_per_axis(posterior.energy())),
         box_(std::make_shared<const Lattice>(box_for(posterior, posterior.frame(), n_))),
         system_(box_->log_mass, n_, d_) {}
 
@@ -171,7 +180,7 @@ class MeanFieldLadder : public Ladder {
     for (std::size_t i = 0; i < std::min(most_drawn, solution.iterates.size()); ++i) {
       density->iterates.push_back(function(system_.log_factors(solution.iterates[i])));
     }
-    if (*row.functional + box_->log_mass.maxCoeff() > 1e6) {
+    if (*row.functional + box_->log_mass.maxCoeff() > felt_wall) {
       throw SolveError(
           "the posterior is zero in places where the product of factors has mass. "
           "Declare bounds that keep the parameters out of them, or use ritz.");
@@ -181,8 +190,11 @@ class MeanFieldLadder : public Ladder {
     const double error = quadrature_error(logs, *row.functional);
     row.upper_bound = true;
     set_gap_from_evidence(posterior_, error, row);
-    row.upper_bound = row.upper_bound && error < std::max(1e-8, 0.1 * row.gap.value_or(0));
-    if (!row.upper_bound && error > 1e-6) {
+    constexpr double part_of_gap = 0.1;    // So small an error cannot take F below F*.
+    constexpr double worth_a_note = 1e-6;  // It shows in the printed digits.
+    row.upper_bound = row.upper_bound &&
+                      error < std::max(most_error_of_a_bound, part_of_gap * row.gap.value_or(0));
+    if (!row.upper_bound && error > worth_a_note) {
       row.gap_kind = GapKind::estimate;
       series.notes.push_back(fmt::format("The factors' grid gives F to about {:.0e} only.", error));
     }
@@ -272,8 +284,9 @@ Series fit(const Posterior& posterior, const MeanField& method, Series series) {
   posterior.require_proper();
   MeanFieldLadder ladder(posterior, method.solver.keep_iterates);
   // The updates converge linearly, and slowly where the parameters are correlated.
-  SolverOptions options =
-      no_finer_than(1e-14, posterior.energy().at_point(posterior.frame().mean), method.solver);
+  constexpr double least_decrement = 1e-14;
+  SolverOptions options = no_finer_than(
+      least_decrement, posterior.energy().at_point(posterior.frame().mean), method.solver);
   options.iterations = options.iterations.value_or(5000);
   options.keep_iterates = true;
   return climb(ladder, std::move(series), options, posterior.monitor());

@@ -1,3 +1,4 @@
+#include <ritzkit/common/basis/refinement.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/triangular_map.hpp>
 
@@ -35,16 +36,23 @@ NormalRules::NormalRules(const Energy& energy, int degree)
     all = hermite_levels[d - 1].nodes;
     if (energy.cost() > costly) all.insert(all.begin(), (all[0] + 2) / 2);
     while (all.size() > 2 && degree > 1 && all[0] < 2 * degree + 3) all.erase(all.begin());
-    tolerance_ = hermite_levels[d - 1].tolerance * (degree > 1               ? 1e3
-                                                    : energy.cost() > costly ? 100
-                                                                             : 1);
+    // A map's own gap is far larger than a Gaussian's error, and a costly energy is spared.
+    constexpr double slack_for_maps = 1e3, slack_if_costly = 100;
+    tolerance_ = hermite_levels[d - 1].tolerance;
+    if (degree > 1) {
+      tolerance_ *= slack_for_maps;
+    } else if (energy.cost() > costly) {
+      tolerance_ *= slack_if_costly;
+    }
   } else {
     const double least = std::max(d <= 4 ? 1024.0 : 256.0, terms * (degree == 1 ? 4 : 32));
     for (int n = static_cast<int>(std::bit_ceil(static_cast<unsigned>(least)));
          all.size() < 2 || n <= 1 << 16; n *= 4) {
       all.push_back(n);
     }
-    tolerance_ = d <= 4 ? 1e-4 : 3e-4 * d;
+    // What some thousands of Sobol points can reach.
+    constexpr double in_few_dimensions = 1e-4, per_dimension = 3e-4;
+    tolerance_ = d <= 4 ? in_few_dimensions : per_dimension * d;
   }
   for (const int size : all) {
     const bool affordable =
@@ -65,21 +73,27 @@ double NormalRules::free_energy(const MappedDensity& density, int level) const {
 }
 
 NormalRules::Confirmation NormalRules::confirm(const MappedDensity& density, int level) const {
-  const double coarse = free_energy(density, level), fine = free_energy(density, level + 1);
+  return compare(free_energy(density, level), free_energy(density, level + 1), level);
+}
+
+NormalRules::Confirmation NormalRules::compare(double coarse, double fine, int level) const {
+  constexpr double round_off = 1e-14;  // Of a sum over the points, relative to its size.
   const double change = std::abs(fine - coarse);
-  const bool agrees = change <= tolerance_ + 1e-14 * std::abs(coarse);
+  const bool agrees = change <= tolerance_ + round_off * std::abs(coarse);
   return {fine, agrees && gauss_ ? 0 : change, agrees,
           std::isfinite(fine) && (gauss_ || change < hopeless) && level + 2 < std::ssize(sizes_)};
 }
 
 int NormalRules::adequate(const MappedDensity& density) const {
-  int level = 0;
-  while (level + 2 < std::ssize(sizes_)) {
-    const Confirmation check = confirm(density, level);
-    if (check.agrees || !check.can_refine) break;
-    ++level;
-  }
-  return level;
+  const int last = static_cast<int>(sizes_.size()) - 2;  // The one after it only confirms.
+  if (last == 0) return 0;
+  return refine_until_agreed([&](int level) { return free_energy(density, level); },
+                             [&](double coarse, double fine, int level) -> std::optional<int> {
+                               const Confirmation check = compare(coarse, fine, level);
+                               if (check.agrees || !check.can_refine) return level;
+                               if (level + 1 == last) return last;
+                               return std::nullopt;
+                             });
 }
 
 }  // namespace ritzkit::bayes

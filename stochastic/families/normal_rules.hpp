@@ -37,6 +37,8 @@ class NormalRules {
   /// F = E_q[ln q + E]
   [[nodiscard]] double free_energy(const MappedDensity& density, int level) const;
 
+  [[nodiscard]] Confirmation compare(double coarse, double fine, int level) const;
+
   Energy energy_;
   bool gauss_;
   std::vector<int> sizes_;

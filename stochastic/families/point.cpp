@@ -99,9 +99,10 @@ class ModeLadder : public Ladder {
 /// Says which coordinates of a mode have run onto their bounds.
 void note_bounds(const Model& model, const Energy& energy, const Vector& mode, Series& series) {
   for (Index j = 0; j < mode.size(); ++j) {
+    constexpr double level = 1e-9;  // A rise in the energy that is round-off.
     const Coordinate& c = model.coordinates[j];
     const Vector beyond = mode + std::copysign(10, mode(j)) * Vector::Unit(mode.size(), j);
-    if (c.bounds.any() && energy.at_point(beyond) < energy.at_point(mode) + 1e-9) {
+    if (c.bounds.any() && energy.at_point(beyond) < energy.at_point(mode) + level) {
       series.notes.push_back(fmt::format("The mode of {} lies at the end of its range, {}.", c.name,
                                          c.bounds.declaration(c.name)));
     }

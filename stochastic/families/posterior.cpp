@@ -35,6 +35,8 @@ Posterior Posterior::at(const Vector& actions) const { return {*this, actions}; 
 
 const Energy& Posterior::smooth_energy() const {
   if (!energy_.has_kinks()) return energy_;
+  constexpr double most_spread = 0.003;   // In ln p, per dimension: it makes a KL below 10⁻⁵.
+  constexpr double least_radius = 1e-12;  // A smaller one is lost in round-off.
   for (double radius = 0.1; !smooth_; radius /= 4) {
     // Fine enough when what the rounding adds is nearly the same across the peak.
     const Energy rounded = Energy(*model_, {.rounding = radius}, monitor_.stop).at(actions_);
@@ -45,7 +47,7 @@ const Energy& Posterior::smooth_energy() const {
     const Array all = rounded(across) - energy_(across);
     const Array added = all.isFinite().select(all, 0);
     const double spread = std::sqrt((added - added.mean()).square().mean());
-    if (spread < 0.003 * std::sqrt(dimension()) || radius < 1e-12) smooth_ = rounded;
+    if (spread < most_spread * std::sqrt(dimension()) || radius < least_radius) smooth_ = rounded;
   }
   return *smooth_;
 }
@@ -75,7 +77,8 @@ bool Posterior::has_walls() const {
 
 std::vector<Peak> Posterior::shaped_peaks() const {
   std::vector<Peak> peaks = survey().peaks;
-  if (survey().shares()(0) > 0.99) peaks[0].normal = frame();
+  constexpr double nearly_all = 0.99;
+  if (survey().shares()(0) > nearly_all) peaks[0].normal = frame();
   return peaks;
 }
 
@@ -118,7 +121,9 @@ const std::optional<Peak>& Posterior::closed_form() const {
   const Matrix hessian = energy_.hessians(mode.point.transpose());
   const std::optional<Matrix> factor = cholesky(hessian);
   // A pivot far below its diagonal entry has lost its digits to cancellation.
-  if (!factor || (factor->diagonal().array().square() < 1e-4 * hessian.diagonal().array()).any())
+  constexpr double least_pivot = 1e-4;  // Twelve digits are left.
+  if (!factor ||
+      (factor->diagonal().array().square() < least_pivot * hessian.diagonal().array()).any())
     return closed_form_;
   const int d = dimension();
   const Normal normal =

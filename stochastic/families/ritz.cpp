@@ -1,10 +1,9 @@
-// The basis of degree 2 is the quadratics in the whitened z, which give the Gaussians. Degree p > 2
-// adds the Legendre polynomials of total degree up to p in the asinh zⱼ, which can follow tails of
-// any weight. q is zero beyond the lattice, where the posterior has no mass to speak of.
+// ln q in a global space. q is zero beyond the lattice, where the posterior has no mass to speak
+// of.
 
-#include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/families/global_spaces.hpp>
 #include <ritzkit/stochastic/families/log_linear.hpp>
 
 #include <algorithm>
@@ -12,72 +11,12 @@
 namespace ritzkit::bayes {
 namespace {
 
-/// The first so many functions of a basis, at points u.
-using Basis = std::function<Matrix(const Points& u, Index count)>;
-
-double ritz_unknowns(int dimension, int degree) {
-  double terms = 1;  // C(dimension + degree, dimension)
-  for (int k = 1; k <= dimension; ++k) terms = terms * (degree + k) / k;
-  return terms - 1 + (degree > 2 ? ritz_unknowns(dimension, 2) : 0);
-}
-
-/// Products of one factor for each axis, with the constant left out.
-void fill_products(const std::vector<Points>& factors, int degree, Eigen::Ref<Matrix> table) {
-  const auto terms = total_degree(static_cast<int>(factors.size()), degree);
-  for (Index k = 0; k < table.cols(); ++k) {
-    table.col(k) = factors[0].col(terms[k + 1][0]);
-    for (std::size_t j = 1; j < factors.size(); ++j)
-      table.col(k).array() *= factors[j].col(terms[k + 1][j]);
-  }
-}
-
-/// The variable of the polynomials along an axis that reaches to ±`far`. A power-law tail makes
-/// ln p linear in asinh z, over a range so long that it is compressed once more.
-Array squashed(const Array& z, double far) {
-  const double rate = std::asinh(far / 2) / 6;
-  return z.unaryExpr([rate](double x) { return std::asinh(rate * std::asinh(x / 2)); });
-}
-
-/// The variable of the quadratics: z wherever a Gaussian has mass, and slowly growing beyond.
-Array tamed(const Array& z) {
-  constexpr double reach = 8;
-  return z.unaryExpr([](double x) {
-    return std::abs(x) < reach
-               ? x
-               : std::copysign(reach + 2 * std::asinh((std::abs(x) - reach) / 2), x);
-  });
-}
-
-Basis polynomial_basis(const Lattice& lattice, int degree) {
-  const Normal frame = lattice.chart.frame;
-  const Points all = frame.whiten(lattice.points);
-  Points ends(2, all.cols());
-  ends << all.colwise().minCoeff(), all.colwise().maxCoeff();
-  return [=](const Points& u, Index count) {
-    const Points z = frame.whiten(u);
-    std::vector<Points> gaussian, polynomial;
-    for (Index j = 0; j < u.cols(); ++j) {
-      const double far = ends.col(j).abs().maxCoeff();
-      const Array range = squashed(ends.col(j), far);
-      gaussian.push_back(hermite(tamed(z.col(j)), 2).values);
-      polynomial.push_back(
-          legendre((2 * squashed(z.col(j), far) - range.sum()) / (range(1) - range(0)), degree)
-              .values);
-    }
-    const auto quadratics = static_cast<Index>(ritz_unknowns(frame.dimension(), 2));
-    Matrix table(u.rows(), count);
-    fill_products(gaussian, 2, table.leftCols(quadratics));
-    fill_products(polynomial, degree, table.rightCols(count - quadratics));
-    return table;
-  };
-}
-
-Basis user_basis(const Posterior& posterior, const std::vector<Formula>& functions) {
-  return
-      [model = posterior.shared_model(), actions = posterior.actions(),
-       program = Quantities(posterior.model(), functions)](const Points& u, Index count) -> Matrix {
-        return program(model->own(u, actions)).leftCols(count);
-      };
+std::shared_ptr<const Space> space_for(const Posterior& posterior, const Ritz& method,
+                                       const Lattice& lattice) {
+  if (method.functions.empty())
+    return std::make_shared<PolynomialSpace>(lattice, method.degree.back());
+  return std::make_shared<UserSpace>(posterior.shared_model(), posterior.actions(),
+                                     method.functions);
 }
 
 /// The system on a dense table of functions. They are made orthonormal under √p as they arrive,
@@ -86,7 +25,8 @@ class RitzSystem : public LogLinearSystem {
  public:
   RitzSystem(Array base, const Array& log_mass)
       : LogLinearSystem(std::move(base), log_mass),
-        root_weight_(exp_or_zero((log_p() / 2 - log_sum_exp(log_p() / 2)).max(-60) / 2)),
+        root_weight_(
+            exp_or_zero((log_p() / 2 - log_sum_exp(log_p() / 2)).max(least_log_weight) / 2)),
         table_(log_mass.size(), 0) {}
 
   [[nodiscard]] Index size() const { return table_.cols(); }
@@ -96,18 +36,25 @@ class RitzSystem : public LogLinearSystem {
   [[nodiscard]] Vector as_given(const Vector& a) const { return product(combination_, a); }
 
   void add(Matrix block) {
+    constexpr double least_norm = 1e-150;  // Its square is still a normal number.
+    // Eigenvalues of the Gram matrix of unit functions that are round-off: of the subtraction of
+    // the earlier functions, and of the eigensolver relative to the largest.
+    constexpr double dependent = 1e-20, relatively_dependent = 1e-14;
     const Index n = block.cols();
     Matrix recipe = Matrix::Zero(offered() + n, n);
     recipe.bottomRows(n).setIdentity();
     combination_.conservativeResizeLike(Matrix::Zero(offered() + n, size()));
     block.rowwise() -= inner(root_weight_.square().matrix(), block).row(0);
-    Matrix scale = weighted(block).colwise().norm().cwiseMax(1e-150).cwiseInverse().asDiagonal();
+    Matrix scale =
+        weighted(block).colwise().norm().cwiseMax(least_norm).cwiseInverse().asDiagonal();
     for (int pass = 0; pass < 2 && block.cols() > 0; ++pass) {
       const Matrix overlap = inner(table_, weighted(weighted(block)));
       block -= product(table_, overlap);
       recipe -= product(combination_, overlap);
       const Spectrum s = spectrum(gram(weighted(product(block, scale))));
-      const Index kept = (s.values.array() > std::max(1e-20, 1e-14 * s.values.maxCoeff())).count();
+      const Index kept =
+          (s.values.array() > std::max(dependent, relatively_dependent * s.values.maxCoeff()))
+              .count();
       scale = product(scale, s.vectors.rightCols(kept) *
                                  s.values.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal());
       block = product(block, scale);
@@ -126,6 +73,9 @@ class RitzSystem : public LogLinearSystem {
   }
 
  private:
+  /// The farthest tails keep a little weight, or a function could be of any size there.
+  static constexpr double least_log_weight = -60;
+
   [[nodiscard]] Matrix second_derivative(const Array& q, const Array& weights) const {
     // The few negative weights are added with the rest, and then taken off twice.
     Matrix scaled(table_.rows(), size());
@@ -147,8 +97,9 @@ class RitzSystem : public LogLinearSystem {
 
   [[nodiscard]] std::optional<Vector> negative_direction(const Array& q,
                                                          const Array& weights) const override {
+    constexpr double clearly_negative = -1e-3;  // The functions have norm 1.
     const Spectrum s = spectrum(second_derivative(q, weights));
-    return s.values(0) < -1e-3 ? std::optional<Vector>(s.vectors.col(0)) : std::nullopt;
+    return s.values(0) < clearly_negative ? std::optional<Vector>(s.vectors.col(0)) : std::nullopt;
   }
 
   [[nodiscard]] Matrix weighted(const Matrix& m) const {
@@ -166,36 +117,39 @@ class RitzLadder : public Ladder {
  public:
   RitzLadder(const Posterior& posterior, const Ritz& method)
       : posterior_(posterior),
-        own_(!method.functions.empty()),
+        by_user_(!method.functions.empty()),
         sizes_(method.degree),
         quadrature_(posterior.quadrature(resolution(method))),
         lattice_(*quadrature_.lattice),
-        basis_(own_ ? user_basis(posterior, method.functions)
-                    : polynomial_basis(lattice_, sizes_.back())),
-        base_(lattice_.log_volume + lift(posterior.model(), own_, lattice_.points)),
+        space_(space_for(posterior, method, lattice_)),
+        base_(lattice_.log_volume + lift(posterior.model(), by_user_, lattice_.points)),
         system_(base_, lattice_.log_mass) {
-    if (own_) sizes_.clear();
+    if (by_user_) sizes_.clear();
     for (int n = 1; n <= std::ssize(method.functions); ++n) sizes_.push_back(n);
-    given_ = basis_(lattice_.points, count(sizes_.back()));
+    given_ = space_->table(lattice_.points, space_->size());
     if (!given_.allFinite()) {
       throw SolveError(
           "a function of the basis is not finite everywhere that the posterior has mass.");
     }
-    if (quadrature_.error > 0.01) throw SolveError("no lattice that fits resolves this posterior.");
+    constexpr double most_error = 0.01;  // In ln Z: as large as a trustworthy gap.
+    if (quadrature_.error > most_error)
+      throw SolveError("no lattice that fits resolves this posterior.");
   }
 
   std::optional<Rung> next(const Solution* last) override {
     if (done_ == sizes_.size()) return std::nullopt;
-    for (int size = own_ ? 1 : 2; size <= sizes_[done_]; ++size) {
+    for (int size = by_user_ ? 1 : 2; size <= sizes_[done_]; ++size) {
       const Index have = system_.offered();
       if (count(size) > have) system_.add(given_.middleCols(have, count(size) - have));
     }
     if (system_.size() == 0) throw SolveError("the first function of the basis is a constant.");
     Vector before = last ? last->coefficients : first_start();
     before.conservativeResizeLike(Vector::Zero(system_.size()));
+    constexpr double deepest_fitted = -150;  // ln p may be −∞, which no function can follow.
     // The last solution cannot grow a peak where it has no mass, but a fit of ln p has them all.
-    return Rung{&system_,
-                system_.best_of({before, system_.closest(system_.log_p().max(-150) - base_)})};
+    return Rung{
+        &system_,
+        system_.best_of({before, system_.closest(system_.log_p().max(deepest_fitted) - base_)})};
   }
 
   void measure(const Solution& solution, Row& row, Series& /*series*/) override {
@@ -206,8 +160,8 @@ class RitzLadder : public Ladder {
         gap - posterior_.exact_evidence().value_or(Evidence{quadrature_.log_evidence}).log;
     row.size = sizes_[done_++];
     row.unknowns = system_.offered();
-    row.upper_bound = quadrature_.error < 1e-8;
-    spilt_ = own_ && spills(log_q);
+    row.upper_bound = quadrature_.error < most_error_of_a_bound;
+    spilt_ = by_user_ && spills(log_q);
     if (spilt_) {
       if (done_ < sizes_.size()) return;
       throw SolveError(
@@ -218,7 +172,7 @@ class RitzLadder : public Ladder {
     describe(posterior_, density(given, log_q), row);
     set_gap_on_lattice(posterior_, quadrature_, gap, row);
     check_masses(posterior_.model(), lattice_.points, log_q, system_.log_p(), row);
-    if (own_) row.details.set("coefficients", Value::list(given));
+    if (by_user_) row.details.set("coefficients", Value::list(given));
     add_coefficient_iterates(solution, row);
   }
 
@@ -232,35 +186,38 @@ class RitzLadder : public Ladder {
   }
 
   /// Φ₀: a user's functions make a density over θ.
-  static Array lift(const Model& model, bool own, const Points& u) {
-    return own ? model.log_jacobian(u) : Array::Zero(u.rows());
+  static Array lift(const Model& model, bool by_user, const Points& u) {
+    return by_user ? model.log_jacobian(u) : Array::Zero(u.rows());
   }
 
   [[nodiscard]] Index count(int size) const {
-    return own_ ? size : static_cast<Index>(ritz_unknowns(posterior_.dimension(), size));
+    return by_user_ ? size : PolynomialSpace::count(posterior_.dimension(), size);
   }
 
   /// The chart's Gaussian, or else the one of least F.
   [[nodiscard]] Vector first_start() const {
     const Points z = lattice_.chart.frame.whiten(lattice_.points);
     const Array wide = standard_log_density(tamed(z.reshaped()).reshaped(z.rows(), z.cols()));
-    const Array fitted = posterior_.frame().log_density(lattice_.points).max(-1e6);
+    constexpr double floor = -1e6;  // Keeps the far points of a heavy tail from ruling the fit.
+    const Array fitted = posterior_.frame().log_density(lattice_.points).max(floor);
     return system_.best_of({system_.closest(wide), system_.closest(fitted)});
   }
 
   /// Whether q has mass where the lattice ends, so that it could not be normalised without it.
   [[nodiscard]] bool spills(const Array& log_q) const {
-    return (system_.log_p() < -180).select(exp_or_zero(log_q), 0).sum() > 1e-9;
+    constexpr double rim = -180;  // The last tenth of the lattice's depth.
+    constexpr double negligible = most_error_of_a_bound / 10;
+    return (system_.log_p() < rim).select(exp_or_zero(log_q), 0).sum() > negligible;
   }
 
   [[nodiscard]] std::shared_ptr<Density> density(const Vector& given, const Array& log_q) const {
     Index top = 0;
     log_q.maxCoeff(&top);
     const double constant = log_q(top) - base_(top) - given_.row(top).head(given.size()).dot(given);
-    const LogDensity log_density = [=, basis = basis_, lattice = quadrature_.lattice, own = own_,
+    const LogDensity log_density = [=, space = space_, lattice = quadrature_.lattice,
+                                    by_user = by_user_,
                                     model = posterior_.shared_model()](const Points& u) -> Array {
-      const Array inside =
-          product(basis(u, given.size()), given).array() + lift(*model, own, u) + constant;
+      const Array inside = space->combine(u, given).array() + lift(*model, by_user, u) + constant;
       return lattice->contains(u).select(inside, -infinity);
     };
     return std::make_shared<LatticeDensity>(posterior_.shared_model(), quadrature_.lattice, log_q,
@@ -268,11 +225,11 @@ class RitzLadder : public Ladder {
   }
 
   const Posterior& posterior_;
-  bool own_;  ///< Whether the functions are the user's.
+  bool by_user_;  ///< Whether the functions are the user's.
   std::vector<int> sizes_;
   Quadrature quadrature_;
   const Lattice& lattice_;
-  Basis basis_;
+  std::shared_ptr<const Space> space_;
   Array base_;
   RitzSystem system_;
   Matrix given_;
@@ -295,12 +252,11 @@ void plan(Ritz& method, const Limits& limits) {
     for (const Formula& f : method.functions) limits.model.require_coordinates(f);
     return;
   }
-  if (method.degree.empty())
-    method.degree = d == 1   ? Sizes{2, 4, 6, 8, 12, 16}
-                    : d == 2 ? Sizes{2, 4, 6, 8}
-                             : Sizes{2, 3, 4};
+  const std::array<Sizes, most_on_lattice> by_dimension{Sizes{2, 4, 6, 8, 12, 16},
+                                                        Sizes{2, 4, 6, 8}, Sizes{2, 3, 4}};
+  if (method.degree.empty()) method.degree = by_dimension.at(d - 1);
   limits.sizes("degree", method.degree, 2,
-               [&](int p) { return p <= 64 && ritz_unknowns(d, p) <= 700; });
+               [&](int p) { return p <= 64 && PolynomialSpace::count(d, p) <= 700; });
 }
 
 }  // namespace

@@ -55,15 +55,17 @@ class TransportDensity : public MappedDensity {
 
   /// uⱼ rises with zⱼ and does not depend on later ones, so bisection finds each zⱼ in turn.
   [[nodiscard]] Array log_density(const Points& u) const override {
-    constexpr double reach = 12;
+    constexpr double reach = 12;                  // In z: beyond it the density is below e⁻⁷².
+    constexpr double resolution = 1e-10;          // In z, which gives ln q to nine digits.
+    constexpr double at_the_end = 0.999 * reach;  // The bisection found no root.
     Points z = Points::Zero(u.rows(), u.cols());
     for (Index j = 0; j < u.cols(); ++j) {
-      for (double step = reach / 2; step > 1e-10; step /= 2) {
+      for (double step = reach / 2; step > resolution; step /= 2) {
         z.col(j) +=
             (image(z).points.col(j) < u.col(j)).select(Array::Constant(u.rows(), step), -step);
       }
     }
-    return (z.abs().rowwise().maxCoeff() < 0.999 * reach).select(image(z).log_density, -infinity);
+    return (z.abs().rowwise().maxCoeff() < at_the_end).select(image(z).log_density, -infinity);
   }
 
  private:
@@ -139,7 +141,11 @@ Vector TriangularMap::coefficients(const Normal& normal) const {
   Vector result(size());
   for (Index i = 0; const auto& [power, term, j] : slots_) {
     const Index variable = std::ranges::find(terms_[term], 1) - terms_[term].begin();
-    result(i++) = power == 0 ? std::log(root(j, j)) : term == 0 ? mean(j) : root(j, variable);
+    if (power == 0) {
+      result(i++) = std::log(root(j, j));
+    } else {
+      result(i++) = term == 0 ? mean(j) : root(j, variable);
+    }
   }
   return result;
 }
@@ -212,7 +218,11 @@ Vector MapAtPoints::pull(const Points& in_u, const Pieces& in_exponents) const {
   for (int k = 0; k < map_.degree_; ++k) {
     Points sum = Points::Zero(z_.rows(), z_.cols());
     for (std::size_t r = 0; r < in_exponents.size(); ++r) {
-      k == 0 ? sum += in_exponents[r] : sum += in_exponents[r] * psi_[k - 1][r];
+      if (k == 0) {
+        sum += in_exponents[r];
+      } else {
+        sum += in_exponents[r] * psi_[k - 1][r];
+      }
     }
     parts.push_back(
         inner(h_terms_.leftCols(map_.terms_up_to_[map_.degree_ - 1 - k]), sum.matrix()));

@@ -109,8 +109,10 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   const Array shortfall = (fields_of(state->means) - fields).array();
   const auto step = [this, state, shortfall](const Vector&) {
     const double size = shortfall.abs().maxCoeff();
-    const Krylov found = conjugate_gradients(tangent(*state), shortfall,
-                                             std::clamp(10 * std::sqrt(size), 1e-3, 0.1), 300);
+    // Inexact Newton: the residual need only fall as fast as the iteration converges.
+    constexpr double tightest = 1e-3, loosest = 0.1;
+    const Krylov found = conjugate_gradients(
+        tangent(*state), shortfall, std::clamp(10 * std::sqrt(size), tightest, loosest), 300);
     Array direction = found.iterations > 0 ? Array(found.solution) : shortfall;
     // Far from the solution a long step would saturate spins, and F is flat there.
     direction *= std::min(1.0, std::max(size, 1.0) / direction.abs().maxCoeff());
@@ -118,9 +120,10 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   };
   const auto negative_curvature = [this, state]() -> std::optional<Vector> {
     if (probe_.size() == 0) return std::nullopt;
+    constexpr double reduction = 1e-4;  // Enough to have met any clearly negative direction.
     const int most = static_cast<int>(std::clamp(3e7 / entries_, 5.0, 300.0));
     const std::optional<Vector> downhill =
-        conjugate_gradients(tangent(*state), probe_, 1e-4, most).negative;
+        conjugate_gradients(tangent(*state), probe_, reduction, most).negative;
     if (!downhill) return std::nullopt;
     return *downhill / downhill->cwiseAbs().maxCoeff();
   };

@@ -46,7 +46,8 @@ std::optional<double> closed_form(const Problem& problem, const Model& model) {
   // With even sides, flipping every other spin turns an antiferromagnet into a ferromagnet.
   if (m < 3 || n < 3 || (problem.coupling < 0 && (m % 2 == 1 || n % 2 == 1))) return {};
   if (coupling > 20) return 2 * coupling * m * n + ln2;  // One flipped spin has the weight e⁻¹⁶⁰.
-  if (coupling < 1e-9) return ln2 * m * n;
+  constexpr double uncoupled = 1e-9;  // ln Z changes by K² per spin, which is round-off.
+  if (coupling < uncoupled) return ln2 * m * n;
   return torus_log_sum(m, n, coupling);
 }
 
@@ -80,7 +81,8 @@ void ExactSum::check(const Location& location) const {
 Transfer::Sums ExactSum::operator()(const std::stop_token& stop) const {
   if (closed_form_) return {.log_sum = *closed_form_};
   // Without a field, up and down are equally likely, and Σ sᵢ has the mean 0.
-  return transfer_->total(bias_, Array::Constant(bias_.size(), (bias_ != 0).any()), stop);
+  const bool has_field = (bias_ != 0).any();
+  return transfer_->total(bias_, Array::Constant(bias_.size(), has_field ? 1 : 0), stop);
 }
 
 double onsager_functional(double coupling) {

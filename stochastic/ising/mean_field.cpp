@@ -147,9 +147,13 @@ class BlockLadder : public Ladder {
 void describe(Row& row, const Problem& problem, const Model& model, double total_magnetisation) {
   const auto spins = static_cast<double>(model.spins());
   const double magnetisation = total_magnetisation / spins;
-  row.details.set("magnetisation", std::abs(magnetisation) < 1e-10 ? 0 : magnetisation);
-  row.details.set("functional_per_spin", *row.functional / spins);
-  row.details.set("beta", problem.beta);
+  constexpr double solver_error = 1e-10;  // A smaller magnetisation is that of m = 0.
+  const Observables found{std::abs(magnetisation) < solver_error ? 0 : magnetisation,
+                          *row.functional / spins, problem.beta};
+  row.diagnostics = found;
+  row.details.set("magnetisation", found.magnetisation);
+  row.details.set("functional_per_spin", found.functional_per_spin);
+  row.details.set("beta", found.beta);
 }
 
 Series fit(const Problem& problem, std::shared_ptr<const Model> model, const MeanField& method,

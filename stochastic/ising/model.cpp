@@ -72,7 +72,8 @@ std::vector<Bond> matrix_bonds(const Problem& problem) {
                                  matrix.rows(), matrix.cols()));
   }
   const bool triangle = matrix.isUpperTriangular(0) || matrix.isLowerTriangular(0);
-  const double rounding = 1e-9 * matrix.cwiseAbs().maxCoeff();
+  constexpr double written_digits = 1e-9;  // Two copies of a number in a file may differ so.
+  const double rounding = written_digits * matrix.cwiseAbs().maxCoeff();
   std::vector<Bond> bonds;
   for (int i = 0; i < matrix.rows(); ++i) {
     for (int j = i + 1; j < matrix.rows(); ++j) {

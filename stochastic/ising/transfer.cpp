@@ -73,8 +73,10 @@ Transfer::Sums Transfer::sum_out(const Array& fields, const Array& v, const std:
       }
       for (Index k = 0; k < count; ++k) {
         const auto [d, u] = stage.sources(first + k);
-        down[k] = before(d, 0) - field[k], mean_down[k] = before(d, 1) - v[spin];
-        up[k] = before(u, 0) + field[k], mean_up[k] = before(u, 1) + v[spin];
+        down[k] = before(d, 0) - field[k];
+        mean_down[k] = before(d, 1) - v[spin];
+        up[k] = before(u, 0) + field[k];
+        mean_up[k] = before(u, 1) + v[spin];
       }
       const Batch ratio = (-(up - down).abs().min(200)).exp();  // The lesser over the greater.
       const Batch mean = (up - down).sign() * (1 - ratio) / (1 + ratio);
@@ -118,7 +120,8 @@ Transfer::Sums Transfer::moments(const Array& fields, const Array& v) const {
     const Stage& stage = stages_[spin];
     const Index size = Index{1} << stage.width;
     offset -= size;
-    before.topRows(Index{1} << (stage.kept + (stage.position >= 0))) = 0;
+    const int width_before = stage.position >= 0 ? stage.kept + 1 : stage.kept;
+    before.topRows(Index{1} << width_before) = 0;
     for (Index entry = 0; entry < size; ++entry) {
       const double p = after(entry, 0), dp = after(entry, 1);
       const double excess = p * kept.mean[offset + entry];  // Of up over down.
@@ -126,8 +129,10 @@ Transfer::Sums Transfer::moments(const Array& fields, const Array& v) const {
       sums.means[spin] += excess;
       sums.responses[spin] += d_excess;
       const auto [down, up] = stage.sources(entry);
-      before(down, 0) += (p - excess) / 2, before(down, 1) += (dp - d_excess) / 2;
-      before(up, 0) += (p + excess) / 2, before(up, 1) += (dp + d_excess) / 2;
+      before(down, 0) += (p - excess) / 2;
+      before(down, 1) += (dp - d_excess) / 2;
+      before(up, 0) += (p + excess) / 2;
+      before(up, 1) += (dp + d_excess) / 2;
     }
     before.swap(after);
   }

@@ -33,8 +33,9 @@ Range view_of(const Model& model, int j, const std::vector<const Row*>& rows) {
     view.to = std::max(view.to, high + std::max(high - middle, (high - low) / 4) * 1.1);
   }
   if (!(view.from < view.to)) view = {view.from - 1, view.to + 1};
-  const double margin = 1e-3 * (std::min(view.to, parameter.bounds.upper) -
-                                std::max(view.from, parameter.bounds.lower));
+  constexpr double off_the_bound = 1e-3;  // Of the view: a density may have a pole there.
+  const double margin = off_the_bound * (std::min(view.to, parameter.bounds.upper) -
+                                         std::max(view.from, parameter.bounds.lower));
   return {std::max(view.from, parameter.bounds.lower + margin),
           std::min(view.to, parameter.bounds.upper - margin)};
 }

@@ -52,7 +52,11 @@ Observed read_column(const Entry& entry, const Scope& scope) {
       value = static_cast<double>(group - groups.begin()) + 1;
       if (group == groups.end()) groups.push_back(item.string);
     } else {
-      value = item.is(Kind::boolean) ? (item.boolean() ? 1 : 0) : item.number(scope);
+      if (item.is(Kind::boolean)) {
+        value = item.boolean() ? 1 : 0;
+      } else {
+        value = item.number(scope);
+      }
     }
     observed.locations.push_back(item.location);
   }

@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/bayes.hpp>
 #include <ritzkit/stochastic/density/statistics.hpp>
+#include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/reference/chains.hpp>
 
 #include <fmt/core.h>
@@ -46,6 +47,26 @@ Problem bioassay() {
           .model = "deaths ~ binomial_logit(5, a + b * dose) \n ld50 = -a / b"};
 }
 
+/// Its −ln Z by the trapezoid rule, whose error falls exponentially for an analytic integrand. The
+/// likelihood falls slowest along a = b/20, as exp(−b/4), so the box leaves out less than 10⁻¹².
+double bioassay_minimum() {
+  constexpr double h = 0.25;
+  constexpr double binomials = 1 * 5 * 10 * 1;
+  const auto logistic = [](double x) { return 1 / (1 + std::exp(-x)); };
+  double sum = 0;
+  for (double a = -15; a <= 45; a += h) {
+    for (double b = -15; b <= 140; b += h) {
+      double likelihood = binomials;
+      for (const auto& [dose, deaths] : {std::pair{-0.86, 0}, {-0.30, 1}, {-0.05, 3}, {0.73, 5}}) {
+        const double x = a + b * dose;
+        likelihood *= std::pow(logistic(x), deaths) * std::pow(logistic(-x), 5 - deaths);
+      }
+      sum += likelihood;
+    }
+  }
+  return -std::log(sum * h * h);
+}
+
 // The paper's Eqs. 40 and 42, with μ̄ = 1, variances 2.5 and 1.5, and φ = 3.
 TEST(Families, AllAreExactForTheLinearGaussianModel) {
   const Comparison result =
@@ -74,9 +95,10 @@ TEST(Families, FNeverRisesWithTheBasisNorPassesMinusLnZ) {
   expect_falls_to(one["transport"], seen_squared_minimum, 1e-2);
 
   const Comparison two = solve(bioassay(), {Ritz{.degree = {2, 4, 8, 12}}, Fem{}, Transport{}});
-  for (const char* method : {"ritz", "fem", "transport"}) {
-    expect_falls_to(two[method], -1.183238735, method[0] == 't' ? 0.02 : 1e-4);
-  }
+  const double minimum = bioassay_minimum();
+  expect_falls_to(two["ritz"], minimum, 1e-4);
+  expect_falls_to(two["fem"], minimum, 1e-4);
+  expect_falls_to(two["transport"], minimum, 0.02);
 }
 
 TEST(Families, TheLowestRungsOfRitzAndTransportAreTheGaussian) {
@@ -327,13 +349,29 @@ TEST(Checks, TheSummarySaysWhenNoMethodIsTrustworthy) {
 }
 
 // The posterior is a product, so F* = 0 is in the family. The kinks keep any grid from finding it.
-TEST(MeanField, IsNoBoundWhereItsGridTakesFBelowTheMinimum) {
+// All of F is then the grid's error, whichever its sign.
+TEST(MeanField, IsNoBoundWhereTheErrorOfItsGridIsAllOfF) {
   const Row row =
       last(solve({.parameters = {"a", "b"}, .model = "a ~ laplace(0, 1) \n b ~ laplace(0, 1)"},
                  {MeanField{}}),
            "mean_field");
   EXPECT_NEAR(*row.functional, 0, 1e-3);
-  EXPECT_TRUE(*row.functional >= -1e-9 || !(row.upper_bound || row.round_off));
+  EXPECT_FALSE(row.upper_bound);
+  EXPECT_FALSE(row.round_off);
+}
+
+// A normalised prior with no data has −ln Z = 0, and F = KL − ln Z cannot lie below that.
+TEST(Checks, AnFBelowMinusLnZIsNoBoundAndHasNoGap) {
+  const Posterior posterior(
+      std::make_shared<Model>(pose({.parameters = {"a"}, .model = "a ~ normal(0, 1)"})), {});
+  Row above{.functional = 1e-3, .upper_bound = true},
+      below{.functional = -1e-3, .upper_bound = true};
+  set_gap_from_evidence(posterior, 0, above);
+  set_gap_from_evidence(posterior, 0, below);
+  EXPECT_TRUE(above.upper_bound);
+  EXPECT_NEAR(above.gap.value(), 1e-3, 1e-14);
+  EXPECT_FALSE(below.upper_bound);
+  EXPECT_FALSE(below.gap);
 }
 
 TEST(Propriety, PriorsThatAreGivenEachOtherInACircleAreRefused) {

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/ising/mean_field.hpp>
 #include <ritzkit/stochastic/ising/study/figures.hpp>
 #include <ritzkit/stochastic/ising/study/present.hpp>
 
@@ -41,7 +42,10 @@ std::vector<Curve> swept_curves(const Section& section, const Quantity& x, const
       Curve curve{block_label(series, side, by_size.size() == 1), Array(points.size()),
                   Array(points.size())};
       Index k = 0;
-      for (const auto& [u, v] : points) curve.x[k] = u, curve.y[k++] = v;
+      for (const auto& [u, v] : points) {
+        curve.x[k] = u;
+        curve.y[k++] = v;
+      }
       if (points.size() <= 15) curve.style = Curve::Style::marked;
       if (series.reference) curve.style = Curve::Style::exact;
       curves.push_back(std::move(curve));
@@ -56,7 +60,8 @@ Curve onsagers_curve(double coupling, Range temperatures, double (*y)(double, do
   Array t = Array::LinSpaced(400, temperatures.from, temperatures.to);
   if (const auto above = std::ranges::lower_bound(t, critical);
       above != t.begin() && above != t.end()) {
-    *above = critical * (1 + 1e-12);
+    constexpr double round_off = 1e-12;  // Keeps the point on the disordered side.
+    *above = critical * (1 + round_off);
   }
   return {"Onsager, infinite lattice", t, t.unaryExpr([&](double x) { return y(coupling / x, x); }),
           Curve::Style::guide};
@@ -94,7 +99,7 @@ void add_figures(const Problem& problem, const Comparison& comparison, Section& 
 }
 
 void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* problem) {
-  const auto temperature = [](const Row& row) { return 1 / row.details["beta"].number(); };
+  const auto temperature = [](const Row& row) { return 1 / observables(row).beta; };
   Range range{INFINITY, 0};
   for (const Series& series : section.series) {
     for (const Row& row : series.rows) {
@@ -107,11 +112,11 @@ void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* prob
   const Quantity x = [&](const Row& row) { return thermal ? temperature(row) : *row.at; };
 
   Panel order{.x = axis, .y = {"magnetisation per spin"}};
-  order.curves = swept_curves(section, x,
-                              [](const Row& row) { return row.details["magnetisation"].number(); });
+  order.curves =
+      swept_curves(section, x, [](const Row& row) { return observables(row).magnetisation; });
   Panel energy{.x = axis, .y = {thermal ? "free energy per spin, TF/N" : "F per spin"}};
   energy.curves = swept_curves(section, x, [&](const Row& row) {
-    return row.details["functional_per_spin"].number() * (thermal ? temperature(row) : 1);
+    return observables(row).functional_per_spin * (thermal ? temperature(row) : 1);
   });
   if (thermal && problem && is_onsagers(*problem)) {
     std::erase_if(order.curves, [](const Curve& c) { return c.style == Curve::Style::exact; });
