@@ -38,7 +38,8 @@ struct Scale {
   /// F can hold a large constant, which says nothing of φ, so the energy counts if it is less.
   /// F can also cancel to nothing, and then counts as a thousandth of the energy.
   [[nodiscard]] double beside(double functional) const {
-    return std::clamp(std::abs(functional), 1e-3 * energy, energy);
+    constexpr double least_share = 1e-3;
+    return std::clamp(std::abs(functional), least_share * energy, energy);
   }
 };
 

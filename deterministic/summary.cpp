@@ -140,7 +140,7 @@ void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
   if (!std::isfinite(upper - lower)) return;
   // Each bound is confirmed to this fraction of F by a finer rule.
   constexpr double quadrature = 1e-9;
-  if (lower - upper > quadrature * std::max(std::abs(upper), 1e-3)) {
+  if (lower - upper > quadrature * std::max(std::abs(upper), std::abs(lower))) {
     comparison.notes.emplace_back(
         "The lower bound on F* lies above the upper one, so one of them is wrong and no interval "
         "is given.");

@@ -174,7 +174,7 @@ class Reader {
     if (!lower) lower = script(Script::lower);
     if (!lower && !upper) return base;
 
-    const std::string tag = !upper ? "msub" : !lower ? "msup" : "msubsup";
+    const std::string tag = std::string("m") + (lower ? "sub" : "") + (upper ? "sup" : "");
     const auto attached = [](const std::optional<Math>& script, const std::string& mark) {
       if (!script) return Math{};
       return Math{script->text, mark + "{" + script->latex + "}",

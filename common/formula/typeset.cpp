@@ -135,7 +135,10 @@ Math sign(const std::string& text) {
   if (text == "-") return markup("-", "<mo>−</mo>");
   if (text == "+") return markup("+", "<mo>+</mo>");
   if (text == "==") return notation("=");
-  return notation(text == "<=" ? "≤" : text == ">=" ? "≥" : text == "!=" ? "≠" : text);
+  if (text == "<=") return notation("≤");
+  if (text == ">=") return notation("≥");
+  if (text == "!=") return notation("≠");
+  return notation(text);
 }
 
 /// A stacked fraction needs no brackets but as a base, nor a product among factors, and two signs

@@ -93,12 +93,11 @@ Formula call(std::string_view function, const std::vector<Formula>& arguments,
              const Location& location) {
   const auto require = [&](std::size_t arity, bool or_more = false) {
     if (arguments.size() == arity || (or_more && arguments.size() > arity)) return;
+    const char* hint = arguments.size() > arity ? " Decimals take a point, not a comma." : "";
+    if (function == "if") hint = " Write if(condition, a, b).";
     throw InputError(location,
                      fmt::format("{} takes {}{}, not {}.{}", function, or_more ? "at least " : "",
-                                 counted(arity, "argument"), arguments.size(),
-                                 function == "if"           ? " Write if(condition, a, b)."
-                                 : arguments.size() > arity ? " Decimals take a point, not a comma."
-                                                            : ""));
+                                 counted(arity, "argument"), arguments.size(), hint));
   };
   if (function == "abs") {
     require(1);

@@ -64,7 +64,11 @@ std::string breakable(std::string_view mathml) {
     } else if (depth == 0 && tag == "<mspace width='1em'/>") {
       html += fmt::format("{}&emsp;{}", close, open);
     } else {
-      depth += tag.starts_with("</") ? -1 : tag.ends_with("/>") ? 0 : 1;
+      if (tag.starts_with("</")) {
+        --depth;
+      } else if (!tag.ends_with("/>")) {
+        ++depth;
+      }
       html += piece;
     }
   }

@@ -87,28 +87,41 @@ void add_details(Table& table, const std::vector<Line>& lines, const Section& se
 }
 
 /// What is known of F against the true minimum.
-std::string standing(Line line) {
-  if (!line.row->functional || line.series->reference) return "";
-  if (line.row->lower_bound) return "lower bound";
-  return line.row->upper_bound ? "upper bound" : "no bound";
+enum class Standing { not_asked, upper_bound, lower_bound, no_bound };
+
+Standing standing(Line line) {
+  if (!line.row->functional || line.series->reference) return Standing::not_asked;
+  if (line.row->lower_bound) return Standing::lower_bound;
+  return line.row->upper_bound ? Standing::upper_bound : Standing::no_bound;
+}
+
+struct StandingWords {
+  const char *in_cell, *in_caption;
+};
+
+StandingWords words_for(Standing standing) {
+  // clang-format off
+  switch (standing) {
+    case Standing::upper_bound: return {"upper bound", ": F is an upper bound"};
+    case Standing::lower_bound: return {"lower bound", ": F is a lower bound"};
+    case Standing::no_bound:    return {"no bound", ": F is not sure to be a bound"};
+    default:                    return {"", ""};
+  }
+  // clang-format on
 }
 
 bool is_estimate(Line line) { return line.row->gap && line.row->gap_kind == GapKind::estimate; }
 
 /// What holds for every line is said once in the caption, and the rest beside its line.
 void add_remarks(Table& table, const std::vector<Line>& lines) {
-  std::set<std::string> standings;
+  std::set<Standing> standings;
   for (const Line& line : lines) standings.insert(standing(line));
-  standings.erase("");
+  standings.erase(Standing::not_asked);
   const bool shared = standings.size() == 1 && lines.front().series == lines.back().series;
   const bool estimates =
       std::ranges::any_of(lines, is_estimate) &&
       std::ranges::all_of(lines, [](Line line) { return !line.row->gap || is_estimate(line); });
-  if (shared) {
-    const std::string& all = *standings.begin();
-    table.caption += all == "no bound" ? ": F is not sure to be a bound"
-                                       : (all == "upper bound" ? ": F is an " : ": F is a ") + all;
-  }
+  if (shared) table.caption += words_for(*standings.begin()).in_caption;
   if (estimates) table.caption += shared ? "; gaps are estimates" : ": gaps are estimates";
 
   add_column(table, lines, {"remarks"}, [&](Line line) {
@@ -117,7 +130,7 @@ void add_remarks(Table& table, const std::vector<Line>& lines) {
       if (holds && !remark.empty()) text += (text.empty() ? "" : ", ") + remark;
     };
     add(!line.row->converged, std::string(not_converged));
-    add(!shared, standing(line));
+    add(!shared, words_for(standing(line)).in_cell);
     add(!estimates && is_estimate(line), "gap estimated");
     add(line.row->round_off && !line.series->reference, "round-off");
     return text.empty() ? Value() : Value(text);

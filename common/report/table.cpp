@@ -34,14 +34,17 @@ NumberFormat choose_format(const Column& column, const std::vector<double>& size
   if (column.notation == Notation::scientific) return {'e', column.digits - 1};
   if (sizes.empty()) return {'f', 0};
   const auto [least, most] = std::ranges::minmax(sizes);
+  constexpr double rounding = 1e-14;
+  constexpr double least_plain = 1e-4;  // Below it, the leading zeros outnumber an exponent.
   const auto ends_after = [&](int decimals) {
     const double scale = std::pow(10.0, decimals);
     return std::ranges::all_of(sizes, [&](double x) {
-      return std::abs(x * scale - std::round(x * scale)) < 1e-14 * x * scale;
+      return std::abs(x * scale - std::round(x * scale)) < rounding * x * scale;
     });
   };
   if (most < 1e12 && ends_after(0)) return {'f', 0};
-  if (least < 1e-4 || most >= std::pow(10.0, std::max(column.digits, 5)) || most > 1e4 * least) {
+  if (least < least_plain || most >= std::pow(10.0, std::max(column.digits, 5)) ||
+      most > 1e4 * least) {
     return column.digits <= 4 ? NumberFormat{'e', column.digits - 1}
                               : NumberFormat{'g', column.digits};
   }
@@ -75,7 +78,8 @@ Math matrix(const std::vector<std::vector<std::string>>& rows) {
       result.mathml += "<mtd>" + number.mathml + "</mtd>";
     }
     const bool tall = result.latex.find("\\frac") != std::string::npos;
-    result.latex += &row == &rows.back() ? "\n" : tall ? " \\\\[9pt]\n" : " \\\\\n";
+    if (&row != &rows.back()) result.latex += tall ? " \\\\[9pt]" : " \\\\";
+    result.latex += "\n";
     result.mathml += "</mtr>";
   }
   return result + Math{.latex = "\\end{array}\\right)", .mathml = "</mtable><mo>)</mo></mrow>"};

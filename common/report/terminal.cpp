@@ -73,7 +73,8 @@ class Page {
     }
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const bool failed = lines[i].find(not_converged) != std::string::npos;
-      line(lines[i], failed ? Ink::red : i == 1 ? Ink::faint : Ink::plain);
+      const Ink usual = i == 1 ? Ink::faint : Ink::plain;
+      line(lines[i], failed ? Ink::red : usual);
     }
   }
 

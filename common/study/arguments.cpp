@@ -70,7 +70,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     throw InputError({}, error.what() + ("." + cure(app)));
   }
   using Verb = Arguments::Verb;
-  arguments.verb = *check ? Verb::check : *examples ? Verb::examples : Verb::run;
+  arguments.verb = Verb::run;
+  if (*check) arguments.verb = Verb::check;
+  if (*examples) arguments.verb = Verb::examples;
   std::erase(arguments.formats, "none");
   return arguments;
 }

@@ -171,7 +171,8 @@ std::vector<double> Entry::numbers(const Scope& scope) const {
 
 int Entry::integer(const Scope& scope, int least, int most) const {
   const double x = number(scope), whole = std::round(x);
-  if (std::abs(x - whole) > 1e-9 || whole < least || whole > most) {
+  constexpr double rounding = 1e-9;  // As of a formula such as 0.1 * 30.
+  if (std::abs(x - whole) > rounding || whole < least || whole > most) {
     fail(fmt::format("{} must be a whole number from {} to {}, but it is {}.", key.value, least,
                      most, x));
   }

@@ -52,10 +52,10 @@ std::optional<Numeral> read_numeral(std::string_view text) {
       const std::size_t whole = final == separator ? digits.size() : last;
       if (!in_thousands(std::string_view(digits).substr(0, whole), separator)) return {};
       numeral.grouped = separator != '_';
-      numeral.mark = final != separator ? final
-                     : separator == ',' ? '.'
-                     : separator == '.' ? ','
-                                        : '\0';
+      numeral.mark = '\0';  // Thousands set off by one mark imply the other for decimals.
+      if (separator == ',') numeral.mark = '.';
+      if (separator == '.') numeral.mark = ',';
+      if (final != separator) numeral.mark = final;
       std::erase(digits, separator);
     }
     std::ranges::replace(digits, ',', '.');

@@ -193,8 +193,9 @@ void Study::read_sweep(const Entry& table) {
   const Entry* show = table.find("show");
 
   for (const double wanted : show ? show->numbers(scope) : std::vector<double>()) {
+    constexpr double rounding = 1e-9;  // In the ends of a computed range.
     const double least = *distinct.begin(), most = *distinct.rbegin(),
-                 slack = 1e-9 * (most - least);
+                 slack = rounding * (most - least);
     if (wanted < least - slack || wanted > most + slack) {
       show->fail(fmt::format("{:g} is outside the sweep. Show values from {:g} to {:g}.", wanted,
                              least, most));

@@ -11,10 +11,12 @@ namespace {
 
 using Eigen::Array3d;
 
+/// Cells and boxes are both halves of halves, so their sides often differ only by this much.
+constexpr double rounding = 1e-9;
+
 /// The share of a node's box that lies in another. Along an axis on which either is flat they need
 /// only touch; along the others, touching is not enough.
 double overlap(const Extent& node, const Extent& box) {
-  constexpr double rounding = 1e-9;
   const double slack = rounding * std::max(node.size().maxCoeff(), box.size().maxCoeff());
   double share = 1;
   for (Index a = 0; a < 3; ++a) {
@@ -40,9 +42,8 @@ void narrow_down(const FeatureTree& tree, int index, const Extent& box, Array3d&
 }
 
 double hidden_energy(const FeatureTree& tree, int index, const Extent& cell) {
-  constexpr double rounding = 1 + 1e-9;
   const FeatureTree::Node& node = tree.nodes[index];
-  if (node.energy == 0 || (cell.size() <= rounding * node.finest).all()) return 0;
+  if (node.energy == 0 || (cell.size() <= (1 + rounding) * node.finest).all()) return 0;
   const double share = overlap(node.box, cell);
   if (share == 0 || node.children == 0) return share * node.energy;
   return hidden_energy(tree, node.children, cell) + hidden_energy(tree, node.children + 1, cell);
@@ -241,7 +242,7 @@ Cuts Features::cuts(const Map& map, int axes, const PointCount& points, double m
       excess[a] = (image.run_along(a) / widths).maxCoeff() / reach(points(a, unit.size()[a]));
     }
     int axis = 0;
-    if (!(excess.maxCoeff(&axis) > 1 + 1e-9)) continue;
+    if (!(excess.maxCoeff(&axis) > 1 + rounding)) continue;
 
     const double middle = (unit.from[axis] + unit.to[axis]) / 2;
     if (!ticks[axis].contains(middle)) {

@@ -88,7 +88,9 @@ class Tracer {
   [[nodiscard]] Crossing cross(Index edge, double level) const {
     const Index n = edge / 2, along_y = edge % 2, rows = grid_.rows();
     const double a = grid_(n), b = grid_(n + (along_y ? rows : 1));
-    const double t = !std::isfinite(a) ? 1 : !std::isfinite(b) ? 0 : (level - a) / (b - a);
+    double t = (level - a) / (b - a);
+    if (!std::isfinite(b)) t = 0;  // At a hole, the contour stays at the end that has a value.
+    if (!std::isfinite(a)) t = 1;
     const Index i = n % rows - 1, j = n / rows - 1;
     const auto place = [](Range range, double index, Index count) {
       return std::lerp(range.from, range.to, index / std::max(count - 1.0, 1.0));
@@ -149,7 +151,8 @@ Path simplified(const Path& path, Point tolerance) {
   const auto squared_distance = [&](Point p, Point a, Point b) {
     const Point u{(b.x - a.x) / tolerance.x, (b.y - a.y) / tolerance.y};
     const Point v{(p.x - a.x) / tolerance.x, (p.y - a.y) / tolerance.y};
-    const double t = std::clamp((u.x * v.x + u.y * v.y) / (u.x * u.x + u.y * u.y + 1e-30), 0., 1.);
+    const double length = u.x * u.x + u.y * u.y;
+    const double t = length > 0 ? std::clamp((u.x * v.x + u.y * v.y) / length, 0.0, 1.0) : 0;
     return std::pow(v.x - t * u.x, 2) + std::pow(v.y - t * u.y, 2);
   };
   if (path.size() < 3) return path;
@@ -200,7 +203,8 @@ std::vector<Patch> patches(const Field& field, const std::vector<double>& levels
       for (const Tracer::Crossing& crossing : crossings) loop.push_back(crossing.point);
       const double area = signed_area(loop) / frame;
       const bool gap = area < 0 && std::ranges::all_of(crossings, &Tracer::Crossing::at_rim);
-      if (std::abs(area) < 1e-6 || (gap && k > 0)) continue;
+      constexpr double invisible = 1e-6;  // Of the frame: less than a dot in print.
+      if (std::abs(area) < invisible || (gap && k > 0)) continue;
       by_area.emplace(std::abs(area), found.size());
       found.push_back({std::move(loop), area > 0 ? k : k - 1});
     }
@@ -232,7 +236,8 @@ Field extended(Field field) {
 }
 
 std::vector<Path> cover_outside(const std::vector<Path>& outline, Range x, Range y) {
-  std::vector<Path> loops = closed_loops(outline, 1e-7 * (x.to - x.from + y.to - y.from));
+  constexpr double same_point = 1e-7;  // Of the frame: ends that differ by round-off.
+  std::vector<Path> loops = closed_loops(outline, same_point * (x.to - x.from + y.to - y.from));
   if (loops.empty()) return {};
   Path& outer = *std::ranges::max_element(
       loops, {}, [](const Path& loop) { return std::abs(signed_area(loop)); });

@@ -14,6 +14,7 @@
 #include <cstring>
 #include <fstream>
 #include <iterator>
+#include <map>
 
 namespace ritzkit::drawing {
 namespace {
@@ -74,8 +75,10 @@ Job write_script(const Figure& figure, const fs::path& folder,
   write_text(folder / (figure.name + ".gp"), script);
   Job job{figure.name + ".gp"};
   for (const std::string& format : formats) {
-    const double per_panel = format == "png" ? 35 : format == "pdf" ? 10 : 1;
-    job.cost += per_panel * figure.panels.size() + 1e-4 * script.size();
+    // In about milliseconds, by which the jobs are shared out.
+    constexpr double per_byte = 1e-4;
+    static const std::map<std::string, double> per_panel{{"png", 35}, {"pdf", 10}, {"svg", 1}};
+    job.cost += per_panel.at(format) * figure.panels.size() + per_byte * script.size();
   }
   return job;
 }

@@ -141,7 +141,8 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
   const Extents data = extents_of(panel);
   const bool map = panel.fill || !panel.contours.empty();
   const bool markers = std::ranges::any_of(panel.curves, has_markers);
-  const double margin = panel.true_shape ? 0.03 : map ? 0 : 0.05;
+  double margin = map ? 0 : 0.05;  // A share of the range.
+  if (panel.true_shape) margin = 0.03;
   const Range x = range_of(panel.x, data.x, markers || panel.true_shape ? margin : 0);
   Range y = range_of(panel.y, data.y, margin);
   if (!panel.y.range && !panel.true_shape && y.from < 0 && data.y.range(0).from >= 0) y.from = 0;

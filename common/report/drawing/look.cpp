@@ -28,6 +28,12 @@ Index marker_interval(const Array& x) {
   return 1 + x.size() / (even ? 32 : most_markers);
 }
 
+double point_size(Index count) {
+  constexpr Index crowd = 200;
+  if (count == 1) return 2;
+  return count > crowd ? 0.4 : 1;
+}
+
 }  // namespace
 
 std::string pen(const Curve& curve, std::size_t look, std::size_t nth) {
@@ -45,9 +51,7 @@ std::string pen(const Curve& curve, std::size_t look, std::size_t nth) {
     case Curve::Style::points:  // A lone point is large and hollow, so that no other hides it.
       return fmt::format("points {} pointtype {} pointsize {}*marker", stroke(colour, 1, "solid"),
                          curve.x.size() == 1 ? marker - marker % 2 : marker,
-                         curve.x.size() == 1    ? 2
-                         : curve.x.size() > 200 ? 0.4
-                                                : 1);
+                         point_size(curve.x.size()));
     case Curve::Style::exact:
       return "lines " + stroke("#B4B4B4", 2.4, dashes[nth % dashes.size()]);
     case Curve::Style::guide:

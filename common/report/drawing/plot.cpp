@@ -221,11 +221,13 @@ class Plotter {
   /// What is grey goes first, so that the approximations lie on top of it.
   void add_curves() {
     const auto layer = [](Style style) {
-      return style == Style::exact ? 0 : style == Style::guide ? 1 : 2;
+      if (style == Style::exact) return 0;
+      return style == Style::guide ? 1 : 2;
     };
     std::size_t next_look = 0;
     const auto look = [&](const std::optional<int>& given, Style style) -> std::size_t {
-      return given ? *given : style <= Style::points ? next_look++ : 0;
+      if (given) return *given;
+      return style <= Style::points ? next_look++ : 0;
     };
     for (int current = 0; current < 3; ++current) {
       std::size_t nth = current == 1;  // A labelled guide is dashed.

@@ -33,7 +33,8 @@ std::vector<Tick> even_ticks(Range range, double step, int power) {
 /// Every `stride`-th power of ten; over few decades also 2 to 9 times each.
 std::vector<Tick> decade_ticks(Range range, int stride) {
   const double decades = std::log10(range.to) - std::log10(range.from);
-  const bool plain = range.from > 1e-3 && range.to < 5e3;
+  constexpr Range without_powers{1e-3, 5e3};  // Such labels have four digits at most.
+  const bool plain = range.from > without_powers.from && range.to < without_powers.to;
   std::vector<Tick> ticks;
   for (int power = exponent(range.from); power <= exponent(range.to); ++power) {
     for (int digit = 1; digit <= (decades < 7 ? 9 : 1); ++digit) {
@@ -43,9 +44,8 @@ std::vector<Tick> decade_ticks(Range range, int stride) {
           decades < 2 && stride == 1 && (plain ? digit == 2 || digit == 5 : digit == 3);
       std::string label;
       if ((digit == 1 && power % stride == 0) || between) {
-        label = plain ? decimal(at, -power)
-                      : fmt::format("{}10^{{{}}}", digit == 1 ? "" : fmt::format("{}×", digit),
-                                    decimal(power, 0));
+        const std::string factor = digit == 1 ? "" : fmt::format("{}×", digit);
+        label = plain ? decimal(at, -power) : fmt::format("{}10^{{{}}}", factor, decimal(power, 0));
       }
       if (!label.empty() || decades < 25) ticks.push_back({at, label});
     }
@@ -53,15 +53,26 @@ std::vector<Tick> decade_ticks(Range range, int stride) {
   return ticks;
 }
 
+double width_in_ems(char32_t c) {
+  constexpr char32_t first_ideograph = 0x2E80;
+  const auto among = [c](std::u32string_view set) { return set.find(c) != set.npos; };
+  if (among(U"^{}")) return 0;
+  if (among(U" .,:;()[]|ijlftr")) return 0.36;
+  if (among(U"mwMW−+=×")) return 0.88;
+  return c > first_ideograph ? 1 : 0.64;
+}
+
+/// Beyond these, the arithmetic of an axis would overflow or underflow.
+constexpr double largest_drawn = 1e300, least_drawn = 1e-290;
+
+/// Values that differ by less than this share of their size are drawn as a constant.
+constexpr double flat_range = 1e-10;
+
 }  // namespace
 
 double text_width(std::string_view text) {
   double ems = 0;
-  for (const char32_t c : characters(text)) {
-    const auto among = [c](std::u32string_view set) { return set.find(c) != set.npos; };
-    if (among(U"^{}")) continue;
-    ems += among(U" .,:;()[]|ijlftr") ? 0.36 : among(U"mwMW−+=×") ? 0.88 : c > 0x2E80 ? 1 : 0.64;
-  }
+  for (const char32_t c : characters(text)) ems += width_in_ems(c);
   return ems * font_size;
 }
 
@@ -72,7 +83,7 @@ double Scale::widest_tick() const {
 }
 
 void Extent::add(double value) {
-  if (!(std::abs(value) < 1e300) || (logarithmic_ && value < 1e-290)) return;
+  if (!(std::abs(value) < largest_drawn) || (logarithmic_ && value < least_drawn)) return;
   whole_numbers_ = whole_numbers_ && value == std::floor(value);
   seen_ =
       seen_ ? Range{std::min(seen_->from, value), std::max(seen_->to, value)} : Range{value, value};
@@ -89,8 +100,8 @@ Range Extent::range(double margin) const {
   }
   const auto [from, to] = seen_.value_or(Range{0, 1});
   const double size = std::max(std::abs(from), std::abs(to));
-  if (size < 1e-290) return {-1, 1};
-  if (to - from < 1e-10 * size) return {from - size / 10, to + size / 10};
+  if (size < least_drawn) return {-1, 1};
+  if (to - from < flat_range * size) return {from - size / 10, to + size / 10};
   const double room = margin * (to - from);
   return {from - room, to + room};
 }
