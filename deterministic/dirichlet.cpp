@@ -102,13 +102,10 @@ bool suffices(const PosedProblem& problem, const std::vector<Fit>& fits, const M
          is_good(fits[verdict->fit].series.rows[verdict->row], minimum);
 }
 
-std::string distrust(const std::optional<Verdict>& verdict, const Minimum& minimum) {
-  if (!verdict || !verdict->error) return "No row could be shown to be accurate.";
-  return fmt::format(
-      "No row could be shown to have F within 0.1% and its values within 0.5%. The best F may be "
-      "off by {:.2g}, where F* is about {:.4g}.",
-      *verdict->error, minimum.value);
-}
+constexpr const char* unanswered =
+    "No method gave an answer that could be checked, so do not rely on these rows. The solution "
+    "may "
+    "be too singular, or its data too fine; see \"What stays unanswered\" in the manual.";
 
 }  // namespace
 
@@ -144,7 +141,7 @@ Comparison compare(const PosedProblem& problem, const std::vector<Method>& metho
   }
   summarise(verdict, comparison);
   comparison.unanswered = !named && !comparison.trustworthy();
-  if (comparison.unanswered) comparison.notes.push_back(distrust(verdict, minimum));
+  if (comparison.unanswered) comparison.notes.emplace_back(unanswered);
   return comparison;
 }
 

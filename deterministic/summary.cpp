@@ -107,7 +107,8 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
         std::min(std::abs(minimum.value), std::abs(minimum.value + problem.offset));
     const double size = std::max(least_f, scale.beside(least_f));
     const double allowed = promised_share * size + 100 * scale.round_off();
-    if (std::isfinite(error)) best->error = error + scale.round_off();
+    if (std::isfinite(error))
+      best->error = error + scale.round_off() + Scale::rounding * std::abs(problem.offset);
     accurate = error <= allowed && least <= allowed;
   }
   best->trustworthy = accurate && values_agree(problem, fits[best->fit], best->row, minimum);

@@ -265,7 +265,10 @@ Points on_sphere(const Array& u, const Array& v) {
   return points;
 }
 
-Piece ellipsoid_piece(const Ellipse& shape, const Resolution& resolution, bool surface) {
+Piece ellipsoid_piece(const Ellipse& shape, Resolution resolution, bool surface) {
+  // A piece of a solid has ten times the points, and no product structure to spare their cost.
+  constexpr double most_solid_pieces = 128;
+  if (!surface) resolution.most_pieces = std::min(resolution.most_pieces, most_solid_pieces);
   const Eigen::Map<const Eigen::Array<double, 1, 3>> axes(shape.semi_axes.data());
   const Eigen::Map<const Eigen::Array<double, 1, 3>> center(shape.center.data());
   Patch patch{{{.points = resolution.points}, {.points = resolution.points, .periodic = true}}};

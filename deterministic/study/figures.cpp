@@ -88,15 +88,14 @@ class Illustrator {
  public:
   Illustrator(const PosedProblem& problem, const Comparison& comparison, Section& section)
       : problem_(problem), domain_(problem.domain), comparison_(comparison), section_(section) {
-    for (const Series& series : comparison.series) {
-      for (const Row* row : kept(series)) {
-        const auto doubt = [](const Row* r) {
-          return std::pair(!r->converged, r->gap.value_or(HUGE_VAL));
-        };
-        if (best_ && doubt(row) > doubt(best_)) continue;
-        best_ = row;
-        best_series_ = &series;
-      }
+    for (const Series& series : comparison.series) {  // If none converged, the last that was kept.
+      if (kept(series).empty()) continue;
+      best_series_ = &series;
+      best_ = kept(series).back();
+    }
+    if (comparison.best) {
+      best_series_ = &comparison.series[comparison.best->series];
+      best_ = &best_series_->rows[comparison.best->row];
     }
     if (best_) truth_ = problem.exact ? sampler(*problem.exact, domain_) : sampler(*best_);
   }
@@ -274,7 +273,7 @@ class Illustrator {
   const Comparison& comparison_;
   Section& section_;
   std::string unknown_ = renamed(problem_, "φ");
-  const Row* best_ = nullptr;  ///< The row of least gap.
+  const Row* best_ = nullptr;  ///< The summary's row.
   const Series* best_series_ = nullptr;
   Sampler truth_;  ///< The exact solution, or else the best row's.
 };

@@ -199,13 +199,14 @@ std::string answer_text(const Comparison& comparison) {
   std::string text =
       fmt::format("The best row is {} with {}", summary["label"].text(),
                   counted(static_cast<Index>(summary["unknowns"].number()), "unknown"));
-  if (const double error = summary["functional_error"].number(); std::isfinite(error)) {
-    text += fmt::format(": F = {:.8g}, within {:.1g} of F*", summary["functional"].number(), error);
+  if (!comparison.trustworthy()) {
+    return text + ". It could not be shown to be accurate to 0.1% in F and 0.5% in the values.";
   }
-  return text +
-         (comparison.trustworthy()
-              ? ". It passed the checks on F and on the values."
-              : ". It could not be shown to be accurate to 0.1% in F and 0.5% in the values.");
+  if (const double error = summary["functional_error"].number(); std::isfinite(error)) {
+    text += fmt::format(": F = {:.10g}, within about {:.1e} of F*", summary["functional"].number(),
+                        error);
+  }
+  return text + ". It passed the checks by other means.";
 }
 
 }  // namespace

@@ -28,6 +28,16 @@ TEST(Trust, ANarrowSourceIsFound) {
                 -0.9919, 1e-4, 1.047);
 }
 
+// The same, 10 times as wide, as a function that can only be sampled. F* rises by (ln 10)/2π.
+TEST(Trust, ANarrowSourceInALambdaIsFound) {
+  const auto bump = [](double x, double y) {
+    return std::exp(-(std::pow(x - 0.5, 2) + std::pow(y - 0.5, 2)) / 1e-4) / (pi * 1e-4);
+  };
+  const double wider = std::log(10) / (2 * pi);
+  expect_answer({.domain = square, .source = bump, .probes = {{0.5, 0.5}}}, -0.9919 + wider, 1e-4,
+                1.047 - wider);
+}
+
 // By the image charge.
 TEST(Trust, AThinWireIsFound) {
   expect_answer({.domain = unit_disk,
