@@ -114,7 +114,8 @@ class Summariser {
     // A lattice steps over a zero that changes no sign, as that of a² + b². Draws come close.
     constexpr double close = 0.01;
     if (lattice && nearest < close) {
-      const Array fractions = Array::LinSpaced(scatter().weights.size(), 1e-6, 1 - 1e-6);
+      constexpr double margin = 1e-6;  // The fractions 0 and 1 could pick a point of no weight.
+      const Array fractions = Array::LinSpaced(scatter().weights.size(), margin, 1 - margin);
       const int moments = moments_from_draws(
           values(f, scatter().points)(resample(scatter().weights, fractions)) - quantiles[1]);
       if (moments < 2) s.sd.reset();

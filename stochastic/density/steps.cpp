@@ -36,7 +36,8 @@ std::optional<StepFunction> as_step_function(const Formula& f,
     const Formula &left = old.arguments()[0], &right = old.arguments()[1];
     const bool number_first = left.constant().has_value();
     const double number = number_first ? *left.constant() : right.constant().value_or(0);
-    Formula side = number_first ? right : left - (right.constant() ? 0 : right);
+    Formula side = number_first ? right : left;
+    if (!number_first && !right.constant()) side = left - right;
 
     const bool even = is_absolute(side) || is_square(side);
     const double at = is_square(side) ? std::copysign(std::sqrt(std::abs(number)), number) : number;

@@ -163,11 +163,14 @@ class MeanFieldLadder : public Ladder {
     if (last) return std::nullopt;
     const Normal start =
         posterior_.model().has_start() ? user_start(posterior_).start : posterior_.frame();
+    constexpr double most_square =
+        1e6;  // Of z: far points start at no mass, with a finite logarithm.
     const Array sd = start.conditional_sd();
     Points logs(n_, d_);
     for (Index j = 0; j < d_; ++j) {
-      logs.col(j) = log_widths(*box_, n_, j) -
-                    ((axis(box_->points, n_, j) - start.mean(j)) / sd(j)).square().min(1e6) / 2;
+      logs.col(j) =
+          log_widths(*box_, n_, j) -
+          ((axis(box_->points, n_, j) - start.mean(j)) / sd(j)).square().min(most_square) / 2;
     }
     return Rung{&system_, logs.reshaped()};
   }
@@ -204,7 +207,8 @@ class MeanFieldLadder : public Ladder {
  private:
   /// From the F of every other point. On a smooth energy, halving the spacing squares the error.
   [[nodiscard]] double quadrature_error(Points logs, double functional) const {
-    for (Index i = 1; i < n_; i += 2) logs.row(i) = -1e30;
+    constexpr double no_mass = -1e30;  // Finite, so that q ln q is 0.
+    for (Index i = 1; i < n_; i += 2) logs.row(i) = no_mass;
     const double coarse =
         system_.functional(logs.reshaped()) - static_cast<double>(d_) * std::numbers::ln2;
     const double change = std::abs(coarse - functional);

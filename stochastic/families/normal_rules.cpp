@@ -9,7 +9,7 @@ namespace {
 
 struct Hermite {
   std::vector<int> nodes;  ///< Per axis.
-  double tolerance;        ///< In F.
+  double tolerance;        ///< In F: what so many nodes reach on a smooth, skewed energy.
 };
 const std::array<Hermite, 4> hermite_levels{{{{12, 24, 48, 96, 192, 384}, 1e-12},
                                              {{6, 10, 16, 26, 42, 68, 110}, 1e-9},
@@ -45,7 +45,9 @@ NormalRules::NormalRules(const Energy& energy, int degree)
       tolerance_ *= slack_if_costly;
     }
   } else {
-    const double least = std::max(d <= 4 ? 1024.0 : 256.0, terms * (degree == 1 ? 4 : 32));
+    const double fewest = d <= 4 ? 1024 : 256;
+    const double per_term = degree == 1 ? 4 : 32;
+    const double least = std::max(fewest, terms * per_term);
     for (int n = static_cast<int>(std::bit_ceil(static_cast<unsigned>(least)));
          all.size() < 2 || n <= 1 << 16; n *= 4) {
       all.push_back(n);

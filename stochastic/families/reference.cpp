@@ -34,7 +34,8 @@ Series fit(const Posterior& posterior, const Exact& /*method*/, Series series) {
     row.details.set("points", quadrature.lattice->size());
     if (row.converged) row.gap = 0;
 
-    if (quadrature.error > 1e-5) {
+    constexpr double worth_a_note = 1e-5;  // It shows in the printed digits.
+    if (quadrature.error > worth_a_note) {
       so_far.notes.push_back(fmt::format(
           "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.",
           quadrature.lattice->size(), quadrature.error));
@@ -53,7 +54,9 @@ Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
     const Index n = run.draws.rows();
     row.size = method.draws.value_or(n);
     row.iterations = static_cast<int>(n / Hamiltonian::chains);
-    row.converged = worst.rhat < 1.05 && run.divergences * 100 < n;
+    // Vehtari et al. ask for the first R̂; beyond the second the chains have plainly not mixed.
+    constexpr double good_rhat = 1.01, most_rhat = 1.05;
+    row.converged = worst.rhat < most_rhat && run.divergences * 100 < n;
     describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws), row);
     const ChainCheck check{worst.rhat, std::round(worst.ess), run.divergences, error};
     diagnostics(row).chains = check;
@@ -67,7 +70,7 @@ Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
           "The chains ran with the Gaussian parameters integrated out, and those were then drawn "
           "exactly. On all parameters together they did not mix well.");
     }
-    if (worst.rhat >= 1.01) {
+    if (worst.rhat >= good_rhat) {
       so_far.notes.push_back(fmt::format(
           "The chains disagree: R̂ is {:.3f}, and should be below 1.01. Ask for more draws.",
           worst.rhat));

@@ -32,7 +32,8 @@ BlockSystem::BlockSystem(std::shared_ptr<const Model> model, std::vector<std::ve
 
 Transfer::Sums BlockSystem::sum_blocks(const Array& fields, const Array& v) const {
   Transfer::Sums all{.means = Array(fields.size()), .responses = Array(fields.size())};
-  const auto chunk = static_cast<Index>(std::max(1.0, 2e5 / entries_per_block_));
+  constexpr double entries_per_task = 2e5;  // Enough to pay for handing it to a thread.
+  const auto chunk = static_cast<Index>(std::max(1.0, entries_per_task / entries_per_block_));
   all.log_sum = sum_chunks<double>(std::ssize(blocks_), chunk, [&](Index begin, Index end) {
     double log_sum = 0;
     Transfer::Sums sums;
@@ -121,7 +122,8 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
   const auto negative_curvature = [this, state]() -> std::optional<Vector> {
     if (probe_.size() == 0) return std::nullopt;
     constexpr double reduction = 1e-4;  // Enough to have met any clearly negative direction.
-    const int most = static_cast<int>(std::clamp(3e7 / entries_, 5.0, 300.0));
+    constexpr double affordable_entries = 3e7;  // Over all steps of the search.
+    const int most = static_cast<int>(std::clamp(affordable_entries / entries_, 5.0, 300.0));
     const std::optional<Vector> downhill =
         conjugate_gradients(tangent(*state), probe_, reduction, most).negative;
     if (!downhill) return std::nullopt;

@@ -10,7 +10,11 @@ namespace ritzkit::ising {
 namespace {
 
 /// F's round-off, relative to its size: it is a sum over all spins.
-double rounding(const Model& model) { return 2e-15 * (4 + std::sqrt(model.spins())); }
+double rounding(const Model& model) {
+  constexpr double per_term =
+      2e-15;  // Ten units in the last place; the errors add like a random walk.
+  return per_term * (4 + std::sqrt(model.spins()));
+}
 
 class BlockDensity : public SpinDensity {
  public:

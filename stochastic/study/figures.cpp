@@ -158,8 +158,9 @@ class Figures {
   /// two.
   [[nodiscard]] Panel path_on_energy(Panel panel, Curve path, const Row& row) const {
     const auto around = [&](const Array& x, const Bounds& bounds) {
+      constexpr double least_span = 1e-3;  // Relative: a path that stays put still gets a view.
       const double margin =
-          0.25 * std::max(x.maxCoeff() - x.minCoeff(), 1e-3 * (1 + std::abs(x(0))));
+          0.25 * std::max(x.maxCoeff() - x.minCoeff(), least_span * (1 + std::abs(x(0))));
       return Range{std::max(x.minCoeff() - margin, (bounds.lower + x.minCoeff()) / 2),
                    std::min(x.maxCoeff() + margin, (bounds.upper + x.maxCoeff()) / 2)};
     };
