@@ -81,6 +81,14 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   Audit& audit = audits_.emplace_back();
   ran_away_ = solution.functional == -HUGE_VAL;
   if (!std::isfinite(solution.functional)) return;  // There is nothing to show.
+  if (!std::isfinite(measures.functional)) {
+    row.functional.reset();
+    if (!solution.converged) return;
+    give_up_together(
+        "F is not finite for the solution on this mesh, though it is at the points of the rule. "
+        "The unknown leaves the range of an integrand between them. Use a finer mesh, or degree "
+        "1.");
+  }
   row.trial = collect_solution(space, values_, problem.exact);
   row.functional = measures.functional;
   magnitudes_ = measures.magnitudes;

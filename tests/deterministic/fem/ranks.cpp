@@ -116,6 +116,17 @@ fem = [{ refine = [0, 2, 4] }, { adapt = 1e-2 }]
 )toml");
 }
 
+TEST(Ranks, ARankMayHaveNoCellsOfAGeneralFunctional) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.box = [[0, 1], [0, 1]]
+functional = "integral(u_x^2 + u_y^2 + u^4 - u) + integral(u^4, xmax)"
+boundary = { xmax = "free", rest = "sin(x)" }
+probes = [[0.7, 0.6]]
+fem = { degree = 3, refine = [0, 1] }
+)toml");
+}
+
 /// Studies of φ = q x on the square, for which F = q².
 class Launch : public testing::Test {
  protected:
