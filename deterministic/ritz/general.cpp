@@ -74,10 +74,10 @@ class GeneralSystems : public NestedSystems {
  private:
   void require_bounded(const Solution& solution) const {
     if (!runs_away(system_, solution)) return;
-    throw NoMinimum(
-        fmt::format("F has no minimum: with {} it already falls without limit. Check the signs "
-                    "in the functional, and whether a load is more than the system can bear.",
-                    counted(solution.coefficients.size(), "function")));
+    throw NoMinimum(fmt::format(
+        "F has no minimum: with {} it goes on falling as the solution grows without limit. Check "
+        "the signs in the functional, and whether a load is more than the system can bear.",
+        counted(solution.coefficients.size(), "function")));
   }
 
   LinearTrial trial_;

@@ -115,14 +115,15 @@ Vector best_start(const StationaritySystem& system, const Vector& wanted, const 
 bool runs_away(const StationaritySystem& system, const Solution& solution) {
   if (is_lost_in_round_off(system, solution)) return true;
   if (solution.converged) return still_falls(system, solution);
-  constexpr double vast_growth = 1e12;  // Of the fall in F, against that of the first step.
-  constexpr double vast_size = 1e30;    // Of a coefficient, in any units.
+
+  // On the way to a minimum, the first of Newton's steps gains a fair share of the whole fall.
+  constexpr double vast_growth = 1e6;
+  constexpr double vast_size = 1e30;  // Of a coefficient, in any units.
   const std::vector<double>& history = solution.history;
-  if (history.size() < 2 || !(history[1] < history[0])) return false;
-  const double fall = history[0] - history.back();
-  if (!(fall > 0)) return false;
-  return fall > vast_growth * (history[0] - history[1]) ||
-         solution.coefficients.cwiseAbs().maxCoeff() > vast_size;
+  if (history.size() < 2 || !(history[1] < history[0] && history.back() < history[0])) return false;
+  if (solution.coefficients.cwiseAbs().maxCoeff() > vast_size) return true;
+  const bool rises_beyond = system.functional(2 * solution.coefficients) > solution.functional;
+  return history[0] - history.back() > vast_growth * (history[0] - history[1]) && !rises_beyond;
 }
 
 }  // namespace ritzkit::dirichlet

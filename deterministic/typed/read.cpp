@@ -106,13 +106,24 @@ void check_statement(const Problem& problem, const Domain& domain) {
 }
 
 std::string unknown_name(const Problem& problem) {
+  if (problem.definitions.has(problem.unknown)) {
+    throw InputError(
+        place(problem, "unknown"),
+        fmt::format("\"{}\" is a coordinate or is defined already. Give the unknown another name.",
+                    problem.unknown));
+  }
   if (!problem.unknown.empty()) {
     if (is_name(problem.unknown)) return problem.unknown;
     throw InputError(place(problem, "unknown"), "the unknown needs a plain name, such as \"u\".");
   }
   std::vector<Syntax> formulas = condition_sides(problem);
   if (problem.functional) formulas.push_back(parse(*problem.functional));
-  return find_unknown(formulas, problem.definitions).value_or("phi");
+  const std::string name = find_unknown(formulas, problem.definitions).value_or("phi");
+  if (!formulas.empty() && problem.definitions.has(name)) {
+    throw InputError(problem.location,
+                     "nothing shows which name is the unknown. Give it, as in unknown = \"u\".");
+  }
+  return name;
 }
 
 TypedFunctional read_typed(const Problem& problem, const PosedProblem& posed) {
