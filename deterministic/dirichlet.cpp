@@ -7,6 +7,7 @@
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 #include <ritzkit/deterministic/summary.hpp>
+#include <ritzkit/deterministic/typed/existence.hpp>
 
 #include <fmt/core.h>
 
@@ -102,6 +103,23 @@ bool suffices(const PosedProblem& problem, const std::vector<Fit>& fits, const M
          is_good(fits[verdict->fit].series.rows[verdict->row], minimum);
 }
 
+/// What the bases converge to is not F* if spikes or wrinkles lower F further.
+void withdraw_if_unattained(const PosedProblem& problem, const std::vector<Fit>& fits,
+                            Minimum& minimum, std::vector<std::string>& notes) {
+  std::shared_ptr<const TrialFunction> best = minimum.solution;
+  for (const Fit& fit : fits) {
+    if (!best && fit.minimum) best = fit.minimum->solution;
+  }
+  const auto* phi = dynamic_cast<const Potential*>(best.get());
+  const bool wrinkles = phi && yields_to_wrinkles(problem, *phi);
+  if (wrinkles) {
+    notes.emplace_back(
+        "The integrand is not convex in the gradient, and fine wrinkles in the best solution would "
+        "lower F. So that is not the minimum, and F may have none.");
+  }
+  if (wrinkles || yields_to_spikes(problem)) minimum = {.doubt = HUGE_VAL, .scale = minimum.scale};
+}
+
 constexpr const char* unanswered =
     "No method gave an answer that could be checked, so do not rely on these rows. The solution "
     "may "
@@ -120,11 +138,13 @@ Comparison compare(const PosedProblem& problem, const std::vector<Method>& metho
   std::optional<Fit> reference;
   const bool wanted = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
-  if (wanted && fem_available() && std::ranges::none_of(fits, &Fit::unbounded)) {
+  const bool unbounded = yields_to_spikes(problem) || std::ranges::any_of(fits, &Fit::unbounded);
+  if (wanted && fem_available() && !unbounded) {
     reference = reference_solution(problem, reference_goal(problem, fits, named),
                                    named ? Monitor{monitor.stop} : monitor);
     minimum = combined(minimum, best_minimum(problem, {*reference}));
   }
+  withdraw_if_unattained(problem, fits, minimum, comparison.notes);
   fits = with_gaps(problem, std::move(fits), minimum);
   if (reference && !named && !suffices(problem, fits, minimum)) {
     adopt(with_gaps(problem, {*reference}, minimum)[0], fits, comparison.notes);

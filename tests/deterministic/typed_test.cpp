@@ -172,6 +172,17 @@ TEST(Typed, AFunctionalWithoutAMinimumSaysSo) {
   EXPECT_THAT(below_fold.series.at(0).notes, ElementsAre(HasSubstr("local minimum")));
 }
 
+// Ever finer teeth of slope ±1 bring the first F towards 0. The second has Green's function of the
+// plane for its solution, whose energy is infinite.
+TEST(Typed, AMinimumThatOnlyTheBasesHaveGetsNoGaps) {
+  for (const Problem& problem : {typed(unit_interval, "integral((u'^2 - 1)^2 + u^2)"),
+                                 typed(unit_square, "integral(u_x^2 + u_y^2) - 2*u(0.2, 0.7)")}) {
+    const Comparison found = solve(problem, {Ritz{.degree = {2, 6}}});
+    for (const Row& row : found["ritz"].rows) EXPECT_FALSE(row.gap);
+    EXPECT_THAT(found.notes, ::testing::Contains(HasSubstr("minimum")));
+  }
+}
+
 // Trial formulas.
 
 TEST(Typed, AGaussianBoundsHydrogensEnergy) {

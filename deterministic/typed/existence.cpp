@@ -1,0 +1,46 @@
+#include <ritzkit/deterministic/checks/samples.hpp>
+#include <ritzkit/deterministic/typed/existence.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+
+bool yields_to_spikes(const PosedProblem& problem) {
+  if (!problem.functional) return false;
+  const Functional& functional = *problem.functional;
+  const bool values_yield = functional.dimension > 1 && is_quadratic(functional);
+  return std::ranges::any_of(functional.points, [&](const PointValue& point) {
+    return values_yield || point.component > 0;
+  });
+}
+
+bool yields_to_wrinkles(const PosedProblem& problem, const Potential& phi) {
+  constexpr double clearly = 1e-6;      // Of the terms compared, far above their round-off.
+  constexpr double least_share = 0.02;  // Of the samples: more than lie next to a singular point.
+  if (!problem.functional) return false;
+  const Functional& functional = *problem.functional;
+  const OuterFormula outer(functional);
+  if (!outer.linear()) return false;
+  const Vector weights = outer(Vector::Zero(functional.terms())).gradient;
+  const Integrand integrand(combined_integrand(functional, weights), coordinates(problem.domain),
+                            functional.jet());
+
+  const int d = functional.dimension;
+  const Points points = Samples(problem).interior;
+  Points inputs(points.rows(), 2 * d + 1);
+  inputs << points, phi.with_gradient(points);
+  const Points slopes = inputs.rightCols(d), here = integrand.expansion()(inputs);
+  const Array flux_along_slope = (here.middleCols(integrand.first(1), d) * slopes).rowwise().sum();
+  const Array magnitude = integrand.with_magnitude()(inputs).col(1);
+
+  auto fails = Eigen::Array<bool, Eigen::Dynamic, 1>::Constant(points.rows(), false).eval();
+  for (const double factor : Array::LinSpaced(41, -2, 2).eval()) {  // p is this multiple of ∇φ.
+    inputs.rightCols(d) = factor * slopes;
+    const Points there = integrand.with_magnitude()(inputs);
+    const Array excess = there.col(0) - here.col(0) - (factor - 1) * flux_along_slope;
+    fails = fails || excess < -clearly * (magnitude + there.col(1));
+  }
+  return static_cast<double>(fails.count()) > least_share * static_cast<double>(fails.size());
+}
+
+}  // namespace ritzkit::dirichlet
