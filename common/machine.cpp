@@ -1,4 +1,4 @@
-#include <ritzkit/common/control_groups.hpp>
+#include <ritzkit/common/core/control_groups.hpp>
 #include <ritzkit/common/machine.hpp>
 
 #include <sys/resource.h>

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/deterministic/methods.hpp>
-#include <ritzkit/deterministic/potential.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/fem/available.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/potential.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
-#include <filesystem>
 #include <vector>
 
 /// The Dirichlet problem: the one header that a program includes.
@@ -27,11 +27,5 @@ namespace ritzkit::dirichlet {
 
 /// A row's solution, with its gradient. Throws InputError if the row has none.
 [[nodiscard]] const Potential& potential(const Row& row);
-
-/// Reads a Gmsh file. Throws InputError.
-[[nodiscard]] Mesh read_mesh(const std::filesystem::path& file, const Location& named_at = {});
-
-/// Whether this build has finite elements.
-[[nodiscard]] bool fem_available();
 
 }  // namespace ritzkit::dirichlet

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/fem/fem.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 
 #include <optional>
 #include <vector>

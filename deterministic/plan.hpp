@@ -1,12 +1,15 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/deterministic/methods.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <vector>
 
 namespace ritzkit::dirichlet {
+
+/// Throws InputError if the problem is malformed or has no unique minimum.
+[[nodiscard]] PosedProblem pose(const Problem& problem);
 
 /// Throws InputError if F has no minimum, or a method does not suit the problem or is past a limit.
 void check(const PosedProblem& problem, const std::vector<Method>& methods);

@@ -1,2 +1,2 @@
 ritzkit_library(stochastic)
-target_link_libraries(ritzkit_stochastic PUBLIC ritzkit::common)
+target_link_libraries(ritzkit_stochastic PUBLIC ritzkit::common ritzkit::app) # The app for study/.

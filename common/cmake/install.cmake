@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ritzkit)
 
-install(TARGETS ritzkit ritzkit_common ritzkit_deterministic ritzkit_stochastic EXPORT ritzkit)
+install(TARGETS ritzkit ritzkit_common ritzkit_app ritzkit_deterministic ritzkit_stochastic
+  EXPORT ritzkit)
 if(TARGET ritzkit_fem)
   install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

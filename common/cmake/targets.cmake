@@ -62,12 +62,16 @@ function(ritzkit_compile_by_folder target)
   endforeach()
 endfunction()
 
-# The library ritzkit::NAME, of all sources in and below the current folder but those in EXCLUDE.
+# The library ritzkit::NAME, of all sources in and below the current folder: ONLY those that
+# match a pattern, or all but those that match EXCLUDE.
 function(ritzkit_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE;ONLY" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   if(arg_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+  if(arg_ONLY)
+    list(FILTER sources INCLUDE REGEX ${arg_ONLY})
   endif()
   add_library(ritzkit_${name} SHARED ${sources})
   add_library(ritzkit::${name} ALIAS ritzkit_${name})

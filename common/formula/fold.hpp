@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/common/formula/formula.hpp>
-#include <ritzkit/common/hash_map.hpp>
 
 #include <boost/container/small_vector.hpp>
 

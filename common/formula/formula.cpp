@@ -1,9 +1,9 @@
+#include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
-#include <ritzkit/common/limits.hpp>
 
 #include <boost/container/small_vector.hpp>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/common/formula/interval.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
-#include <ritzkit/common/hash_map.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/formula/syntax.hpp>
-#include <ritzkit/common/text.hpp>
 
 #include <fmt/core.h>
 

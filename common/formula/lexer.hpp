@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 
 #include <cstdint>
 #include <string>

@@ -1,5 +1,5 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/kernels.hpp>
 #include <ritzkit/common/formula/program.hpp>
-#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/common/machine.hpp>
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ritzkit/common/algebra/linear_algebra.hpp>
 #include <ritzkit/common/formula/formula.hpp>
-#include <ritzkit/common/linear_algebra.hpp>
 
 #include <memory>
 #include <string>

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
-#include <ritzkit/common/limits.hpp>
 
 #include <fmt/format.h>
 

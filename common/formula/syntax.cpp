@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/formula/syntax.hpp>
-#include <ritzkit/common/limits.hpp>
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/convergence.hpp>
 #include <ritzkit/common/report/drawing/gnuplot.hpp>

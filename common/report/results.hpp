@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/formula/typeset.hpp>
-#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/common/report/drawing/figure.hpp>
 #include <ritzkit/common/variational/row.hpp>
 
 #include <filesystem>

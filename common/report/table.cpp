@@ -1,5 +1,6 @@
+#include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/data/cell.hpp>
 #include <ritzkit/common/report/table.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 
@@ -143,16 +144,6 @@ Math typeset_number(std::string_view text) {
   return notation(negative ? "-" : "") +
          Math{fmt::format("{}/{}", left, right), fmt::format("\\frac{{{}}}{{{}}}", left, right),
               fmt::format("<mfrac><mn>{}</mn><mn>{}</mn></mfrac>", left, right)};
-}
-
-std::string csv_text(std::string_view text) {
-  std::string plain = printable(text);
-  const std::size_t first = plain.find_first_not_of(' ');
-  if (first != std::string::npos && plain.find_first_of("=+-@") == first) plain.insert(0, "'");
-  if (plain.find_first_of("\",;#") == std::string::npos) return plain;
-  std::string quoted = "\"";
-  for (const char c : plain) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + "\"";
 }
 
 std::string to_csv(const Table& table) {

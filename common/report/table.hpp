@@ -25,7 +25,6 @@ struct FormattedColumn {
 
 /// Every digit of every number. A spreadsheet takes no text in it for a formula.
 [[nodiscard]] std::string to_csv(const Table& table);
-[[nodiscard]] std::string csv_text(std::string_view text);
 
 /// A floating table, which needs the packages amsmath, booktabs and graphicx.
 [[nodiscard]] std::string to_latex(const Table& table);

@@ -1,7 +1,7 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/report.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 

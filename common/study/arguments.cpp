@@ -1,4 +1,4 @@
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 #include <ritzkit/common/study/arguments.hpp>
 
 #include <CLI/CLI.hpp>

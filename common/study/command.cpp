@@ -1,6 +1,7 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/core/limits.hpp>
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/launcher.hpp>
-#include <ritzkit/common/limits.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/report.hpp>
 #include <ritzkit/common/study/arguments.hpp>
@@ -8,7 +9,6 @@
 #include <ritzkit/common/study/results_folder.hpp>
 #include <ritzkit/common/study/run.hpp>
 #include <ritzkit/common/study/watcher.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
-#include <ritzkit/common/limits.hpp>
+#include <ritzkit/common/core/limits.hpp>
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/study/entry.hpp>
-#include <ritzkit/common/text.hpp>
 
 #include <fmt/core.h>
 

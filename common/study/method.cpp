@@ -1,4 +1,4 @@
-#include <ritzkit/common/limits.hpp>
+#include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/study/method.hpp>
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/study/renames.hpp>
 #include <ritzkit/common/study/results_folder.hpp>
 

@@ -1,6 +1,6 @@
-#include <ritzkit/common/limits.hpp>
+#include <ritzkit/common/core/limits.hpp>
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/study/study.hpp>
-#include <ritzkit/common/text.hpp>
 
 #include <fmt/format.h>
 

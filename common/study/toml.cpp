@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/toml_guards.hpp>
-#include <ritzkit/common/text.hpp>
 
 // For what people type anyway: Greek keys without quotes, and { tables } over several lines.
 #define TOML_ENABLE_UNRELEASED_FEATURES 1

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/core/utf8.hpp>
 #include <ritzkit/common/study/toml_guards.hpp>
-#include <ritzkit/common/unicode.hpp>
-#include <ritzkit/common/utf8.hpp>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 
 /// What must be kept from toml++ 3.3.
 namespace ritzkit {

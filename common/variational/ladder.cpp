@@ -1,5 +1,5 @@
-#include <ritzkit/common/error.hpp>
-#include <ritzkit/common/text.hpp>
+#include <ritzkit/common/core/error.hpp>
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
-#include <ritzkit/common/text.hpp>
 #include <ritzkit/common/variational/language.hpp>
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 #include <ritzkit/common/variational/row.hpp>
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/samples.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 
 #include <optional>
 #include <vector>

@@ -1,5 +1,5 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
-#include <ritzkit/deterministic/typed/value.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/value.hpp>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ritzkit/common/error.hpp>
-#include <ritzkit/common/linear_algebra.hpp>
+#include <ritzkit/common/algebra/linear_algebra.hpp>
+#include <ritzkit/common/core/error.hpp>
 
 #include <array>
 #include <string>

@@ -1,7 +1,10 @@
 #pragma once
 
-#include <ritzkit/deterministic/dirichlet.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/deterministic/fem/available.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <vector>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/samples.hpp>
 #include <ritzkit/deterministic/domain/cubature.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 
 #include <array>
 #include <optional>

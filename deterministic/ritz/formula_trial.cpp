@@ -1,9 +1,9 @@
 #include <ritzkit/common/variational/general.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/general.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/start.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <algorithm>
 #include <cmath>

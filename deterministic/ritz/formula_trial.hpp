@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/methods.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 
 /// Ritz's method on one formula, in which the coefficients may stand anywhere.

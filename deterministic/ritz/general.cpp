@@ -1,10 +1,10 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/common/text.hpp>
 #include <ritzkit/common/variational/general.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/general.hpp>
 #include <ritzkit/deterministic/ritz/start.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ritzkit/common/variational/discrete.hpp>
+#include <ritzkit/deterministic/problem/value.hpp>
 #include <ritzkit/deterministic/ritz/discretisation.hpp>
-#include <ritzkit/deterministic/typed/value.hpp>
 
 #include <functional>
 

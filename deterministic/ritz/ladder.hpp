@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <memory>

@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/residual.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <algorithm>
 #include <cmath>

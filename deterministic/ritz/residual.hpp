@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ritzkit/deterministic/potential.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/potential.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 /// Checks on a global solution that owe nothing to its basis. A ladder of polynomials can stall, as
 /// across a thin wall or below the frequency of the data, and then looks converged to itself.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
-#include <ritzkit/deterministic/fit.hpp>
-#include <ritzkit/deterministic/methods.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <string>
 #include <vector>

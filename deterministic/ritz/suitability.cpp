@@ -1,5 +1,5 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/common/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>

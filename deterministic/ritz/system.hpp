@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/variational/lanczos.hpp>
+#include <ritzkit/common/algebra/lanczos.hpp>
 #include <ritzkit/common/variational/system.hpp>
 #include <ritzkit/deterministic/ritz/dirichlet_integral.hpp>
 

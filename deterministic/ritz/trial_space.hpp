@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/basis/space.hpp>
-#include <ritzkit/deterministic/potential.hpp>
+#include <ritzkit/deterministic/problem/potential.hpp>
 #include <ritzkit/deterministic/ritz/basis.hpp>
 
 #include <memory>

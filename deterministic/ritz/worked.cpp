@@ -1,10 +1,10 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
 #include <ritzkit/deterministic/ritz/polynomial.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
 
 #include <boost/multiprecision/cpp_int.hpp>
 

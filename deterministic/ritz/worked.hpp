@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/row.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <span>
 #include <vector>

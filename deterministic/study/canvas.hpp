@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/common/report/drawing/figure.hpp>
 #include <ritzkit/deterministic/domain/domain.hpp>
-#include <ritzkit/deterministic/potential.hpp>
-#include <ritzkit/deterministic/vtu.hpp>
+#include <ritzkit/deterministic/domain/vtu.hpp>
+#include <ritzkit/deterministic/problem/potential.hpp>
 
 #include <functional>
 #include <string>

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
-#include <ritzkit/common/text.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>

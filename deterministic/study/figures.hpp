@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/report/results.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 namespace ritzkit::dirichlet {
 

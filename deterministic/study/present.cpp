@@ -1,7 +1,7 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
-#include <ritzkit/common/text.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/present.hpp>

@@ -1,5 +1,5 @@
-#include <ritzkit/common/text.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 

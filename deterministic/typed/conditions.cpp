@@ -1,5 +1,5 @@
 #include <ritzkit/common/variational/language.hpp>
-#include <ritzkit/deterministic/checks/samples.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include <ritzkit/deterministic/checks/samples.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/typed/existence.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ritzkit/deterministic/potential.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/potential.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 /// Two ways in which every basis can have a minimum though F has none. No residual shows them.
 namespace ritzkit::dirichlet {

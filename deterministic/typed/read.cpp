@@ -1,6 +1,6 @@
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
 
 #include <fmt/core.h>

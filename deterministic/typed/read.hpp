@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ritzkit/deterministic/checks/samples.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include <ritzkit/common/hash_map.hpp>
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/stochastic/density/lattice.hpp>
 #include <ritzkit/stochastic/model/bounds.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/linear_algebra.hpp>
+#include <ritzkit/common/algebra/linear_algebra.hpp>
 
 #include <array>
 #include <vector>

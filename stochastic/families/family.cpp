@@ -1,4 +1,4 @@
-#include <ritzkit/common/text.hpp>
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 
 #include <fmt/core.h>

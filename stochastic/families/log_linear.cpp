@@ -1,4 +1,4 @@
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 #include <ritzkit/stochastic/density/normal.hpp>
 #include <ritzkit/stochastic/families/log_linear.hpp>
 

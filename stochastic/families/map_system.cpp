@@ -1,4 +1,4 @@
-#include <ritzkit/common/variational/krylov.hpp>
+#include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/stochastic/families/map_system.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 

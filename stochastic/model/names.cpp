@@ -1,5 +1,5 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/program.hpp>
-#include <ritzkit/common/text.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/formula/scope.hpp>
-#include <ritzkit/common/study/data_file.hpp>
 
 #include <concepts>
 #include <functional>

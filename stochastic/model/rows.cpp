@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
-#include <ritzkit/common/hash_map.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/rows.hpp>
 

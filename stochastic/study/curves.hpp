@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/common/report/drawing/figure.hpp>
 #include <ritzkit/stochastic/density/density.hpp>
 
 /// Densities as the curves and contours of a figure, over the user's own coordinates.

@@ -1,7 +1,7 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/common/study/method.hpp>
-#include <ritzkit/common/text.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/study/read.hpp>
 #include <ritzkit/stochastic/study/side.hpp>

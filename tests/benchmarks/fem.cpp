@@ -1,4 +1,6 @@
+#include <ritzkit/deterministic/dirichlet.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/plan.hpp>
 
 #include <benchmark/benchmark.h>
 

@@ -1,4 +1,4 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/report/report.hpp>
 
 #include <benchmark/benchmark.h>

@@ -1,4 +1,4 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

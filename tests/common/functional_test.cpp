@@ -1,8 +1,8 @@
+#include <ritzkit/common/algebra/lanczos.hpp>
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/common/basis/refinement.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
 #include <ritzkit/common/variational/general.hpp>
-#include <ritzkit/common/variational/lanczos.hpp>
 #include <ritzkit/common/variational/language.hpp>
 #include <ritzkit/common/variational/solve.hpp>
 

@@ -1,5 +1,5 @@
-#include <ritzkit/common/files.hpp>
-#include <ritzkit/common/study/data_file.hpp>
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/results_folder.hpp>
 

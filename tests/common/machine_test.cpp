@@ -1,6 +1,6 @@
 #include <ritzkit/common/basis/quadrature.hpp>
-#include <ritzkit/common/control_groups.hpp>
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/control_groups.hpp>
+#include <ritzkit/common/core/files.hpp>
 
 #include <gtest/gtest.h>
 

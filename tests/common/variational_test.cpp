@@ -1,9 +1,9 @@
+#include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/common/basis/quadrature.hpp>
-#include <ritzkit/common/error.hpp>
+#include <ritzkit/common/core/error.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/common/variational/krylov.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
 #include <gtest/gtest.h>

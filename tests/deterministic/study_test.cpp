@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 
 #include "deterministic/support.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/dirichlet.hpp>
+#include <ritzkit/deterministic/plan.hpp>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,5 +1,5 @@
 #include <ritzkit/deterministic/plan.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 
 #include "support.hpp"
 

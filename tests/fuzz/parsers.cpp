@@ -3,8 +3,8 @@
 //   cmake --preset fuzz && cmake --build --preset fuzz
 //   mkdir corpus && build-fuzz/tests/fuzz_parsers corpus examples/studies -max_total_time=60
 
+#include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/formula/program.hpp>
-#include <ritzkit/common/study/data_file.hpp>
 #include <ritzkit/common/study/entry.hpp>
 
 #include <cstdint>

@@ -1,8 +1,8 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/drawing/gnuplot.hpp>
 #include <ritzkit/common/report/drawing/script.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/report/figure.hpp>
+#include <ritzkit/common/report/drawing/figure.hpp>
 
 #include <filesystem>
 #include <string>

@@ -1,5 +1,5 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/drawing/layout.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/drawing/look.hpp>
 #include <ritzkit/common/report/drawing/plot.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 

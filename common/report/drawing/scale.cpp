@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include <fmt/core.h>
 

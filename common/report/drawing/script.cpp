@@ -1,6 +1,6 @@
+#include <ritzkit/common/data/cell.hpp>
 #include <ritzkit/common/report/drawing/plot.hpp>
 #include <ritzkit/common/report/drawing/script.hpp>
-#include <ritzkit/common/report/table.hpp>
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/fem/mesh/coarse.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
-#include <ritzkit/deterministic/typed/reduction.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 
 #include <algorithm>
 #include <limits>

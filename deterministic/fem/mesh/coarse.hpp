@@ -1,7 +1,8 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/fem/mesh/cells.hpp>
+#include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 namespace ritzkit::dirichlet::fem {
 

@@ -2,7 +2,7 @@
 // may crash or hang on a damaged one, changes the locale and writes under HOME. So it gets a
 // checked copy in a private folder, and runs in a child process that sends back plain lists.
 
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 
 #include <fmt/core.h>

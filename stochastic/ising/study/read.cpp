@@ -1,4 +1,4 @@
-#include <ritzkit/common/study/data_file.hpp>
+#include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/study/method.hpp>
 #include <ritzkit/stochastic/ising/study/read.hpp>
 #include <ritzkit/stochastic/ising/study/side.hpp>

@@ -6,8 +6,8 @@
 //
 // It prints the processor time of the first rank for each phase.
 
+#include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/common/variational/krylov.hpp>
 #include <ritzkit/deterministic/fem/module/solver/aggregation.hpp>
 
 #include <deal.II/base/function.h>

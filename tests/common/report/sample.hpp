@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/report/report.hpp>
 
 #include <gmock/gmock.h>

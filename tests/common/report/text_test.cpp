@@ -1,6 +1,6 @@
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
-#include <ritzkit/common/unicode.hpp>
 
 #include "sample.hpp"
 

@@ -1,6 +1,7 @@
 // Finite elements for any functional.
 
-#include <ritzkit/deterministic/typed/reduction.hpp>
+#include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 
 #include "support.hpp"
 

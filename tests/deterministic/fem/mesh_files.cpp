@@ -1,4 +1,5 @@
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/deterministic/plan.hpp>
 
 #include "support.hpp"
 

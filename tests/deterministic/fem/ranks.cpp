@@ -1,6 +1,6 @@
 // The command on several MPI ranks, against itself on one.
 
-#include <ritzkit/common/files.hpp>
+#include <ritzkit/common/core/files.hpp>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

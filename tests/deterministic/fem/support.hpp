@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/deterministic/dirichlet.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 

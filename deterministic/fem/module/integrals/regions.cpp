@@ -1,7 +1,8 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/fem/mesh/fitted.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
-#include <ritzkit/deterministic/typed/data.hpp>
+#include <ritzkit/deterministic/fem/module/space/grid.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
 
 #include <algorithm>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include <ritzkit/deterministic/fem/module/integrals/basis.hpp>
 #include <ritzkit/deterministic/fem/module/space/space.hpp>
-#include <ritzkit/deterministic/problem.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <map>
 
@@ -72,8 +72,5 @@ class Regions {
 
 /// The nodes of an element as the points of a rule, for interpolation.
 [[nodiscard]] CellRule nodal_rule(const Element& element);
-
-/// Witherden and Vincent's rule for n ≤ 4, which has far fewer points than a product rule.
-[[nodiscard]] Rule symmetric_simplex_rule(int dimension, int n);
 
 }  // namespace ritzkit::dirichlet::fem

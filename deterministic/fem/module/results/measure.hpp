@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/fem/module/solver/multigrid.hpp>
-#include <ritzkit/deterministic/fit.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 
 namespace ritzkit::dirichlet::fem {
 

@@ -1,7 +1,7 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/domain/vtu.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 #include <ritzkit/deterministic/fem/module/results/solution.hpp>
-#include <ritzkit/deterministic/vtu.hpp>
 
 #include <limits>
 

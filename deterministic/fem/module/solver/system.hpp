@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/variational/krylov.hpp>
+#include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/common/variational/system.hpp>
 #include <ritzkit/deterministic/fem/module/solver/preconditioner.hpp>
 

@@ -3,7 +3,6 @@
 
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
-#include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
 #include <ritzkit/deterministic/fem/module/space/team.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/basis/quadrature.hpp>
 #include <ritzkit/deterministic/fem/module/space/space.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -48,5 +49,8 @@ class Grid {
 /// Every mesh of it is fitted to the zeros of the `jumps`.
 [[nodiscard]] std::unique_ptr<Grid> make_simplex_grid(Cells coarse,
                                                       std::vector<Program> jumps = {});
+
+/// Witherden and Vincent's rule for n ≤ 4, which has far fewer points than a product rule.
+[[nodiscard]] Rule symmetric_simplex_rule(int dimension, int n);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -1,0 +1,292 @@
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/core/limits.hpp>
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/data/csv.hpp>
+#include <ritzkit/common/data/data_file.hpp>
+#include <ritzkit/common/data/numeral.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace ritzkit {
+namespace {
+
+bool one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, lower_case(cell)) != words.end();
+}
+
+bool is_missing(std::string_view cell) {
+  return one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", ".", "?"});
+}
+
+std::optional<Numeral> number_in(std::string_view cell) {
+  if (std::optional<Numeral> numeral = read_numeral(cell)) return numeral;
+  if (one_of(cell, {"true", "false"})) return Numeral{cell.size() == 4 ? 1.0 : 0.0};
+  return {};
+}
+
+/// Letters and digits alone, in lower case.
+std::string bare(std::string_view header) {
+  std::string result = lower_case(header);
+  std::erase_if(result, [](char c) { return (c & 0x80) == 0 && !is_letter(c) && !is_digit(c); });
+  return result;
+}
+
+bool has_number(const Csv& csv, std::size_t row) {
+  for (std::size_t column = 0; column < csv.width(row); ++column) {
+    if (number_in(csv.cell(row, column))) return true;
+  }
+  return false;
+}
+
+/// The header is the fullest row of words that has numbers below it. Of equals it is the last
+/// before the numbers begin, since titles stand above it. Without such a row it is the first.
+std::size_t find_header(const Csv& csv) {
+  constexpr std::size_t reach = 50;
+  std::size_t header = 0, candidate = 0, most = 0;
+  bool numbers_since = false;
+  for (std::size_t row = 0; row < std::min(csv.rows(), reach); ++row) {
+    if (has_number(csv, row)) {
+      header = candidate;
+      numbers_since = true;
+      continue;
+    }
+    std::size_t filled = 0;
+    for (std::size_t column = 0; column < csv.width(csv.rows() - 1); ++column) {
+      filled += !is_missing(csv.cell(row, column));
+    }
+    if (filled < most + numbers_since) continue;
+    candidate = row;
+    most = filled;
+    numbers_since = false;
+  }
+  return header;
+}
+
+/// The numbers of one column from row `first` on. A mark that could also separate thousands is
+/// settled by the other cells, then by the custom of the delimiter, and else refused.
+class NumberReader {
+ public:
+  NumberReader(const Csv& csv, std::size_t first, std::size_t column, std::string_view name)
+      : csv_(csv), first_(first), column_(column), name_(name) {}
+
+  Array read() {
+    std::vector<Numeral> numerals;
+    for (std::size_t row = first_; row < csv_.rows(); ++row) {
+      const std::optional<Numeral> numeral = number_in(csv_.cell(row, column_));
+      if (!numeral) refuse_word(row);
+      numerals.push_back(*numeral);
+      learn(*numeral);
+    }
+    Array values(numerals.size());
+    for (std::size_t i = 0; i < numerals.size(); ++i) {
+      values(static_cast<Index>(i)) =
+          numerals[i].ambiguous ? settled(numerals[i], first_ + i) : numerals[i].value;
+    }
+    return values;
+  }
+
+  [[noreturn]] void refuse_word(std::size_t row) const {
+    const std::string_view cell = csv_.cell(row, column_);
+    throw InputError(
+        csv_.location(row, column_),
+        is_missing(cell)
+            ? fmt::format("{} has no value in this row{}. Fill it in, or delete the row.", name_,
+                          cell.empty() ? "" : fmt::format(" (\"{}\")", cell))
+            : fmt::format("{} holds numbers, but \"{}\" is none. Write the number alone, or delete "
+                          "the row.",
+                          name_, cell));
+  }
+
+ private:
+  void learn(const Numeral& numeral) {
+    if (numeral.mark && !numeral.ambiguous) marks_.insert(numeral.mark);
+    grouped_ |= numeral.grouped;
+  }
+
+  void learn_from_whole_file() {
+    for (std::size_t row = first_; row < csv_.rows() && marks_.empty() && csv_.delimiter() != ',';
+         ++row) {
+      for (std::size_t column = 0; column < csv_.width(row); ++column) {
+        if (const std::optional<Numeral> numeral = read_numeral(csv_.cell(row, column)))
+          learn(*numeral);
+      }
+    }
+    if (marks_.empty()) marks_.insert(csv_.delimiter() == ';' ? ',' : '.');
+  }
+
+  double settled(const Numeral& numeral, std::size_t row) {
+    if (marks_.empty()) learn_from_whole_file();
+    if (marks_.size() == 1 && marks_.contains(numeral.mark)) return numeral.value;
+    const double thousands = std::round(1000 * numeral.value);
+    if (marks_.size() == 1 && grouped_) return thousands;
+    throw InputError(
+        csv_.location(row, column_),
+        fmt::format("\"{0}\" in {1} is ambiguous: it may be {2} or {3}. Write {3} without a "
+                    "thousands separator, or {0}0 for the decimal.",
+                    csv_.cell(row, column_), name_, numeral.value, thousands));
+  }
+
+  const Csv& csv_;
+  std::size_t first_, column_;
+  std::string_view name_;
+  std::set<char> marks_;
+  bool grouped_ = false;
+};
+
+/// R writes no header above its row names, which are words, in quotes, or 1, 2, 3 ….
+bool has_row_names(const Csv& csv, std::size_t header) {
+  for (std::size_t row = header + 1; row < csv.rows(); ++row) {
+    const Location start = csv.location(row, 0);
+    const bool name = start.source->text[start.offset] == '"' || !read_numeral(csv.cell(row, 0)) ||
+                      (csv.cell(row, 0) == std::to_string(row - header) && csv.width(header) > 1);
+    if (!name || csv.width(row) != csv.width(header) + 1) return false;
+  }
+  return true;
+}
+
+/// One column with decimal commas looks like two columns under one header.
+Csv split(const std::shared_ptr<const Source>& source) {
+  Csv csv(source);
+  if (csv.rows() < 2) {
+    throw InputError({source},
+                     "the file has no data. It needs a header and at least one row below it.");
+  }
+  const std::size_t header = find_header(csv);
+  const bool one_column = csv.width(header) == 1 && !has_row_names(csv, header);
+  const bool cuts_numbers = csv.delimiter() != '\t' && csv.delimiter() != ';';
+  return one_column && cuts_numbers ? Csv(source, '\t') : csv;
+}
+
+}  // namespace
+
+struct DataFile::Cells {
+  Csv csv;
+  std::size_t header = find_header(csv);
+  std::size_t skipped = has_row_names(csv, header);  ///< Columns without a header, on the left.
+  std::vector<std::string> headers;
+};
+
+DataFile::DataFile(const std::filesystem::path& file, const Location& named_at)
+    : DataFile(read_text(file, limits::data_bytes, named_at)) {}
+
+DataFile::DataFile(std::shared_ptr<const Source> source) {
+  const auto cells = std::make_shared<Cells>(Cells{split(source)});
+  cells_ = cells;
+  const Csv& csv = cells->csv;
+  const std::size_t header = cells->header, last = csv.rows() - 1;
+  bool named = false;
+  for (std::size_t column = 0; column < csv.width(header); ++column) {
+    cells->headers.emplace_back(csv.cell(header, column));
+    named |= !csv.cell(header, column).empty() && !read_numeral(csv.cell(header, column));
+  }
+  if (!named || header == last) {
+    throw InputError(csv.location(header, 0),
+                     "the file needs a header, a row that names the columns, and data below it.");
+  }
+
+  std::size_t blanks = 0;
+  for (std::size_t row = header + 2; row <= last; ++row) blanks += csv.follows_blank(row);
+  for (std::size_t row = header + 1; row <= last; ++row) {
+    if (const std::size_t width = csv.width(header) + cells->skipped; csv.extent(row) > width) {
+      throw InputError(
+          csv.location(row, width),
+          fmt::format("this row has {} cells, but the header names {}. Put quotes around a "
+                      "cell that holds a \"{}\", or name every column.",
+                      csv.extent(row), width, csv.delimiter()));
+    }
+    if (csv.width(header) == 1 && csv.follows_blank(row) && blanks < last - header - 1) {
+      const Location start = csv.location(row, 0);
+      throw InputError(
+          {source, start.offset - 1},
+          fmt::format("in a file of one column, this blank line may be a missing value of {}. "
+                      "Fill it in, or delete the line.",
+                      cells->headers[0]));
+    }
+  }
+  if (one_of(csv.cell(last, 0),
+             {"total", "totals", "total:", "grand total", "sum", "mean", "average"})) {
+    throw InputError(
+        csv.location(last, 0),
+        fmt::format("the row \"{}\" sums up the others, and would count as data. Delete it.",
+                    csv.cell(last, 0)));
+  }
+}
+
+Index DataFile::rows() const { return static_cast<Index>(cells_->csv.rows() - cells_->header - 1); }
+
+const std::vector<std::string>& DataFile::headers() const { return cells_->headers; }
+
+std::optional<int> DataFile::find(const Text& name) const {
+  using Spelling = std::string (*)(std::string_view);
+  constexpr Spelling spellings[] = {
+      [](std::string_view h) { return std::string(h); }, bare,
+      [](std::string_view h) { return bare(h.substr(0, h.find_first_of("(["))); }};
+  for (const Spelling spelt : spellings) {
+    const std::string wanted = spelt == spellings[0] ? name.value : bare(name.value);
+    std::optional<int> found;
+    for (int i = 0; i < std::ssize(headers()) && !wanted.empty(); ++i) {
+      if (spelt(headers()[i]) != wanted) continue;
+      if (found) {
+        throw InputError(
+            cells_->csv.location(cells_->header, i),
+            fmt::format("\"{}\" could mean column {}, \"{}\", or column {}, \"{}\". Give them "
+                        "headers that differ.",
+                        name.value, *found + 1, headers()[*found], i + 1, headers()[i]));
+      }
+      found = i;
+    }
+    if (found) return found;
+  }
+  return {};
+}
+
+DataColumn DataFile::column(int index) const {
+  const Csv& csv = cells_->csv;
+  const std::size_t first = cells_->header + 1, column = index + cells_->skipped;
+  const std::string name = fmt::format("the column \"{}\"", headers()[index]);
+  NumberReader numbers(csv, first, column, name);
+
+  DataColumn groups{Array(rows())};
+  std::map<std::string_view, double> known;
+  for (std::size_t row = first; row < csv.rows(); ++row) {
+    const std::string_view cell = csv.cell(row, column);
+    if (number_in(cell)) return {numbers.read()};
+    if (is_missing(cell)) numbers.refuse_word(row);
+    if (known.emplace(cell, known.size() + 1).second) groups.groups.emplace_back(cell);
+    groups.values(static_cast<Index>(row - first)) = known[cell];
+  }
+  return groups;
+}
+
+Location DataFile::location(Index row, int column) const {
+  return cells_->csv.location(cells_->header + 1 + row, column + cells_->skipped);
+}
+
+Matrix read_matrix(const std::filesystem::path& file, const Location& named_at) {
+  const std::shared_ptr<const Source> source = read_text(file, limits::data_bytes, named_at);
+  const Csv csv(source);
+  std::size_t top = 0, width = 0;
+  while (top < csv.rows() && !has_number(csv, top)) ++top;
+  if (top == csv.rows())
+    throw InputError({source}, "the file holds no numbers. It should be a matrix, one row a line.");
+  for (std::size_t row = top; row < csv.rows(); ++row) width = std::max(width, csv.extent(row));
+  // pandas heads its columns with numbers, and leaves the corner above its row names empty.
+  const bool empty_corner = csv.cell(0, 0).empty() && csv.rows() > 1;
+  if (top == 0 && empty_corner) top = 1;
+  const std::size_t left =
+      empty_corner || !number_in(csv.cell(top, 0)) || csv.width(0) + 1 == width;
+
+  std::vector<Array> columns;
+  for (std::size_t column = left; column < width; ++column) {
+    columns.push_back(NumberReader(csv, top, column, fmt::format("column {}", column + 1)).read());
+  }
+  Matrix matrix(csv.rows() - top, columns.size());
+  for (Index j = 0; j < matrix.cols(); ++j) matrix.col(j) = columns[j];
+  return matrix;
+}
+
+}  // namespace ritzkit

@@ -1,0 +1,252 @@
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/mesh/parts.hpp>
+#include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/typed/conditions.hpp>
+#include <ritzkit/deterministic/typed/read.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+int part_index(const Problem& problem, const Domain& domain, const std::string& name) {
+  if (const std::optional<int> part = find_part(domain, name)) return *part;
+  std::vector<std::string> names = parts(domain);
+  if (std::ranges::find(names, "rest") == names.end()) names.emplace_back("rest");
+  throw InputError(
+      place(problem, "boundary." + name),
+      fmt::format("the boundary has no part \"{}\".{}", name, suggestion(name, names)));
+}
+
+/// Gives each face of a mesh to one part. A part that the functional names counts as named.
+void settle_mesh(Mesh& mesh, std::vector<std::optional<Condition>>& given,
+                 const std::optional<Condition>& rest, const Location& location,
+                 PosedProblem& posed) {
+  if (!posed.typed) return fem::settle_parts(mesh, given, rest, {}, location, posed.notes);
+  const Mesh before{.boundary = mesh.boundary, .parts = mesh.parts};
+  fem::settle_parts(mesh, given, rest, posed.typed->functional.integrals, location, posed.notes);
+  renumber_parts(*posed.typed, before, mesh);
+}
+
+std::vector<Condition> boundary_conditions(const Problem& problem, PosedProblem& posed) {
+  Domain& domain = posed.domain;
+  std::vector<std::optional<Condition>> given(parts(domain).size());
+  std::optional<Condition> rest;
+  if (problem.boundary.empty()) rest = Condition{};
+  if (problem.manufactured) rest = Condition{*problem.exact};
+  for (const auto& [name, condition] : problem.boundary) {
+    if (!condition.natural && !condition.transfer.is(0)) {
+      throw InputError(
+          place(problem, "boundary." + name),
+          fmt::format(
+              "the condition on \"{}\" has a transfer, but prescribes φ. Set natural to true.",
+              name));
+    }
+    auto& slot = name == "rest" ? rest : given[part_index(problem, domain, name)];
+    if (slot && name != "rest") {
+      throw InputError(place(problem, "boundary." + name),
+                       fmt::format("the part \"{}\" has a condition both by its name and by its "
+                                   "number. Remove one.",
+                                   name));
+    }
+    slot = condition;
+  }
+  if (auto* mesh = std::get_if<Mesh>(&domain)) {
+    settle_mesh(*mesh, given, rest, place(problem, "boundary"), posed);
+  }
+  const std::vector<std::string> names = parts(domain);
+  std::vector<Condition> all;
+  std::string missing;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!given[i] && !rest && missing.size() < 200)
+      missing += (missing.empty() ? "" : ", ") + names[i];
+    all.push_back(given[i].value_or(rest.value_or(Condition{})));
+  }
+  if (missing.empty()) return all;
+  throw InputError(place(problem, "boundary"),
+                   fmt::format("the boundary has no condition on {}. Give one for each part, or "
+                               "cover all others with rest = 0 or rest = {{ flux = 0 }}.",
+                               missing));
+}
+
+/// The normal of a box's face is a constant.
+void insert_normals(PosedProblem& problem) {
+  const std::vector<std::string> axes = coordinates(problem.domain);
+  for (std::size_t part = 0; part < problem.conditions.size(); ++part) {
+    std::map<std::string, Formula> normal;
+    for (const std::string& axis : axes) normal["n" + axis] = 0;
+    normal["n" + axes[part / 2]] = part % 2 == 0 ? -1 : 1;
+    Condition& condition = problem.conditions[part];
+    for (Formula* f : {&condition.value, &condition.transfer}) {
+      const auto is_normal = [&](const std::string& name) { return normal.contains(name); };
+      if (condition.natural && std::ranges::any_of(variables(*f), is_normal)) {
+        *f = substitute(*f, normal);
+      }
+    }
+  }
+}
+
+/// Manufactured data that only cancel to round-off, like the source of a harmonic function or sin
+/// πx at x = 1, become 0, which every method can make use of.
+void drop_round_off(const Problem& problem, PosedProblem& posed) {
+  const Formula& phi = *posed.exact;
+  if (!all_switches({phi, posed.conductivity, posed.reaction}).empty()) return;
+  // The samples must see every feature of φ, or a narrow source would pass for none.
+  posed.features = Features(posed.domain, {{phi}, {posed.conductivity, Role::coefficient}});
+  const Samples samples(posed);
+  if (!problem.source && !problem.functional) {
+    const Formula one_term = derivative(posed.conductivity * derivative(phi, "x"), "x");
+    const Array size = evaluate(one_term, posed.domain, samples.interior).abs();
+    const Array f = evaluate(posed.source, posed.domain, samples.interior).abs();
+    constexpr double cancelled = 1e-12;  // Of one term of the operator, after two derivatives.
+    constexpr double least_size = 1e-2;  // Of its mean, where it passes through zero.
+    if (size.mean() > 0 && (f <= cancelled * (size + least_size * size.mean())).all())
+      posed.source = 0;
+  }
+  if (std::holds_alternative<Mesh>(posed.domain)) return;  // Its few nodes may all be zeros.
+  std::vector<double> largest(posed.conditions.size());
+  for (const Piece& piece : samples.boundary) {
+    const Array g = evaluate(phi, posed.domain, piece.rule.points).abs();
+    largest[piece.part] = std::max(largest[piece.part], g.maxCoeff());
+  }
+  constexpr double round_off = 1e-14;  // Of φ, as in sin(10π).
+  const double zero = round_off * evaluate(phi, posed.domain, samples.interior).abs().maxCoeff();
+  for (std::size_t part = 0; part < largest.size(); ++part) {
+    Formula& value = posed.conditions[part].value;
+    if (!posed.conditions[part].natural && value.id() == phi.id() && largest[part] <= zero)
+      value = 0;
+  }
+}
+
+Points probes(const Problem& problem, const Domain& domain) {
+  const int d = dimension(domain);
+  Points points(problem.probes.size(), d);
+  for (Index i = 0; i < points.rows(); ++i) {
+    const std::vector<double>& probe = problem.probes[i];
+    const Location location = place(problem, fmt::format("probes.{}", i));
+    if (std::ssize(probe) != d) {
+      throw InputError(location, fmt::format("this probe has {}, but the domain has "
+                                             "{}. Write each point in its own brackets, as in "
+                                             "[[0.5, 0.5]].",
+                                             counted(probe.size(), "coordinate"), d));
+    }
+    std::ranges::copy(probe, points.row(i).begin());
+    constexpr double margin = 1e-9;  // Of the domain, for a point typed to ten digits.
+    if (!contains(domain, points.row(i), margin * diameter(domain))[0]) {
+      throw InputError(location, fmt::format("the probe at {} is outside the domain. Move it "
+                                             "inside or onto the boundary.",
+                                             point_text(points, i)));
+    }
+  }
+  return points;
+}
+
+void check_loads(const Problem& problem, const Domain& domain) {
+  for (std::size_t i = 0; i < problem.loads.size(); ++i) {
+    const Location location = place(problem, fmt::format("loads.{}", i));
+    if (dimension(domain) != 1) {
+      throw InputError(location,
+                       "point loads need one dimension: in more, their energy is infinite. Spread "
+                       "the load over a small region, as a source.");
+    }
+    const auto [from, to] = bounds(domain).axes[0];
+    if (const double at = problem.loads[i].at; !(at >= from && at <= to)) {
+      throw InputError(location, fmt::format("the load at x = {:g} is outside the domain, which "
+                                             "runs from {:g} to {:g}.",
+                                             at, from, to));
+    }
+  }
+}
+
+/// Checks the Dirichlet integral's data. One that was typed is refused in the terms of both.
+void check_dirichlet_integral(PosedProblem& posed, const Samples& samples) {
+  constexpr std::size_t longest = 60;
+  try {
+    check_coefficients(posed, samples);
+    if (posed.exact) check_exact(posed, samples);
+  } catch (const InputError& error) {
+    if (!posed.typed) throw;
+    const auto shown = [](const Formula& f) { return f.text().size() <= longest ? f.text() : "…"; };
+    throw InputError(error.location(),
+                     fmt::format("{} (The functional is ∫ k|∇φ|² + cφ² − 2fφ with the conductivity "
+                                 "k = {}, the reaction c = {} and the source f = {}.)",
+                                 error.message(), shown(posed.conductivity), shown(posed.reaction),
+                                 shown(posed.source)));
+  }
+}
+
+void note_boundary_jump(PosedProblem& posed, const Samples& samples) {
+  const std::optional<Points> jump = boundary_jump(posed, samples);
+  if (!jump) return;
+  if (posed.functional) {
+    throw InputError(posed.location,
+                     fmt::format("the boundary values jump at {}, so no continuous function has "
+                                 "them, and the functional has no minimum among those. "
+                                 "Make the values meet.",
+                                 point_text(*jump)));
+  }
+  posed.infinite_energy = true;
+  posed.notes.push_back(fmt::format(
+      "The boundary values jump at {}, so the energy is infinite and F is not reported. Values "
+      "of φ away from the jump are well defined, and converge.",
+      point_text(*jump)));
+}
+
+}  // namespace
+
+PosedProblem pose(const Problem& problem) {
+  if (problem.manufactured && !problem.exact) {
+    throw InputError(place(problem, "manufactured"),
+                     "manufactured = true derives the data from the exact solution, but there is "
+                     "none. Give exact = \"…\".");
+  }
+  PosedProblem posed;
+  posed.domain = checked(problem.domain, place(problem, "domain"));
+  posed.conductivity = problem.conductivity;
+  posed.reaction = problem.reaction;
+  posed.source = problem.source.value_or(0);
+  posed.loads = problem.loads;
+  posed.exact = problem.exact;
+  posed.reference = problem.reference;
+  posed.location = problem.location;
+  check_statement(problem, posed.domain);
+  posed.unknown = unknown_name(problem);
+  if (problem.functional) {
+    posed.typed = read_typed(problem, posed);
+  } else if (problem.manufactured && !problem.source) {
+    posed.source = apply_operator(posed, *posed.exact);
+  }
+  posed.stated = read_conditions(problem, posed);
+  posed.conditions =
+      posed.stated.empty() ? boundary_conditions(problem, posed) : end_conditions(posed);
+  if (posed.typed) {
+    check_natural_conditions(posed);
+    posed.functional = posed.typed->functional;
+    reduce(posed);
+  }
+  if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
+  posed.probes = probes(problem, posed.domain);
+  check_loads(problem, posed.domain);
+
+  if (problem.manufactured) drop_round_off(problem, posed);
+  posed.features = Features(posed.domain, data_of(posed));
+  const Samples samples(posed);
+  if (posed.functional) {
+    check_functional(posed, samples);
+    if (posed.exact) check_exact(posed, samples);
+  } else {
+    check_dirichlet_integral(posed, samples);
+  }
+  if (prescribe_penalties(posed, samples)) posed.features = Features(posed.domain, data_of(posed));
+  note_boundary_jump(posed, samples);
+  return posed;
+}
+
+}  // namespace ritzkit::dirichlet
