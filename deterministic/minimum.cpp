@@ -8,7 +8,7 @@ namespace {
 
 /// Shares of F. An answer that Ritzkit chooses should be as good as the first, so that values and
 /// figures are right to three digits, and where that is costly, safely within the promised 0.1%.
-constexpr double good_share = 1e-6, fair_share = 3e-4;
+constexpr double good_share = 1e-6, fair_share = 6e-4;
 
 /// A reference solution stops here: it would cost more than most of the solves that it checks.
 constexpr double finest_share = 1e-9;
@@ -44,20 +44,23 @@ bool is_founded(const Audit& audit, const Minimum& minimum, double estimate) {
          audit.doubt <= estimate / 2 + audit.scale.round_off();
 }
 
-/// The gap of a row that has no exact one.
+/// The gap of a row that has no exact one: its own estimate if that is borne out, or else its
+/// distance from F* if that is sharp enough, or else round-off, or else none.
 void settle(const Audit& audit, const Minimum& minimum, double unresolved, Row& row) {
-  const std::optional<double> own = std::exchange(row.gap, std::nullopt);
-  const bool own_round_off = std::exchange(row.round_off, false);
+  const std::optional<double> estimate = std::exchange(row.gap, std::nullopt);
+  const bool estimate_is_round_off = std::exchange(row.round_off, false);
   row.gap_kind = GapKind::estimate;
   if (!audit.level || !std::isfinite(minimum.doubt)) return;
 
   const double difference = excess(audit, minimum);
   const double round_off = 10 * std::max(audit.scale.round_off(), minimum.scale.round_off());
-  const double doubt = minimum.doubt + audit.level_doubt(std::max(difference, own.value_or(0))) +
-                       unresolved + round_off;
-  if (own && is_founded(audit, minimum, *own) && std::abs(*own - difference) <= doubt) {
-    row.gap = own;
-    row.round_off = own_round_off;
+  const double doubt = minimum.doubt +
+                       audit.level_doubt(std::max(difference, estimate.value_or(0))) + unresolved +
+                       round_off;
+  if (estimate && is_founded(audit, minimum, *estimate) &&
+      std::abs(*estimate - difference) <= doubt) {
+    row.gap = estimate;
+    row.round_off = estimate_is_round_off;
   } else if (difference >= 2 * doubt) {  // The true gap is then within a factor of 2.
     row.gap = difference;
   } else if (doubt <= 3 * round_off) {

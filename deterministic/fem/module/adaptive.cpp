@@ -30,7 +30,8 @@ class Calibration {
       const double expected = earlier->estimate - estimate;
       // Where the fall is lost in other errors, it is small, and the last factor stands.
       if (fall > 2 * doubt && earlier->data_resolved) factor_ = std::max(1.0, fall / expected);
-      measured_ = true;
+      compared_ = true;
+      measured_ = measured_ || earlier->data_resolved;
       steady_ = factor_ <= steady_growth * earlier->factor;
     }
     now.factor = factor_;
@@ -38,14 +39,18 @@ class Calibration {
   }
 
   [[nodiscard]] double factor() const { return factor_; }
+
+  /// Whether the estimate has fallen far enough to be compared with F, and whether it has done so
+  /// from a mesh that followed the data. Until then the factor is only a guess.
+  [[nodiscard]] bool compared() const { return compared_; }
   [[nodiscard]] bool measured() const { return measured_; }
 
   /// A factor that keeps growing is the sign of a gap that falls like 1/ln h, and is too low.
   [[nodiscard]] bool steady() const { return steady_; }
 
  private:
-  static constexpr double clear_fall =
-      3;  ///< Of the estimate, between the cycles that are compared.
+  /// By this factor the estimate falls between the cycles that are compared.
+  static constexpr double clear_fall = 3;
   static constexpr double steady_growth = 1.25;
 
   struct Cycle {
@@ -55,7 +60,7 @@ class Calibration {
   };
   std::vector<Cycle> cycles_;
   double factor_ = 1;
-  bool measured_ = false, steady_ = false;
+  bool compared_ = false, measured_ = false, steady_ = false;
 };
 
 class AdaptiveLadder : public FemLadder {
@@ -97,10 +102,10 @@ class AdaptiveLadder : public FemLadder {
     shares_ = found + data_priority * (unseen + misfit + rough);
     gap_ = job_.ranks.sum(found.sum());
     unseen_ = job_.ranks.sum(unseen.sum());
-    error_ = gap_ + unseen_ + job_.ranks.sum(misfit.sum() + rough.sum());
+    squared_error_ = gap_ + unseen_ + job_.ranks.sum(misfit.sum() + rough.sum());
     unknowns_ = static_cast<double>(row.unknowns);
     if (job_.problem.infinite_energy) return;
-    row.details.set("estimate", std::sqrt(error_));
+    row.details.set("estimate", std::sqrt(squared_error_));
     if (!row.gap) set_gap(row, gap_, GapKind::estimate);
     if (audit.level) minimum = minimum_from(audit, row);
   }
@@ -150,14 +155,14 @@ class AdaptiveLadder : public FemLadder {
   }
 
   [[nodiscard]] bool at_round_off() const {
-    return error_ <= std::max(round_off_, audits_.back().scale.round_off());
+    return squared_error_ <= std::max(round_off_, audits_.back().scale.round_off());
   }
 
   [[nodiscard]] Minimum minimum_from(const Audit& audit, const Row& row) const {
     constexpr double regular_factor = 2, most_doubt = 10;
     const bool checked = calibration_.measured() || at_round_off();
     const double factor = checked ? calibration_.factor() : HUGE_VAL;
-    const bool reliable = factor <= regular_factor || calibration_.steady();
+    const bool reliable = factor <= regular_factor || (checked && calibration_.steady());
     const double of_gap = reliable ? 0.5 : std::min(factor / regular_factor, most_doubt);
     const double doubt = of_gap * gap_ + data_priority * unseen_ + audit.level_doubt(gap_);
     // In a cell that is as large as a feature, one more degree finds only a part of the error.
@@ -166,16 +171,16 @@ class AdaptiveLadder : public FemLadder {
   }
 
   [[nodiscard]] bool done() const {
-    if (!job_.plan.goal) return std::sqrt(error_) < *job_.method.adapt;
+    if (!job_.plan.goal) return std::sqrt(squared_error_) < *job_.method.adapt;
     const Goal& goal = *job_.plan.goal;
     if (at_round_off() || unknowns_ > goal.most_unknowns) return true;
     const Audit& audit = audits_.back();
     // With the features resolved, data that the rules still miss are beyond them.
     if (!audit.level)
       return unknowns_ > goal.ample_unknowns && unseen_ <= goal.finest_share * audit.scale.energy;
-    if (!calibration_.measured() && !job_.problem.infinite_energy) return false;
+    if (!calibration_.compared() && !job_.problem.infinite_energy) return false;
     const double size = audit.scale.beside(*audit.level);
-    const double error = error_ + (data_priority - 1) * unseen_;
+    const double error = minimum ? gap_ + minimum->doubt : squared_error_;
     if (unknowns_ > goal.ample_unknowns) return error <= goal.least_share * size;
     return error <= std::max(goal.finest_share * size, std::min(goal.gap, goal.share * size));
   }
@@ -186,13 +191,14 @@ class AdaptiveLadder : public FemLadder {
 
   /// Gives up as soon as it is clear that the tolerance is out of reach.
   void require_hope(double marked) {
-    const double tolerance = *job_.method.adapt, cells = cell_count(), error = std::sqrt(error_);
+    const double tolerance = *job_.method.adapt, cells = cell_count(),
+                 error = std::sqrt(squared_error_);
     const int degree = start_.degree, dimension = job_.plan.shape.dimension;
     const auto give_up = [&](std::string_view reason) {
       give_up_together(fmt::format("the estimated energy error is {:.2g}, and adapt = {:g} {}.",
                                    error, tolerance, reason));
     };
-    if (error_ <= round_off_) give_up("is below round-off. Raise it");
+    if (squared_error_ <= round_off_) give_up("is below round-off. Raise it");
     // On many cells the error falls like cells^(−p/d) at best.
     const bool foreseeable = cells >= 20'000 && !job_.plan.goal;
     const double last =
@@ -205,9 +211,9 @@ class AdaptiveLadder : public FemLadder {
   Stage start_;
   Calibration calibration_;
   Vector shares_;
-  double gap_ = 0;     ///< As estimated from one more degree.
-  double unseen_ = 0;  ///< The energy of the features that are smaller than their cells.
-  double error_ = 0;   ///< Those, and what the mesh and the rule miss of the data.
+  double gap_ = 0;            ///< As estimated from one more degree.
+  double unseen_ = 0;         ///< The energy of the features that are smaller than their cells.
+  double squared_error_ = 0;  ///< Those, and what the mesh and the rule miss of the data.
   double unknowns_ = 0;
 };
 
