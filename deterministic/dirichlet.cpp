@@ -92,7 +92,8 @@ void adopt(Fit reference, std::vector<Fit>& fits, std::vector<std::string>& note
   }
   std::erase_if(fits, [](const Fit& fit) { return !fit.series.succeeded(); });
   for (Fit& fit : fits) fit.series.notes.clear();
-  fits.push_back(marked(std::move(reference), Fem{.adapt = 0}));
+  const Fem adaptive{.adapt = 0};  // Its goal stands in for the tolerance.
+  fits.push_back(marked(std::move(reference), adaptive));
 }
 
 /// Whether the first choice has given as good an answer as Ritzkit asks of itself.
@@ -135,6 +136,7 @@ Comparison compare(const PosedProblem& problem, const std::vector<Method>& metho
   if (process_rank().index > 0) return comparison;  // The first rank judges, and reports.
 
   Minimum minimum = best_minimum(problem, fits);
+  // For named methods the reference only checks. Otherwise it may become the answer.
   std::optional<Fit> reference;
   const bool wanted = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);

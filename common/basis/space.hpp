@@ -29,7 +29,8 @@ class Space {
   /// Σ AᵢΦᵢ for each column A of `coefficients`: the table times them.
   [[nodiscard]] virtual Matrix combine(const Points& points, const Matrix& coefficients) const;
 
-  /// The table's transpose times `weights`, which may stop short of the derivatives' rows.
+  /// Σ w Φᵢ for each i: the table's transpose times the caller's `weights`, which may stop short of
+  /// the derivatives' rows.
   [[nodiscard]] virtual Vector integrate(const Points& points, const Vector& weights) const;
 };
 

@@ -49,12 +49,12 @@ Matrix GeneralSystem::term_gradients(const Vector& coefficients) const {
       std::ssize(trial_), coefficients.size(), functional_.terms(), [&](Index b, Matrix& sum) {
         const DiscreteFunctional::Block& block = functional_.blocks()[b];
         const Points jet = trial_[b]->jet(coefficients);
-        const MatrixView tangent = trial_[b]->tangent(coefficients);
+        const MatrixView jacobian = trial_[b]->jacobian(coefficients);
         for (const auto& [k, integrand] : block.terms) {
           const Points expansion = integrand->expansion()(block.inputs(jet));
           const Points slopes =
               expansion.middleCols(integrand->first(0), jet.cols()).colwise() * block.weights;
-          sum.col(k) += inner(tangent, Vector::Map(slopes.data(), slopes.size()));
+          sum.col(k) += inner(jacobian, Vector::Map(slopes.data(), slopes.size()));
         }
       });
 }
@@ -87,16 +87,16 @@ void GeneralSystem::add_block_hessian(Index b, const Vector& coefficients,
   // A point on a cusp of L, as of |u′|^1.5 where u′ = 0, has no curvature to offer.
   expansion = expansion.isFinite().select(expansion.colwise() * block.weights, 0);
 
-  const MatrixView tangent = trial_[b]->tangent(coefficients);
-  Matrix weighted = Matrix::Zero(tangent.rows(), tangent.cols());  // w ∂²L/∂U² ∂U/∂A
+  const MatrixView jacobian = trial_[b]->jacobian(coefficients);
+  Matrix weighted = Matrix::Zero(jacobian.rows(), jacobian.cols());  // w ∂²L/∂U² ∂U/∂A
   for (int i = 0; i < m; ++i) {
     for (int j = 0; j < m; ++j) {
       const Vector curvature = expansion.col(layout.second(i, j));
       if (curvature.isZero(0)) continue;
-      weighted.middleRows(i * q, q) += curvature.asDiagonal() * tangent.middleRows(j * q, q);
+      weighted.middleRows(i * q, q) += curvature.asDiagonal() * jacobian.middleRows(j * q, q);
     }
   }
-  sum += inner(tangent, weighted);
+  sum += inner(jacobian, weighted);
   trial_[b]->add_curvature(coefficients, expansion.middleCols(layout.first(0), m), sum);
 }
 

@@ -13,7 +13,7 @@ class TabulatedTrial : public SampledTrial {
     return lift_ + Points::Map(sum.data(), lift_.rows(), lift_.cols());
   }
 
-  [[nodiscard]] MatrixView tangent(const Vector& coefficients) override {
+  [[nodiscard]] MatrixView jacobian(const Vector& coefficients) override {
     return table_.leftCols(coefficients.size());
   }
 
@@ -45,9 +45,9 @@ class FormulaTrial::Sampled : public SampledTrial {
     return family_.jet_(inputs(coefficients));
   }
 
-  [[nodiscard]] MatrixView tangent(const Vector& coefficients) override {
-    tangent_ = columns(family_.tangent_, coefficients);
-    return tangent_;
+  [[nodiscard]] MatrixView jacobian(const Vector& coefficients) override {
+    jacobian_ = columns(family_.jacobian_, coefficients);
+    return jacobian_;
   }
 
   void add_curvature(const Vector& coefficients, const Points& weights,
@@ -74,7 +74,7 @@ class FormulaTrial::Sampled : public SampledTrial {
 
   const FormulaTrial& family_;
   Points points_;
-  Matrix tangent_;
+  Matrix jacobian_;
 };
 
 FormulaTrial::FormulaTrial(const Formula& u, int dimension,
@@ -91,7 +91,7 @@ FormulaTrial::FormulaTrial(const Formula& u, int dimension,
   };
   const std::vector<Formula> all = with_two_derivatives(u, coefficients);
   jet_ = jets_of(std::span(all).first(1));
-  tangent_ = jets_of(std::span(all).subspan(1, coefficients.size()));
+  jacobian_ = jets_of(std::span(all).subspan(1, coefficients.size()));
   curvature_ = jets_of(std::span(all).subspan(1 + coefficients.size()));
 }
 

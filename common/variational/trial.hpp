@@ -18,7 +18,7 @@ class SampledTrial {
   [[nodiscard]] virtual Points jet(const Vector& coefficients) const = 0;
 
   /// ∂u/∂A, one column for each coefficient. It is valid until the next call.
-  [[nodiscard]] virtual MatrixView tangent(const Vector& coefficients) = 0;
+  [[nodiscard]] virtual MatrixView jacobian(const Vector& coefficients) = 0;
 
   /// Adds Σ weights · ∂²u/∂A², summed over the points and the components of the jet.
   virtual void add_curvature(const Vector& coefficients, const Points& weights,
@@ -37,8 +37,9 @@ class TrialFamily {
 /// u = Φ₀ + Σ AᵢΦᵢ over the first functions of a space, as many as there are coefficients.
 class LinearTrial : public TrialFamily {
  public:
-  /// It refers to the space.
+  /// The lift is Φ₀. It refers to the space, which must outlive it.
   LinearTrial(const Formula& lift, const Space& space);
+  LinearTrial(const Formula& lift, const Space&& space) = delete;
 
   [[nodiscard]] std::unique_ptr<SampledTrial> at(const Points& points) const override;
 
@@ -56,7 +57,7 @@ class FormulaTrial : public TrialFamily {
 
  private:
   class Sampled;
-  Program jet_, tangent_, curvature_;
+  Program jet_, jacobian_, curvature_;
 };
 
 }  // namespace ritzkit

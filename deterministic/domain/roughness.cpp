@@ -74,7 +74,7 @@ Formula size_of_terms(const Formula& f) {
   });
 }
 
-/// The function by which an operation can be narrower than its arguments, if there is one.
+/// The function by which an operation can have a sharper peak than its arguments, if there is one.
 std::optional<Formula> narrowing(const Formula& node) {
   constexpr double low_power = 4;
   // clang-format off

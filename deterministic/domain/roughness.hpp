@@ -10,7 +10,7 @@ namespace ritzkit::dirichlet {
 
 /// What samples and bounds say of a formula on one box.
 struct Look {
-  double size = 0;    ///< The mean of |f| at the samples.
+  double size = 0;  ///< The mean of |f| at the samples.
   double least = 0;
   double spread = 0;  ///< From the least sample to the greatest.
 
@@ -23,6 +23,8 @@ struct Look {
 
 /// Judges whether a formula is plain on a box: close to a polynomial on either side of its jumps,
 /// with jumps that are nearly flat and lie apart.
+///
+/// A comparison a < b has the *level set* function a − b, called its level for short.
 ///
 /// Each outcome of its comparisons that occurs in the box is held fixed in turn, which leaves a
 /// smooth formula. Bounds on a long sum are loose, so the functions within it are watched one by

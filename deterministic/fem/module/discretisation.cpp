@@ -66,7 +66,7 @@ class GeneralPath : public Discretisation {
   [[nodiscard]] std::optional<Vector> estimate(const MeshedProblem& meshed, const Vector& values,
                                                int higher_degree) const override {
     if (!last_) return std::nullopt;
-    const GeneralSystem system(meshed, higher_degree, Aim::estimate, stop_);
+    const AssembledSystem system(meshed, higher_degree, Aim::estimate, stop_);
     const NodalSpace& higher = *system.space();
     Vector low = values, same = zero_vector(higher.size());
     Interpolation(space_, system.space()).apply(low, same);
@@ -94,7 +94,7 @@ class GeneralPath : public Discretisation {
   }
 
   std::stop_token stop_;
-  std::optional<GeneralSystem> system_;
+  std::optional<AssembledSystem> system_;
   std::shared_ptr<const FemSolution> last_;  ///< If it converged; every rank has all of it.
 };
 

@@ -29,7 +29,8 @@ constexpr int most_scalings = 30;
 
 }  // namespace
 
-GeneralSystem::GeneralSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop)
+AssembledSystem::AssembledSystem(const MeshedProblem& meshed, int degree, Aim aim,
+                                 std::stop_token stop)
     : meshed_(meshed),
       functional_(meshed.problem, meshed.regions, trial_space(meshed.problem, meshed.grid, degree),
                   meshed.regions.points_for(degree)),
@@ -38,7 +39,8 @@ GeneralSystem::GeneralSystem(const MeshedProblem& meshed, int degree, Aim aim, s
       constant_tangent_(is_quadratic(functional_.functional())) {}
 
 /// The line search ends at the point that is linearised next, so the last one is kept.
-std::shared_ptr<const GeneralSystem::Iterate> GeneralSystem::iterate_at(Vector coefficients) const {
+std::shared_ptr<const AssembledSystem::Iterate> AssembledSystem::iterate_at(
+    Vector coefficients) const {
   if (stop_.stop_requested()) throw Cancelled();
   space()->distribute(coefficients);
   if (space()->ranks.any(!last_ || last_->u != coefficients)) {
@@ -48,11 +50,11 @@ std::shared_ptr<const GeneralSystem::Iterate> GeneralSystem::iterate_at(Vector c
   return last_;
 }
 
-double GeneralSystem::functional(const Vector& coefficients) const {
+double AssembledSystem::functional(const Vector& coefficients) const {
   return iterate_at(coefficients)->functional();
 }
 
-Linearisation GeneralSystem::linearise(const Vector& coefficients) const {
+Linearisation AssembledSystem::linearise(const Vector& coefficients) const {
   const std::shared_ptr<const Iterate> here = iterate_at(coefficients);
   Linearisation found{
       .functional = here->functional(),
@@ -64,26 +66,26 @@ Linearisation GeneralSystem::linearise(const Vector& coefficients) const {
   return found;
 }
 
-bool GeneralSystem::admits(const Vector& coefficients) const {
+bool AssembledSystem::admits(const Vector& coefficients) const {
   const Linearisation found = linearise(coefficients);
   return std::isfinite(found.functional) && std::isfinite(dot(found.residual, found.residual));
 }
 
-void GeneralSystem::update_tangent(const Iterate& here) const {
+void AssembledSystem::update_tangent(const Iterate& here) const {
   if (tangent_ && constant_tangent_) return;
   const bool needed_factors = tangent_ && tangent_->factorised();
   tangent_.emplace(meshed_, functional_, here.u, here.evaluation);
   if (needed_factors) tangent_->factorise();
 }
 
-Step GeneralSystem::newton_step(const Iterate& here, const Vector& residual) const {
+Step AssembledSystem::newton_step(const Iterate& here, const Vector& residual) const {
   const double magnitude = here.evaluation.magnitude;
   // The last tangent tells whether another is worth assembling. `solve` ends on so small a step.
   double decrement = magnitude;
   if (tangent_ && tangent_->convex()) {
     Krylov rough = tangent_->solve(-residual, rough_fraction, stop_);
     decrement = -dot(residual, rough.solution);
-    if (decrement > 0 && is_estimated(decrement)) return {zero_vector(residual.size())};
+    if (decrement > 0 && estimate_is_done(decrement)) return {zero_vector(residual.size())};
     if (decrement > 0 && decrement <= SolverOptions{}.tolerance * magnitude) {
       return {std::move(rough.solution), rough.iterations};
     }
@@ -104,19 +106,19 @@ Step GeneralSystem::newton_step(const Iterate& here, const Vector& residual) con
   Step step{safeguarded(here, residual, std::move(newton)), iterations};
   last_decrement_ = -dot(residual, step.direction);
   if (!first_decrement_) first_decrement_ = last_decrement_;
-  if (is_estimated(last_decrement_)) clear(step.direction);
+  if (estimate_is_done(last_decrement_)) clear(step.direction);
   return step;
 }
 
-bool GeneralSystem::is_estimated(double decrement) const {
+bool AssembledSystem::estimate_is_done(double decrement) const {
   return aim_ == Aim::estimate && decrement < estimate_share * first_decrement_.value_or(0);
 }
 
 /// Where the tangent is degenerate or not positive, Newton's step has neither the direction nor the
 /// length. It then competes with the direction of negative curvature, and with steepest descent in
 /// the Laplacian's norm, each at its best length.
-Vector GeneralSystem::safeguarded(const Iterate& here, const Vector& residual,
-                                  Krylov newton) const {
+Vector AssembledSystem::safeguarded(const Iterate& here, const Vector& residual,
+                                    Krylov newton) const {
   if (largest(residual) == 0) return std::move(newton.solution);
   const double telling = telling_change * here.evaluation.magnitude;
   const double promised = -dot(residual, newton.solution);
@@ -138,8 +140,8 @@ Vector GeneralSystem::safeguarded(const Iterate& here, const Vector& residual,
 }
 
 /// To within the search's factor, and only as far as F keeps falling.
-GeneralSystem::Descent GeneralSystem::lowest_along(const Iterate& here,
-                                                   const Vector& direction) const {
+AssembledSystem::Descent AssembledSystem::lowest_along(const Iterate& here,
+                                                       const Vector& direction) const {
   const auto at = [&](double length) {
     const double value = functional(here.u + length * direction);
     return std::isfinite(value) ? value : HUGE_VAL;
@@ -158,7 +160,7 @@ GeneralSystem::Descent GeneralSystem::lowest_along(const Iterate& here,
 
 /// A smooth load comes before the random one, for the direction that it finds has no needless
 /// zeros.
-std::optional<Vector> GeneralSystem::negative_curvature(const Iterate& here) const {
+std::optional<Vector> AssembledSystem::negative_curvature(const Iterate& here) const {
   if (aim_ == Aim::estimate || tangent_->convex()) return std::nullopt;
   for (const Vector& load : {unit_load(), random_load(*space())}) {
     const std::optional<Vector> found = tangent_->solve(load, random_load_fraction, stop_).negative;
@@ -167,7 +169,7 @@ std::optional<Vector> GeneralSystem::negative_curvature(const Iterate& here) con
   return std::nullopt;
 }
 
-Vector GeneralSystem::first_guess() const {
+Vector AssembledSystem::first_guess() const {
   Vector lift = zero_vector(space()->size());
   interpolate_boundary(meshed_.problem, *space(), lift);
   if (functional_.has_gradient() && largest(lift) > 0) {
@@ -188,19 +190,19 @@ Vector GeneralSystem::first_guess() const {
   return lift;
 }
 
-Vector GeneralSystem::inverse_laplacian(const Vector& load, double fraction) const {
+Vector AssembledSystem::inverse_laplacian(const Vector& load, double fraction) const {
   if (!laplacian_) laplacian_.emplace(meshed_, functional_);
   return laplacian_->solve(load, fraction, stop_).solution;
 }
 
-Vector GeneralSystem::load_of(const std::vector<Formula>& density, const Vector& u) const {
+Vector AssembledSystem::load_of(const std::vector<Formula>& density, const Vector& u) const {
   Vector load = zero_vector(space()->size());
   functional_.assembler().add_vector(functional_.groups()[0].support, density, u, load);
   space()->close(load);
   return load;
 }
 
-Vector GeneralSystem::unit_load() const {
+Vector AssembledSystem::unit_load() const {
   std::vector<Formula> density(functional_.jet().size());
   density[0] = 1;
   return load_of(density, zero_vector(space()->size()));

@@ -8,9 +8,9 @@ namespace ritzkit::dirichlet::fem {
 
 /// Any functional of the nodal values A of a finite element function, of which those on the
 /// essential parts are fixed. Newton's step is by conjugate gradients on the assembled tangent.
-class GeneralSystem : public StationaritySystem {
+class AssembledSystem : public StationaritySystem {
  public:
-  GeneralSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop);
+  AssembledSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop);
 
   [[nodiscard]] double functional(const Vector& coefficients) const override;
   [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
@@ -51,7 +51,7 @@ class GeneralSystem : public StationaritySystem {
                                    Krylov newton) const;
   [[nodiscard]] Descent lowest_along(const Iterate& here, const Vector& direction) const;
   [[nodiscard]] std::optional<Vector> negative_curvature(const Iterate& here) const;
-  [[nodiscard]] bool is_estimated(double decrement) const;
+  [[nodiscard]] bool estimate_is_done(double decrement) const;
   void update_tangent(const Iterate& here) const;
   [[nodiscard]] Vector inverse_laplacian(const Vector& load, double fraction) const;
   [[nodiscard]] Vector load_of(const std::vector<Formula>& density, const Vector& u) const;
