@@ -234,7 +234,8 @@ class FeatureSearch {
     const double variation = weight(look.spread, look, box);
     if (role_ == Role::value || variation == 0) return variation;
     if (role_ == Role::coefficient) {  // A thin layer counts by its resistance or its conductance.
-      const double contrast = std::max((look.least + look.spread) / typical_, typical_ / look.least);
+      const double contrast =
+          std::max((look.least + look.spread) / typical_, typical_ / look.least);
       return variation * std::clamp(contrast, 1.0, 1 / variation + 1);
     }
     // A source that varies by f in a layer of thickness t raises φ by f t², and a flux by f t.
