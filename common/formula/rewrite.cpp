@@ -23,4 +23,19 @@ Formula substitute(const Formula& f, const std::map<std::string, Formula>& value
   });
 }
 
+Formula without_cancellation(const Formula& f, const SizeRule& rule) {
+  return fold<Formula>(f, [&](const Formula& node, std::span<const Formula> sizes) -> Formula {
+    // clang-format off
+    switch (node.op()) {
+      case Op::add:
+      case Op::subtract: return sizes[0] + sizes[1];
+      case Op::negate:   return sizes[0];
+      case Op::multiply: return sizes[0] * sizes[1];
+      case Op::divide:   return sizes[0] / call("abs", {node.arguments()[1]});
+      default:           return rule ? rule(node, sizes) : call("abs", {node});
+    }
+    // clang-format on
+  });
+}
+
 }  // namespace ritzkit

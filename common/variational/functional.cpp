@@ -1,4 +1,5 @@
 #include <ritzkit/common/formula/fold.hpp>
+#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/common/variational/functional.hpp>
 
 #include <algorithm>
@@ -59,25 +60,6 @@ double degree_in_unknown(const Formula& f, const Functional& functional) {
     terms[term_variable(k++)] = std::max(1.0, polynomial_degree(integral.integrand, jet));
   }
   return polynomial_degree(f, terms);
-}
-
-/// f with the absolute value of each summand, so that nothing cancels.
-Formula without_cancellation(const Formula& f) {
-  return fold<Formula>(f, [](const Formula& node, std::span<const Formula> of) {
-    switch (node.op()) {
-      case Op::add:
-      case Op::subtract:
-        return of[0] + of[1];
-      case Op::negate:
-        return of[0];
-      case Op::multiply:
-        return of[0] * of[1];
-      case Op::divide:
-        return of[0] / call("abs", {node.arguments()[1]});
-      default:
-        return call("abs", {node});
-    }
-  });
 }
 
 }  // namespace

@@ -57,20 +57,11 @@ double unit_of(Op op) {
   // clang-format on
 }
 
-/// The formula with every term of its sums taken as positive.
+/// The scale of the round-off in `f`.
 Formula size_of_terms(const Formula& f) {
-  return fold<Formula>(f, [](const Formula& node, std::span<const Formula> sizes) -> Formula {
-    // clang-format off
-    switch (node.op()) {
-      case Op::add:
-      case Op::subtract: return sizes[0] + sizes[1];
-      case Op::multiply: return sizes[0] * sizes[1];
-      case Op::divide:   return sizes[0] / call("abs", {node.arguments()[1]});
-      case Op::negate:   return sizes[0];
-      case Op::select:   return select(node.arguments()[0], sizes[1], sizes[2]);
-      default:           return call("abs", {node}) + unit_of(node.op());
-    }
-    // clang-format on
+  return without_cancellation(f, [](const Formula& node, std::span<const Formula> sizes) {
+    if (node.op() == Op::select) return select(node.arguments()[0], sizes[1], sizes[2]);
+    return call("abs", {node}) + unit_of(node.op());
   });
 }
 

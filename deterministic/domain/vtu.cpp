@@ -4,6 +4,7 @@
 #include <Eigen/LU>
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -74,9 +75,9 @@ void write(Vtu grid, const std::filesystem::path& file) {
   constexpr std::uint8_t line = 3, triangle = 5, quadrilateral = 9, tetrahedron = 10,
                          hexahedron = 12;
   const int d = static_cast<int>(grid.nodes.cols()), each = grid.simplices ? d + 1 : 1 << d;
-  const std::uint8_t type = d == 1   ? line
-                            : d == 2 ? (grid.simplices ? triangle : quadrilateral)
-                                     : (grid.simplices ? tetrahedron : hexahedron);
+  constexpr std::array simplex_types{line, triangle, tetrahedron};
+  constexpr std::array box_types{line, quadrilateral, hexahedron};
+  const std::uint8_t type = (grid.simplices ? simplex_types : box_types).at(d - 1);
   turn_right_side_out(grid, each);
   for (std::size_t i = 0; !grid.simplices && d > 1 && i < grid.corners.size(); i += 4) {
     std::swap(grid.corners[i + 2], grid.corners[i + 3]);  // VTK goes round each square.

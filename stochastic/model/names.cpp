@@ -262,7 +262,9 @@ Formula Names::reduce(const Syntax& call) {
   if (n == 1) return f;
   if (inputs(f).empty()) {
     const Array v = values(f);
-    return call.text == "min" ? v.minCoeff() : call.text == "max" ? v.maxCoeff() : factor * v.sum();
+    if (call.text == "min") return v.minCoeff();
+    if (call.text == "max") return v.maxCoeff();
+    return factor * v.sum();
   }
   if (call.text == "min" || call.text == "max") {
     Formula best = pick(f, {0});

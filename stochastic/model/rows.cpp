@@ -35,7 +35,8 @@ Rows with_features(const Line& line, const Variables& variables) {
     int& mine = dependence[old.id()];
     if (old.op() == Op::variable) {
       const Variable& v = variables.at(old.name());
-      mine = v.is_data() ? on_data : v.rows() > 1 ? on_vectors : on_scalars;
+      mine = v.rows() > 1 ? on_vectors : on_scalars;
+      if (v.is_data()) mine = on_data;
     }
     for (const Formula& argument : old.arguments()) mine |= dependence.at(argument.id());
     if (mine == on_data) return column_for(old);

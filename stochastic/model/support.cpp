@@ -115,8 +115,10 @@ class Check {
     const auto admissible = [&](double x) {
       return support.contains(substitute(f, {{*used.begin(), x}}).constant().value_or(0));
     };
+    // The bound is 0 itself, not a number such as 0.5 or −0.001 that a formula may subtract.
+    constexpr double just_above = 1e-3, just_below = -1e-9;
     const bool positive =
-        admissible(1e-3) && admissible(1) && !admissible(-1e-9) && !admissible(-1);
+        admissible(just_above) && admissible(1) && !admissible(just_below) && !admissible(-1);
     return positive ? Bounds{.lower = 0} : Bounds{};
   }
 

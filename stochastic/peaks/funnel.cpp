@@ -17,6 +17,7 @@ std::optional<Crest> crest_along(const Model& model, const Energy& energy, const
                                  int axis) {
   constexpr double step = 0.5, past_the_top = 8;  // In ln σ; in the logarithm of the density.
   constexpr int most_steps = 40;
+  constexpr double least_bend = 1e-3;  // Less is a plateau: a width of over 15 in ln σ.
   std::map<int, Slice> slices;
   double top = -infinity;
   for (const int side : {1, -1}) {
@@ -31,7 +32,8 @@ std::optional<Crest> crest_along(const Model& model, const Energy& energy, const
   for (const auto& [k, slice] : slices) {
     if (log_density(slice) < top || !slices.contains(k - 1) || !slices.contains(k + 1)) continue;
     const double bend = 2 * top - log_density(slices[k - 1]) - log_density(slices[k + 1]);
-    if (bend > 1e-3 && bend < infinity) return Crest{slice, std::min(step / std::sqrt(bend), 1.0)};
+    if (bend > least_bend && bend < infinity)
+      return Crest{slice, std::min(step / std::sqrt(bend), 1.0)};
   }
   return std::nullopt;
 }

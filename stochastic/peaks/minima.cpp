@@ -58,8 +58,9 @@ bool is_plausible(const Model& model, const Vector& u) {
 Minimum descend(const Model& model, const Energy& energy, const Vector& start) {
   const Solution solution = solve(PointSystem(model, energy), start);
   // After so great a fall the solver takes much for round-off that is not.
-  if (solution.converged &&
-      solution.history[0] - solution.functional > 1e13 * (1 + std::abs(solution.functional))) {
+  constexpr double great_fall = 1e13;
+  if (solution.converged && solution.history[0] - solution.functional >
+                                great_fall * (1 + std::abs(solution.functional))) {
     return descend(model, energy, solution.coefficients);
   }
   return {start, solution.coefficients, solution.functional,
@@ -68,17 +69,18 @@ Minimum descend(const Model& model, const Energy& energy, const Vector& start) {
 
 /// Whether two minima have the same height and no ridge between them.
 bool Minima::same(const Minimum& a, const Minimum& b) const {
-  const double noise = 1e-9 * (1 + std::abs(a.energy));
+  const double noise = energy_round_off * (1 + std::abs(a.energy));
   return std::abs(a.energy - b.energy) < noise &&
          energy_.at_point(0.618 * a.point + 0.382 * b.point) < a.energy + noise;
 }
 
 std::optional<std::size_t> Minima::near(const Vector& x, double energy) const {
-  constexpr double top = 0.05;  // The energy's rise at a third of a peak's width.
+  constexpr double top = 0.05;             // The energy's rise at a third of a peak's width.
+  constexpr double undercut = 1e-3 * top;  // A point lower by more belongs to a better minimum.
   for (std::size_t i = 0; i < list_.size(); ++i) {
     const Minimum& known = list_[i];
     const double rise = energy - known.energy;
-    if (!(rise > -1e-3 * top && rise < top)) continue;
+    if (!(rise > -undercut && rise < top)) continue;
     Points both(2, x.size());
     both << x.transpose(), known.point.transpose();
     const Points z = known.peak.normal.whiten(both);
@@ -102,9 +104,12 @@ bool Minima::is_plateau(const Minimum& minimum) const {
 /// Whether the energy there has no digits left, as where huge terms cancel. Noise has many minima.
 bool Minima::is_round_off(const Vector& x) const {
   if (energy_.may_jump()) return false;
-  const Array factors = 1 + 1e-14 * Array::LinSpaced(8, -4, 3);
+  constexpr double last_digits = 1e-14;  // A relative step that changes a smooth energy by nothing.
+  constexpr double noisy = 0.01;         // The density then changes by 1%.
+  const Array factors = 1 + last_digits * Array::LinSpaced(8, -4, 3);
   const Array e = energy_((factors.matrix() * x.transpose()).array());
-  return e.allFinite() && e.maxCoeff() - e.minCoeff() > 0.01 + 1e-9 * e.abs().maxCoeff();
+  return e.allFinite() &&
+         e.maxCoeff() - e.minCoeff() > noisy + energy_round_off * e.abs().maxCoeff();
 }
 
 /// In the neck of a funnel the energy falls without end and there is no mass, so the start says
@@ -149,7 +154,8 @@ std::optional<std::size_t> Minima::try_from(const Vector& start) {
     return std::nullopt;
   }
   // Of equal minima the first stays first, whatever the round-off.
-  const double above = minimum.energy + 1e-11 * (1 + std::abs(minimum.energy));
+  constexpr double tie = 1e-11;
+  const double above = minimum.energy + tie * (1 + std::abs(minimum.energy));
   const auto higher = [&](const Minimum& m) { return m.converged && m.energy > above; };
   list_.insert(std::ranges::find_if(list_, higher), minimum);
   tidy();
@@ -183,7 +189,8 @@ void Minima::tidy() {
   std::vector<double> masses;
   double ring = infinity;  // The height of the last singular minimum.
   for (const Minimum& m : list_) {
-    if (m.peak.singular && std::abs(m.energy - std::exchange(ring, m.energy)) < 1e-6) continue;
+    if (m.peak.singular && std::abs(m.energy - std::exchange(ring, m.energy)) < same_height)
+      continue;
     if (counts(m)) masses.push_back(m.peak.log_mass);
   }
   log_mass_ =
@@ -202,7 +209,7 @@ std::string other_minima(const Model& model, std::vector<Minimum> minima) {
   return fmt::format(
       "The energy has other minima: the search found {} in all. The next, at {}{}, is {}.",
       minima.size(), fmt::join(place, ", "), own.cols() > 4 ? ", …" : "",
-      higher < 1e-8 ? "as low" : fmt::format("higher by {:.3g}", higher));
+      higher < equal_minima ? "as low" : fmt::format("higher by {:.3g}", higher));
 }
 
 Vector with_start(const Model& model, Vector others) {

@@ -7,6 +7,10 @@ namespace {
 /// would make any longer one seem to rise.
 constexpr double longest = 1e10;
 
+/// Of curvatures on a unit diagonal: one below the first is what a descent to a curve of minima
+/// leaves of zero, and the second is their round-off.
+constexpr double singular_curvature = 1e-9, least_curvature = 1e-14;
+
 /// An axis has the right length if the energy at its end has risen by something between these.
 constexpr double least_rise = 0.2, most_rise = 2;
 
@@ -37,18 +41,23 @@ double steps_to_rise(const Energy& energy, const Vector& x, double base, const V
 
 }  // namespace
 
+Vector curvature_units(const Matrix& hessian) {
+  constexpr double no_curvature = 1e-200;  // The square of a longer unit might overflow.
+  const Array diagonal = hessian.diagonal().array().abs();
+  return (diagonal > no_curvature).select(diagonal.rsqrt(), 1);
+}
+
 Peak peak_at(const Energy& energy, const Vector& x, bool is_top) {
   const Index d = x.size();
   Matrix hessian = energy.hessians(x.transpose());
   if (!hessian.allFinite()) hessian.setZero();
-  const Array diagonal = hessian.diagonal().array().abs();
-  const Vector unit = (diagonal > 1e-200).select(diagonal.rsqrt(), 1);
+  const Vector unit = curvature_units(hessian);
   const Spectrum curvature = spectrum(unit.asDiagonal() * hessian * unit.asDiagonal());
   const Matrix directions = unit.asDiagonal() * curvature.vectors;
 
-  Peak peak{.singular = curvature.values(0) < 1e-9};
+  Peak peak{.singular = curvature.values(0) < singular_curvature};
   const double base = energy.at_point(x);
-  Array lengths = curvature.values.array().abs().max(1e-14).rsqrt();
+  Array lengths = curvature.values.array().abs().max(least_curvature).rsqrt();
   Array last_factor = Array::Ones(d);
   Points rise;
   for (int round = 0; round < 400; ++round) {

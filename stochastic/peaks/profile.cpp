@@ -15,8 +15,7 @@ class DampedNewton {
  public:
   DampedNewton(Matrix hessian, const Vector& gradient) {
     if (!hessian.allFinite()) hessian.setIdentity();
-    const Array diagonal = hessian.diagonal().array().abs();
-    const Vector unit = (diagonal > 1e-200).select(diagonal.rsqrt(), 1);
+    const Vector unit = curvature_units(hessian);
     const Spectrum s = spectrum(unit.asDiagonal() * hessian * unit.asDiagonal());
     axes_ = unit.asDiagonal() * s.vectors;
     curvatures_ = s.values.array().abs();
@@ -193,7 +192,8 @@ std::vector<int> Profile::step(Candidates& points, Array& damping, const std::ve
 
 Candidates Profile::descend(Candidates points) {
   constexpr int most_steps = 100, first_cut = 20, between_cuts = 10;
-  Array damping = Array::Constant(points.size(), 1e-3);
+  constexpr double first_damping = 1e-3;  // Marquardt's choice: nearly Newton's step.
+  Array damping = Array::Constant(points.size(), first_damping);
   std::vector<int> active = points.lowest_first();
   for (int done = 0; done < most_steps && !active.empty(); ++done) {
     if (done >= first_cut && done % between_cuts == 0) {

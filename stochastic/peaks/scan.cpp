@@ -25,7 +25,8 @@ std::vector<Turn> turning_points(const Array& energy) {
   bool falling = true;
   for (int i = 1; i < energy.size(); ++i) {
     const double beyond = falling ? energy(extreme) - energy(i) : energy(i) - energy(extreme);
-    const double noise = 1e-6 + 1e-9 * std::min(std::abs(energy(extreme)), std::abs(energy(i)));
+    const double noise =
+        same_height + energy_round_off * std::min(std::abs(energy(extreme)), std::abs(energy(i)));
     if (beyond > 0) {
       extreme = i;
     } else if (-beyond > noise) {

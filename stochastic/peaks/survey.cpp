@@ -5,15 +5,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 
 namespace ritzkit::bayes {
 namespace {
 
 /// The parameters that a direction moves, as a list in words.
 std::string moved(const Model& model, const Array& direction) {
+  constexpr double worth_naming = 0.05;  // Of the largest component.
   std::vector<std::string> names;
   for (Index j = 0; j < direction.size() && names.size() < 6; ++j) {
-    if (std::abs(direction(j)) > 0.05 * direction.abs().maxCoeff()) {
+    if (std::abs(direction(j)) > worth_naming * direction.abs().maxCoeff()) {
       names.push_back(model.coordinates[j].name);
     }
   }
@@ -42,7 +44,7 @@ void follow_rays(const Model& model, const Energy& energy, Survey& found) {
   Matrix rays(d, 4 * d + 1);
   rays << normal.root, -normal.root, Matrix(unit.matrix().asDiagonal()),
       -Matrix(unit.matrix().asDiagonal()),
-      normal.mean / std::max(1e-300, normal.whiten(Points::Zero(1, d)).matrix().norm());
+      normal.mean / std::max(DBL_MIN, normal.whiten(Points::Zero(1, d)).matrix().norm());
 
   const double base = energy.at_point(normal.mean);
   // Ten million widths out, but no further than this in ln σ or logit p.
@@ -64,7 +66,7 @@ void follow_rays(const Model& model, const Energy& energy, Survey& found) {
   for (Index k = 0; k < rays.cols(); ++k) {
     // A ray may also climb out of a deep valley; that proves nothing.
     const bool diverges =
-        last(k) > before(k) - 1e-6 && last(k) < before(k) + 250 && std::isfinite(before(k));
+        last(k) > before(k) - same_height && last(k) < before(k) + 250 && std::isfinite(before(k));
     if (!diverges || rays.col(k).isZero(0) || has_priors(model, rays.col(k).array() / unit))
       continue;
     const std::string why = too_slow_along(moved(model, rays.col(k).array() / unit));
@@ -77,12 +79,13 @@ void follow_rays(const Model& model, const Energy& energy, Survey& found) {
 /// angle by 2π can.
 void find_period(const Model& model, const Energy& energy, Survey& found) {
   constexpr std::size_t most_tried = 16;
+  constexpr double drift = 1e-3;  // The error of the step, taken a hundred times, costs this much.
   const Minimum& first = found.minima[0];
   for (std::size_t k = 1; k < std::min(found.minima.size(), most_tried); ++k) {
-    if (found.minima[k].energy > first.energy + 1e-6) break;
+    if (found.minima[k].energy > first.energy + same_height) break;
     const Vector step = found.minima[k].point - first.point;
     const auto repeats = [&](double times) {
-      return std::abs(energy.at_point(first.point + times * step) - first.energy) < 1e-3;
+      return std::abs(energy.at_point(first.point + times * step) - first.energy) < drift;
     };
     if (!repeats(7) || !repeats(-100)) continue;
     found.improper = fmt::format("the density repeats itself without end along {}",
@@ -94,7 +97,7 @@ void find_period(const Model& model, const Energy& energy, Survey& found) {
 /// Whether the lowest minima are points of a whole curve of them.
 bool is_ring(const std::vector<Minimum>& minima) {
   const auto on_it = [&](const Minimum& m) {
-    return m.peak.singular && m.energy < minima[0].energy + 1e-8;
+    return m.peak.singular && m.energy < minima[0].energy + equal_minima;
   };
   return std::ranges::count_if(minima, on_it) > 4;
 }

@@ -19,6 +19,9 @@ constexpr std::array<Effort, most_on_lattice> efforts{
 
 constexpr double most_operations = 2e10;
 
+/// A lattice rougher than this has no digit to rely on, and is refined whatever its size.
+constexpr double too_rough = 0.01;
+
 /// Of a peak, along each axis of the chart.
 Array widths_in(const Chart& chart, const Normal& peak) {
   const Array t = chart.coordinates(peak.mean.transpose()).row(0);
@@ -40,7 +43,8 @@ Points heavy_points(const Lattice& lattice) {
 std::pair<double, Index> mass_at_the_end(const Model& model, const Lattice& lattice) {
   const Array weights = lattice.cloud(lattice.log_mass).weights;
   // With more than one axis, round-off in the frame loses a ridge long before the lattice ends.
-  const double end = lattice.t.cols() == 1 ? 1e-3 * Reach::farthest : 1e10;
+  constexpr double end_of_line = 1e-3 * Reach::farthest, end_of_ridge = 1e10;
+  const double end = lattice.t.cols() == 1 ? end_of_line : end_of_ridge;
   const double far = Chart::c * std::asinh(end / Chart::c);
   std::pair<double, Index> most;
   for (Index j = 0; j < lattice.t.cols(); ++j) {
@@ -90,9 +94,9 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
       .most_points =
           static_cast<Index>(std::clamp(most_operations / energy.cost(), 2e4, effort.most_points))};
   // A basis is tabulated at every point, so its lattice is refined less far.
-  const double enough = resolution.points_per_axis == 0 ? static_cast<double>(reach.most_points)
-                        : d == 1                        ? 5e3
-                                                        : 3e4;
+  const double enough_for_basis = d == 1 ? 5e3 : 3e4;
+  const double enough =
+      resolution.points_per_axis == 0 ? static_cast<double>(reach.most_points) : enough_for_basis;
   const LogDensity log_density = [&](const Points& u) -> Array { return -energy(u); };
 
   Points centres(survey.peaks.size() + 1, d);
@@ -134,7 +138,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
     const double finer_size =
         (spacing / finer_spacing).prod() * static_cast<double>(lattice->size());
     const bool slow_gain = rough < 100 * effort.roughness && finer_size > 3e4 && d == 1;
-    if ((finer_size < enough && !slow_gain) || rough > 0.01) spacing = finer_spacing;
+    if ((finer_size < enough && !slow_gain) || rough > too_rough) spacing = finer_spacing;
     spacing = (spacing > 1.1 * wanted && wanted > 0).select(wanted, spacing);
     const double growth = (lattice->spacing / spacing).prod();
     if (growth == 1 ||
@@ -153,7 +157,7 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
 
   const auto [lost, axis] = mass_at_the_end(model, *lattice);
   result.error += lost + share_between_points(survey, *lattice);
-  if (lost > 1e-3 && !model.surely_proper) {
+  if (lost > lattice_tolerance && !model.surely_proper) {
     result.improper = fmt::format("the density does not fall off fast enough along {}",
                                   model.coordinates[axis].name);
   }

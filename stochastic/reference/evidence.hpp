@@ -9,6 +9,9 @@ namespace ritzkit::bayes {
 
 inline constexpr int most_on_lattice = 3;  ///< Parameters.
 
+/// An error in ln Z is a share of the mass. This much moves a mean by far less than 0.05 sd.
+inline constexpr double lattice_tolerance = 1e-3;
+
 /// The posterior on a lattice.
 struct Quadrature {
   std::shared_ptr<const Lattice> lattice;
@@ -16,7 +19,7 @@ struct Quadrature {
   double error = 0;         ///< An estimate of the error in ln Z.
   std::string improper;     ///< Why the integral diverges, if it does.
 
-  [[nodiscard]] bool converged() const { return error < 1e-3 && improper.empty(); }
+  [[nodiscard]] bool converged() const { return error < lattice_tolerance && improper.empty(); }
 };
 
 /// What a basis asks of the lattice, beyond what the posterior does.

@@ -68,6 +68,7 @@ Normal match_moments(const Energy& energy, Normal start) {
   constexpr int most_rounds = 60;
   const Index d = start.dimension(), count = std::max<Index>(4096, 100 * d);
   const double enough = 10.0 * static_cast<double>(d);  // Effective draws for a covariance.
+  constexpr double least_power = 1e-9;  // Ends the halving where no power spreads the weight.
   std::mt19937_64 random(1);
   for (int round = 0; round < most_rounds; ++round) {
     const Weighted sample = draw_around(energy, {{start}}, count, random);
@@ -76,7 +77,7 @@ Normal match_moments(const Energy& energy, Normal start) {
       continue;
     }
     double power = 1;  // Tempering spreads the weight.
-    while (effective_count(sample.weights(power)) < enough && power > 1e-9) power /= 2;
+    while (effective_count(sample.weights(power)) < enough && power > least_power) power /= 2;
     const Array weights = sample.weights(power);
     const Points z = start.whiten(sample.u);
     const Vector mean = inner(z.matrix(), weights.matrix());

@@ -11,16 +11,14 @@ namespace {
 
 using Place = Element::Place;
 
-/// Silvester's Lₘ(λ) = Π (pλ − j) / (j + 1) over j < m. A shape function of the simplex is a
+/// Silvester's Lₘ(λ) is 1 at tick m and 0 at those before it. A shape function of the simplex is a
 /// product of one of them in each barycentric coordinate.
-Tabulation silvester(const Array& lambda, int degree) {
-  Tabulation table{Points::Ones(lambda.size(), degree + 1),
-                   Points::Zero(lambda.size(), degree + 1)};
-  for (int m = 1; m <= degree; ++m) {
-    const Array factor = (degree * lambda - (m - 1)) / m;
-    table.values.col(m) = table.values.col(m - 1) * factor;
-    table.derivatives.col(m) =
-        table.derivatives.col(m - 1) * factor + table.values.col(m - 1) * degree / m;
+Tabulation silvester(const Array& lambda, const Array& tick) {
+  Tabulation table{Points(lambda.size(), tick.size()), Points(lambda.size(), tick.size())};
+  for (Index m = 0; m < tick.size(); ++m) {
+    const Tabulation so_far = lagrange(lambda, tick.head(m + 1));
+    table.values.col(m) = so_far.values.col(m);
+    table.derivatives.col(m) = so_far.derivatives.col(m);
   }
   return table;
 }
@@ -138,9 +136,9 @@ std::vector<Points> Element::tabulate(const Points& points) const {
   std::vector<Tabulation> factors;
   const Array tick = ticks(*this);
   for (int a = 0; a < dimension; ++a) {
-    factors.push_back(simplex ? silvester(points.col(a), degree) : lagrange(points.col(a), tick));
+    factors.push_back(simplex ? silvester(points.col(a), tick) : lagrange(points.col(a), tick));
   }
-  if (simplex) factors.push_back(silvester(depth(0, points), degree));
+  if (simplex) factors.push_back(silvester(depth(0, points), tick));
 
   std::vector<Points> tables(1 + dimension, Points::Ones(points.rows(), size()));
   for (int i = 0; const Place& place : lattice()) {

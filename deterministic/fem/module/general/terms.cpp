@@ -1,4 +1,4 @@
-#include <ritzkit/common/formula/fold.hpp>
+#include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/deterministic/fem/module/general/terms.hpp>
 #include <ritzkit/deterministic/fem/module/results/locator.hpp>
 
@@ -15,26 +15,10 @@ constexpr double least_slope = 1e-4;
 /// A point that is no farther outside one cell than another, but for this much, lies in both.
 constexpr double shared_side = 1e-9;
 
-/// The formula with every sum turned into one of absolute values.
-Formula without_cancellation(const Formula& f) {
-  return fold<Formula>(f, [](const Formula& node, std::span<const Formula> of) -> Formula {
-    const std::span<const Formula> arguments = node.arguments();
-    switch (node.op()) {
-      case Op::add:
-      case Op::subtract:
-        return of[0] + of[1];
-      case Op::negate:
-        return of[0];
-      case Op::multiply:
-        return of[0] * of[1];
-      case Op::divide:
-        return of[0] / absolute(arguments[1]);
-      case Op::power:
-        return arguments[1].constant() > 0 ? pow(of[0], arguments[1]) : absolute(node);
-      default:
-        return absolute(node);
-    }
-  });
+/// The sum in a power such as (u′ − 1)² cancels too.
+Formula size_with_powers(const Formula& node, std::span<const Formula> sizes) {
+  const bool rises = node.op() == Op::power && node.arguments()[1].constant() > 0;
+  return rises ? pow(sizes[0], node.arguments()[1]) : absolute(node);
 }
 
 /// Where cells meet, a value is the mean of theirs, as the gradient of a solution is.
@@ -170,7 +154,7 @@ bool MeshFunctional::has_gradient() const {
 Formula MeshFunctional::magnitude_of(const Formula& integrand) const {
   const std::vector<Formula> second = second_derivatives(integrand, jet_);
   const Formula slope = least_slope / diameter_ * Formula::variable(jet_[0]);
-  Formula sum = without_cancellation(integrand);
+  Formula sum = without_cancellation(integrand, size_with_powers);
   for (std::size_t a = 1; a < jet_.size(); ++a) {
     sum = sum + absolute(second[a * jet_.size() + a]) * slope * slope;
   }
