@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/families/log_linear.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace ritzkit::bayes {
 
@@ -77,16 +78,24 @@ Vector LogLinearSystem::damped_step(const State& s, const Vector& residual) cons
   Vector direction = Vector::Zero(residual.size());
   if (s.gap < enough) return direction;
 
-  // Each point resists the step as a barrier would, at the height where its mass begins to count.
+  // Newton's model gives a point with no mass no cost, so a step may raise ln q there until it has
+  // all. The damping charges each point 1/h² for the square of its rise, where h is how far its
+  // ln q lies below the height at which its mass would show in the gap.
   const auto points = static_cast<double>(s.q.size());
   const Array barrier = s.gap / points / (1 + (std::log(s.gap / points) - s.log_q).max(0).square());
   constexpr double least_damping = 1e-10, most_damping = 1e10;  // Newton's step, and none.
-  for (damping_ = std::max(damping_ / 5, least_damping); damping_ < most_damping; damping_ *= 10) {
+  damping_ = std::max(damping_ / 5, least_damping);
+  for (bool tried_newton = damping_ == least_damping; damping_ < most_damping; damping_ *= 10) {
     std::optional<Vector> solution = solve_weighted(s.q, s.weights + damping_ * barrier, -residual);
     if (!solution) solution = solve_weighted(s.q, s.weights.max(0) + damping_ * barrier, -residual);
     if (!solution) continue;
     const double decrement = -residual.dot(*solution);
-    if (decrement < enough) return Vector::Zero(residual.size());
+    if (decrement < enough) {
+      if (std::exchange(tried_newton, true)) return Vector::Zero(residual.size());
+      // Damping alone makes any step short: only the longer steps can show that no fall is left.
+      damping_ = least_damping / 10;
+      continue;
+    }
     direction = *solution;
     if (divergence_of_masses(log_q(s.coefficients + direction), log_p_) < s.gap - decrement / 10)
       return direction;
