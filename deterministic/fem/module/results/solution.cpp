@@ -27,6 +27,7 @@ Array collect_numbers(const Ranks& ranks, const Eigen::Ref<const Array>& numbers
 
 Points FemSolution::with_gradient(const Points& points) const {
   Points result(points.rows(), 1 + points.cols());
+  if (points.rows() == 0) return result;
   std::call_once(located_, [&] { locator_.emplace(*space_->cells); });
   for_chunks(points.rows(), 512, [&](Index begin, Index end) {
     result.middleRows(begin, end - begin) = evaluate(points.middleRows(begin, end - begin));

@@ -30,6 +30,17 @@ constexpr double nodal_tolerance = 1e-12;
                    no_minimum);
 }
 
+/// ε² Σ Dᵢ vᵢ², for a diagonal D that bounds the stiffness matrix.
+double energy_of_rounding(const NodalSpace& space, const Vector& inverse_bound,
+                          const auto& values) {
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
+  const double energy = sum_segments(space.owned, [&](Index begin, Index n) {
+    const auto inverse = inverse_bound.segment(begin, n).array();
+    return (inverse > 0).select(values.segment(begin, n).array().square() / inverse, 0).sum();
+  });
+  return epsilon * epsilon * space.ranks.sum(energy);
+}
+
 }  // namespace
 
 FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop)
@@ -53,11 +64,18 @@ double FemSystem::functional(const Vector& coefficients) const {
 
 Linearisation FemSystem::linearise(const Vector& coefficients) const {
   const NodalSpace& nodes = *space();
-  Vector values = coefficients, residual = zero_vector(nodes.size());
+  Vector values, residual = zero_vector(nodes.size());
+  copy(coefficients, values);
   nodes.distribute(values);
   stiffness_->add_all_rows(2, values, residual, Signs::kept);
-  const double energy = nodes.ranks.sum(values.dot(residual)) / 2, work = dot(load_, values);
-  residual.head(nodes.owned) -= 2 * load_.head(nodes.owned);
+  // Each rank has the rows of its own cells, at the nodes of other ranks too.
+  const double energy = nodes.ranks.sum(sum_segments(nodes.size(), [&](Index begin, Index n) {
+    return values.segment(begin, n).dot(residual.segment(begin, n)) / 2;
+  }));
+  const double work = dot(load_, values);
+  for_segments(nodes.owned, [&](Index begin, Index n) {
+    residual.segment(begin, n) -= 2 * load_.segment(begin, n);
+  });
   nodes.close(residual);
   return {.functional = energy - 2 * work,
           .residual = std::move(residual),
@@ -70,12 +88,7 @@ Linearisation FemSystem::linearise(const Vector& coefficients) const {
 }
 
 double FemSystem::round_off(const Vector& coefficients) const {
-  constexpr double epsilon = std::numeric_limits<double>::epsilon();
-  const Index owned = space()->owned;
-  const auto inverse = preconditioner_->inverse_bound().head(owned).array();
-  const double energy =
-      (inverse > 0).select(coefficients.head(owned).array().square() / inverse, 0).sum();
-  return epsilon * epsilon * space()->ranks.sum(energy);
+  return energy_of_rounding(*space(), preconditioner_->inverse_bound(), coefficients);
 }
 
 Step FemSystem::solve_for(Vector r, double fraction, const Vector& start) const {
@@ -102,8 +115,10 @@ FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Vector& 
     if (stop_.stop_requested()) throw Cancelled();
     const double error = solver.error();
     // After two steps the solution has its size, and so has its round-off.
-    if (iteration == 2 || error <= 0)
-      noise = roundings_squared * round_off(start + solver.solution());
+    if (iteration == 2 || error <= 0) {
+      noise = roundings_squared * energy_of_rounding(*space(), preconditioner_->inverse_bound(),
+                                                     start + solver.solution());
+    }
     if (!std::isfinite(error)) return Outcome::broke_down;
     if (error > 0 && error <= enough) return Outcome::converged;
     if (std::abs(error) <= noise && settled(solver, start)) return Outcome::converged;

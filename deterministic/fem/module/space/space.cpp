@@ -28,13 +28,17 @@ void NodalSpace::sum_over_ranks(Vector& values) const {
 }
 
 double NodalSpace::dot(const Vector& a, const Vector& b) const {
-  return ranks.sum(sum_chunks<double>(owned, segment, [&](Index begin, Index end) {
-    return a.segment(begin, end - begin).dot(b.segment(begin, end - begin));
-  }));
+  return ranks.sum(sum_segments(
+      owned, [&](Index begin, Index n) { return a.segment(begin, n).dot(b.segment(begin, n)); }));
 }
 
 void for_segments(Index size, const std::function<void(Index, Index)>& work) {
   for_chunks(size, segment, [&](Index begin, Index end) { work(begin, end - begin); });
+}
+
+double sum_segments(Index size, const std::function<double(Index, Index)>& work) {
+  return sum_chunks<double>(size, segment,
+                            [&](Index begin, Index end) { return work(begin, end - begin); });
 }
 
 void clear(Vector& vector) {

@@ -55,6 +55,10 @@ struct NodalSpace {
 /// Calls `work(begin, size)` on the pieces of a vector, on all threads.
 void for_segments(Index size, const std::function<void(Index begin, Index size)>& work);
 
+/// The sum of `work(begin, size)` over those pieces, added in order.
+[[nodiscard]] double sum_segments(Index size,
+                                  const std::function<double(Index begin, Index size)>& work);
+
 /// These run on all threads too.
 void clear(Vector& vector);
 void copy(const Vector& from, Vector& to);
