@@ -164,14 +164,18 @@ class RowsOnRule {
                             0, quadrature_errors_.back()};
     }
     if (!reference_) return std::nullopt;
-    const auto& [coefficients, functional, gap] = *reference_;
+    const auto& [coefficients, functional, gap, slowing] = *reference_;
     const bool is_last_row =
         coefficients.size() == solutions_.back().size() && series_.rows.back().converged;
     const Assessment assessment =
         is_last_row ? assessments_.back() : fine_.assess({coefficients}, false)[0];
     if (!std::isfinite(assessment.functional)) return std::nullopt;
-    return FinestSolution{potential(coefficients), *plan_.reference, assessment, gap,
-                          quadrature_error(coefficients, functional, assessment)};
+    return FinestSolution{potential(coefficients),
+                          *plan_.reference,
+                          assessment,
+                          gap,
+                          quadrature_error(coefficients, functional, assessment),
+                          slowing};
   }
 
   /// The gap is the excess over a solution on a larger basis, plus that one's own gap.
@@ -194,16 +198,19 @@ class RowsOnRule {
       return systems_->excess(coefficients, best);
     };
     const double last_fall = excess(larger.solutions[1]);
-    double left = remaining_gap(levels, excess(larger.solutions[0]) - last_fall, last_fall);
+    const double first_fall = excess(larger.solutions[0]) - last_fall;
+    double left = remaining_gap(levels, first_fall, last_fall);
     // Near round-off the falls are noise, and what is left is no more than the last of them.
     constexpr double invisible = 1e-15;  // A fall that F itself cannot show.
     const double noise = problem_.functional ? round_off_of_difference : invisible;
-    if (!assessments_.empty() && last_fall < noise * assessments_.back().magnitude)
-      left = std::min(left, last_fall);
+    const bool at_round_off =
+        !assessments_.empty() && last_fall < noise * assessments_.back().magnitude;
+    if (at_round_off) left = std::min(left, last_fall);
     for (std::size_t i = 0; i < assessments_.size(); ++i) {
       if (series_.rows[i].functional) series_.rows[i].gap = excess(solutions_[i]) + left;
     }
-    reference_ = {best, *found.rows.back().functional, left};
+    reference_ = {best, *found.rows.back().functional, left,
+                  at_round_off || last_fall < first_fall};
   }
 
   /// Functions that are dependent to round-off can only do harm. The solution before is in this
@@ -302,6 +309,7 @@ class RowsOnRule {
   struct Reference {
     Vector coefficients;
     double functional, gap;
+    bool slowing;
   };
   std::optional<Reference> reference_;
 };

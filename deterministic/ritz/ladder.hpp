@@ -29,6 +29,7 @@ struct FinestSolution {
   Assessment assessment;
   double gap = 0;               ///< By extrapolation.
   double quadrature_error = 0;  ///< In its F.
+  bool slowing = true;          ///< The falls of F shrink, as the extrapolation supposes.
 };
 
 struct LadderResult {

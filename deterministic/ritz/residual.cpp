@@ -162,10 +162,19 @@ double residual_energy(const PosedProblem& problem, const Potential& phi, int de
   const EulerLagrange residual(problem, phi, degree, term_weights);
   if (!residual.applies()) return HUGE_VAL;
 
-  const Resolution resolution = residual_resolution(problem);
-  double sum = residual.of_equation(interior_rule(domain, resolution)[0].rule);
-  for (const Piece& piece : boundary_rule(domain, resolution)) {
-    if (problem.conditions[piece.part].natural) sum += residual.of_natural_condition(piece);
+  const auto on_rule = [&](const Resolution& resolution) {
+    double part = residual.of_equation(interior_rule(domain, resolution)[0].rule);
+    for (const Piece& piece : boundary_rule(domain, resolution)) {
+      if (problem.conditions[piece.part].natural) part += residual.of_natural_condition(piece);
+    }
+    return std::isnan(part) ? HUGE_VAL : part;
+  };
+  Resolution resolution = residual_resolution(problem);
+  double sum = on_rule(resolution);
+  // Evenly spaced angles can all be zeros of one wave, but then not those of the next rule.
+  if (std::holds_alternative<Ellipse>(domain) || std::holds_alternative<Annulus>(domain)) {
+    ++resolution.points;
+    sum = std::max(sum, on_rule(resolution));
   }
   if (dimension(domain) == 1) {
     const std::vector<double> breaks = break_points(problem);

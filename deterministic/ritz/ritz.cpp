@@ -108,14 +108,19 @@ void check_by_residual(const PosedProblem& problem, LadderResult& result) {
   // On ladders that converge, η² is up to a thousand times the gap. On one that stalls it is about
   // the gap itself, so a large ratio is accepted only where η² is a negligible share of F.
   constexpr double close_ratio = 10, usual_ratio = 2000, negligible_share = 1e-6;
+  // The residual shows a gap to be too small, never too large. Falls of F have no rate yet if
+  // they grow or leave more than this share, as when the basis first reaches a short wave.
+  constexpr double asymptotic_share = 0.01;
   if (!result.finest) return;
-  const auto& [solution, degree, assessment, left, quadrature] = *result.finest;
+  const auto& [solution, degree, assessment, left, quadrature, slowing] = *result.finest;
   const Scale scale{assessment.energy, assessment.magnitude};
   const double residual = residual_energy(problem, *solution, degree, assessment.term_weights);
   const double own = std::max(left, scale.round_off());
   const double negligible = negligible_share * scale.beside(assessment.functional);
-  const bool confirmed = residual <= std::clamp(negligible, close_ratio * own, usual_ratio * own);
-  const double doubt = confirmed ? left : close_ratio * residual;
+  const bool confirmed = slowing &&
+                         left <= asymptotic_share * scale.beside(assessment.functional) &&
+                         residual <= std::clamp(negligible, close_ratio * own, usual_ratio * own);
+  const double doubt = confirmed ? left : std::max(left, close_ratio * residual);
   result.fit.minimum = {.value = assessment.functional - left,
                         .doubt = doubt + quadrature,
                         .scale = scale,

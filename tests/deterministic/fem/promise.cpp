@@ -204,6 +204,23 @@ int setting(const char* name, int otherwise) {
   return text ? std::atoi(text) : otherwise;
 }
 
+/// A ladder stalls below the degree of a wave and leaps at it, and the wave can vanish at every
+/// angle of a rule.
+TEST(Promise, GapsHoldWhereTheBasisEndsNearAWave) {
+  const Formula angle = "atan2(y, x)";
+  for (const auto& [high, size, degree] :
+       {std::tuple{11, 0.15, 6}, {14, 0.002, 11}, {17, 0.002, 12}}) {
+    SCOPED_TRACE(fmt::format("cos {}θ", high));
+    const Problem problem{
+        .domain = Ellipse{{1, 1}},
+        .boundary = {{"rest", {call("cos", {3 * angle}) + size * call("cos", {high * angle})}}}};
+    Tally tally;
+    expect_honest(solve(problem, {Ritz{.degree = {1, degree}}}), pi * (3 + size * size * high),
+                  1e-9, &tally);
+    EXPECT_EQ(tally.bounds, 2);
+  }
+}
+
 TEST(Promise, HoldsOnRandomProblemsWithNarrowFeatures) {
   const int first = setting("RITZKIT_PROPERTY_FIRST", 0),
             count = setting("RITZKIT_PROPERTY_CASES", 24);
