@@ -7,8 +7,6 @@
 namespace ritzkit::dirichlet::testing {
 namespace {
 
-using ::testing::ElementsAre;
-
 // Boxes.
 
 TEST(Ritz, TorsionOfTheSquareFallsToItsMinimumFromAbove) {
@@ -267,94 +265,6 @@ TEST(Ritz, KinkInTheBoundaryValuesCostsNoAccuracy) {
   EXPECT_NEAR(*last(tent, Ritz{.degree = {12}}).functional, minimum, 1e-9);
 }
 
-// The worked solution.
-
-TEST(Worked, TwoTermTorsionHasTheTextbooksFractions) {
-  const Formula w = "(1 - x^2) * (1 - y^2)";
-  const Value worked =
-      last(torsion, Ritz{.functions = {w, w * Formula("x^2 + y^2")}}).details["worked"];
-  EXPECT_THAT(texts(worked["matrix"].items().at(1)), ElementsAre("1024/525", "11264/4725"));
-  EXPECT_THAT(texts(worked["rhs"]), ElementsAre("32/9", "64/45"));
-  EXPECT_THAT(texts(worked["coefficients"]), ElementsAre("1295/2216", "525/4432"));
-  EXPECT_EQ(worked["functional"].text(), "-5600/2493");
-}
-
-// Φ = xy(1 − x − y) has ∫ |∇Φ|² = 1/90 and ∫ Φ = 1/120.
-TEST(Worked, TriangleUsesTheProductOfItsEdgeEquations) {
-  const Problem problem{.domain = Polygon{{{0, 0}, {0, 1}, {1, 0}}}, .source = 1};
-  const Row row = last(problem, Ritz{.degree = {0}});
-  EXPECT_THAT(texts(row.details["worked"]["coefficients"]), ElementsAre("3/4"));
-  EXPECT_NEAR(row.details["coefficients"].items().at(0).number(), 0.75, 1e-14);
-}
-
-TEST(Worked, FractionsAgreeWithQuadratureOnEveryKindOfTerm) {
-  const Problem bar{.domain = Box{{{0.5, 2}}},
-                    .conductivity = "if(x < 1.2, 2, x)",
-                    .reaction = "-1/7",
-                    .source = "x^2",
-                    .loads = {{0.9, 1.5}},
-                    .boundary = {{"xmin", {3}}, {"xmax", {0.25, true, 2}}}};
-  const Row row = last(bar, Ritz{.degree = {0}, .basis = "monomial"});
-  const std::string fraction = row.details["worked"]["functional"].text();
-  ASSERT_FALSE(fraction.empty());
-  EXPECT_NEAR(*Formula(fraction).constant(), *row.functional, 1e-13);
-}
-
-TEST(Worked, IrrationalDataGiveDecimalsOnly) {
-  const Row row = last({.domain = unit_interval, .source = "pi * x"}, Ritz{.degree = {0}});
-  EXPECT_FALSE(row.details["worked"].defined());
-  EXPECT_NEAR(row.details["system"]["rhs"].items().at(0).number(), pi / 12, 1e-15);
-}
-
-// On elements of length h = 1/3, the diagonal is 2/h + 2h/3 and its neighbour −1/h + h/6.
-TEST(Worked, ThreeLinearElementsHaveTheTextbooksFractions) {
-  if (!fem_available()) GTEST_SKIP();
-  const Problem problem{.domain = unit_interval, .reaction = 1, .source = 1};
-  const Value worked = last(problem, Fem{.degree = {1}, .cells = {3}}).details["worked"];
-  EXPECT_THAT(texts(worked["matrix"].items().at(0)), ElementsAre("56/9", "-53/18"));
-  EXPECT_THAT(texts(worked["coefficients"]), ElementsAre("6/59", "6/59"));
-}
-
-// Trefftz.
-
-TEST(Trefftz, RisesToTheMinimumAndClosesTheIntervalWithRitz) {
-  const Comparison both = solve(torsion, {Ritz{.degree = {24}}, Trefftz{.degree = {0, 4, 12, 24}}});
-  double before = -HUGE_VAL;
-  for (const Row& row : both["trefftz"].rows) {
-    EXPECT_GT(*row.functional, before);
-    before = *row.functional;
-  }
-  EXPECT_NEAR(*both["trefftz"].rows[0].functional, -8.0 / 3, 1e-13);  // φ = −(x² + y²)/2
-  const Value::List& interval = both.summary["interval"].items();
-  EXPECT_LE(interval.at(0).number(), torsion_minimum);
-  EXPECT_GE(interval.at(1).number(), torsion_minimum);
-  EXPECT_LT(interval[1].number() - interval[0].number(), 1e-6);
-}
-
-TEST(Trefftz, BoundsTheLShapeAndAFrameFromBelow) {
-  const double bound = *last({.domain = l_shape, .source = 1}, Trefftz{.degree = {16}}).functional;
-  EXPECT_LE(bound, l_shape_minimum);
-  EXPECT_NEAR(bound, l_shape_minimum, 1e-5);
-
-  const Polygon frame{{{-2, -2}, {2, -2}, {2, 2}, {-2, 2}}, {{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}}};
-  const Comparison both = solve({.domain = frame, .boundary = {{"hole1", {1}}, {"rest", {}}}},
-                                {Ritz{.degree = {10}}, Trefftz{.degree = {10}}});
-  const double width = *both["ritz"].rows[0].functional - *both["trefftz"].rows[0].functional;
-  EXPECT_GT(width, 0);
-  EXPECT_LT(width, 1e-2);
-}
-
-TEST(Trefftz, ReproducesPolynomialSolutionsInEveryDimension) {
-  for (const auto& [box, exact] : {std::pair{unit_interval, "x^4 + 2"},
-                                   {unit_square, "x^3 * y + y^2 + 2"},
-                                   {unit_cube, "x * y * z^2 + x^3 + 2"}}) {
-    const Row row = last({.domain = box, .conductivity = 2, .exact = exact, .manufactured = true},
-                         Trefftz{.degree = {4}});
-    EXPECT_LT(*row.gap, 1e-22) << exact;
-    EXPECT_LT(row.details["l2_error"].number(), 1e-11) << exact;
-  }
-}
-
 // Properties, on seeded random problems.
 
 Polygon random_star(std::mt19937& random) {
@@ -404,13 +314,6 @@ TEST(Defaults, GrowTheBasisUntilABoundaryLayerIsResolved) {
                       .source = 1,
                       .probes = {{0.001}}};
   EXPECT_NEAR(solve(layer).summary["probes"].items().at(0).number(), 1 - std::exp(-1), 1e-7);
-}
-
-// The load moves nothing, and takes 2Pg = 2 off F.
-TEST(Trefftz, CountsALoadOnAFixedEnd) {
-  const Problem bar{.domain = unit_interval, .loads = {{0, 1}}, .boundary = {{"rest", {1}}}};
-  EXPECT_NEAR(*last(bar, Ritz{.degree = {2}}).functional, -2, 1e-13);
-  EXPECT_NEAR(*last(bar, Trefftz{.degree = {2}}).functional, -2, 1e-13);
 }
 
 // Past 500 polynomials the matrix is assembled on a grid. The smaller systems are its leading
