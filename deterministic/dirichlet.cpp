@@ -8,6 +8,7 @@
 #include <ritzkit/deterministic/ritz/worked.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 #include <ritzkit/deterministic/typed/existence.hpp>
+#include <ritzkit/deterministic/weighted/weighted.hpp>
 
 #include <fmt/core.h>
 
@@ -51,6 +52,10 @@ void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Seri
                                      own["l2_error"].number()));
     }
     add_probes(problem, exact, smooth, row);
+    if (const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
+        phi && problem.eigenproblem) {
+      row.details.set("eigenvalues", Value::list(phi->eigenvalues().array()));
+    }
     before = &row;
   }
 }
@@ -63,6 +68,10 @@ Fit marked(Fit fit, const Method& method) {
   } else if (const auto* elements = std::get_if<Fem>(&method)) {
     kind = {.method = SeriesKind::elements, .adaptive = elements->adapt.has_value()};
     fit.series.title = "FEM";
+  } else if (const auto* weighted = std::get_if<WeightedResidual>(&method)) {
+    const Ritz& basis = weighted->basis;
+    kind = {.method = SeriesKind::weighted,
+            .by_degree = basis.terms.empty() && basis.functions.empty()};
   }
   fit.series.kind = kind;
   return fit;

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
+#include <ritzkit/deterministic/weighted/weighted.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -76,6 +76,35 @@ std::vector<Condition> boundary_conditions(const Problem& problem, PosedProblem&
                                missing));
 }
 
+/// Periodic sides come in opposite pairs.
+void check_periodic(const Problem& problem, const PosedProblem& posed) {
+  const std::vector<std::string> names = parts(posed.domain);
+  for (std::size_t part = 0; part < names.size(); ++part) {
+    if (!posed.conditions[part].periodic) continue;
+    const std::string& name = names[part];
+    if (std::holds_alternative<Mesh>(posed.domain) ||
+        !(name.ends_with("min") || name.ends_with("max"))) {
+      throw InputError(
+          place(problem, "boundary"),
+          fmt::format("only the sides of a box can be periodic, and {} is none.", name));
+    }
+    const std::size_t opposite = part % 2 == 0 ? part + 1 : part - 1;
+    if (posed.conditions[opposite].periodic) continue;
+    throw InputError(place(problem, "boundary"),
+                     fmt::format("{} is periodic, so the opposite side must be too. Write {} = "
+                                 "\"periodic\".",
+                                 name, names[opposite]));
+  }
+}
+
+void refuse_supports(const Problem& problem, const PosedProblem& posed) {
+  const auto is_support = [](const Condition& each) { return each.supported || each.clamped; };
+  if (std::ranges::none_of(posed.conditions, is_support)) return;
+  throw InputError(place(problem, "boundary"),
+                   "that is a condition of a beam or a plate, and this problem is of second order. "
+                   "Give the value, such as 0, or \"free\".");
+}
+
 /// The normal of a box's face is a constant.
 void insert_normals(PosedProblem& problem) {
   const std::vector<std::string> axes = coordinates(problem.domain);
@@ -216,6 +245,11 @@ PosedProblem pose(const Problem& problem) {
   posed.exact = problem.exact;
   posed.reference = problem.reference;
   posed.location = problem.location;
+  posed.point_sources = problem.point_sources;
+  posed.cuts = problem.cuts;
+  if (problem.modes || problem.density) {
+    posed.eigenproblem = {problem.modes.value_or(1), problem.density.value_or(1)};
+  }
   check_statement(problem, posed.domain);
   posed.unknown = unknown_name(problem);
   if (problem.functional) {
@@ -231,6 +265,8 @@ PosedProblem pose(const Problem& problem) {
     posed.functional = posed.typed->functional;
     reduce(posed);
   }
+  check_periodic(problem, posed);
+  if (!posed.fourth_order()) refuse_supports(problem, posed);
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);

@@ -62,6 +62,15 @@ double degree_in_unknown(const Formula& f, const Functional& functional) {
   return polynomial_degree(f, terms);
 }
 
+std::string jet_variable(const std::string& axes) { return axes.empty() ? "u" : "u_" + axes; }
+
+/// "xy" for u_xy; nothing for a name that is not of the jet.
+std::optional<std::string> jet_axes(const std::string& name) {
+  if (name == "u") return "";
+  if (!name.starts_with("u_") || name.find_first_not_of("xyz", 2) != std::string::npos) return {};
+  return name.substr(2);
+}
+
 }  // namespace
 
 std::vector<std::string> position_variables(int dimension, bool with_normal) {
@@ -72,15 +81,35 @@ std::vector<std::string> position_variables(int dimension, bool with_normal) {
 }
 
 std::vector<std::string> jet_variables(int dimension, int order) {
-  const std::string axes = std::string("xyz").substr(0, dimension);
-  std::vector<std::string> names{"u"};
-  if (order < 1) return names;
-  for (const char a : axes) names.push_back({'u', '_', a});
-  if (order < 2) return names;
-  for (int i = 0; i < dimension; ++i) {
-    for (int j = i; j < dimension; ++j) names.push_back({'u', '_', axes[i], axes[j]});
+  std::vector<std::string> all{""};  // The axes of each derivative, in ascending order.
+  for (std::size_t i = 0; i < all.size() && std::ssize(all[i]) < order; ++i) {
+    const std::string axes = all[i];
+    for (char a = axes.empty() ? 'x' : axes.back(); a < 'x' + dimension; ++a)
+      all.push_back(axes + a);
   }
-  return names;
+  std::ranges::transform(all, all.begin(), jet_variable);
+  return all;
+}
+
+int jet_order(const Formula& f) {
+  int order = -1;
+  for (const std::string& name : variables(f)) {
+    if (const auto axes = jet_axes(name)) order = std::max(order, static_cast<int>(axes->size()));
+  }
+  return order;
+}
+
+Formula total_derivative(const Formula& f, int axis) {
+  const std::string along = position_variables(3)[axis];
+  Formula sum = derivative(f, along);
+  for (const std::string& name : variables(f)) {
+    std::optional<std::string> axes = jet_axes(name);
+    if (!axes) continue;
+    *axes += along;
+    std::ranges::sort(*axes);
+    sum = sum + derivative(f, name) * Formula::variable(jet_variable(*axes));
+  }
+  return sum;
 }
 
 std::string term_variable(int k) { return "term " + std::to_string(k); }
@@ -132,6 +161,10 @@ Integrand::Integrand(const Formula& integrand, std::vector<std::string> position
   with_magnitude_ = Program({integrand, magnitude}, inputs);
   expansion_ = Program(outputs, inputs);
   for (const Formula& output : outputs) vanishes_.push_back(output.is(0));
+}
+
+double degree_in(const Formula& f, const std::vector<std::string>& variables) {
+  return polynomial_degree(f, of_degree_one(variables));
 }
 
 bool is_quadratic(const Functional& functional) {

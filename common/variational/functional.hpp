@@ -9,8 +9,18 @@
 namespace ritzkit {
 
 /// The *jet* of u at a point is its value and its derivatives there. These are the names of its
-/// components in a formula: u, then u_x, u_y, u_z, and for order 2 then u_xx, u_xy, …, u_zz.
+/// components in a formula: u, then u_x, u_y, u_z, and for order 2 then u_xx, u_xy, …, u_zz,
+/// and so on.
 [[nodiscard]] std::vector<std::string> jet_variables(int dimension, int order = 1);
+
+/// That of the equation of a beam or a plate.
+inline constexpr int highest_order = 4;
+
+/// The order of the highest derivative of u in f; −1 if it has no u.
+[[nodiscard]] int jet_order(const Formula& f);
+
+/// The total derivative along an axis: d/dx f(x, u, u_x, …) = ∂f/∂x + u_x ∂f/∂u + u_xx ∂f/∂u_x + …
+[[nodiscard]] Formula total_derivative(const Formula& f, int axis);
 
 /// ∫ L(x, u, ∇u) over the domain, or over a part of its boundary.
 struct Integral {
@@ -103,6 +113,9 @@ class Integrand {
 
 /// Whether f depends on any of the variables.
 [[nodiscard]] bool depends_on(const Formula& f, const std::vector<std::string>& variables);
+
+/// The degree of f as a polynomial in these variables; infinite if it is none.
+[[nodiscard]] double degree_in(const Formula& f, const std::vector<std::string>& variables);
 
 /// Whether F is a polynomial of degree two at most in u, so that its second derivative is the same
 /// for every u. That need not be positive.

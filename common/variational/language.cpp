@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/common/variational/vectors.hpp>
 
 #include <fmt/core.h>
 
@@ -35,7 +36,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::find(words, word) != words.end();
 }
 
-/// Calls that the language reserves, and a functional cannot have.
+/// Calls that the language reserves.
 bool is_reserved(std::string_view word) {
   return is_one_of(word, {"laplacian", "div", "grad", "maximum", "minimum", "flux", "tiles"});
 }
@@ -45,22 +46,39 @@ class FunctionalReader {
   explicit FunctionalReader(const FunctionalNames& names)
       : names_(names),
         axes_(position_variables(names.dimension)),
-        jet_(jet_variables(names.dimension)) {}
+        jet_(jet_variables(names.dimension, names.most_order)) {}
 
   Functional read(const Syntax& syntax) {
+    const Formula outer = full_scope().lower(syntax);
+    require_number(outer, syntax);
+    return numbered(outer);
+  }
+
+  Formula read_pointwise(const Syntax& syntax) {
+    Scope scope = full_scope();
+    const Formula f = scalar(syntax, scope);
+    for (const std::string& name : variables(f)) {
+      if (!is_provisional(name)) continue;
+      throw InputError(
+          syntax.location,
+          "an integral or a point value has no place here: this holds point by point.");
+    }
+    require_pointwise(f, syntax, false);
+    return f;
+  }
+
+ private:
+  Scope full_scope() {
     Scope scope = names_.scope;
     for (const std::string& name : position_variables(names_.dimension, true)) {
       if (!scope.has(name)) scope.declare({name, {}}, Formula::variable(name), "a coordinate");
     }
     scope.declare({names_.unknown, {}}, Formula::variable(jet_[0]), "the unknown");
     scope.extend([this](const Syntax& node, Scope& inner) { return meaning(node, inner); },
-                 derivative_names(), {"integral", names_.unknown});
-    const Formula outer = scope.lower(syntax);
-    require_number(outer, syntax);
-    return numbered(outer);
+                 derivative_names(), {"integral", "laplacian", names_.unknown});
+    return scope;
   }
 
- private:
   [[nodiscard]] std::vector<std::string> derivative_names() const {
     if (names_.dimension == 1) return {names_.unknown + "'"};
     std::vector<std::string> all;
@@ -69,6 +87,10 @@ class FunctionalReader {
   }
 
   std::optional<Formula> meaning(const Syntax& node, Scope& scope) {
+    if (names_.more) {
+      const auto pointwise = [&](const Syntax& argument) { return scalar(argument, scope); };
+      if (std::optional<Formula> found = names_.more(node, pointwise)) return found;
+    }
     if (node.kind == Syntax::Kind::index) return std::nullopt;
     const bool called = node.kind == Syntax::Kind::call;
     const DerivativeName name =
@@ -89,11 +111,16 @@ class FunctionalReader {
                                                   names_.unknown));
     }
     if (called && node.text == "integral") return integral(node, scope);
-    if (called && is_reserved(node.text)) refuse_reserved(node);
+    if (called && is_one_of(node.text, {"grad", "div", "laplacian"})) return nabla(node, scope);
+    if (called && is_reserved(node.text)) {
+      throw InputError(node.location,
+                       fmt::format("{}(…) cannot be used here. There are integral(…) and point "
+                                   "values such as {}(0.5).",
+                                   node.text, names_.unknown));
+    }
     return std::nullopt;
   }
 
-  /// The total derivative, d/dx f(x, u) = ∂f/∂x + u_x ∂f/∂u.
   [[nodiscard]] Formula differentiated(Formula f, const DerivativeName& name,
                                        const Syntax& node) const {
     if (name.primed && names_.dimension > 1) {
@@ -102,35 +129,61 @@ class FunctionalReader {
           fmt::format("a prime needs one dimension. Name the axis, as in {}_x.", names_.unknown));
     }
     for (const char letter : name.axes) {
-      const int axis = letter - 'x';
-      if (axis >= names_.dimension) {
+      if (letter - 'x' >= names_.dimension) {
         throw InputError(
             node.location,
             fmt::format("the domain has no axis {}, so there is no derivative along it.", letter));
       }
-      if (depends_on(f, {jet_.begin() + 1, jet_.end()})) refuse_second_derivative(node);
-      f = derivative(f, axes_[axis]) + derivative(f, jet_[0]) * Formula::variable(jet_[1 + axis]);
+      f = along(letter - 'x', f, node);
     }
     return f;
   }
 
-  [[noreturn]] static void refuse_second_derivative(const Syntax& node) {
-    throw InputError(node.location,
-                     "this is a second derivative of the unknown, and a functional may have only "
-                     "first derivatives. If its equation is of second order, integrate by parts.");
+  [[nodiscard]] Formula along(int axis, const Formula& f, const Syntax& node) const {
+    if (jet_order(f) >= names_.most_order) {
+      const bool functional = names_.most_order < highest_order;
+      throw InputError(node.location,
+                       fmt::format("this is a derivative of order {} of the unknown, and the "
+                                   "highest here is {}.{}",
+                                   names_.most_order + 1, names_.most_order,
+                                   functional ? " Integrate by parts." : ""));
+    }
+    return names_.differentiate ? names_.differentiate(f, axis) : total_derivative(f, axis);
   }
 
-  [[noreturn]] void refuse_reserved(const Syntax& node) const {
-    if (is_one_of(node.text, {"laplacian", "div"})) refuse_second_derivative(node);
-    if (node.text == "grad") {
-      throw InputError(
-          node.location,
-          fmt::format("a formula has no vectors. Write the components, as in {0}_x^2 + {0}_y^2.",
-                      names_.unknown));
+  /// grad(f), div(v) or laplacian(f).
+  Formula nabla(const Syntax& node, Scope& scope) const {
+    if (node.arguments.size() != 1) {
+      throw InputError(node.location, fmt::format("{} takes one argument.", node.text));
     }
-    throw InputError(node.location, fmt::format("a functional cannot have {}(…). It is made of "
-                                                "integral(…) and of point values such as {}(0.5).",
-                                                node.text, names_.unknown));
+    const int d = names_.dimension;
+    std::vector<Formula> vector;
+    if (node.text == "div") {
+      const auto found =
+          vector_components(with_scalar_products(scope.lower(node.arguments[0]), d), d);
+      if (!found) {
+        throw InputError(node.location,
+                         fmt::format("div needs a vector, as in div(k*grad({})).", names_.unknown));
+      }
+      vector = *found;
+    } else {
+      const Formula f = scalar(node.arguments[0], scope);
+      for (int a = 0; a < d; ++a) vector.push_back(along(a, f, node));
+    }
+    if (node.text == "grad") return vector_formula(vector);
+    Formula divergence;
+    for (int a = 0; a < d; ++a) divergence = divergence + along(a, vector[a], node);
+    return divergence;
+  }
+
+  Formula scalar(const Syntax& syntax, Scope& scope) const {
+    const Formula f = with_scalar_products(scope.lower(syntax), names_.dimension);
+    if (!has_vector(f)) return f.typed_as(syntax, syntax.location);
+    throw InputError(
+        syntax.location,
+        fmt::format("grad(…) is a vector, and a number is needed here. Write "
+                    "grad({0})^2 for its squared length, or a component such as {0}_x.",
+                    names_.unknown));
   }
 
   Formula point_value(const Formula& component, const Syntax& node, Scope& scope) {
@@ -171,11 +224,14 @@ class FunctionalReader {
     const std::string text = to_text(node);
     if (const auto known = read_.find(text); known != read_.end()) return known->second;
 
-    const Formula integrand =
-        scope.lower(node.arguments[0]).typed_as(node.arguments[0], node.location);
-    require_pointwise(integrand, node, count == 2);
+    Formula integrand = scalar(node.arguments[0], scope).typed_as(node.arguments[0], node.location);
+    std::optional<Formula> inside;
+    if (count == 2 && names_.region) inside = names_.region(node.arguments[1].text);
+    if (inside) integrand = select(*inside, integrand, 0);
+    const bool on_boundary = count == 2 && !inside;
+    require_pointwise(integrand, node, on_boundary);
     std::vector<std::optional<int>> regions{std::nullopt};
-    if (count == 2) {
+    if (on_boundary) {
       const Syntax& part = node.arguments[1];
       if (!names_.parts) throw InputError(part.location, "the boundary has no named parts here.");
       const std::vector<int> numbers = names_.parts({part.text, part.location});
@@ -248,6 +304,13 @@ class FunctionalReader {
     keep("integral", integrals_, functional.integrals);
     keep("point", points_, functional.points);
     functional.outer = substitute(outer, terms);
+    for (const Integral& integral : functional.integrals) {
+      functional.order = std::max(functional.order, jet_order(integral.integrand));
+    }
+    for (const PointValue& point : functional.points) {
+      const int order = jet_order(Formula::variable(jet_[point.component]));
+      functional.order = std::max(functional.order, order);
+    }
     return functional;
   }
 
@@ -268,6 +331,10 @@ Functional read_functional(const Text& text, const FunctionalNames& names) {
   return read_functional(parse(text), names);
 }
 
+Formula read_pointwise(const Syntax& syntax, const FunctionalNames& names) {
+  return FunctionalReader(names).read_pointwise(syntax);
+}
+
 std::optional<std::string> find_unknown(const std::vector<Syntax>& formulas, const Scope& scope) {
   const auto is_free = [&](const std::string& name) {
     return !name.empty() && !scope.has(name) && name != "integral" && !is_reserved(name) &&
@@ -284,6 +351,10 @@ std::optional<std::string> find_unknown(const std::vector<Syntax>& formulas, con
     const Syntax* definition = scope.definition(node.text);
     if (definition && expanded.insert(node.text).second) waiting.push_back(definition);
 
+    if (is_one_of(node.text, {"grad", "laplacian"}) && node.arguments.size() == 1) {
+      const Syntax& of = node.arguments[0];
+      if (of.kind == Syntax::Kind::name && is_free(of.text)) return split_name(of.text).stem;
+    }
     const DerivativeName name = split_name(node.text);
     if (!is_free(node.text) || !is_free(name.stem)) continue;
     if (!name.axes.empty()) return name.stem;

@@ -83,11 +83,7 @@ void check_coefficients(PosedProblem& problem, const Samples& samples) {
     problem.indefinite = problem.indefinite || (a < 0).any();
     anchored = anchored || (a != 0).any();
   }
-  if (anchored) return;
-  throw InputError(problem.location,
-                   "the problem has no unique minimum: with only fluxes on the boundary and no "
-                   "reaction, any constant may be added to φ. Prescribe φ on one part, or give a "
-                   "positive transfer or reaction.");
+  problem.floating = !anchored && !problem.eigenproblem;
 }
 
 }  // namespace ritzkit::dirichlet

@@ -14,7 +14,7 @@ namespace ritzkit::dirichlet {
 
 /// What a series is, in `Series::kind`.
 struct SeriesKind {
-  enum Method { ritz, trefftz, elements } method = ritz;
+  enum Method { ritz, trefftz, elements, weighted } method = ritz;
   bool by_degree = false;  ///< Whether the sizes of a global basis are degrees.
   bool adaptive = false;
 

@@ -58,6 +58,19 @@ struct Trefftz {
   Location location;
 };
 
-using Method = std::variant<Ritz, Fem, Trefftz>;
+enum class Weighting { galerkin, collocation, least_squares, subdomain };
+
+/// The trial functions of `basis`, with the residual of the equation made orthogonal to as many
+/// weights. It needs no functional.
+struct WeightedResidual {
+  Weighting weighting = Weighting::galerkin;
+  Ritz basis;
+  std::vector<std::vector<double>> points;  ///< For collocation; by default Gauss's.
+  SolverOptions solver;
+  std::string label;
+  Location location;
+};
+
+using Method = std::variant<Ritz, Fem, Trefftz, WeightedResidual>;
 
 }  // namespace ritzkit::dirichlet

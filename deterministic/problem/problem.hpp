@@ -4,6 +4,8 @@
 #include <ritzkit/common/variational/functional.hpp>
 #include <ritzkit/deterministic/domain/domain.hpp>
 #include <ritzkit/deterministic/domain/features.hpp>
+#include <ritzkit/deterministic/problem/output.hpp>
+#include <ritzkit/deterministic/problem/stated.hpp>
 
 #include <map>
 #include <optional>
@@ -19,11 +21,32 @@ struct Condition {
   Formula value;
   bool natural = false;
   Formula transfer;
+
+  bool supported = false;  ///< Of a beam or a plate: φ = value, and the slope is free.
+  bool clamped = false;    ///< Likewise, with no slope across the boundary.
+  bool periodic = false;   ///< A side of a box that is joined to the opposite one. It is natural.
 };
 
 struct PointLoad {
   double at = 0;
   double value = 0;
+};
+
+/// The like in the plane or in space: value · δ(x − at) is added to the source.
+struct PointSource {
+  std::vector<double> at;
+  double value = 0;
+};
+
+/// A number to report for each row, such as {"J", "integral(2*phi)"}.
+struct Output {
+  std::string name;
+  Text formula;
+};
+
+/// A line along which the solution is plotted and tabulated.
+struct Cut {
+  std::vector<double> from, to;
 };
 
 /// −∇·(k∇φ) + cφ = f, whose solution minimises
@@ -61,22 +84,36 @@ struct Problem {
   /// Whether named methods may be checked by adaptive elements. If not, a gap that needs that
   /// check is left out.
   bool reference = true;
+
+  /// As the exercise sets it, in place of the keys or the functional: "x^2*y'' + x*y' - y = 2*x^2".
+  std::optional<Text> equation;
+  std::vector<PointSource> point_sources;
+
+  /// How many of the lowest eigenvalues of −∇·(k∇φ) + cφ = λρφ, of a `functional` that is a
+  /// quotient of quadratics, or of an `equation` in which the name `eigenvalue` stands for λ.
+  std::optional<int> modes;
+  std::string eigenvalue;
+  std::optional<Formula> density;  ///< ρ; by default 1.
+
+  std::vector<Output> outputs;
+  std::vector<Cut> cuts;
 };
 
-struct TypedFunctional {
-  Functional functional;
-  Syntax syntax;
-  Location location;
+/// Far more than a course asks for. The work of a block of modes grows with its square.
+inline constexpr int most_modes = 200;
+
+/// The lowest stationary values λ of F[φ] / M[φ], where F is the problem's own quadratic form.
+struct Eigenproblem {
+  int modes = 1;
+  Formula density = 1;             ///< M = ∫ ρφ²,
+  std::optional<Functional> mass;  ///< unless this gives M, as a weighted sum of its terms.
 };
 
-/// One of a problem's `conditions`: of_slope · φ′ + of_value · φ = given, at an end.
-struct EndCondition {
-  Syntax left, right;  ///< As it was typed.
-  Location location;
-  int part = 0;
-  double of_slope = 0, of_value = 0, given = 0;
-
-  [[nodiscard]] bool natural() const { return of_slope != 0; }
+/// An essential condition of a beam: the deflection or the slope at a point.
+struct Restraint {
+  double at = 0;
+  int derivative = 0;  ///< 0 or 1
+  double value = 0;
 };
 
 /// A problem that has passed its checks, with nothing left to defaults. Every method takes this.
@@ -102,9 +139,22 @@ struct PosedProblem {
   bool indefinite = false;         ///< c or a is negative somewhere, so F may have no minimum.
   std::vector<std::string> notes;  ///< What the user should know about the problem.
 
+  std::optional<Eigenproblem> eigenproblem;
+  std::vector<Restraint> restraints;  ///< All essential conditions of a beam, its ends' too.
+  std::vector<PointSource> point_sources;
+  bool floating = false;       ///< Only fluxes are given, and φ is taken with mean zero.
+  bool has_functional = true;  ///< If not, only `equation` and the conditions mean anything.
+
+  std::vector<PosedOutput> outputs;
+  std::vector<Cut> cuts;
+
+  /// Whether it is a beam or a plate, whose functional has second derivatives.
+  [[nodiscard]] bool fourth_order() const { return functional && functional->order == 2; }
+
   // How the user stated it.
   std::string unknown = "phi";
   std::optional<TypedFunctional> typed;
+  std::optional<Equation> equation;
   std::vector<EndCondition> stated;
 };
 

@@ -1,0 +1,116 @@
+#include <ritzkit/deterministic/fem/available.hpp>
+#include <ritzkit/deterministic/study/read_domain.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+using Kind = Entry::Kind;
+
+Vertex read_pair(const Entry& entry, const Scope& scope, std::string_view meaning) {
+  if (!entry.is(Kind::list) || entry.children.size() != 2) {
+    entry.fail(fmt::format("{} needs two numbers here: {}.", entry.key.value, meaning));
+  }
+  return {entry.children[0].number(scope), entry.children[1].number(scope)};
+}
+
+std::vector<Vertex> read_pairs(const Entry& list, const Scope& scope, std::string_view meaning) {
+  std::vector<Vertex> pairs;
+  for (const Entry& item : list.items()) pairs.push_back(read_pair(item, scope, meaning));
+  return pairs;
+}
+
+Polygon read_polygon(const Entry& table, const Scope& scope) {
+  Polygon polygon{read_pairs(table.at("polygon"), scope, "[x, y]")};
+  if (const Entry* holes = table.find("holes")) {
+    for (const Entry& hole : depth(*holes) == 2 ? std::span(holes, 1) : holes->items()) {
+      polygon.holes.push_back(read_pairs(hole, scope, "[x, y]"));
+    }
+  }
+  return polygon;
+}
+
+std::array<double, 3> read_center(const Entry& table, const Scope& scope, std::size_t dimension) {
+  std::array<double, 3> center{};
+  const Entry* entry = table.find("center");
+  if (!entry || dimension > 3) return center;
+  const std::vector<double> numbers = entry->numbers(scope);
+  if (numbers.size() != dimension) {
+    entry->fail(fmt::format("the center needs {} coordinates, as the domain has.", dimension));
+  }
+  std::ranges::copy(numbers, center.begin());
+  return center;
+}
+
+/// The one entry of the domain's table that gives its shape.
+const Entry& shape_of(const Entry& table) {
+  if (!table.is(Kind::table)) {
+    table.fail("the domain needs a shape, as in domain.box = [[0, 1], [0, 1]].");
+  }
+  table.allow({"box", "polygon", "holes", "ellipse", "annulus", "center", "mesh"});
+  const Entry* shape = nullptr;
+  for (const Entry& member : table.members()) {
+    if (member.key.value == "holes" || member.key.value == "center") continue;
+    if (shape) member.fail(fmt::format("the domain is a {} already. Keep one.", shape->key.value));
+    shape = &member;
+  }
+  if (!shape) table.fail("the domain needs one of box, polygon, ellipse, annulus and mesh.");
+  const std::string& name = shape->key.value;
+  if (const Entry* holes = table.find("holes"); holes && name != "polygon") {
+    holes->fail("only a polygon has holes. Give the outline as domain.polygon.");
+  }
+  if (const Entry* center = table.find("center");
+      center && name != "ellipse" && name != "annulus") {
+    center->fail("only an ellipse or an annulus has a center. Remove it.");
+  }
+  return *shape;
+}
+
+Domain read_shape(const Entry& table, const Scope& scope, MeshFiles& meshes) {
+  const Entry& shape = shape_of(table);
+  const std::string& name = shape.key.value;
+  if (name == "box") {
+    if (depth(shape) == 1) return Box{{read_pair(shape, scope, "[from, to]")}};
+    return Box{read_pairs(shape, scope, "[from, to]")};
+  }
+  if (name == "polygon") return read_polygon(table, scope);
+  if (name == "ellipse") {
+    const std::vector<double> axes = shape.numbers(scope);
+    return Ellipse{axes, read_center(table, scope, axes.size())};
+  }
+  if (name == "annulus") {
+    const auto [inner, outer] = read_pair(shape, scope, "the inner and the outer radius");
+    const auto center = read_center(table, scope, 2);
+    return Annulus{inner, outer, {center[0], center[1]}};
+  }
+  const std::filesystem::path file = shape.file();
+  if (!meshes.contains(file)) meshes[file] = read_mesh(file, shape.location);
+  return meshes[file];
+}
+
+}  // namespace
+
+Domain read_domain(const Entry& table, const Scope& scope, MeshFiles& meshes) {
+  return checked(read_shape(table, scope, meshes), shape_of(table).location);
+}
+
+Scope with_coordinates(Scope scope, const Domain& domain) {
+  for (const std::string& name : coordinates(domain)) {
+    scope.declare({name, {}}, Formula::variable(name), "a coordinate");
+  }
+  return scope;
+}
+
+Formula read_field(const Entry& entry, const Scope& scope, const Domain& /*domain*/) {
+  return entry.formula(scope);
+}
+
+int depth(const Entry& entry) {
+  if (!entry.is(Kind::list)) return 0;
+  return 1 + (entry.children.empty() ? 0 : depth(entry.children[0]));
+}
+
+}  // namespace ritzkit::dirichlet
