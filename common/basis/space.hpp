@@ -18,7 +18,7 @@ class Space {
 
   [[nodiscard]] virtual Index size() const = 0;
 
-  /// 1 for values alone, and 1 + dimension with the gradient.
+  /// 1 for values alone, 1 + dimension with the gradient, and more with higher derivatives.
   [[nodiscard]] virtual Index components() const = 0;
 
   /// One column for each of the first `count` functions.
@@ -34,21 +34,27 @@ class Space {
   [[nodiscard]] virtual Vector integrate(const Points& points, const Vector& weights) const;
 };
 
-/// The formulas, and then their derivatives by each variable in turn.
-[[nodiscard]] std::vector<Formula> with_gradients(const std::vector<Formula>& functions,
-                                                  const std::vector<std::string>& variables);
+/// How many derivatives a function has up to an order, itself included.
+[[nodiscard]] Index jet_size(int dimension, int order);
 
-/// Any formulas, with their exact gradients.
+/// The formulas, and then their derivatives by each variable in turn. Those of higher orders
+/// follow: by xx, xy, yy, then by xxx, xxy, and so on.
+[[nodiscard]] std::vector<Formula> with_gradients(const std::vector<Formula>& functions,
+                                                  const std::vector<std::string>& variables,
+                                                  int order = 1);
+
+/// Any formulas, with their exact derivatives up to an order.
 class FormulaSpace : public Space {
  public:
-  FormulaSpace(const std::vector<Formula>& functions, const std::vector<std::string>& variables);
+  FormulaSpace(const std::vector<Formula>& functions, const std::vector<std::string>& variables,
+               int order = 1);
 
   [[nodiscard]] Index size() const override { return size_; }
-  [[nodiscard]] Index components() const override { return 1 + program_.inputs(); }
+  [[nodiscard]] Index components() const override { return components_; }
   [[nodiscard]] Matrix table(const Points& points, Index count) const override;
 
  private:
-  Index size_;
+  Index size_, components_;
   Program program_;
 };
 

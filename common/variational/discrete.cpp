@@ -33,20 +33,27 @@ DiscreteFunctional::DiscreteFunctional(const Functional& functional, const Domai
   for (const Integral& integral : functional.integrals) {
     by_part[integral.part].push_back(next_term(integral.integrand, integral.part.has_value()));
   }
-  for (const auto& [part, terms] : by_part)
-    add(part ? rule.parts.at(*part) : rule.inside, d, terms);
+  for (const auto& [part, terms] : by_part) {
+    if (part) {
+      add(rule.parts.at(*part), d, terms);
+    } else {
+      add(rule.inside, d, terms, rule.blocks);
+    }
+  }
   for (const PointValue& point : functional.points) {
     add({Points::Map(point.at.data(), 1, d), Array::Ones(1)}, d,
         {next_term(Formula::variable(jet[point.component]), false)});
   }
 }
 
-void DiscreteFunctional::add(const Rule& rule, int dimension, const std::vector<Term>& terms) {
-  for (Index first = 0; first < rule.size(); first += points_per_block) {
-    const Index n = std::min(points_per_block, rule.size() - first);
+void DiscreteFunctional::add(const Rule& rule, int dimension, const std::vector<Term>& terms,
+                             const std::vector<Index>& sizes) {
+  for (Index first = 0, b = 0; first < rule.size(); ++b) {
+    const Index n = sizes.empty() ? std::min(points_per_block, rule.size() - first) : sizes[b];
     const Points rows = rule.points.middleRows(first, n);
     blocks_.push_back({rows.leftCols(dimension), rows.rightCols(rows.cols() - dimension),
                        rule.weights.segment(first, n), terms});
+    first += n;
   }
 }
 

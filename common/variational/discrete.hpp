@@ -13,6 +13,9 @@ namespace ritzkit {
 struct DomainRule {
   Rule inside;
   std::map<int, Rule> parts;  ///< Each point has its coordinates, and then the outward normal.
+
+  /// If given, how many of the points inside go to each block in turn: those of one cell, say.
+  std::vector<Index> blocks = {};
 };
 
 /// F for one function u.
@@ -50,7 +53,8 @@ class DiscreteFunctional {
   [[nodiscard]] int terms() const { return terms_; }
 
  private:
-  void add(const Rule& rule, int dimension, const std::vector<Term>& terms);
+  void add(const Rule& rule, int dimension, const std::vector<Term>& terms,
+           const std::vector<Index>& sizes = {});
 
   int terms_;
   OuterFormula outer_;

@@ -49,12 +49,13 @@ Matrix GeneralSystem::term_gradients(const Vector& coefficients) const {
       std::ssize(trial_), coefficients.size(), functional_.terms(), [&](Index b, Matrix& sum) {
         const DiscreteFunctional::Block& block = functional_.blocks()[b];
         const Points jet = trial_[b]->jet(coefficients);
-        const MatrixView jacobian = trial_[b]->jacobian(coefficients);
+        const std::vector<Index>* support = trial_[b]->support();
         for (const auto& [k, integrand] : block.terms) {
           const Points expansion = integrand->expansion()(block.inputs(jet));
           const Points slopes =
               expansion.middleCols(integrand->first(0), jet.cols()).colwise() * block.weights;
-          sum.col(k) += inner(jacobian, Vector::Map(slopes.data(), slopes.size()));
+          const Vector local = trial_[b]->linear_form(coefficients, slopes);
+          for (Index i = 0; i < local.size(); ++i) sum(support ? (*support)[i] : i, k) += local[i];
         }
       });
 }
@@ -67,13 +68,39 @@ Matrix GeneralSystem::hessian(const Vector& coefficients, const Expansion& outer
                               const Matrix& gradients) const {
   const Index n = coefficients.size();
   const Matrix pointwise = sum_over_blocks(std::ssize(trial_), n, n, [&](Index b, Matrix& sum) {
-    add_block_hessian(b, coefficients, outer.gradient, sum);
+    const Matrix local = block_hessian(b, coefficients, outer.gradient);
+    if (const std::vector<Index>* support = trial_[b]->support()) {
+      sum(*support, *support) += local;
+    } else {
+      sum += local;
+    }
   });
   return pointwise + product(product(gradients, outer.hessian), gradients.transpose());
 }
 
-void GeneralSystem::add_block_hessian(Index b, const Vector& coefficients,
-                                      const Vector& term_weights, Matrix& sum) const {
+std::vector<LocalMatrix> GeneralSystem::local_hessians(const Vector& coefficients) const {
+  constexpr Index blocks_at_once = 64;
+  const Expansion outer = evaluate(coefficients).outer;
+  std::vector<LocalMatrix> all(trial_.size());
+  for_chunks(std::ssize(trial_), blocks_at_once, [&](Index begin, Index end) {
+    for (Index b = begin; b < end; ++b)
+      all[b] = {*trial_[b]->support(), block_hessian(b, coefficients, outer.gradient)};
+  });
+  if (outer.hessian.isZero(0)) return all;
+
+  // G″ couples the coefficients that its terms depend on: a few for a spring at a point.
+  const Matrix gradients = term_gradients(coefficients), mixed = product(gradients, outer.hessian);
+  LocalMatrix& coupled = all.emplace_back();
+  for (Index i = 0; i < mixed.rows(); ++i) {
+    if (!mixed.row(i).isZero(0)) coupled.indices.push_back(i);
+  }
+  coupled.entries = product(mixed(coupled.indices, Eigen::all),
+                            gradients(coupled.indices, Eigen::all).transpose());
+  return all;
+}
+
+Matrix GeneralSystem::block_hessian(Index b, const Vector& coefficients,
+                                    const Vector& term_weights) const {
   const DiscreteFunctional::Block& block = functional_.blocks()[b];
   const Points jet = trial_[b]->jet(coefficients);
   const Index q = jet.rows();
@@ -87,17 +114,10 @@ void GeneralSystem::add_block_hessian(Index b, const Vector& coefficients,
   // A point on a cusp of L, as of |u′|^1.5 where u′ = 0, has no curvature to offer.
   expansion = expansion.isFinite().select(expansion.colwise() * block.weights, 0);
 
-  const MatrixView jacobian = trial_[b]->jacobian(coefficients);
-  Matrix weighted = Matrix::Zero(jacobian.rows(), jacobian.cols());  // w ∂²L/∂U² ∂U/∂A
-  for (int i = 0; i < m; ++i) {
-    for (int j = 0; j < m; ++j) {
-      const Vector curvature = expansion.col(layout.second(i, j));
-      if (curvature.isZero(0)) continue;
-      weighted.middleRows(i * q, q) += curvature.asDiagonal() * jacobian.middleRows(j * q, q);
-    }
-  }
-  sum += inner(jacobian, weighted);
+  Matrix sum =
+      trial_[b]->bilinear_form(coefficients, expansion.middleCols(layout.second(0, 0), m * m));
   trial_[b]->add_curvature(coefficients, expansion.middleCols(layout.first(0), m), sum);
+  return sum;
 }
 
 }  // namespace ritzkit

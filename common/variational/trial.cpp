@@ -27,9 +27,31 @@ class TabulatedTrial : public SampledTrial {
 
 }  // namespace
 
-LinearTrial::LinearTrial(const Formula& lift, const Space& space) : space_(space) {
-  const std::vector<std::string> x = position_variables(static_cast<int>(space.components()) - 1);
-  lift_ = Program(with_gradients({lift}, x), x);
+Vector SampledTrial::linear_form(const Vector& coefficients, const Points& weights) {
+  return inner(jacobian(coefficients), Vector::Map(weights.data(), weights.size()));
+}
+
+Matrix SampledTrial::bilinear_form(const Vector& coefficients, const Points& weights) {
+  const MatrixView slopes = jacobian(coefficients);
+  const Index n = weights.rows(), m = slopes.rows() / n;
+  Matrix sum = Matrix::Zero(slopes.cols(), slopes.cols());
+  for (Index i = 0; i < m; ++i) {
+    if (weights.middleCols(i * m, m).isZero(0)) continue;
+    Matrix weighted = Matrix::Zero(n, slopes.cols());
+    for (Index j = 0; j < m; ++j) {
+      const Vector w = weights.col(i * m + j);
+      if (!w.isZero(0)) weighted += w.asDiagonal() * slopes.middleRows(j * n, n);
+    }
+    sum += inner(slopes.middleRows(i * n, n), weighted);
+  }
+  return sum;
+}
+
+LinearTrial::LinearTrial(const Formula& lift, const Space& space, int order) : space_(space) {
+  int dimension = 0;
+  while (jet_size(dimension, order) < space.components()) ++dimension;
+  const std::vector<std::string> x = position_variables(dimension);
+  lift_ = Program(with_gradients({lift}, x, order), x);
 }
 
 std::unique_ptr<SampledTrial> LinearTrial::at(const Points& points) const {
@@ -68,7 +90,7 @@ class FormulaTrial::Sampled : public SampledTrial {
   /// The outputs of a program that gives one jet after another, with each jet as a column.
   [[nodiscard]] Matrix columns(const Program& program, const Vector& coefficients) const {
     const Points jets = program(inputs(coefficients));
-    const Index rows = points_.rows() * (1 + points_.cols());
+    const Index rows = points_.rows() * family_.jet_.outputs();
     return Matrix::Map(jets.data(), rows, jets.size() / rows);
   }
 
@@ -78,14 +100,15 @@ class FormulaTrial::Sampled : public SampledTrial {
 };
 
 FormulaTrial::FormulaTrial(const Formula& u, int dimension,
-                           const std::vector<std::string>& coefficients) {
+                           const std::vector<std::string>& coefficients, int order) {
   const std::vector<std::string> x = position_variables(dimension);
   std::vector<std::string> inputs = x;
   inputs.insert(inputs.end(), coefficients.begin(), coefficients.end());
   const auto jets_of = [&](std::span<const Formula> functions) {
     std::vector<Formula> outputs;
     for (const Formula& f : functions) {
-      for (Formula& component : with_gradients({f}, x)) outputs.push_back(std::move(component));
+      for (Formula& component : with_gradients({f}, x, order))
+        outputs.push_back(std::move(component));
     }
     return Program(outputs, inputs);
   };

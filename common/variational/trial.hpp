@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-/// Parametrised trial functions u(x; A). At n points a function is its jet: an n × (1 + dimension)
-/// array of its values and its gradient. A derivative by A has the layout of a Space's table.
+/// Parametrised trial functions u(x; A). At n points a function is its jet U: an n × m array of
+/// its values, its gradient and any higher derivatives, up to the order of the functional. A
+/// derivative by A has the layout of a Space's table.
 namespace ritzkit {
 
 /// u(x; A) at fixed points, as a function of A.
@@ -17,12 +18,24 @@ class SampledTrial {
 
   [[nodiscard]] virtual Points jet(const Vector& coefficients) const = 0;
 
+  /// The coefficients on which u depends at these points, if not on all. Derivatives by A are then
+  /// by these alone.
+  [[nodiscard]] virtual const std::vector<Index>* support() const { return nullptr; }
+
   /// ∂u/∂A, one column for each coefficient. It is valid until the next call.
   [[nodiscard]] virtual MatrixView jacobian(const Vector& coefficients) = 0;
 
   /// Adds Σ weights · ∂²u/∂A², summed over the points and the components of the jet.
   virtual void add_curvature(const Vector& coefficients, const Points& weights,
                              Matrix& sum) const = 0;
+
+  // A trial function with product structure does these two sums without the Jacobian.
+
+  /// Σ wᵢ ∂Uᵢ/∂A for n × m weights.
+  [[nodiscard]] virtual Vector linear_form(const Vector& coefficients, const Points& weights);
+
+  /// Σ wᵢⱼ (∂Uᵢ/∂A)(∂Uⱼ/∂A)ᵀ for n × m² weights.
+  [[nodiscard]] virtual Matrix bilinear_form(const Vector& coefficients, const Points& weights);
 };
 
 /// All the functions u(x; A) among which a minimum is sought.
@@ -37,9 +50,10 @@ class TrialFamily {
 /// u = Φ₀ + Σ AᵢΦᵢ over the first functions of a space, as many as there are coefficients.
 class LinearTrial : public TrialFamily {
  public:
-  /// The lift is Φ₀. It refers to the space, which must outlive it.
-  LinearTrial(const Formula& lift, const Space& space);
-  LinearTrial(const Formula& lift, const Space&& space) = delete;
+  /// The lift is Φ₀. It refers to the space, which must outlive it, and has derivatives up to the
+  /// `order`.
+  LinearTrial(const Formula& lift, const Space& space, int order = 1);
+  LinearTrial(const Formula& lift, const Space&& space, int order = 1) = delete;
 
   [[nodiscard]] std::unique_ptr<SampledTrial> at(const Points& points) const override;
 
@@ -51,7 +65,8 @@ class LinearTrial : public TrialFamily {
 /// Any formula in the coordinates and in named coefficients.
 class FormulaTrial : public TrialFamily {
  public:
-  FormulaTrial(const Formula& u, int dimension, const std::vector<std::string>& coefficients);
+  FormulaTrial(const Formula& u, int dimension, const std::vector<std::string>& coefficients,
+               int order = 1);
 
   [[nodiscard]] std::unique_ptr<SampledTrial> at(const Points& points) const override;
 
