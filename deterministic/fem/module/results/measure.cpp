@@ -162,8 +162,9 @@ Measures measure(const MeshedProblem& meshed, const NodalSpace& space, const Vec
 
   Points essential = Points::Zero(cells, of_mismatch + 1);
   for (const Region& region : meshed.regions.boundary(n)) {
-    const auto& [value, natural, transfer] = problem.conditions[region.part];
-    if (!natural) {
+    const Condition& condition = problem.conditions[region.part];
+    const Formula &value = condition.value, &transfer = condition.transfer;
+    if (!condition.natural) {
       add_boundary_shares(problem, space, values, region, essential);
     } else if (!value.is(0) || !transfer.is(0)) {
       add_shares(space, values, region, {0, transfer, value, problem.exact}, inside);
