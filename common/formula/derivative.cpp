@@ -37,6 +37,7 @@ Formula chain(const Formula& f, std::size_t i, const Formula& d) {
     case Op::negate:    return -d;
     case Op::sqrt:      return 0.5 * d / f;
     case Op::exp:       return d * f;
+    case Op::expm1:     return d * of(Op::exp, a);
     case Op::log:       return d / a;
     case Op::log1p:     return d / (1 + a);
     case Op::sin:       return d * of(Op::cos, a);

@@ -24,6 +24,8 @@ enum class Op : std::uint8_t {
   less, less_equal, equal,  // 1 or 0. Logic is arithmetic on these.
   select,                   // if(c, a, b); min, max and abs are made of it.
   sqrt, exp, log, log1p, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf, lgamma,
+  expm1,                    // eˣ − 1, with all its digits near 0
+  round,                    // To the nearest whole number; floor is made of it.
   logistic,                 // 1 / (1 + e⁻ˣ)
   softplus,                 // ln(1 + eˣ), without overflow
   log_erfc,                 // ln(1 − erf x), without underflow

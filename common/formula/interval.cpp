@@ -123,7 +123,7 @@ Interval image(Op op, Interval a, Interval b, Interval c) {
     case Op::asin:
     case Op::acos:       return monotone(op, a, {-1, 1});
     case Op::exp: case Op::atan: case Op::sinh: case Op::tanh: case Op::erf: case Op::logistic:
-    case Op::softplus:
+    case Op::softplus: case Op::expm1: case Op::round:
     case Op::log_erfc:   return monotone(op, a);
     case Op::cosh:       return monotone(op, absolute(a));
     case Op::sin:        return wave(op, a, pi / 2);
@@ -140,7 +140,8 @@ Interval image(Op op, Interval a, Interval b, Interval c) {
 /// Whether an operation may jump within the box, so that the mean value theorem does not hold.
 bool may_jump(Op op, Interval a, Interval b, Interval result) {
   if (op == Op::atan2) return crosses_branch_cut(a, b);
-  if (op == Op::less || op == Op::less_equal || op == Op::equal) return result.width() > 0;
+  if (op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::round)
+    return result.width() > 0;
   if (op == Op::select) return holds(a, 0) && a.width() > 0;
   return !std::isfinite(result.width());
 }

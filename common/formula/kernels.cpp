@@ -16,7 +16,8 @@ static_assert(lanes % width == 0);
 
 // With these, one lambda serves a number and a batch.
 using std::abs, std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::erf,
-    std::exp, std::log, std::log1p, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
+    std::exp, std::expm1, std::log, std::log1p, std::pow, std::sin, std::sinh, std::sqrt, std::tan,
+    std::tanh;
 double choose(bool condition, double a, double b) { return condition ? a : b; }
 Batch choose(const Batch::batch_bool_type& condition, const Batch& a, const Batch& b) {
   return xsimd::select(condition, a, b);
@@ -143,6 +144,8 @@ Kernel kernel(Op op) {
     case Op::select:     return vectorised([]<class T>(T c, T a, T b) { return choose(c == T(0.0), b, a); }, never);
     case Op::sqrt:       return vectorised([](auto a) { return sqrt(a); }, never);
     case Op::exp:        return vectorised([](auto a) { return exp(a); });
+    case Op::expm1:      return vectorised([](auto a) { return expm1(a); });
+    case Op::round:      return scalar([](double a) { return std::round(a); });
     case Op::log:        return vectorised([](auto a) { return log(a); });
     case Op::log1p:      return vectorised([](auto a) { return log1p(a); });
     case Op::sin:        return vectorised([](auto a) { return sin(a); });

@@ -125,8 +125,8 @@ Formula Scope::lower(const Syntax& syntax) {
   const std::string& word = syntax.text;
   if (syntax.kind == Kind::number) return syntax.value;
   if (syntax.kind == Kind::name && has(word)) return lower_name(syntax);
-  if (syntax.kind != Kind::operation && extension_) {
-    if (std::optional<Formula> meaning = extension_(syntax, *this)) return *meaning;
+  if (const Extension& first = syntax.kind == Kind::operation ? overload_ : extension_) {
+    if (std::optional<Formula> meaning = first(syntax, *this)) return *meaning;
   }
 
   if (syntax.kind != Kind::operation && word.ends_with('\'')) {

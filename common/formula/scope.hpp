@@ -28,6 +28,9 @@ class Scope {
   void extend(Extension extension, std::vector<std::string> names = {},
               std::vector<std::string> functions = {});
 
+  /// Gives an operation another meaning, as that of a product with a matrix, or returns nothing.
+  void overload(Extension operation) { overload_ = std::move(operation); }
+
   [[nodiscard]] bool has(const std::string& name) const { return meanings_.contains(name); }
   [[nodiscard]] std::vector<std::string> names() const;
 
@@ -56,7 +59,7 @@ class Scope {
   Formula lower_name(const Syntax& name);
 
   std::map<std::string, Meaning> meanings_;
-  Extension extension_;
+  Extension extension_, overload_;
   std::vector<std::string> more_names_, more_functions_;
   int depth_ = 0;
 };

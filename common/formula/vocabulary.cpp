@@ -28,7 +28,11 @@ constexpr Word built_ins[] = {
     {"asin", Op::asin}, {"acos", Op::acos}, {"atan", Op::atan}, {"atan2", Op::atan2, 2},
     {"sinh", Op::sinh}, {"cosh", Op::cosh}, {"tanh", Op::tanh},
     {"erf", Op::erf}, {"lgamma", Op::lgamma}, {"logistic", Op::logistic},
-    {"log1p", Op::log1p}, {"softplus", Op::softplus}, {"if", Op::select, 3}};
+    {"log1p", Op::log1p}, {"expm1", Op::expm1}, {"softplus", Op::softplus}, {"if", Op::select, 3}};
+
+/// What other functions and derivatives are made of. These are written, and never read.
+constexpr Word ingredients[] = {
+    {"polygamma", Op::polygamma, 2}, {"log_erfc", Op::log_erfc}, {"round", Op::round}};
 // clang-format on
 
 Formula truth(const Formula& a) {
@@ -46,6 +50,12 @@ Formula extreme(bool least, const std::vector<Formula>& arguments) {
   return best;
 }
 
+/// The jump is a comparison, so that whatever looks for jumps finds it.
+Formula rounded_down(const Formula& x) {
+  const Formula nearest = Formula::apply(Op::round, {x});
+  return nearest - less(x, nearest);
+}
+
 Syntax write(const Formula& f, int& room) {
   using Kind = Syntax::Kind;
   if (--room < 0) return {};
@@ -56,9 +66,12 @@ Syntax write(const Formula& f, int& room) {
   }
   if (f.op() == Op::variable) return {Kind::name, f.name()};
 
-  Syntax syntax{Kind::call, f.op() == Op::polygamma ? "polygamma" : "function"};
+  Syntax syntax{Kind::call, "function"};
   if (const Word* word = std::ranges::find(built_ins, f.op(), &Word::op);
       word != std::end(built_ins)) {
+    syntax.text = word->text;
+  } else if (word = std::ranges::find(ingredients, f.op(), &Word::op);
+             word != std::end(ingredients)) {
     syntax.text = word->text;
   } else if (word = std::ranges::find(operators, f.op(), &Word::op); word != std::end(operators)) {
     syntax = {Kind::operation, std::string(word->text)};
@@ -103,6 +116,14 @@ Formula call(std::string_view function, const std::vector<Formula>& arguments,
     require(1);
     return select(less(arguments[0], 0), -arguments[0], arguments[0]);
   }
+  if (function == "erfc") {
+    require(1);
+    return Formula::apply(Op::exp, {Formula::apply(Op::log_erfc, arguments)});
+  }
+  if (function == "floor") {
+    require(1);
+    return rounded_down(arguments[0]);
+  }
   if (function == "min" || function == "max") {
     require(2, true);
     return extreme(function == "min", arguments);
@@ -118,7 +139,7 @@ Formula call(std::string_view function, const std::vector<Formula>& arguments,
 
 const std::vector<std::string>& function_names() {
   static const std::vector<std::string> names = [] {
-    std::vector<std::string> all{"abs", "min", "max"};
+    std::vector<std::string> all{"abs", "min", "max", "floor", "erfc"};
     for (const Word& word : built_ins) all.emplace_back(word.text);
     return all;
   }();
