@@ -104,13 +104,14 @@ Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
   if (form.likelihood) lines.insert(lines.end(), model.likelihood.begin(), model.likelihood.end());
   std::vector<Formula> terms;
   Formula scalar;  // All lines without rows share one program.
-  for (const auto& [term, rows] : lines) {
-    terms.push_back(term);
-    if (rows == 1) {
-      scalar = scalar + term;
+  for (const Line& line : lines) {
+    if (line.is_jacobian && !form.jacobian) continue;
+    terms.push_back(line.term);
+    if (line.rows == 1) {
+      scalar = scalar + line.term;
     } else {
       sums->lines.push_back(
-          std::make_shared<RowSum>(prepare({adapt(term), rows}, model.variables)));
+          std::make_shared<RowSum>(prepare({adapt(line.term), line.rows}, model.variables)));
     }
   }
   scalar = adapt(scalar);

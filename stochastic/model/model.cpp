@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 #include <fmt/core.h>
@@ -8,6 +9,25 @@ namespace ritzkit::bayes {
 
 bool Model::has_start() const {
   return std::ranges::any_of(coordinates, [](const Coordinate& c) { return c.start.has_value(); });
+}
+
+std::vector<Reported> Model::reported() const {
+  std::vector<Reported> all = parameters;
+  std::vector<bool> listed(dimension + derived.size());
+  for (const Reported& parameter : parameters) listed[parameter.quantity] = true;
+  for (int quantity = dimension; const Derived& other : derived) {
+    if (!listed[quantity]) all.push_back({other.name, quantity});
+    ++quantity;
+  }
+  return all;
+}
+
+std::string Model::label(const std::string& name) const {
+  const std::size_t bracket = name.find('[');
+  const auto named = groups.find(name.substr(0, bracket));
+  if (bracket == std::string::npos || named == groups.end()) return name;
+  return fmt::format("{}[{}]", named->first,
+                     named->second.at(std::stoul(name.substr(bracket + 1)) - 1));
 }
 
 bool Model::bounded() const {
@@ -65,6 +85,58 @@ Array Model::log_jacobian(const Points& free) const {
   for (Index j = 0; j < free.cols(); ++j)
     sum += coordinates[j].bounds.log_slope(Array(free.col(j)));
   return sum;
+}
+
+Formula add_variable(Model& model, std::string key, Variable variable) {
+  if (variable.is_data() && variable.rows() == 1) return variable.values(0);
+  if (variable.inputs.size() == 1 && variable.inputs[0] < std::ssize(model.coordinates))
+    return Formula::variable(model.coordinates[variable.inputs[0]].name);
+  const std::string stem = key;
+  for (std::size_t number = model.variables.size(); model.variables.contains(key); ++number)
+    key = fmt::format("{} #{}", stem, number);
+  model.variables.emplace(key, std::move(variable));
+  return Formula::variable(key);
+}
+
+Formula add_data(Model& model, Array values) {
+  return add_variable(model, "data #", {"data", std::move(values)});
+}
+
+Formula pick(Model& model, const Formula& f, const std::vector<int>& chosen) {
+  std::map<std::string, Formula> picked;
+  for (const std::string& name : variables(f)) {
+    const Variable& whole = model.variables.at(name);
+    if (whole.rows() == 1) {
+      if (!whole.is_data() && whole.inputs[0] < std::ssize(model.coordinates))
+        picked.emplace(name, add_variable(model, name, whole));
+      continue;
+    }
+    Variable part{.label = whole.label + "[…]", .text = whole.text};
+    if (whole.is_data()) {
+      part.values = whole.values(chosen);
+    } else {
+      part.inputs.reserve(chosen.size());
+      for (const int row : chosen) part.inputs.push_back(whole.inputs[row]);
+    }
+    picked.emplace(name, add_variable(model, name, std::move(part)));
+  }
+  return substitute(f, picked);
+}
+
+Points parameter_values(const Model& model, const Points& own) {
+  std::vector<Formula> formulas;
+  for (const Reported& parameter : model.parameters) {
+    if (parameter.quantity >= model.dimension)
+      formulas.push_back(model.derived[parameter.quantity - model.dimension].formula);
+  }
+  if (formulas.empty()) return own.leftCols(model.dimension);
+  const Points computed = Quantities(model, formulas)(own);
+  Points values(own.rows(), std::ssize(model.parameters));
+  for (Index j = 0, next = 0; j < values.cols(); ++j) {
+    const int quantity = model.parameters[j].quantity;
+    values.col(j) = quantity < model.dimension ? own.col(quantity) : computed.col(next++);
+  }
+  return values;
 }
 
 }  // namespace ritzkit::bayes

@@ -12,12 +12,16 @@
 
 namespace ritzkit::bayes {
 
-inline constexpr int most_parameters = 100;
+inline constexpr int most_parameters = 10'000;
+inline constexpr int most_actions = 100;
 
-/// One scalar parameter or action.
+struct Distribution;
+
+/// One scalar unknown: a parameter, an action, or what stands in for a parameter (see change.hpp).
 struct Coordinate {
   std::string name;  ///< "mu", "z[3]"
   Bounds bounds;
+  bool auxiliary = false;  ///< It is none of the user's parameters, and is not reported.
   bool has_prior = false;
   bool is_scale = false;                         ///< It alone sets the spread of some data.
   bool is_log_scale = false;                     ///< Its exponential alone sets a spread.
@@ -41,6 +45,7 @@ struct Variable {
   Array values;
   std::vector<int> inputs;
   bool text = false;  ///< The numbers only count groups, so they may serve as an index alone.
+  Index columns = 0;  ///< Of a matrix, whose rows follow each other in `values`.
 
   [[nodiscard]] bool is_data() const { return inputs.empty(); }
   [[nodiscard]] Index rows() const { return is_data() ? values.size() : std::ssize(inputs); }
@@ -54,6 +59,14 @@ using Variables = std::map<std::string, Variable>;
 struct Line {
   Formula term;
   Index rows = 1;
+
+  /// The term is −ln |∂θ/∂z| of a change of coordinates. A mode in θ leaves it out.
+  bool is_jacobian = false;
+
+  /// Set for `outcome ~ distribution(arguments)`, if that is scalar and not wrapped.
+  const Distribution* distribution = nullptr;
+  Formula outcome;
+  std::vector<Formula> arguments;
 };
 
 /// A name defined from parameters. Its formula has no rows.
@@ -62,15 +75,25 @@ struct Derived {
   Formula formula;
 };
 
-/// A problem that has passed its checks, as formulas in the user's coordinates.
+/// A number that the user asked about.
+struct Reported {
+  std::string name;  ///< "a[2]", its key in the results.
+  int quantity = 0;  ///< Its place among the `dimension` coordinates and then the derived names.
+};
+
+/// A problem that has passed its checks, as formulas in its coordinates.
 struct Model {
-  int dimension = 0;                    ///< The number of parameters.
-  std::vector<Coordinate> coordinates;  ///< The parameters, then the actions.
+  int dimension = 0;                    ///< The number of random coordinates.
+  std::vector<Coordinate> coordinates;  ///< Those, then the actions.
+  std::vector<Reported> parameters;     ///< The user's own, in the order of their declarations.
   Variables variables;
   std::vector<Line> sums;        ///< The calls of sum(); each may use those before it.
   std::vector<Line> prior;       ///< These two add up to −ln p.
   std::vector<Line> likelihood;  ///< With the problem's `energy`.
-  std::vector<Derived> derived;
+  std::vector<Derived> derived;  ///< With the parameters that are no coordinates.
+
+  /// The names of the elements of each vector that has one for each group of a text column.
+  std::map<std::string, std::vector<std::string>> groups;
 
   std::vector<Statement> statements;
   bool reference = true;
@@ -81,6 +104,13 @@ struct Model {
 
   [[nodiscard]] int actions() const { return static_cast<int>(coordinates.size()) - dimension; }
   [[nodiscard]] bool has_start() const;
+
+  /// The parameters, then the other derived quantities.
+  [[nodiscard]] std::vector<Reported> reported() const;
+
+  /// A quantity's name as people read it: "a[Mech]" for "a[2]".
+  [[nodiscard]] std::string label(const std::string& name) const;
+
   [[nodiscard]] bool bounded() const;  ///< Whether any parameter has a bound.
 
   /// Whether a parameter that is no scale has neither a prior nor two bounds.
@@ -98,6 +128,17 @@ struct Model {
   [[nodiscard]] Points own(const Points& parameters, const Vector& actions) const;
   [[nodiscard]] Array log_jacobian(const Points& free) const;  ///< ln |∂θ/∂u|
 };
+
+/// A new variable of the model, or the number itself if it is a single one. The `key` is made
+/// unique unless it is that of the same input.
+[[nodiscard]] Formula add_variable(Model& model, std::string key, Variable variable);
+[[nodiscard]] Formula add_data(Model& model, Array values);
+
+/// The formula whose row i is row `chosen[i]` of `f`.
+[[nodiscard]] Formula pick(Model& model, const Formula& f, const std::vector<int>& chosen);
+
+/// Rows of all coordinates in their own terms → a column for each of the user's parameters.
+[[nodiscard]] Points parameter_values(const Model& model, const Points& own);
 
 /// Throws InputError for all that is wrong with the problem and can be seen without solving it.
 [[nodiscard]] Model pose(const Problem& problem);

@@ -160,7 +160,7 @@ Formula Names::add(const std::string& name, Variable variable) {
 Formula Names::add_data(const std::string& name, const DataColumn& column) {
   if (!column.groups.empty()) {
     std::string list;
-    for (std::size_t i = 0; i < std::min<std::size_t>(column.groups.size(), most_parameters); ++i) {
+    for (std::size_t i = 0; i < std::min<std::size_t>(column.groups.size(), 100); ++i) {
       list += fmt::format("{}{} = {}", i == 0 ? "" : ", ", i + 1, column.groups[i]);
     }
     model_.notes.push_back(fmt::format("The groups of \"{}\" are numbered {}.", name, list));
@@ -233,25 +233,6 @@ Formula Names::index(const Syntax& syntax) {
   return whole;
 }
 
-Formula Names::pick(const Formula& f, const std::vector<int>& chosen) {
-  std::map<std::string, Formula> picked;
-  for (const std::string& name : variables(f)) {
-    const Variable& whole = model_.variables.at(name);
-    if (whole.rows() == 1) continue;
-    Variable part{.label = whole.label + "[…]", .text = whole.text};
-    if (whole.is_data()) {
-      part.values = whole.values(chosen);
-    } else {
-      for (const int row : chosen) part.inputs.push_back(whole.inputs[row]);
-    }
-    const std::string key = part.inputs.size() == 1
-                                ? model_.coordinates[part.inputs[0]].name
-                                : fmt::format("{} #{}", name, model_.variables.size());
-    picked.emplace(name, add(key, std::move(part)));
-  }
-  return substitute(f, picked);
-}
-
 Formula Names::reduce(const Syntax& call) {
   if (call.arguments.size() != 1) {
     throw InputError(call.location, fmt::format("{} takes one column or vector.", call.text));
@@ -268,9 +249,9 @@ Formula Names::reduce(const Syntax& call) {
   }
   if (call.text == "min" || call.text == "max") {
     Formula best = pick(f, {0});
-    if (n > most_parameters) {
-      throw InputError(call.location, fmt::format("{} over parameters takes at most {} rows.",
-                                                  call.text, most_parameters));
+    if (n > 100) {
+      throw InputError(call.location,
+                       fmt::format("{} over parameters takes at most {} rows.", call.text, 100));
     }
     for (int i = 1; i < n; ++i) best = ritzkit::call(call.text, {best, pick(f, {i})});
     return best;
@@ -304,12 +285,15 @@ Index Names::rows(const std::vector<Formula>& formulas, const Location& place) c
 }
 
 std::vector<int> Names::inputs(const Formula& f) const {
-  std::set<int> found;
+  std::vector<bool> used(model_.coordinates.size() + model_.sums.size());
   for (const std::string& name : variables(f)) {
-    const std::vector<int>& used = model_.variables.at(name).inputs;
-    found.insert(used.begin(), used.end());
+    for (const int input : model_.variables.at(name).inputs) used[input] = true;
   }
-  return {found.begin(), found.end()};
+  std::vector<int> found;
+  for (int input = 0; input < std::ssize(used); ++input) {
+    if (used[input]) found.push_back(input);
+  }
+  return found;
 }
 
 Array Names::values(const Formula& f) const {

@@ -32,7 +32,9 @@ class Names {
   [[nodiscard]] Index rows(const std::vector<Formula>& formulas, const Location& place) const;
 
   /// The formula whose row i is row `chosen[i]` of `f`.
-  [[nodiscard]] Formula pick(const Formula& f, const std::vector<int>& chosen);
+  [[nodiscard]] Formula pick(const Formula& f, const std::vector<int>& chosen) {
+    return bayes::pick(model_, f, chosen);
+  }
 
   /// The inputs that the formula depends on directly, ascending.
   [[nodiscard]] std::vector<int> inputs(const Formula& f) const;

@@ -50,10 +50,12 @@ class Poser {
                        "there are no parameters. Name at least one, as in "
                        "parameters = [\"mu\", \"sigma > 0\"].");
     }
+    for (int j = 0; j < model_.dimension; ++j)
+      model_.parameters.push_back({model_.coordinates[j].name, j});
     for (const Text& action : problem_.actions) {
       names_.declare(action, "an action");
-      if (model_.actions() > most_parameters) {
-        throw InputError(action.location, fmt::format("at most {} actions fit.", most_parameters));
+      if (model_.actions() > most_actions) {
+        throw InputError(action.location, fmt::format("at most {} actions fit.", most_actions));
       }
       places_.resize(model_.coordinates.size(), action.location);
     }
@@ -111,7 +113,11 @@ class Poser {
     }
     check_support(line, distribution, outcome, arguments, names_, model_);
     (prior ? model_.prior : model_.likelihood)
-        .push_back({-distribution.log_density(outcome, arguments), rows});
+        .push_back({.term = -distribution.log_density(outcome, arguments),
+                    .rows = rows,
+                    .distribution = &distribution,
+                    .outcome = outcome,
+                    .arguments = arguments});
 
     if (prior) {
       Prior& added = priors_.emplace_back(Prior{names_.inputs(outcome), unused()});

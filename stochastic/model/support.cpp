@@ -35,9 +35,10 @@ class Check {
                                    to_text(slot.syntax), slot.role, support.words));
     }
     if (!support.bounds.any() || inputs.back() >= model_.dimension) return;
+    const Bounds demanded = bounds_for(slot.formula, support);
     for (const int input : inputs) {
       const Coordinate& c = model_.coordinates[input];
-      const Bounds needed = overlap(c.bounds, bounds_for(slot.formula, support));
+      const Bounds needed = overlap(c.bounds, demanded);
       if (same(needed, c.bounds)) continue;
       const std::string cure = needed.lower < needed.upper
                                    ? needed.declaration(c.declared())

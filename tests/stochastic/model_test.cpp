@@ -214,7 +214,7 @@ TEST(Model, EachKindOfMistakeIsRefusedWithItsCure) {
   EXPECT_THAT(refusal({"a", "b > a"}, "y ~ normal(a + b, 1)"), HasSubstr("gap > 0"));
   EXPECT_THAT(refusal({"2 < a < 1"}, "y ~ normal(a, 1)"), HasSubstr("no number meets"));
   EXPECT_THAT(refusal({"a + b"}, "y ~ normal(a, 1)"), HasSubstr("does not declare"));
-  EXPECT_THAT(refusal({"a", "z[100]"}, "z ~ normal(a, 1)"), HasSubstr("at most 100"));
+  EXPECT_THAT(refusal({"a", "z[10000]"}, "z ~ normal(a, 1)"), HasSubstr("at most 10000"));
   EXPECT_THAT(refusal({"z[4]"}, "z ~ normal(0, 1)", {Ritz{}}), HasSubstr("at most 3"));
   EXPECT_THAT(refusal({"z[3]"}, "z ~ normal(0, 1)", {Ritz{.degree = {40}}}),
               HasSubstr("largest that fits is 14"));
