@@ -40,7 +40,8 @@ Series climb(Ladder& ladder, Series series, const SolverOptions& options, const 
     std::optional<Solution> last;
     auto began = Clock::now();
     while (std::optional<Rung> rung = ladder.next(last ? &*last : nullptr)) {
-      last = solve(*rung->system, std::move(rung->start), options, monitor.stop);
+      last = rung->solve ? rung->solve()
+                         : solve(*rung->system, std::move(rung->start), options, monitor.stop);
 
       Row row = row_of(*last);
       row.seconds = seconds_since(began);

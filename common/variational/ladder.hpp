@@ -19,6 +19,9 @@ struct Monitor {
 struct Rung {
   const StationaritySystem* system = nullptr;  ///< The ladder's; valid until its next rung.
   Vector start;
+
+  /// In place of both: a rung that solves itself, as an eigenvalue problem does.
+  std::function<Solution()> solve;
 };
 
 /// A sequence of growing bases. Each may depend on the solution in the one before, so adaptive

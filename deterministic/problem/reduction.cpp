@@ -1,29 +1,15 @@
-#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/quotient.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/problem/value.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 
 namespace ritzkit::dirichlet {
 namespace {
-
-/// Whether two formulas are the same but for the order of two summands or factors.
-bool same_formula(const Formula& a, const Formula& b) {
-  std::map<std::tuple<Op, double, std::string, const void*, std::vector<int>>, int> numbers;
-  const auto found =
-      fold<int>(std::vector{a, b}, [&](const Formula& node, std::span<const int> of) {
-        std::vector<int> arguments(of.begin(), of.end());
-        if (node.op() == Op::add || node.op() == Op::multiply) std::ranges::sort(arguments);
-        const std::tuple key(node.op(), node.constant().value_or(0), node.name(),
-                             node.function().get(), arguments);
-        return numbers.emplace(key, static_cast<int>(numbers.size())).first->second;
-      });
-  return found[0] == found[1];
-}
 
 /// k|∇u|² + cu² − 2fu
 struct DirichletForm {
@@ -126,9 +112,50 @@ std::optional<double> constant_term(const PosedProblem& problem, Functional func
   return found.evaluation.outer.value;
 }
 
+/// ρ, if the form is ∫ρu².
+std::optional<Formula> density_of(const Functional& mass) {
+  const OuterFormula outer(mass);
+  const auto on_part = [](const Integral& integral) { return integral.part.has_value(); };
+  if (!outer.linear() || !mass.points.empty() || std::ranges::any_of(mass.integrals, on_part))
+    return std::nullopt;
+  const Formula integrand = combined_integrand(mass, outer(Vector::Zero(mass.terms())).gradient);
+  if (jet_order(integrand) > 0) return std::nullopt;
+  return substitute(integrand, {{mass.jet()[0], 1}});
+}
+
+/// With other boundary values than 0 a multiple of φ is not admissible, and a quotient is a
+/// functional like any other. So it is beside an exact solution, which fixes the multiple.
+bool is_free_of_scale(const PosedProblem& problem) {
+  return !problem.exact &&
+         std::ranges::all_of(problem.conditions, [](const auto& c) { return c.value.is(0); }) &&
+         std::ranges::all_of(problem.restraints, [](const auto& r) { return r.value == 0; });
+}
+
+/// Makes a quotient's numerator the problem's F, and its denominator the mass.
+void take_quotient(PosedProblem& problem) {
+  if (!problem.eigenproblem && !is_free_of_scale(problem)) return;
+  const std::optional<Quotient> quotient = split_quotient(*problem.functional);
+  if (!quotient) return;
+  Eigenproblem eigenproblem = problem.eigenproblem.value_or(Eigenproblem{});
+  if (!eigenproblem.density.is(1)) {
+    throw InputError(place_of(eigenproblem.density, problem),
+                     "the denominator of the quotient is the mass, so there is no place for a "
+                     "density beside it. Write that into the denominator.");
+  }
+  if (const std::optional<Formula> density = density_of(quotient->denominator)) {
+    eigenproblem.density = *density;
+  } else {
+    eigenproblem.mass = quotient->denominator;
+  }
+  problem.eigenproblem = std::move(eigenproblem);
+  problem.functional = quotient->numerator;
+}
+
 }  // namespace
 
 void reduce(PosedProblem& problem) {
+  take_quotient(problem);
+  if (problem.fourth_order()) return;
   const Functional functional = with_prescribed_ends(problem);
   if (!is_quadratic(functional)) return;
   const Expansion outer = OuterFormula(functional)(Vector::Zero(functional.terms()));
@@ -180,6 +207,41 @@ Functional as_functional(const PosedProblem& problem) {
     add_term(-2 * load.value);
   }
   return functional;
+}
+
+Functional mass_functional(const PosedProblem& problem) {
+  const Eigenproblem& eigenproblem = *problem.eigenproblem;
+  if (eigenproblem.mass) return *eigenproblem.mass;
+  return {.dimension = dimension(problem.domain),
+          .order = problem.functional ? problem.functional->order : 1,
+          .integrals = {{eigenproblem.density * pow(Formula::variable("u"), 2)}},
+          .outer = Formula::variable(term_variable(0))};
+}
+
+PosedProblem with_functional(PosedProblem problem, Functional functional) {
+  problem.functional = std::move(functional);
+  problem.eigenproblem.reset();
+  problem.conductivity = 1;
+  problem.reaction = 0;
+  for (Condition& condition : problem.conditions) condition.transfer = 0;
+  return problem;
+}
+
+PosedProblem as_quotient(const PosedProblem& problem) {
+  return with_functional(problem,
+                         joined(as_functional(problem), mass_functional(problem), std::divides()));
+}
+
+PosedProblem at_eigenvalue(const PosedProblem& problem, double eigenvalue) {
+  if (problem.functional || problem.eigenproblem->mass) {
+    const auto less_mass = [&](const Formula& f, const Formula& m) { return f - eigenvalue * m; };
+    return with_functional(problem,
+                           joined(as_functional(problem), mass_functional(problem), less_mass));
+  }
+  PosedProblem shifted = problem;
+  shifted.reaction = problem.reaction - eigenvalue * problem.eigenproblem->density;
+  shifted.eigenproblem.reset();
+  return shifted;
 }
 
 }  // namespace ritzkit::dirichlet
