@@ -61,6 +61,10 @@ struct Audit {
     needs_regular,  ///< That one more degree finds most of the error on this problem.
   } estimate = Estimate::unfounded;
 
+  /// In an eigenvalue problem, the row's own estimate of each one's share of the gap, if it has
+  /// any.
+  Vector eigenvalue_gaps;
+
   /// The error of `level` for a row with this gap. Its boundary term has the row's own flux in
   /// place of the true one, which by Cauchy and Schwarz costs a multiple of √(mismatch · gap).
   [[nodiscard]] double level_doubt(double gap) const {
@@ -77,6 +81,9 @@ struct Minimum {
   bool regular = false;  ///< Whether one more degree was seen to find most of the error.
 
   std::shared_ptr<const TrialFunction> solution;  ///< The one that it comes from.
+
+  /// In an eigenvalue problem, the terms of `value`, and how far each true eigenvalue may be off.
+  Vector eigenvalues, eigenvalue_doubts;
 };
 
 struct Fit {

@@ -28,6 +28,11 @@ std::vector<DomainDatum> data_of(const PosedProblem& problem) {
   std::vector<DomainDatum> data{
       {problem.conductivity, Role::coefficient}, {problem.reaction}, {problem.source}};
   if (problem.functional) data = domain_data(*problem.functional);
+  if (const auto& eigen = problem.eigenproblem) {
+    const auto more =
+        eigen->mass ? domain_data(*eigen->mass) : std::vector<DomainDatum>{{eigen->density}};
+    data.insert(data.end(), more.begin(), more.end());
+  }
   for (int part = 0; const Condition& condition : problem.conditions) {
     data.push_back({condition.value, condition.natural ? Role::density : Role::value, part});
     data.push_back({condition.transfer, Role::density, part++});
@@ -40,15 +45,28 @@ std::vector<std::string> boundary_variables(const Domain& domain) {
 }
 
 std::vector<Formula> interfaces(const PosedProblem& problem) {
-  if (problem.functional) return data_switches(*problem.functional);
-  return all_switches({problem.conductivity, problem.reaction, problem.source});
+  std::vector<Formula> fields{problem.conductivity, problem.reaction, problem.source};
+  if (problem.eigenproblem) fields.push_back(problem.eigenproblem->density);
+  std::vector<Formula> levels = all_switches(fields);
+  const auto add = [&](const std::optional<Functional>& functional) {
+    if (functional) std::ranges::move(data_switches(*functional), std::back_inserter(levels));
+  };
+  add(problem.functional);
+  if (problem.eigenproblem) add(problem.eigenproblem->mass);
+  return levels;
 }
 
 std::vector<double> break_points(const PosedProblem& problem) {
   const auto [from, to] = bounds(problem.domain).axes[0];
   std::vector<Formula> levels = interfaces(problem);
-  for (const PointValue& point : as_functional(problem).points) {
-    levels.push_back(Formula::variable("x") - point.at[0]);
+  const Formula x = Formula::variable("x");
+  const auto add = [&](const Functional& functional) {
+    for (const PointValue& point : functional.points) levels.push_back(x - point.at[0]);
+  };
+  add(as_functional(problem));
+  if (problem.eigenproblem && problem.eigenproblem->mass) add(*problem.eigenproblem->mass);
+  for (const Restraint& restraint : problem.restraints) {
+    if (restraint.at > from && restraint.at < to) levels.push_back(x - restraint.at);
   }
   std::vector<double> points = zeros(levels, from, to);
   points.insert(points.begin(), from);

@@ -127,12 +127,10 @@ void FemSolution::write_vtu(const std::filesystem::path& file) const {
   write(std::move(grid), file);
 }
 
-std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const NodalSpace> space,
-                                                    const Vector& values,
-                                                    const std::optional<Formula>& exact,
-                                                    Ranks::To to) {
+std::shared_ptr<const NodalSpace> collect_space(std::shared_ptr<const NodalSpace> space,
+                                                Ranks::To to) {
   const Ranks& ranks = space->ranks;
-  if (ranks.count == 1) return std::make_shared<FemSolution>(std::move(space), values, exact);
+  if (ranks.count == 1) return space;
 
   const Cells& part = *space->cells;
   auto whole =
@@ -143,15 +141,45 @@ std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const NodalS
     whole->vertices.conservativeResize(coordinate.size(), a + 1);
     whole->vertices.col(a) = coordinate;
   }
-  Vector all = collect_numbers(ranks, values.array(), to);
-  const int size = static_cast<int>(all.size());
+  std::vector<Face> faces = part.boundary;
+  const int cells_before = ranks.sum_before(part.size());
+  for (Face& face : faces) face.cell += cells_before;
+  whole->boundary = ranks.collect(std::move(faces), to);
+
+  // Each node is numbered by its owner, so the pieces join up.
+  Vector numbers = Vector::LinSpaced(space->size(), 0, space->size() - 1);
+  numbers.array() += ranks.sum_before(space->owned);
+  space->copy_from_owners(numbers);
+  const auto number = [&](int node) { return static_cast<int>(std::lround(numbers(node))); };
+  std::vector<int> indices = space->nodes.indices;
+  std::ranges::transform(indices, indices.begin(), number);
+  std::vector<Constraint> constraints;
+  for (const Constraint& each : space->constraints) {
+    if (each.hanging >= space->owned) continue;
+    constraints.push_back({number(each.hanging), number(each.master), each.weight});
+  }
+  const int size = static_cast<int>(ranks.sum(space->owned));
   NodalSpace joined{whole,
                     space->element,
-                    {collect_indices(ranks, space->nodes.indices, values.size(), to), size},
-                    size};
+                    {ranks.collect(std::move(indices), to), size},
+                    size,
+                    ranks.collect(std::move(constraints), to)};
   if (to == Ranks::To::first && ranks.index > 0) return nullptr;
-  return std::make_shared<FemSolution>(std::make_shared<NodalSpace>(std::move(joined)),
-                                       std::move(all), exact);
+  return std::make_shared<NodalSpace>(std::move(joined));
+}
+
+Vector collect_values(const NodalSpace& piece, const Vector& values, Ranks::To to) {
+  if (piece.ranks.count == 1) return values;
+  return collect_numbers(piece.ranks, values.head(piece.owned).array(), to);
+}
+
+std::shared_ptr<const FemSolution> collect_solution(std::shared_ptr<const NodalSpace> space,
+                                                    const Vector& values,
+                                                    const std::optional<Formula>& exact,
+                                                    Ranks::To to) {
+  Vector all = collect_values(*space, values, to);
+  space = collect_space(std::move(space), to);
+  return space ? std::make_shared<FemSolution>(std::move(space), std::move(all), exact) : nullptr;
 }
 
 }  // namespace ritzkit::dirichlet::fem

@@ -3,13 +3,14 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/fem/module/results/locator.hpp>
 #include <ritzkit/deterministic/fem/module/space/space.hpp>
+#include <ritzkit/deterministic/problem/meshed_field.hpp>
 
 #include <mutex>
 
 namespace ritzkit::dirichlet::fem {
 
 /// A finite element function on a whole mesh. It needs neither deal.II nor other ranks.
-class FemSolution : public FemPotential {
+class FemSolution : public FemPotential, public MeshedField {
  public:
   FemSolution(std::shared_ptr<const NodalSpace> space, Vector values, std::optional<Formula> exact)
       : space_(std::move(space)), values_(std::move(values)), exact_(std::move(exact)) {}
@@ -17,6 +18,11 @@ class FemSolution : public FemPotential {
   [[nodiscard]] Points with_gradient(const Points& points) const override;
   [[nodiscard]] Points edges() const override;
   void write_vtu(const std::filesystem::path& file) const override;
+
+  [[nodiscard]] const MeshedField* field() const override { return this; }
+  [[nodiscard]] Vector integrate(const std::vector<Integral>& integrals, const Indicator& v,
+                                 const PosedProblem& rules) const override;
+  [[nodiscard]] Atlas atlas(const std::vector<int>& parts) const override;
 
  private:
   [[nodiscard]] Points evaluate(const Points& points) const;
@@ -29,7 +35,14 @@ class FemSolution : public FemPotential {
   mutable std::optional<Locator> locator_;
 };
 
-/// The pieces of all ranks as one function. A rank that it does not go `to` gets null.
+/// The pieces of all ranks as one space. A rank that it does not go `to` gets null.
+[[nodiscard]] std::shared_ptr<const NodalSpace> collect_space(
+    std::shared_ptr<const NodalSpace> space, Ranks::To to);
+
+/// The nodal values in that space, from those in this rank's piece.
+[[nodiscard]] Vector collect_values(const NodalSpace& piece, const Vector& values, Ranks::To to);
+
+/// Both together.
 [[nodiscard]] std::shared_ptr<const FemSolution> collect_solution(
     std::shared_ptr<const NodalSpace> space, const Vector& values,
     const std::optional<Formula>& exact, Ranks::To to = Ranks::To::first);
