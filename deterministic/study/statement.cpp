@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
+#include <ritzkit/deterministic/study/domain_line.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/format.h>
@@ -60,41 +61,6 @@ Math shown(const Formula& f) {
   return readable(f).value_or(words("what the exact solution gives"));
 }
 
-Math describe(const Box& box) {
-  std::vector<std::string> axes;
-  for (const auto& ends : box.axes) axes.push_back(tuple(ends));
-  return notation("Ω = " + listed(axes, " × "));
-}
-
-Math describe(const Polygon& polygon) {
-  std::vector<std::string> vertices;
-  for (const Vertex& vertex : polygon.vertices) vertices.push_back(tuple(vertex));
-  return notation("Ω = ") +
-         words((vertices.size() <= 8 ? "the polygon " + listed(vertices)
-                                     : fmt::format("a polygon of {} vertices", vertices.size())) +
-               (polygon.holes.empty() ? "" : ", less " + counted(polygon.holes.size(), "hole")));
-}
-
-Math describe(const Ellipse& shape) {
-  const std::size_t d = shape.semi_axes.size();
-  return notation("Ω = ") +
-         words(fmt::format("the {} with semi-axes {} about {}", d == 2 ? "ellipse" : "ellipsoid",
-                           tuple(shape.semi_axes), tuple({shape.center.data(), d})));
-}
-
-Math describe(const Annulus& ring) {
-  return notation("Ω = ") + words(fmt::format("the annulus between radii {:g} and {:g} about {}",
-                                              ring.inner, ring.outer, tuple(ring.center)));
-}
-
-Math describe(const Mesh& mesh) {
-  return notation("Ω = ") + words(fmt::format("a mesh of {} cells", mesh.cells.size()));
-}
-
-Math domain_line(const PosedProblem& problem) {
-  return std::visit([](const auto& shape) { return describe(shape); }, problem.domain);
-}
-
 /// The name of an unknown is not put into an equation in which it would have two meanings.
 Math equation_notation(const PosedProblem& problem, const std::string& text) {
   const bool taken = problem.unknown.size() == 1 &&
@@ -151,7 +117,7 @@ std::vector<Math> equation_lines(const PosedProblem& problem) {
   if (!problem.reaction.is(0)) text += " + cφ";
   text += problem.source.is(0) ? " = 0" : " = f";
   if (!problem.loads.empty()) text += " + Σ P_j δ(x − x_j)";
-  std::vector<Math> lines{equation_notation(problem, text + "  in ") + domain_line(problem)};
+  std::vector<Math> lines{equation_notation(problem, text + "  in ") + domain_line(problem.domain)};
   if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
   if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
   if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
@@ -236,7 +202,7 @@ Math functional_line(const PosedProblem& problem) {
 
 std::vector<Math> statement(const PosedProblem& problem) {
   std::vector<Math> lines =
-      problem.functional ? std::vector{domain_line(problem)} : equation_lines(problem);
+      problem.functional ? std::vector{domain_line(problem.domain)} : equation_lines(problem);
   for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
   for (const EndCondition& stated : problem.stated) {
     lines.push_back(typeset(stated.left) + notation(" = ") + typeset(stated.right) +
