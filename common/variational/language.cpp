@@ -63,7 +63,9 @@ class FunctionalReader {
           syntax.location,
           "an integral or a point value has no place here: this holds point by point.");
     }
-    require_pointwise(f, syntax, false);
+    const std::vector<std::string> position = position_variables(names_.dimension, true);
+    if (depends_on(f, {position.begin() + names_.dimension, position.end()}))
+      throw InputError(syntax.location, "the normal has no meaning inside the domain.");
     return f;
   }
 

@@ -11,7 +11,12 @@ namespace ritzkit::dirichlet {
 
 /// Gives each row that uses only these `functions` the detail `worked`: its matrix, right-hand
 /// side, coefficients and functional as fractions. That takes a box or a polygon, and data that are
-/// piecewise polynomials with rational coefficients; otherwise it does nothing.
+/// piecewise polynomials with rational coefficients; otherwise it does nothing. A row uses as many
+/// functions as it has `coefficients`.
+///
+/// Of an eigenvalue problem `worked` has the `matrix` and the `mass`, and for up to three unknowns
+/// the `characteristic` polynomial in coprime integers, its highest power first. A row without
+/// coefficients then uses as many functions as it has unknowns.
 void work_out(const PosedProblem& problem, const Formula& lift,
               const std::vector<Formula>& functions, std::span<Row> rows);
 

@@ -1,7 +1,10 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/deterministic/equation/energy.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/study/domain_line.hpp>
+#include <ritzkit/deterministic/study/equation_lines.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/format.h>
@@ -39,27 +42,7 @@ Syntax rounded(double value) {
   return parse(fmt::format("{:.6g}", value));
 }
 
-/// Rewrites a formula of our own making as one would by hand: a − b for a + −b, abc for a(bc).
-Syntax tidied(Syntax syntax) {
-  if (syntax.kind == Syntax::Kind::number && std::isfinite(syntax.value))
-    return rounded(syntax.value);
-  std::vector<Syntax>& arguments = syntax.arguments;
-  if (is(syntax, "*", 2) && is(arguments[1], "*", 2)) {
-    Syntax left = syntax;
-    left.arguments[1] = arguments[1].arguments[0];
-    arguments = {left, arguments[1].arguments[1]};
-    return tidied(syntax);
-  }
-  for (Syntax& argument : arguments) argument = tidied(argument);
-  if ((is(syntax, "+", 2) || is(syntax, "-", 2)) && drop_minus(arguments[1])) {
-    syntax.text = syntax.text == "+" ? "-" : "+";
-  }
-  return syntax;
-}
-
-Math shown(const Formula& f) {
-  return readable(f).value_or(words("what the exact solution gives"));
-}
+Math shown(const Formula& f) { return readable(f).value_or(words("a formula too long to show")); }
 
 /// The name of an unknown is not put into an equation in which it would have two meanings.
 Math equation_notation(const PosedProblem& problem, const std::string& text) {
@@ -70,6 +53,11 @@ Math equation_notation(const PosedProblem& problem, const std::string& text) {
 
 Math condition_equation(const PosedProblem& problem, std::size_t part) {
   const Condition& condition = problem.conditions[part];
+  if (condition.periodic) return notation(renamed(problem, "φ")) + words(" is periodic");
+  if (condition.clamped || condition.supported) {
+    return notation(renamed(problem, "φ = ")) + shown(condition.value) +
+           words(condition.clamped ? " and no slope (clamped)" : " and no moment (supported)");
+  }
   if (!condition.natural) {
     const bool manufactured =
         problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
@@ -109,23 +97,74 @@ std::vector<Math> condition_lines(const PosedProblem& problem) {
   return lines;
 }
 
+bool has_loads(const PosedProblem& problem) {
+  return !problem.loads.empty() || !problem.point_sources.empty();
+}
+
+bool has_own_mass(const PosedProblem& problem) {
+  return problem.eigenproblem && problem.eigenproblem->mass;
+}
+
 /// −∇·(k∇φ) + cφ = f, and its data.
-std::vector<Math> equation_lines(const PosedProblem& problem) {
+std::vector<Math> key_lines(const PosedProblem& problem) {
   const bool unit = problem.conductivity.is(1);
   std::string text = unit ? "−Δφ" : "−∇·(k∇φ)";
   if (dimension(problem.domain) == 1) text = unit ? "−φ″" : "−(kφ′)′";
   if (!problem.reaction.is(0)) text += " + cφ";
-  text += problem.source.is(0) ? " = 0" : " = f";
-  if (!problem.loads.empty()) text += " + Σ P_j δ(x − x_j)";
-  std::vector<Math> lines{equation_notation(problem, text + "  in ") + domain_line(problem.domain)};
+  const bool weighted = problem.eigenproblem && !problem.eigenproblem->density.is(1);
+  if (problem.eigenproblem) {
+    text += weighted ? " = λρφ" : " = λφ";
+  } else {
+    text += problem.source.is(0) ? " = 0" : " = f";
+  }
+  if (has_loads(problem)) text += " + Σ P_j δ(x − x_j)";
+  std::vector<Math> lines{equation_notation(problem, text)};
+  if (!problem.equation) lines[0] = lines[0] + notation("  in ") + domain_line(problem.domain);
+  if (has_own_mass(problem)) lines.clear();
   if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
   if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
   if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
-  for (int j = 1; const PointLoad& load : problem.loads) {
-    lines.push_back(notation(fmt::format("P_{{{}}} = ", j++)) + shown(load.value) +
-                    notation("  at x = ") + shown(load.at));
-  }
+  if (weighted) lines.push_back(notation("ρ = ") + shown(problem.eigenproblem->density));
   return lines;
+}
+
+std::vector<Math> load_lines(const PosedProblem& problem) {
+  std::vector<Math> lines;
+  const auto add = [&](double value, const Math& place) {
+    lines.push_back(notation(fmt::format("P_{{{}}} = ", lines.size() + 1)) + shown(value) +
+                    notation("  at x = ") + place);
+  };
+  for (const PointLoad& load : problem.loads) add(load.value, shown(load.at));
+  for (const PointSource& load : problem.point_sources) add(load.value, notation(tuple(load.at)));
+  return lines;
+}
+
+/// F of a problem that has the keys.
+std::string dirichlet_integral_text(const PosedProblem& problem) {
+  const bool line = dimension(problem.domain) == 1;
+  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
+  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
+  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
+  std::string text = fmt::format(
+      fmt::runtime(problem.reaction.is(0) && problem.source.is(0) ? "F[φ] = ∫_Ω {}{}"
+                                                                  : "F[φ] = ∫_Ω ({}{}{}{})"),
+      problem.conductivity.is(1) ? "" : "k", line ? "φ′^2" : "|∇φ|^2",
+      problem.reaction.is(0) ? "" : " + cφ^2", problem.source.is(0) ? "" : " − 2fφ");
+  std::string on_boundary = flux ? "−2hφ" : "";
+  if (transfer) on_boundary = flux ? "aφ^2 − 2hφ" : "aφ^2";
+  if (transfer || flux) text += fmt::format(" + {} ({})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", on_boundary);
+  if (has_loads(problem)) text += " − 2 Σ P_j φ(x_j)";
+  return text;
+}
+
+/// λ = F/M, and M.
+std::vector<Math> quotient_lines(const PosedProblem& problem) {
+  const bool as_typed = problem.typed && !problem.equation;
+  const Math stationary = words("The eigenvalues are the stationary values of ");
+  if (as_typed) return {stationary + words("this quotient.")};
+  return {notation(renamed(problem, "M[φ] = ")) +
+              typeset(tidied(in_own_names(problem, mass_functional(problem)))),
+          stationary + notation("F/M") + words(", Rayleigh's quotient.")};
 }
 
 Derivation general_derivation(const PosedProblem& problem, Derivation derivation) {
@@ -156,6 +195,23 @@ Derivation dirichlet_derivation(const PosedProblem& problem, Derivation derivati
 
 }  // namespace
 
+Syntax tidied(Syntax syntax) {
+  if (syntax.kind == Syntax::Kind::number && std::isfinite(syntax.value))
+    return rounded(syntax.value);
+  std::vector<Syntax>& arguments = syntax.arguments;
+  if (is(syntax, "*", 2) && is(arguments[1], "*", 2)) {
+    Syntax left = syntax;
+    left.arguments[1] = arguments[1].arguments[0];
+    arguments = {left, arguments[1].arguments[1]};
+    return tidied(syntax);
+  }
+  for (Syntax& argument : arguments) argument = tidied(argument);
+  if ((is(syntax, "+", 2) || is(syntax, "-", 2)) && drop_minus(arguments[1])) {
+    syntax.text = syntax.text == "+" ? "-" : "+";
+  }
+  return syntax;
+}
+
 std::string renamed(const PosedProblem& problem, std::string_view text) {
   constexpr std::string_view phi = "φ";
   std::string result;
@@ -183,37 +239,36 @@ std::optional<Math> readable(const Formula& f) {
 }
 
 Math functional_line(const PosedProblem& problem) {
-  if (problem.typed) return notation(renamed(problem, "F[φ] = ")) + typeset(problem.typed->syntax);
-  const bool line = dimension(problem.domain) == 1;
-  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
-  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
-  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
-  std::string text = fmt::format(
-      fmt::runtime(problem.reaction.is(0) && problem.source.is(0) ? "F[φ] = ∫_Ω {}{}"
-                                                                  : "F[φ] = ∫_Ω ({}{}{}{})"),
-      problem.conductivity.is(1) ? "" : "k", line ? "φ′^2" : "|∇φ|^2",
-      problem.reaction.is(0) ? "" : " + cφ^2", problem.source.is(0) ? "" : " − 2fφ");
-  std::string on_boundary = flux ? "−2hφ" : "";
-  if (transfer) on_boundary = flux ? "aφ^2 − 2hφ" : "aφ^2";
-  if (transfer || flux) text += fmt::format(" + {} ({})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", on_boundary);
-  if (!problem.loads.empty()) text += " − 2 Σ P_j φ(x_j)";
-  return equation_notation(problem, text);
+  if (!problem.has_functional) return equation_line(problem);
+  if (!problem.typed) return equation_notation(problem, dirichlet_integral_text(problem));
+  const Syntax& syntax = problem.typed->syntax;
+  const bool is_quotient = problem.eigenproblem && !problem.equation;
+  return notation(renamed(problem, is_quotient ? "R[φ] = " : "F[φ] = ")) +
+         (problem.equation ? if_short(tidied(syntax)) : typeset(syntax));
 }
 
 std::vector<Math> statement(const PosedProblem& problem) {
-  std::vector<Math> lines =
-      problem.functional ? std::vector{domain_line(problem.domain)} : equation_lines(problem);
-  for (Math& condition : condition_lines(problem)) lines.push_back(std::move(condition));
-  for (const EndCondition& stated : problem.stated) {
-    lines.push_back(typeset(stated.left) + notation(" = ") + typeset(stated.right) +
-                    words(stated.natural() ? " is natural: the minimum meets it of itself"
-                                           : " is essential: every trial function meets it"));
+  std::vector<Math> lines;
+  const auto add = [&](const std::vector<Math>& more) {
+    lines.insert(lines.end(), more.begin(), more.end());
+  };
+  const bool typed = problem.typed && !problem.equation;
+  const bool has_keys = problem.has_functional && !problem.functional;
+  if (typed) add({functional_line(problem)});
+  if (typed && (!has_keys || has_own_mass(problem))) add({domain_line(problem.domain)});
+  if (problem.equation) {
+    add({equation_line(problem) + notation("  in ") + domain_line(problem.domain),
+         self_adjoint_line(problem)});
   }
-  if (problem.exact) {
-    lines.push_back(notation(renamed(problem, "φ* = ")) + shown(*problem.exact) +
-                    notation("  \"(exact)\""));
-  }
-  lines.insert(problem.typed ? lines.begin() : lines.end(), functional_line(problem));
+  if (has_keys) add(key_lines(problem));
+  add(load_lines(problem));
+  if (problem.stated.empty() || has_keys) add(condition_lines(problem));
+  add(sorted_condition_lines(problem));
+  if (problem.equation) add(weak_form_lines(problem));
+  if (problem.exact)
+    add({notation(renamed(problem, "φ* = ")) + shown(*problem.exact) + notation("  \"(exact)\"")});
+  if (!typed && problem.has_functional) add({functional_line(problem)});
+  if (problem.eigenproblem) add(quotient_lines(problem));
   return lines;
 }
 

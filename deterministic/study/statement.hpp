@@ -20,6 +20,9 @@ namespace ritzkit::dirichlet {
 /// Our own text, with the problem's name for its unknown in the place of each φ.
 [[nodiscard]] std::string renamed(const PosedProblem& problem, std::string_view text);
 
+/// Rewrites a formula of our own making as one would by hand: a − b for a + −b, abc for a(bc).
+[[nodiscard]] Syntax tidied(Syntax syntax);
+
 /// A formula as it was typed, or one of our own making if it is short enough to read.
 [[nodiscard]] std::optional<Math> readable(const Formula& f);
 

@@ -8,6 +8,11 @@ namespace ritzkit::dirichlet {
 bool yields_to_spikes(const PosedProblem& problem) {
   if (!problem.functional) return false;
   const Functional& functional = *problem.functional;
+  if (functional.order == 2) {  // Bending holds the values, and in one dimension the slopes.
+    const int held = functional.dimension == 1 ? 1 : 0;
+    return std::ranges::any_of(functional.points,
+                               [&](const PointValue& point) { return point.component > held; });
+  }
   const bool values_yield = functional.dimension > 1 && is_quadratic(functional);
   return std::ranges::any_of(functional.points, [&](const PointValue& point) {
     return values_yield || point.component > 0;
@@ -17,7 +22,7 @@ bool yields_to_spikes(const PosedProblem& problem) {
 bool yields_to_wrinkles(const PosedProblem& problem, const Potential& phi) {
   constexpr double clearly = 1e-6;      // Of the terms compared, far above their round-off.
   constexpr double least_share = 0.02;  // Of the samples: more than lie next to a singular point.
-  if (!problem.functional) return false;
+  if (!problem.functional || problem.fourth_order()) return false;
   const Functional& functional = *problem.functional;
   const OuterFormula outer(functional);
   if (!outer.linear()) return false;

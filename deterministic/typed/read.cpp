@@ -11,40 +11,6 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-/// The parts that a name in integral(…, name) stands for. "boundary" is all of them.
-std::vector<int> named_parts(const Domain& domain, const Text& name) {
-  std::vector<std::string> names = parts(domain);
-  if (const std::optional<int> part = find_part(domain, name.value)) return {*part};
-  if (name.value == "boundary") {
-    std::vector<int> all(names.size());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
-  }
-  if (std::ranges::count(names, "boundary") == 0) names.emplace_back("boundary");
-  throw InputError(name.location, fmt::format("the boundary has no part \"{}\".{}", name.value,
-                                              suggestion(name.value, names)));
-}
-
-/// Requires each point to be in the domain, and moves one that is at an end but for round-off onto
-/// it.
-void place_points(Functional& functional, const Domain& domain, const Location& location) {
-  const double margin = hair(domain);
-  for (PointValue& point : functional.points) {
-    const Points at = Points::Map(point.at.data(), 1, functional.dimension);
-    if (!contains(domain, at, margin)[0]) {
-      throw InputError(location,
-                       fmt::format("the functional has a point value at {}, which is outside the "
-                                   "domain. Move it inside or onto the boundary.",
-                                   point_text(at)));
-    }
-    if (functional.dimension > 1) continue;
-    const std::array<double, 2> ends = bounds(domain).axes[0];
-    for (const double end : ends) {
-      if (std::abs(point.at[0] - end) <= margin) point.at[0] = end;
-    }
-  }
-}
-
 bool involves(const Functional& functional, const std::vector<std::string>& components) {
   const std::vector<std::string> jet = functional.jet();
   return std::ranges::any_of(
@@ -73,6 +39,37 @@ void check_data(const PosedProblem& problem, const Samples& samples) {
 
 }  // namespace
 
+std::vector<int> named_parts(const Domain& domain, const Text& name) {
+  std::vector<std::string> names = parts(domain);
+  if (const std::optional<int> part = find_part(domain, name.value)) return {*part};
+  if (name.value == "boundary") {
+    std::vector<int> all(names.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+  if (std::ranges::count(names, "boundary") == 0) names.emplace_back("boundary");
+  throw InputError(name.location, fmt::format("the boundary has no part \"{}\".{}", name.value,
+                                              suggestion(name.value, names)));
+}
+
+void place_points(Functional& functional, const Domain& domain, const Location& location) {
+  const double margin = hair(domain);
+  for (PointValue& point : functional.points) {
+    const Points at = Points::Map(point.at.data(), 1, functional.dimension);
+    if (!contains(domain, at, margin)[0]) {
+      throw InputError(location,
+                       fmt::format("the functional has a point value at {}, which is outside the "
+                                   "domain. Move it inside or onto the boundary.",
+                                   point_text(at)));
+    }
+    if (functional.dimension > 1) continue;
+    const std::array<double, 2> ends = bounds(domain).axes[0];
+    for (const double end : ends) {
+      if (std::abs(point.at[0] - end) <= margin) point.at[0] = end;
+    }
+  }
+}
+
 void check_statement(const Problem& problem, const Domain& domain) {
   const auto refuse = [&](const std::string& key, const std::string& message) {
     throw InputError(place(problem, key), message);
@@ -85,18 +82,32 @@ void check_statement(const Problem& problem, const Domain& domain) {
   if (!problem.conditions.empty() && !problem.boundary.empty()) {
     refuse("conditions", "conditions and boundary both say what holds at the ends. Keep one.");
   }
-  if (!problem.functional) return;
+  if (problem.functional && problem.equation) {
+    refuse("equation", "the equation and the functional each state the whole problem. Keep one.");
+  }
+  if (!problem.eigenvalue.empty() && !(problem.equation && is_name(problem.eigenvalue))) {
+    refuse("eigenvalue",
+           "eigenvalue is the name that stands for it in an equation, as in equation = \"-u'' = "
+           "lambda*u\" with eigenvalue = \"lambda\". Without an equation, give only modes.");
+  }
+  if (problem.equation && problem.modes && problem.eigenvalue.empty()) {
+    refuse("modes",
+           "say which name in the equation is the eigenvalue, as in eigenvalue = \"lambda\".");
+  }
+  if (!problem.functional && !problem.equation) return;
   const auto refuse_key = [&](bool given, const std::string& key) {
     if (given)
-      refuse(key, fmt::format(
-                      "the functional states the whole problem, so there is no place for {} beside "
-                      "it. Write that into the functional; a name for it goes under [define].",
-                      key));
+      refuse(key, fmt::format("the {1} states the whole problem, so there is no place for {0} "
+                              "beside it. Write that into the {1}; a name for it goes under "
+                              "[define].",
+                              key, problem.equation ? "equation" : "functional"));
   };
   refuse_key(!problem.conductivity.is(1), "conductivity");
   refuse_key(!problem.reaction.is(0), "reaction");
   refuse_key(problem.source.has_value(), "source");
-  refuse_key(!problem.loads.empty(), "loads");
+  refuse_key(problem.equation && problem.density, "density");
+  if (problem.equation) return;
+  refuse_key(!problem.loads.empty() || !problem.point_sources.empty(), "loads");
   for (const auto& [name, condition] : problem.boundary) {
     if (!condition.natural || (condition.value.is(0) && condition.transfer.is(0))) continue;
     refuse(problem.places.contains("boundary." + name) ? "boundary." + name : "boundary",
@@ -118,6 +129,10 @@ std::string unknown_name(const Problem& problem) {
   }
   std::vector<Syntax> formulas = condition_sides(problem);
   if (problem.functional) formulas.push_back(parse(*problem.functional));
+  if (problem.equation) {
+    const std::vector<Syntax> sides = equation_sides(problem);
+    formulas.insert(formulas.begin(), sides.begin(), sides.end());
+  }
   const std::string name = find_unknown(formulas, problem.definitions).value_or("phi");
   if (!formulas.empty() && problem.definitions.has(name)) {
     throw InputError(problem.location,
@@ -176,6 +191,9 @@ void check_functional(PosedProblem& problem, const Samples& samples) {
                         piece.rule.points);
     anchored = true;
   }
+  if (problem.exact)
+    (void)finite_values(*problem.exact, "the exact solution", problem, samples.interior);
+  if (problem.eigenproblem || problem.fourth_order()) return;
   if (!anchored) {
     throw InputError(
         problem.typed->location,
@@ -184,9 +202,6 @@ void check_functional(PosedProblem& problem, const Samples& samples) {
             "boundary is free, so any constant may be added. Prescribe {0} on one part.",
             problem.unknown));
   }
-  if (problem.exact)
-    (void)finite_values(*problem.exact, "the exact solution", problem, samples.interior);
-
   const auto is_unbounded = [&](const PointValue& point) {
     return functional.dimension > 1 || point.component > 0;
   };

@@ -14,6 +14,13 @@ void check_statement(const Problem& problem, const Domain& domain);
 /// The name that the problem gives its unknown, or that its formulas use for it, or else "phi".
 [[nodiscard]] std::string unknown_name(const Problem& problem);
 
+/// The parts that a name in integral(…, name) stands for. "boundary" is all of them.
+[[nodiscard]] std::vector<int> named_parts(const Domain& domain, const Text& name);
+
+/// Requires each point to be in the domain, and moves one that is at an end but for round-off onto
+/// it.
+void place_points(Functional& functional, const Domain& domain, const Location& location);
+
 /// Its parts are numbered as `posed.domain` has them. Throws InputError.
 [[nodiscard]] TypedFunctional read_typed(const Problem& problem, const PosedProblem& posed);
 
