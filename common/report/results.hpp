@@ -55,7 +55,8 @@ struct WorkedSolution {
   std::vector<std::vector<std::string>> matrix;
   std::vector<std::string> rhs;
   std::vector<std::string> coefficients;
-  std::vector<Math> conclusion;  ///< The values of F and Π = F/2.
+  std::vector<Math> conclusion;                ///< The values of F and Π = F/2.
+  std::vector<std::vector<std::string>> mass;  ///< M of K A = λ M A, in place of `rhs`.
 };
 
 /// One stop of the report's slider: the approximation at one basis size.

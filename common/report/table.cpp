@@ -197,6 +197,8 @@ std::string to_latex(const Table& table) {
 
 std::vector<Math> typeset(const WorkedSolution& worked) {
   if (worked.matrix.empty()) return {};
+  if (!worked.mass.empty())
+    return {matrix(worked.matrix) + notation("A = λ") + matrix(worked.mass) + notation("A")};
   return {matrix(worked.matrix) + notation("A = ") + column_vector(worked.rhs),
           notation("A = ") + column_vector(worked.coefficients)};
 }
@@ -211,9 +213,14 @@ std::string to_latex(const WorkedSolution& worked) {
     }
   };
   add("The functional and the trial function are\n", worked.setting);
-  add("Setting $\\partial F/\\partial A_i = 0$ gives the system and its solution,\n",
-      typeset(worked));
-  add("With these coefficients,\n", worked.conclusion);
+  if (worked.mass.empty()) {
+    add("Setting $\\partial F/\\partial A_i = 0$ gives the system and its solution,\n",
+        typeset(worked));
+    add("With these coefficients,\n", worked.conclusion);
+  } else {
+    add("The quotient is stationary where $KA = \\lambda MA$,\n", typeset(worked));
+    add("That has a solution other than $A = 0$ for\n", worked.conclusion);
+  }
   return text;
 }
 
