@@ -95,12 +95,20 @@ void print(Page& page, const WorkedSolution& worked) {
         columns.back().cells.push_back({entry(i)});
       }
     };
-    for (std::size_t j = 0; j < worked.matrix.front().size(); ++j) {
-      add(notation(fmt::format("A_{{{}}}", j + 1)).text,
-          [&](std::size_t i) { return worked.matrix[i][j]; });
+    const auto add_matrix = [&](const std::string& name, const auto& matrix) {
+      for (std::size_t j = 0; j < matrix.size(); ++j) {
+        add(notation(fmt::format(fmt::runtime(name), j + 1)).text,
+            [&](std::size_t i) { return matrix[i][j]; });
+      }
+    };
+    if (worked.mass.empty()) {
+      add_matrix("A_{{{}}}", worked.matrix);
+      add("right-hand side", [&](std::size_t i) { return worked.rhs[i]; });
+      add("solution Aᵢ", [&](std::size_t i) { return worked.coefficients[i]; });
+    } else {
+      add_matrix("K_{{i{}}}", worked.matrix);
+      add_matrix("M_{{i{}}}", worked.mass);
     }
-    add("right-hand side", [&](std::size_t i) { return worked.rhs[i]; });
-    add("solution Aᵢ", [&](std::size_t i) { return worked.coefficients[i]; });
     page.columns(columns);
   }
   page.formulas(worked.conclusion);
