@@ -37,6 +37,7 @@ struct Table {
 struct Detail {
   Column column;
   std::function<Value(const Row&)> value;
+  bool data_only = false;  ///< One of too many to read: it is in the CSV file alone.
 };
 
 /// Trial function → stationarity system → solve, for one method.

@@ -82,6 +82,7 @@ void add_column(Table& table, const std::vector<Line>& lines, const Column& colu
 
 void add_details(Table& table, const std::vector<Line>& lines, const Section& section) {
   for (const Detail& detail : section.details) {
+    if (detail.data_only && !table.data_only) continue;
     add_column(table, lines, detail.column, [&](Line line) { return detail.value(*line.row); });
   }
 }
@@ -165,7 +166,7 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
 }
 
 Table data_table(const Series& series, const Section& section) {
-  Table table;
+  Table table{.data_only = true};
   std::vector<Line> lines;
   for (const auto& [name, value] : core_fields({})) table.columns.push_back({name});
   for (const Row& row : series.rows) {
