@@ -2,15 +2,18 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/dirichlet.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/floating.hpp>
 #include <ritzkit/deterministic/minimum.hpp>
+#include <ritzkit/deterministic/outputs/outputs.hpp>
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 #include <ritzkit/deterministic/typed/existence.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,7 +31,9 @@ void add_probes(const PosedProblem& problem, const Array& exact, const std::vect
     const Array slope = found.row(i).tail(found.cols() - 1);
     gradients.push_back(smooth[i] ? Value::list(slope) : Value(Value::List(slope.size())));
   }
-  row.details.set("probes", Value::list(found.col(0)));
+  Value::List values;  // There is none at a point source.
+  for (const double value : found.col(0)) values.push_back(std::isfinite(value) ? value : Value());
+  row.details.set("probes", values);
   row.details.set("probe_gradients", gradients);
   if (problem.exact) row.details.set("probe_errors", Value::list(Array(found.col(0) - exact)));
 }
@@ -44,6 +49,9 @@ void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Seri
       row.details.set(name, {});
     }
     for (const auto& [name, value] : own.members()) row.details.set(name, value);
+    if (!own["free_unknowns"].defined() && SeriesKind::of(series).method != SeriesKind::elements) {
+      row.details.set("free_unknowns", row.unknowns);
+    }
     if (row.lower_bound) row.details.set("lower_bound", true);
     if (row.gap) row.details.set("energy_error", std::sqrt(std::max(0.0, *row.gap)));
     if (row.rate && before && own["l2_error"].defined()) {
@@ -135,38 +143,112 @@ constexpr const char* unanswered =
     "may "
     "be too singular, or its data too fine; see \"What stays unanswered\" in the manual.";
 
-}  // namespace
+/// The last solution of any series, or null.
+const Potential* any_solution(const std::vector<Fit>& fits) {
+  const Potential* found = nullptr;
+  for (const Fit& fit : fits) {
+    for (const Row& row : fit.series.rows) {
+      if (row.trial) found = dynamic_cast<const Potential*>(row.trial.get());
+    }
+  }
+  return found;
+}
 
-Comparison compare(const PosedProblem& problem, const std::vector<Method>& methods,
-                   const Monitor& monitor) {
-  const bool named = !methods.empty();
-  Comparison comparison{.notes = problem.notes};
-  std::vector<Fit> fits = run_all(problem, named ? methods : first_choice(problem), monitor);
-  if (process_rank().index > 0) return comparison;  // The first rank judges, and reports.
+/// The rows of a run with their gaps, and what they are judged by.
+struct Findings {
+  std::vector<Fit> fits;
+  Minimum minimum;
+  std::optional<Fit> reference;  ///< Unless it is among the fits.
+  bool has_reference = false;
+};
 
+/// Finds F* and every gap, by a reference solution if that is needed or `wanted` anyway. For named
+/// methods the reference only checks. Otherwise it may become the answer.
+Findings find_gaps(const PosedProblem& problem, std::vector<Fit> fits, bool named, bool wanted,
+                   const Monitor& monitor, std::vector<std::string>& notes) {
   Minimum minimum = best_minimum(problem, fits);
-  // For named methods the reference only checks. Otherwise it may become the answer.
   std::optional<Fit> reference;
-  const bool wanted = named ? needs_check(problem, fits, minimum)
+  const bool needed = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
   const bool unbounded = yields_to_spikes(problem) || std::ranges::any_of(fits, &Fit::unbounded);
-  if (wanted && fem_available() && !unbounded) {
+  if ((needed || wanted) && fem_available() && !unbounded) {
     reference = reference_solution(problem, reference_goal(problem, fits, named),
                                    named ? Monitor{monitor.stop} : monitor);
     minimum = combined(minimum, best_minimum(problem, {*reference}));
   }
-  withdraw_if_unattained(problem, fits, minimum, comparison.notes);
+  withdraw_if_unattained(problem, fits, minimum, notes);
   fits = with_gaps(problem, std::move(fits), minimum);
+  const bool has_reference = reference.has_value();
+  if (reference) reference = with_gaps(problem, {*reference}, minimum)[0];
   if (reference && !named && !suffices(problem, fits, minimum)) {
-    adopt(with_gaps(problem, {*reference}, minimum)[0], fits, comparison.notes);
+    adopt(*std::exchange(reference, std::nullopt), fits, notes);
   }
-  const std::optional<Verdict> verdict = judge(problem, fits, minimum);
+  return {std::move(fits), minimum, std::move(reference), has_reference};
+}
 
-  const std::vector<bool> smooth = has_gradient(problem);
+/// What needs a solution's mesh to integrate on.
+void settle_constant(const PosedProblem& stated, const Potential& phi, KnownPart& singular,
+                     std::vector<std::string>& notes) {
+  const bool meshed = std::holds_alternative<Mesh>(stated.domain);
+  if (meshed && !stated.functional) notes.push_back(check_balance(stated, phi));
+  if (singular.sources.empty()) return;
+  const ZeroPotential none;
+  singular.known = singular.known - mean_of(singular.known, stated, meshed ? phi : none);
+}
+
+/// An answer is trustworthy only if its outputs are.
+void judge_outputs(Outputs& outputs, const Row& row, Verdict& verdict,
+                   std::vector<std::string>& notes) {
+  const std::vector<std::string> doubtful = outputs.unconfirmed(row);
+  if (doubtful.empty() || !std::exchange(verdict.trustworthy, false)) return;
+  notes.push_back(fmt::format(
+      "The solution passed its checks, but these outputs could not be shown to be right to 0.5%: "
+      "{}. A gradient is infinite at a re-entrant corner, and the solution itself at a point "
+      "source.",
+      fmt::join(doubtful, ", ")));
+}
+
+constexpr const char* infinite_at_sources =
+    "The solution is infinite at a point source, and so is its energy, so F is not reported. The "
+    "known singular part is split off, and the methods solve for the rest; the gap is theirs.";
+
+}  // namespace
+
+Comparison compare(const PosedProblem& stated, const std::vector<Method>& methods,
+                   const Monitor& monitor) {
+  const bool named = !methods.empty(), has_sources = !stated.point_sources.empty();
+  SplitProblem split = has_sources ? split_off_sources(stated) : SplitProblem();
+  const PosedProblem& problem = has_sources ? split.regular : stated;
+  Comparison comparison{.notes = stated.notes};
+  if (has_sources) comparison.notes.emplace_back(infinite_at_sources);
+  std::vector<Fit> fits = run_all(problem, named ? methods : first_choice(problem), monitor);
+  if (process_rank().index > 0) return comparison;  // The first rank judges, and reports.
+
+  Findings found = find_gaps(problem, fits, named, false, monitor, comparison.notes);
+  if (const Potential* phi = any_solution(found.fits); phi && problem.floating) {
+    settle_constant(stated, *phi, split.singular, comparison.notes);
+  }
+  Outputs outputs(problem, split.singular);
+  for (const Fit& fit : found.fits) outputs.learn_from(fit);
+  if (outputs.need_reference() && !found.has_reference && (problem.reference || !named)) {
+    found = find_gaps(problem, std::move(fits), named, true, monitor, comparison.notes);
+    if (!found.reference && found.has_reference) outputs.learn_from(found.fits.back());
+  }
+  if (found.reference) outputs.learn_from(*found.reference);
+
+  std::optional<Verdict> verdict = judge(problem, found.fits, found.minimum);
+  if (verdict) {
+    judge_outputs(outputs, found.fits[verdict->fit].series.rows[verdict->row], *verdict,
+                  comparison.notes);
+    if (has_sources) verdict->error.reset();
+  }
+  const std::vector<bool> smooth = has_gradient(stated);
   Labels labels;
-  for (Fit& fit : fits) {
+  for (Fit& fit : found.fits) {
     shift(fit, problem.offset);
-    complete(problem, smooth, fit.series);
+    outputs.describe(fit.series);
+    if (has_sources) restore_sources(split.singular.known, fit.series);
+    complete(stated, smooth, fit.series);
     fit.series.label = labels(fit.series.label);
     comparison.series.push_back(std::move(fit.series));
   }

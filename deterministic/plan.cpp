@@ -1,6 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
@@ -68,6 +69,7 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
 }
 
 void check(const PosedProblem& problem, const std::vector<Method>& methods) {
+  if (!problem.point_sources.empty()) return check(split_off_sources(problem).regular, methods);
   refuse_eigenvalue_problem(problem, methods);
   for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
     std::visit([&](const auto& options) { check(problem, options); }, method);

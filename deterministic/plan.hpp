@@ -11,6 +11,9 @@ namespace ritzkit::dirichlet {
 /// Throws InputError if the problem is malformed or has no unique minimum.
 [[nodiscard]] PosedProblem pose(const Problem& problem);
 
+/// The last step of that: finds the features of the data, checks them, and notes what follows.
+void examine_data(PosedProblem& posed);
+
 /// Throws InputError if F has no minimum, or a method does not suit the problem or is past a limit.
 void check(const PosedProblem& problem, const std::vector<Method>& methods);
 

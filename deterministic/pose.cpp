@@ -2,6 +2,9 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/fem/mesh/parts.hpp>
+#include <ritzkit/deterministic/floating.hpp>
+#include <ritzkit/deterministic/outputs/quadrature.hpp>
+#include <ritzkit/deterministic/outputs/read.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
@@ -181,9 +184,7 @@ void check_loads(const Problem& problem, const Domain& domain) {
   for (std::size_t i = 0; i < problem.loads.size(); ++i) {
     const Location location = place(problem, fmt::format("loads.{}", i));
     if (dimension(domain) != 1) {
-      throw InputError(location,
-                       "point loads need one dimension: in more, their energy is infinite. Spread "
-                       "the load over a small region, as a source.");
+      throw InputError(location, "these loads are for one dimension. In more, give point_sources.");
     }
     const auto [from, to] = bounds(domain).axes[0];
     if (const double at = problem.loads[i].at; !(at >= from && at <= to)) {
@@ -199,7 +200,8 @@ void check_dirichlet_integral(PosedProblem& posed, const Samples& samples) {
   constexpr std::size_t longest = 60;
   try {
     check_coefficients(posed, samples);
-    if (posed.exact) check_exact(posed, samples);
+    // With point sources it is checked once they are split off.
+    if (posed.exact && posed.point_sources.empty()) check_exact(posed, samples);
   } catch (const InputError& error) {
     if (!posed.typed) throw;
     const auto shown = [](const Formula& f) { return f.text().size() <= longest ? f.text() : "…"; };
@@ -229,6 +231,20 @@ void note_boundary_jump(PosedProblem& posed, const Samples& samples) {
 }
 
 }  // namespace
+
+void examine_data(PosedProblem& posed) {
+  if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
+  posed.features = Features(posed.domain, data_of(posed));
+  const Samples samples(posed);
+  if (posed.functional) {
+    check_functional(posed, samples);
+    if (posed.exact) check_exact(posed, samples);
+  } else {
+    check_dirichlet_integral(posed, samples);
+  }
+  if (prescribe_penalties(posed, samples)) posed.features = Features(posed.domain, data_of(posed));
+  note_boundary_jump(posed, samples);
+}
 
 PosedProblem pose(const Problem& problem) {
   if (problem.manufactured && !problem.exact) {
@@ -267,21 +283,16 @@ PosedProblem pose(const Problem& problem) {
   }
   check_periodic(problem, posed);
   if (!posed.fourth_order()) refuse_supports(problem, posed);
-  if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);
+  check_cuts(problem, posed.domain);
 
   if (problem.manufactured) drop_round_off(problem, posed);
-  posed.features = Features(posed.domain, data_of(posed));
-  const Samples samples(posed);
-  if (posed.functional) {
-    check_functional(posed, samples);
-    if (posed.exact) check_exact(posed, samples);
-  } else {
-    check_dirichlet_integral(posed, samples);
+  examine_data(posed);
+  if (posed.floating && !posed.functional && !std::holds_alternative<Mesh>(posed.domain)) {
+    posed.notes.push_back(check_balance(posed, ZeroPotential()));
   }
-  if (prescribe_penalties(posed, samples)) posed.features = Features(posed.domain, data_of(posed));
-  note_boundary_jump(posed, samples);
+  posed.outputs = read_outputs(problem, posed);
   return posed;
 }
 

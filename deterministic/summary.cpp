@@ -128,6 +128,9 @@ void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
                             {"functional_error", verdict->error},
                             {"gap", row.gap},
                             {"probes", row.details["probes"]}};
+    for (const char* name : {"free_unknowns", "eigenvalues", "outputs", "output_errors"}) {
+      if (row.details[name].defined()) summary.set(name, row.details[name]);
+    }
   }
   summary.set("trustworthy", comparison.trustworthy());
 

@@ -1,9 +1,12 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/outputs.hpp>
+#include <ritzkit/deterministic/study/rows.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/core.h>
@@ -28,28 +31,6 @@ Sampler difference(Sampler a, Sampler b) {
   return [a = std::move(a), b = std::move(b)](const Points& points) -> Array {
     return a(points) - b(points);
   };
-}
-
-std::string size_text(const Series& series, const Row& row) {
-  const double size = row.size.value_or(0);
-  if (series.size_name.ends_with('s')) {  // It counts things: terms, cells, coefficients.
-    return counted(static_cast<Index>(size),
-                   series.size_name.substr(0, series.size_name.size() - 1));
-  }
-  return fmt::format("{} {:g}", series.size_name, size);
-}
-
-std::string row_text(const Series& series, const Row& row) {
-  return series_title(series) + ", " + size_text(series, row);
-}
-
-/// The rows of a series whose solutions were kept.
-std::vector<const Row*> kept(const Series& series) {
-  std::vector<const Row*> rows;
-  for (const Row& row : series.rows) {
-    if (row.trial) rows.push_back(&row);
-  }
-  return rows;
 }
 
 /// The last of them that passes the test, or else the first.
@@ -126,10 +107,7 @@ class Illustrator {
     for (const Series& series : comparison_.series) {
       Panel solutions{series_title(series), {"x"}, {unknown_}, {truth_curve()}};
       Panel errors{"Error of " + series_title(series), {"x"}, {error_label()}};
-      double before = HUGE_VAL;
-      for (const Row* row : kept(series)) {
-        if (errors.curves.size() == 3 || (row->gap && *row->gap > 0.9 * before)) continue;
-        before = row->gap.value_or(HUGE_VAL);
+      for (const Row* row : first_distinct(series, 3)) {
         const std::string label = size_text(series, *row);
         solutions.curves.push_back(curve(domain_, label, sampler(*row)));
         errors.curves.push_back(curve(domain_, label, difference(sampler(*row), truth_)));
@@ -192,7 +170,11 @@ class Illustrator {
     if (solid) most = 400;
     const Row* row = last_with(*chosen, [&](const Row& each) { return each.unknowns <= most; });
     if (row->unknowns > (solid ? 3000 : 40'000)) return;
-    const Points edges = static_cast<const FemPotential&>(*row->trial).edges();
+    const auto* split = dynamic_cast<const SourcePotential*>(row->trial.get());
+    const auto* elements =
+        dynamic_cast<const FemPotential*>(split ? &split->regular() : row->trial.get());
+    if (!elements) return;
+    const Points edges = elements->edges();
     Panel panel{
         row_text(*chosen, *row), {"x"}, {"y"}, {{"", edges.col(0), edges.col(1), Style::mesh}}};
     if (solid) {
@@ -282,6 +264,7 @@ class Illustrator {
 
 void add_figures(const PosedProblem& problem, const Comparison& comparison, Section& section) {
   Illustrator(problem, comparison, section).draw();
+  add_output_figures(problem, comparison, section);
 }
 
 void add_fields(const PosedProblem& problem, const Comparison& comparison, Section& section) {
@@ -298,20 +281,6 @@ void add_fields(const PosedProblem& problem, const Comparison& comparison, Secti
     };
     section.attachments.push_back({fmt::format("fields/{}-{}.vtu", series.method, number), write});
   }
-}
-
-void add_sweep_figure(const Points& probes, const Sweep& sweep, Section& section) {
-  Figure figure{"probes", "φ at the probes across the sweep, from the last row of each series."};
-  for (Index probe = 0; probe < std::min<Index>(probes.rows(), 4); ++probe) {
-    Panel& panel = figure.panels.emplace_back(
-        Panel{point_text(probes, probe), {display_name(sweep.name)}, {"φ"}});
-    for (int look = 0; const Series& series : section.series) {
-      panel.curves.push_back(against_sweep(
-          series, look++, [&](const Row& row) { return row.details["probes"][probe].number(); }));
-    }
-  }
-  if (!figure.panels.empty() && sweep.values.size() > 1)
-    section.figures.push_back(std::move(figure));
 }
 
 }  // namespace ritzkit::dirichlet

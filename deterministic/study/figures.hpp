@@ -11,7 +11,4 @@ void add_figures(const PosedProblem& problem, const Comparison& comparison, Sect
 /// Adds a VTU file of the last solution of each series.
 void add_fields(const PosedProblem& problem, const Comparison& comparison, Section& section);
 
-/// Adds the values at the probes against the swept value.
-void add_sweep_figure(const Points& probes, const Sweep& sweep, Section& section);
-
 }  // namespace ritzkit::dirichlet

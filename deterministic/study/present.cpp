@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
@@ -106,24 +107,14 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
   section.worked.push_back(std::move(worked));
 }
 
-std::string probe_name(const PosedProblem& problem, Index i) {
-  const Array point = problem.probes.row(i);
-  return tuple({point.data(), static_cast<std::size_t>(point.size())});
-}
-
-std::vector<Detail> details(const PosedProblem& problem) {
+std::vector<Detail> details() {
   const auto by_name = [](const char* name) {
     return [name](const Row& row) { return row.details[name]; };
   };
-  std::vector<Detail> all{{{"energy error", 4, Notation::scientific}, by_name("energy_error")},
-                          {{"L² error", 4, Notation::scientific}, by_name("l2_error")},
-                          {{"L² order", 2, Notation::fixed}, by_name("l2_rate")},
-                          {{"condition", 2, Notation::scientific}, by_name("condition")}};
-  for (std::size_t i = 0; i < std::min<std::size_t>(problem.probes.rows(), 3); ++i) {
-    all.push_back({{renamed(problem, "φ") + probe_name(problem, static_cast<Index>(i)), 9},
-                   [i](const Row& row) { return row.details["probes"][i]; }});
-  }
-  return all;
+  return {{{"energy error", 4, Notation::scientific}, by_name("energy_error")},
+          {{"L² error", 4, Notation::scientific}, by_name("l2_error")},
+          {{"L² order", 2, Notation::fixed}, by_name("l2_rate")},
+          {{"condition", 2, Notation::scientific}, by_name("condition")}};
 }
 
 Table probe_table(const PosedProblem& problem, const Comparison& comparison) {
@@ -215,8 +206,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
   Section section{.title = "Dirichlet problem",
                   .gap_meaning = problem.functional ? "F − F*" : "squared energy-norm error",
                   .statement = statement(problem),
-
-                  .details = details(problem)};
+                  .details = details()};
 
   double least_gap = HUGE_VAL;
   for (const Series& series : comparison.series) {
@@ -241,6 +231,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
         interval_text(interval.items()[0].number(), interval.items()[1].number()));
   }
   section.findings.push_back(answer_text(comparison));
+  present_outputs(problem, comparison, section);
   return section;
 }
 

@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/side.hpp>
 
@@ -29,8 +30,8 @@ Side side(Problem problem, std::vector<Method> methods) {
 }
 
 Side side(std::function<Setup(double)> setup) {
-  const auto probes = std::make_shared<Points>();
-  const auto pose_at = [probes, setup = one_at_a_time(std::move(setup))](
+  const auto latest = std::make_shared<std::shared_ptr<const PosedProblem>>();
+  const auto pose_at = [latest, setup = one_at_a_time(std::move(setup))](
                            double at, const Request& request) -> Case {
     Setup given = setup(at);
     const auto problem = std::make_shared<const PosedProblem>(pose(given.problem));
@@ -44,12 +45,12 @@ Side side(std::function<Setup(double)> setup) {
                   if (request.fields) add_fields(*problem, comparison, section);
                   return section;
                 },
-            .remember = [=](const Comparison&, const std::string&) { *probes = problem->probes; },
+            .remember = [=](const Comparison&, const std::string&) { *latest = problem; },
             .light = are_light(*problem, methods.empty() ? first_choice(*problem) : methods)};
   };
-  const auto conclude = [probes](Section& section, const std::optional<Sweep>& sweep,
+  const auto conclude = [latest](Section& section, const std::optional<Sweep>& sweep,
                                  const Request& request) {
-    if (sweep && request.figures) add_sweep_figure(*probes, *sweep, section);
+    if (sweep && request.figures && *latest) add_sweep_figures(**latest, *sweep, section);
   };
   return {"dirichlet", pose_at, conclude};
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ritzkit/deterministic/problem/potential.hpp>
+#include <ritzkit/deterministic/problem/problem.hpp>
+
+#include <string>
+
+/// With fluxes alone and no reaction, what the sources give must leave through the boundary. Then φ
+/// is fixed up to a constant. The solution that these functions take only lends them its mesh.
+namespace ritzkit::dirichlet {
+
+/// Throws InputError unless ∫ f + ∮ h + the loads is zero. Returns a note for the user.
+[[nodiscard]] std::string check_balance(const PosedProblem& problem, const Potential& on);
+
+/// The mean of a function of position over the domain.
+[[nodiscard]] double mean_of(const Formula& f, const PosedProblem& problem, const Potential& on);
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,174 @@
+#include <ritzkit/deterministic/outputs/outputs.hpp>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// Of an output's size: what the values at the probes are held to.
+constexpr double confirmed_share = 5e-3;
+
+/// Of an output's size. A solve and a sum of many terms each lose some digits.
+constexpr double output_round_off = 1e-12;
+
+bool has_solution(const Row& row) { return row.converged && row.trial; }
+
+/// The last row before this one that is clearly worse. One more degree may gain nothing.
+const Row* clearly_coarser(const Series& series, const Row* row) {
+  constexpr double gap_ratio = 3.5, size_ratio = 1.8;  // Halving linear elements just does.
+  for (const Row* other = row; other != series.rows.data();) {
+    --other;
+    const bool worse = other->gap && row->gap
+                           ? *other->gap > gap_ratio * *row->gap && !other->round_off
+                           : size_ratio * static_cast<double>(other->unknowns) <=
+                                 static_cast<double>(row->unknowns);
+    if (has_solution(*other) && worse) return other;
+  }
+  return nullptr;
+}
+
+/// By how much the gap has fallen, if that is known.
+std::optional<double> fall_of_gap(const Row& from, const Row& to) {
+  if (!from.gap || !to.gap || *from.gap <= 0) return std::nullopt;
+  return *to.gap / *from.gap;
+}
+
+/// What is left of a geometric series after a step, with a margin for a ratio that is still
+/// growing.
+double geometric_tail(double step, double ratio) {
+  constexpr double margin = 2, slowest = 0.8;  // A slower one cannot be told from a divergent one.
+  return ratio < slowest ? margin * std::abs(step) * ratio / (1 - ratio) : HUGE_VAL;
+}
+
+}  // namespace
+
+Outputs::Outputs(const PosedProblem& problem, const KnownPart& singular)
+    : problem_(problem), limits_(problem.outputs.size()) {
+  exact_ = problem.exact && !problem.eigenproblem && !problem.floating &&
+           singular.sources.empty() && !std::holds_alternative<Mesh>(problem.domain);
+  for (std::size_t i = 0; const PosedOutput& output : problem.outputs) {
+    meters_.push_back(meter_for(problem, output, singular));
+    if (!exact_) continue;
+    const Reading truth = meter_for(problem, output, {*problem.exact, 0})(ZeroPotential());
+    const bool exists = std::isfinite(truth.value + truth.doubt);
+    limits_[i++] = {truth.value, exists ? truth.doubt + output_round_off * truth.size : HUGE_VAL,
+                    truth.size, !exists};
+  }
+}
+
+Reading Outputs::reading(const Row& row, std::size_t output) {
+  const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
+  if (!phi) return {NAN};
+  const auto [found, is_new] = readings_.try_emplace({row.trial, output});
+  if (is_new) found->second = meters_[output](*phi);
+  return found->second;
+}
+
+/// An output's error falls at least like the square root of the gap, and at best like the gap. The
+/// gaps have been checked by other means, so the steps between three rows show which it is.
+Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
+  const Series& series = fit.series;
+  const auto found = std::find_if(series.rows.rbegin(), series.rows.rend(), has_solution);
+  if (found == series.rows.rend()) return {};
+  const Row& last = *found;
+  const Reading best = reading(last, output);
+  if (!std::isfinite(best.value + best.doubt)) return {.hopeless = true};
+  const auto limit = [&](double doubt) {
+    return Limit{best.value, doubt + best.doubt + output_round_off * best.size, best.size};
+  };
+  if (last.round_off) {
+    const Row* before = &last == series.rows.data() ? nullptr : &last - 1;
+    const double step = before ? std::abs(reading(*before, output).value - best.value) : HUGE_VAL;
+    // Values have half the digits of F, and more if a step changes none of them.
+    const double half_digits = std::sqrt(Scale::rounding) * best.size;
+    return limit(before && before->round_off ? step : std::fmin(step, half_digits));
+  }
+
+  const Row* middle = clearly_coarser(series, &last);
+  if (!middle) return {};
+  const double step = best.value - reading(*middle, output).value;
+  const std::optional<double> fall = fall_of_gap(*middle, last);
+  const Row* first = clearly_coarser(series, middle);
+  if (!first) return fall ? limit(geometric_tail(step, std::sqrt(*fall))) : Limit{};
+
+  const double earlier = reading(*middle, output).value - reading(*first, output).value;
+  const double noise = 100 * output_round_off * best.size + best.doubt;
+  if (std::abs(step) <= noise && std::abs(earlier) <= noise)
+    return limit(std::abs(step) + std::abs(earlier));
+  const std::optional<double> earlier_fall = fall_of_gap(*first, *middle);
+  constexpr double alike = 2;
+  const double ratio = step / earlier;
+  if (!fall || !earlier_fall) {
+    return limit(std::max(geometric_tail(step, std::abs(ratio)),
+                          std::abs(earlier) * std::abs(ratio) / alike));
+  }
+  const bool like_the_gap = ratio > *earlier_fall / alike && ratio < *earlier_fall * alike;
+  if (like_the_gap)
+    return limit(geometric_tail(step, std::max(*fall, ratio * *fall / *earlier_fall)));
+  // The last step may be small by chance, so the one before it counts too.
+  const double by_root = std::max(geometric_tail(step, std::sqrt(*fall)),
+                                  std::abs(earlier) * std::sqrt(*fall * *earlier_fall));
+  const bool slower = std::abs(ratio) > std::sqrt(*earlier_fall);
+  return limit(slower ? std::max(by_root, std::abs(step)) : by_root);
+}
+
+void Outputs::learn_from(const Fit& fit) {
+  for (std::size_t i = 0; !exact_ && i < limits_.size(); ++i) {
+    const Limit known = limits_[i], more = limit_of(fit, i);
+    Limit& best = limits_[i];
+    if (more.doubt < known.doubt) best = more;
+    best.hopeless = !std::isfinite(best.doubt) && (known.hopeless || more.hopeless);
+    // Two that contradict each other are no better than their difference.
+    const double apart = std::abs(known.value - more.value);
+    if (apart > 2 * (known.doubt + more.doubt)) best.doubt = apart;
+  }
+}
+
+bool Outputs::need_reference() const {
+  return std::ranges::any_of(limits_, [](const Limit& limit) {
+    return !limit.hopeless && !(limit.doubt <= confirmed_share / 2 * limit.size);
+  });
+}
+
+std::optional<double> Outputs::error(const Row& row, std::size_t output) {
+  const Limit& limit = limits_[output];
+  const double found = std::abs(reading(row, output).value - limit.value) + limit.doubt;
+  if (!row.converged || !std::isfinite(found)) return std::nullopt;
+  return found;
+}
+
+void Outputs::describe(Series& series) {
+  if (meters_.empty()) return;
+  for (const Row* before = nullptr; Row & row : series.rows) {
+    Value values = Value::Record{}, errors = values, orders = values;
+    for (std::size_t i = 0; i < meters_.size(); ++i) {
+      const std::string& name = problem_.outputs[i].name;
+      const double value = reading(row, i).value, doubt = limits_[i].doubt;
+      values.set(name, std::isfinite(value) ? Value(value) : Value());
+      errors.set(name, error(row, i));
+      // An order needs both errors to stand clear of the doubt in them.
+      const auto is_sharp = [&](const Row& each) { return error(each, i) > 4 * doubt; };
+      std::optional<double> order;
+      if (before && is_sharp(*before) && is_sharp(row)) {
+        order = observed_order(series, *before, row, *error(*before, i) - doubt,
+                               *error(row, i) - doubt);
+      }
+      orders.set(name, order);
+    }
+    row.details.set("outputs", values);
+    row.details.set("output_errors", errors);
+    row.details.set("output_orders", orders);
+    before = &row;
+  }
+}
+
+std::vector<std::string> Outputs::unconfirmed(const Row& row) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < meters_.size(); ++i) {
+    const bool confirmed = error(row, i).value_or(HUGE_VAL) <= confirmed_share * limits_[i].size;
+    if (!confirmed) names.push_back(problem_.outputs[i].name);
+  }
+  return names;
+}
+
+}  // namespace ritzkit::dirichlet
