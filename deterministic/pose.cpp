@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/equation/equation.hpp>
 #include <ritzkit/deterministic/fem/mesh/parts.hpp>
 #include <ritzkit/deterministic/floating.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
@@ -203,7 +204,7 @@ void check_dirichlet_integral(PosedProblem& posed, const Samples& samples) {
     // With point sources it is checked once they are split off.
     if (posed.exact && posed.point_sources.empty()) check_exact(posed, samples);
   } catch (const InputError& error) {
-    if (!posed.typed) throw;
+    if (!posed.typed && !posed.equation) throw;
     const auto shown = [](const Formula& f) { return f.text().size() <= longest ? f.text() : "…"; };
     throw InputError(error.location(),
                      fmt::format("{} (The functional is ∫ k|∇φ|² + cφ² − 2fφ with the conductivity "
@@ -216,7 +217,7 @@ void check_dirichlet_integral(PosedProblem& posed, const Samples& samples) {
 void note_boundary_jump(PosedProblem& posed, const Samples& samples) {
   const std::optional<Points> jump = boundary_jump(posed, samples);
   if (!jump) return;
-  if (posed.functional) {
+  if (posed.functional || !posed.has_functional) {
     throw InputError(posed.location,
                      fmt::format("the boundary values jump at {}, so no continuous function has "
                                  "them, and the functional has no minimum among those. "
@@ -236,13 +237,16 @@ void examine_data(PosedProblem& posed) {
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.features = Features(posed.domain, data_of(posed));
   const Samples samples(posed);
-  if (posed.functional) {
+  if (!posed.has_functional) {
+    check_equation(posed, samples);
+  } else if (posed.functional) {
     check_functional(posed, samples);
     if (posed.exact) check_exact(posed, samples);
   } else {
     check_dirichlet_integral(posed, samples);
   }
-  if (prescribe_penalties(posed, samples)) posed.features = Features(posed.domain, data_of(posed));
+  if (posed.has_functional && prescribe_penalties(posed, samples))
+    posed.features = Features(posed.domain, data_of(posed));
   note_boundary_jump(posed, samples);
 }
 
@@ -270,19 +274,24 @@ PosedProblem pose(const Problem& problem) {
   posed.unknown = unknown_name(problem);
   if (problem.functional) {
     posed.typed = read_typed(problem, posed);
+  } else if (problem.equation) {
+    read_equation(problem, posed);
   } else if (problem.manufactured && !problem.source) {
     posed.source = apply_operator(posed, *posed.exact);
   }
   posed.stated = read_conditions(problem, posed);
   posed.conditions =
-      posed.stated.empty() ? boundary_conditions(problem, posed) : end_conditions(posed);
-  if (posed.typed) {
+      problem.conditions.empty() ? boundary_conditions(problem, posed) : end_conditions(posed);
+  check_periodic(problem, posed);
+  if (equation_order(posed) != 4) refuse_supports(problem, posed);
+  restrain(posed);
+  if (posed.equation) {
+    find_functional(problem, posed);
+  } else if (posed.typed) {
     check_natural_conditions(posed);
     posed.functional = posed.typed->functional;
     reduce(posed);
   }
-  check_periodic(problem, posed);
-  if (!posed.fourth_order()) refuse_supports(problem, posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);
   check_cuts(problem, posed.domain);

@@ -9,7 +9,9 @@ namespace {
 
 /// f for one u that has no special value, so that no term of f drops out.
 Formula at_ordinary_jet(const Formula& f, const Functional& functional) {
-  return at_jet(f, functional.jet(), {0.61, 0.37, 0.29, 0.23, 0.19, 0.17, 0.13, 0.11, 0.07, 0.05});
+  std::vector<Formula> numbers{0.61, 0.37, 0.29, 0.23, 0.19, 0.17, 0.13, 0.11, 0.07, 0.05};
+  numbers.resize(functional.jet().size(), 0.03);
+  return at_jet(f, functional.jet(), numbers);
 }
 
 /// Σ ∂L/∂(∇u) over the axes.

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/problem/weak_form.hpp>
 
 #include <algorithm>
 
@@ -28,6 +29,7 @@ std::vector<DomainDatum> data_of(const PosedProblem& problem) {
   std::vector<DomainDatum> data{
       {problem.conductivity, Role::coefficient}, {problem.reaction}, {problem.source}};
   if (problem.functional) data = domain_data(*problem.functional);
+  if (!problem.has_functional) data = domain_data(residual_integral(problem));
   if (const auto& eigen = problem.eigenproblem) {
     const auto more =
         eigen->mass ? domain_data(*eigen->mass) : std::vector<DomainDatum>{{eigen->density}};
@@ -51,7 +53,7 @@ std::vector<Formula> interfaces(const PosedProblem& problem) {
   const auto add = [&](const std::optional<Functional>& functional) {
     if (functional) std::ranges::move(data_switches(*functional), std::back_inserter(levels));
   };
-  add(problem.functional);
+  add(problem.has_functional ? problem.functional : residual_integral(problem));
   if (problem.eigenproblem) add(problem.eigenproblem->mass);
   return levels;
 }

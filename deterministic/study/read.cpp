@@ -28,6 +28,8 @@ Condition read_condition(const Entry& entry, Scope scope, const Problem& problem
     if (dimension(problem.domain) != 1 || entry.children.size() > 1) {
       slope->fail("a slope stands alone, and only in one dimension. Give the flux k ∂φ/∂n.");
     }
+    if (problem.places.contains("equation"))
+      slope->fail("beside an equation, give a slope under conditions, as in \"u'(1) = 2\".");
     return {problem.conductivity * slope->formula(scope) * Formula::variable("nx"), true};
   }
   for (const std::string& axis : coordinates(problem.domain)) {
