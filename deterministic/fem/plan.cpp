@@ -108,10 +108,19 @@ std::vector<Stage> stages(const Plan& plan, const Fem& method, int degree) {
     return {halved(last)};
   }
   constexpr int most_meshes = 6;
-  constexpr double quick_unknowns = 50'000;
-  while (last < most_meshes && plan.unknowns(plan.cells(halved(last + 1)), degree) < quick_unknowns)
+  // Modes take longer, but the finest mesh must resolve them, and the coarsest must have them all.
+  constexpr double resolving = 200, sufficient = 2;  // Unknowns for each mode.
+  const double quick_unknowns = std::max(50'000 / (1 + plan.modes / 10.0), resolving * plan.modes);
+  const auto inner_unknowns = [&](int n) {
+    const double per_side = std::pow(plan.cells(halved(n)), 1.0 / plan.shape.dimension);
+    return std::pow(degree * per_side - 1, plan.shape.dimension);
+  };
+  while (plan.modes > 0 && inner_unknowns(last) < sufficient * plan.modes) ++last;
+  const int first = last;
+  while (last < first + most_meshes &&
+         plan.unknowns(plan.cells(halved(last + 1)), degree) < quick_unknowns)
     ++last;
-  for (int n = std::max(0, last + 1 - most_meshes); n <= last; ++n) list.push_back(halved(n));
+  for (int n = std::max(first, last + 1 - most_meshes); n <= last; ++n) list.push_back(halved(n));
   return list;
 }
 
@@ -185,7 +194,8 @@ Plan plan_on(const PosedProblem& problem, const Fem& method, const Element& shap
     plan.uniform_data = cells.affine;
   }
   if (!problem.conductivity.constant() || !problem.reaction.constant()) plan.uniform_data = false;
-  plan.assembled = problem.functional.has_value();
+  plan.assembled = problem.functional || (problem.eigenproblem && problem.eigenproblem->mass);
+  if (problem.eigenproblem) plan.modes = problem.eigenproblem->modes;
   plan.series_plans = series_plans(plan, method);
   return plan;
 }
@@ -216,7 +226,10 @@ double Plan::unknowns(double cells, int degree) const {
 }
 
 double Plan::bytes(double cells, int degree) const {
-  constexpr double libraries = 2e8, per_unknown = 130;
+  // A mode has three vectors in the iteration, its start, its result and a copy in the row, and a
+  // few guards go with the modes.
+  constexpr double libraries = 2e8, per_mode = 64;
+  const double per_unknown = 130 + (modes > 0 ? per_mode * (modes + 2) : 0);
   const int d = shape.dimension;
   // The mesh and the sparse matrices of degree 1, then the operator's data at its points.
   const double per_cell = shape.simplex ? 400 : std::array{500, 700, 1500}[d - 1];

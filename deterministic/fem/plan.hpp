@@ -31,14 +31,16 @@ struct Plan {
   bool uniform_data = true;  ///< Whether the operator is the same throughout each cell.
   bool stretched = false;
   bool assembled = false;  ///< Whether the matrices are formed, as on the general path.
+  int modes = 0;           ///< Of an eigenvalue problem.
   int ranks = 1;           ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
   std::vector<SeriesPlan> series_plans;
   std::optional<Goal> goal;  ///< Of a reference solution, in place of the tolerance of `adapt`.
 
   [[nodiscard]] double cells(const Stage& stage) const;
 
-  /// Against the fast path. The general one assembles a matrix for each of Newton's steps.
-  [[nodiscard]] double cost_of_unknown() const { return assembled ? 10 : 1; }
+  /// Against the fast path. The general one assembles a matrix for each of Newton's steps, and
+  /// a mode, which starts from a coarser mesh, takes about a third of a solve.
+  [[nodiscard]] double cost_of_unknown() const { return (assembled ? 10 : 1) + modes / 3.0; }
 
   /// Estimates, the second of them rather high.
   [[nodiscard]] double unknowns(double cells, int degree) const;
