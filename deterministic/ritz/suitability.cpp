@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
+#include <ritzkit/deterministic/ritz/suitability.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <fmt/core.h>
@@ -21,22 +22,6 @@ constexpr std::size_t most_coefficients =
 
 /// Of a function's size. It allows for the round-off in a typed zero, such as sin(100*pi).
 constexpr double vanishing = 1e-9;
-
-void require(bool holds, const Location& location, const std::string& message) {
-  if (!holds) throw InputError(location, message);
-}
-
-void check_sizes(const std::vector<int>& sizes, int least, int most, const std::string& name,
-                 const Location& location) {
-  if (sizes.empty()) return;
-  require(
-      sizes[0] >= least && std::ranges::adjacent_find(sizes, std::greater_equal()) == sizes.end(),
-      location, fmt::format("the {} must ascend from {} or more, without repeats.", name, least));
-  require(
-      sizes.back() <= most, location,
-      fmt::format("{} {} gives too many unknowns for this problem. The largest that fits is {}.",
-                  name, sizes.back(), most));
-}
 
 void check_shape(const PosedProblem& problem, bool corners, const Location& location) {
   require(!std::holds_alternative<Mesh>(problem.domain), location,
@@ -94,7 +79,7 @@ void check_function(const PosedProblem& problem, const Samples& samples, const F
   }
 }
 
-void check_functions(const PosedProblem& problem, const Samples& samples, const Ritz& method) {
+void check_function_count(const Ritz& method) {
   require(method.degree.empty(), method.location,
           "your own functions have no degree. Count them with terms, as in terms = \"1..3\".");
   const int given = static_cast<int>(method.functions.size());
@@ -106,6 +91,10 @@ void check_functions(const PosedProblem& problem, const Samples& samples, const 
                       "one formula in i.",
                       used, counted(given, "function")));
   check_sizes(method.terms, 1, given, "terms", method.location);
+}
+
+void check_functions(const PosedProblem& problem, const Samples& samples, const Ritz& method) {
+  const Index used = method.terms.empty() ? std::ssize(method.functions) : method.terms.back();
   const std::vector<Formula> functions(method.functions.begin(), method.functions.begin() + used);
   for (const Formula& f : functions) check_function(problem, samples, f, "function", false);
 
@@ -124,7 +113,6 @@ void check_functions(const PosedProblem& problem, const Samples& samples, const 
 
 void check_trial(const PosedProblem& problem, const Ritz& method) {
   const Location& location = method.location;
-  check_shape(problem, false, location);
   require(method.degree.empty() && method.terms.empty() && method.functions.empty() && !method.lift,
           location,
           "trial is the whole trial function, so it takes no degree, terms, functions or lift. "
@@ -150,8 +138,6 @@ void check_trial(const PosedProblem& problem, const Ritz& method) {
         fmt::format("the trial formula has the name \"{}\", but start gives it no value. Add one.",
                     *names.begin()));
   }
-  check_function(problem, Samples(problem), trial_at(method, start_of(method)), "trial function",
-                 true);
 }
 
 /// The highest degree of a basis, whatever the memory.
@@ -183,23 +169,30 @@ int highest_degree(const PosedProblem& problem, bool separated) {
   return degree;
 }
 
-void check(const PosedProblem& problem, const Ritz& method) {
+void require(bool holds, const Location& location, const std::string& message) {
+  if (!holds) throw InputError(location, message);
+}
+
+void check_sizes(const std::vector<int>& sizes, int least, int most, const std::string& name,
+                 const Location& location) {
+  if (sizes.empty()) return;
+  require(
+      sizes[0] >= least && std::ranges::adjacent_find(sizes, std::greater_equal()) == sizes.end(),
+      location, fmt::format("the {} must ascend from {} or more, without repeats.", name, least));
+  require(
+      sizes.back() <= most, location,
+      fmt::format("{} {} gives too many unknowns for this problem. The largest that fits is {}.",
+                  name, sizes.back(), most));
+}
+
+void check_options(const PosedProblem& problem, const Ritz& method, int most) {
   const Location& location = method.location;
   if (method.trial) return check_trial(problem, method);
   require(
       method.start.empty(), location,
       "start gives the coefficients of a trial formula, but there is none. Give trial = \"…\".");
-  check_shape(problem, method.corners && method.functions.empty(), location);
+  if (!method.functions.empty()) return check_function_count(method);
   const bool box = std::holds_alternative<Box>(problem.domain);
-  if (method.lift || !method.functions.empty() || problem.infinite_energy) {
-    const Samples samples(problem);
-    if (method.lift) check_function(problem, samples, *method.lift, "lift", true);
-    require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, samples),
-            location,
-            "in three dimensions Ritz's method has no lift for values that jump within a face. Use "
-            "[dirichlet.fem].");
-    if (!method.functions.empty()) return check_functions(problem, samples, method);
-  }
   const std::vector<std::string> names = basis_names();
   require(
       std::ranges::find(names, method.basis) != names.end(), location,
@@ -213,10 +206,30 @@ void check(const PosedProblem& problem, const Ritz& method) {
           "degree and terms both give the size of the basis. Keep one.");
   require(box || method.terms.empty(), location,
           "terms counts the functions per axis of a box. On this domain give a degree.");
-  const int most =
-      highest_degree(problem, method.basis != "monomial" || method.solver.solver == Solver::newton);
   check_sizes(method.degree, 0, most, "degree", location);
   check_sizes(method.terms, 1, most + 1, "terms", location);
+}
+
+void check(const PosedProblem& problem, const Ritz& method) {
+  const Location& location = method.location;
+  check_shape(problem, method.corners && method.functions.empty() && !method.trial, location);
+  check_options(problem, method,
+                highest_degree(
+                    problem, method.basis != "monomial" || method.solver.solver == Solver::newton));
+  if (method.trial) {
+    check_function(problem, Samples(problem), trial_at(method, start_of(method)), "trial function",
+                   true);
+    return;
+  }
+  if (method.lift || !method.functions.empty() || problem.infinite_energy) {
+    const Samples samples(problem);
+    if (method.lift) check_function(problem, samples, *method.lift, "lift", true);
+    require(method.lift || dimension(problem.domain) < 3 || !jump_within_part(problem, samples),
+            location,
+            "in three dimensions Ritz's method has no lift for values that jump within a face. Use "
+            "[dirichlet.fem].");
+    if (!method.functions.empty()) check_functions(problem, samples, method);
+  }
 }
 
 void check(const PosedProblem& problem, const Trefftz& method) {
