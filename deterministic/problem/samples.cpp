@@ -92,6 +92,7 @@ Array finite_values(const Formula& f, const std::string& what, const PosedProble
 
 Location place_of(const Formula& f, const PosedProblem& problem) {
   if (f.location().source) return f.location();
+  if (problem.equation) return problem.equation->location;
   return problem.typed ? problem.typed->location : problem.location;
 }
 
