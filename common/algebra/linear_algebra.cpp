@@ -30,7 +30,7 @@ Matrix inner_by_columns(const MatrixView& a, const MatrixView& b, bool symmetric
 }
 
 /// A small result from many rows is shared out by rows instead.
-Matrix inner(const MatrixView& a, const MatrixView& b, bool symmetric) {
+Matrix inner_by_rows(const MatrixView& a, const MatrixView& b, bool symmetric) {
   const Index size = a.cols() * b.cols();
   if (size > 100'000 || a.rows() == 0) return inner_by_columns(a, b, symmetric);
   const Index rows = std::max({Index{1024}, slices_per_task(size), a.rows() / 32});
@@ -57,9 +57,11 @@ Matrix product(const MatrixView& a, const MatrixView& b) {
   return result;
 }
 
-Matrix inner(const MatrixView& a, const MatrixView& b) { return inner(a, b, false); }
+Matrix inner(const MatrixView& a, const MatrixView& b) { return inner_by_rows(a, b, false); }
 
-Matrix gram(const MatrixView& a) { return inner(a, a, true).selfadjointView<Eigen::Lower>(); }
+Matrix gram(const MatrixView& a) {
+  return inner_by_rows(a, a, true).selfadjointView<Eigen::Lower>();
+}
 
 /// By panels of columns: each is factorised, and then taken off all that lies to its right.
 std::optional<Matrix> cholesky(const MatrixView& a) {

@@ -45,14 +45,14 @@ std::optional<Matrix> orthonormalised(const Matrix& candidates, const Matrix& gr
 
 class Lobpcg {
  public:
-  Lobpcg(const Pencil& pencil, const LobpcgOptions& options, Matrix start)
+  Lobpcg(const Pencil& pencil, const LobpcgOptions& options, const Matrix& start)
       : pencil_(pencil),
         options_(options),
         block_(options.wanted + options.guards),
         basis_(pencil.size, 3 * block_) {
     const Index given = std::min(block_, start.cols());
     if (given > 0) basis_.leftCols(given) = start.leftCols(given);
-    std::minstd_rand random(static_cast<unsigned>(1 + given));
+    std::mt19937 random(options.seed);
     for (Index j = given; j < block_; ++j) {
       Vector load(pencil.size);
       for (double& entry : load) entry = std::generate_canonical<double, 30>(random) - 0.5;
@@ -239,6 +239,7 @@ class Lobpcg {
     }
     std::ranges::stable_sort(finite, std::greater(), [&](Index j) { return mu_(j); });
     found.values = mu_(finite).cwiseInverse();
+    found.falls = (first_mu_(finite).cwiseInverse() - found.values).cwiseMax(0);
     found.vectors.resize(pencil_.size, std::ssize(finite));
     for (Index i = 0; const Index j : finite) {
       found.vectors.col(i++) = basis_.col(j) / std::sqrt(mu_(j));
@@ -264,9 +265,8 @@ class Lobpcg {
 
 }  // namespace
 
-EigenBlock lobpcg(const Pencil& pencil, const LobpcgOptions& options, Matrix start) {
-  Lobpcg solver(pencil, options, std::move(start));
-  return solver.run();
+EigenBlock lobpcg(const Pencil& pencil, const LobpcgOptions& options, const Matrix& start) {
+  return Lobpcg(pencil, options, start).run();
 }
 
 }  // namespace ritzkit

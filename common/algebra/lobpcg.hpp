@@ -46,6 +46,7 @@ struct LobpcgOptions {
   double share_of_fall = 0;
 
   int most_iterations = 500;
+  unsigned seed = 0;  ///< Of the random vectors. Ranks that share the vectors give different ones.
 };
 
 struct EigenBlock {
@@ -59,6 +60,7 @@ struct EigenBlock {
   /// if the problem has no more. Each is an upper bound, whatever the outcome.
   Vector values;
   Matrix vectors;  ///< One column for each, with XᵀMX = I.
+  Vector falls;    ///< Of each, from the best that the start could do.
 
   Outcome outcome = Outcome::slow;
   int iterations = 0;
@@ -67,6 +69,6 @@ struct EigenBlock {
 
 /// The columns of `start` begin the block, and random vectors fill it.
 [[nodiscard]] EigenBlock lobpcg(const Pencil& pencil, const LobpcgOptions& options,
-                                Matrix start = {});
+                                const Matrix& start = {});
 
 }  // namespace ritzkit
