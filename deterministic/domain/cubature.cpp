@@ -1,4 +1,5 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/domain/bent.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/domain/cubature.hpp>
 #include <ritzkit/deterministic/domain/patch.hpp>
@@ -17,7 +18,7 @@ constexpr double at_corner =
 constexpr double on_edge =
     1e-9;  ///< Likewise; so none that is at a corner counts as within an edge.
 constexpr double least_side = 1e-6;   ///< A smaller triangle holds too little to be worth halving.
-constexpr double least_area = 1e-14;  ///< Of the diameter squared; less is three points in a line.
+constexpr double least_area = 1e-14;  ///< Times a side; less is three points in a line.
 
 /// Gauss's rule converges quickly if a singularity is this many sides away from a triangle's side.
 constexpr double clear_of_power = 0.3, clear_of_angle = 0.1;
@@ -124,9 +125,10 @@ Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power,
           map};
 }
 
-/// Halves a triangle until every singularity is either its apex or well away from it.
+/// Halves a triangle until every singularity is either its apex or well away from it. One of `many`
+/// gets only its share of the points.
 void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, double size,
-                  const Resolution& resolution) {
+                  bool many, const Resolution& resolution) {
   const auto side = [&](int i) { return std::abs(corners[(i + 1) % 3] - corners[(i + 2) % 3]); };
   int longest = 0;
   for (const int i : {1, 2}) longest = side(i) > side(longest) ? i : longest;
@@ -153,17 +155,15 @@ void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, d
   };
   if (std::ranges::count_if(corners, singular) > 1) crowded = true;
   if (!crowded || side(longest) < least_side * size) {
-    const int points = resolution.singularities.empty()
-                           ? resolution.points
-                           : share_of(resolution.points, side(longest) / size);
+    const int points = many ? share_of(resolution.points, side(longest) / size) : resolution.points;
     patches.push_back(triangle_patch(corners[apex], corners[(apex + 1) % 3],
                                      corners[(apex + 2) % 3], points, power, resolution.graded));
     return;
   }
   const Complex a = corners[longest], b = corners[(longest + 1) % 3],
                 c = corners[(longest + 2) % 3];
-  add_triangle(patches, {a, b, (b + c) / 2.0}, size, resolution);
-  add_triangle(patches, {a, (b + c) / 2.0, c}, size, resolution);
+  add_triangle(patches, {a, b, (b + c) / 2.0}, size, many, resolution);
+  add_triangle(patches, {a, (b + c) / 2.0, c}, size, many, resolution);
 }
 
 /// The t strictly between 0 and 1 at which singularities lie on an edge.
@@ -182,6 +182,17 @@ std::vector<double> marks_on(const Edge& edge, const Resolution& resolution) {
   return marks;
 }
 
+std::vector<Patch> mesh_patches(const Mesh& mesh, bool many, const Resolution& resolution) {
+  const double size = diameter(mesh);
+  std::vector<Patch> patches;
+  for (const std::vector<int>& cell : mesh.cells) {
+    const auto at = [&](int i) { return Complex(mesh.nodes(cell[i], 0), mesh.nodes(cell[i], 1)); };
+    if (cross(at(1) - at(0), at(2) - at(0)) < least_area * size * std::abs(at(1) - at(0))) continue;
+    add_triangle(patches, {at(0), at(1), at(2)}, size, many, resolution);
+  }
+  return patches;
+}
+
 std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& resolution) {
   // A singularity within an edge becomes a vertex.
   std::vector<std::vector<Vertex>> loops(1);
@@ -194,14 +205,23 @@ std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& res
     if (all[i].next < i) loops.emplace_back();
   }
   const Polygon marked{loops[0], {loops.begin() + 1, loops.end() - 1}};
-  const Mesh mesh =
-      resolution.singularities.empty() ? triangulate(marked) : triangulate_well(marked);
-  const double size = diameter(polygon);
-  std::vector<Patch> patches;
-  for (const std::vector<int>& cell : mesh.cells) {
-    const auto at = [&](int i) { return Complex(mesh.nodes(cell[i], 0), mesh.nodes(cell[i], 1)); };
-    if (cross(at(1) - at(0), at(2) - at(0)) < least_area * size * size) continue;
-    add_triangle(patches, {at(0), at(1), at(2)}, size, resolution);
+  if (resolution.singularities.empty()) return mesh_patches(triangulate(marked), false, resolution);
+  return mesh_patches(triangulate_well(marked), true, resolution);
+}
+
+/// The triangles are graded towards each hole, so a few points in each follow ln r and its like.
+std::vector<Patch> bent_patches(const Domain& domain, const Resolution& resolution) {
+  BentMesh::Options options;
+  for (const Edge& edge : edges(domain)) options.marks.push_back(marks_on(edge, resolution));
+  const auto mesh = std::make_shared<const BentMesh>(domain, options);
+  std::vector<Patch> patches = mesh_patches(mesh->straight(), true, resolution);
+  for (Patch& patch : patches) {
+    patch.map = [mesh, onto_triangle = patch.map](Rule unit) {
+      const Rule rule = onto_triangle(std::move(unit));
+      const Points bent = mesh->forward(rule.points);
+      return Rule{bent.leftCols(2),
+                  rule.weights * (bent.col(2) * bent.col(5) - bent.col(3) * bent.col(4))};
+    };
   }
   return patches;
 }
@@ -293,6 +313,13 @@ Piece ellipsoid_piece(const Ellipse& shape, Resolution resolution, bool surface)
   return piece;
 }
 
+std::vector<Patch> plane_patches(const Domain& domain, const Resolution& resolution) {
+  if (const auto* polygon = std::get_if<Polygon>(&domain))
+    return polygon_patches(*polygon, resolution);
+  if (std::holds_alternative<Perforated>(domain)) return bent_patches(domain, resolution);
+  return {polar_patch(domain, resolution)};
+}
+
 }  // namespace
 
 std::vector<Piece> interior_rule(const Domain& domain, const Resolution& resolution) {
@@ -300,9 +327,7 @@ std::vector<Piece> interior_rule(const Domain& domain, const Resolution& resolut
   if (dimension(domain) == 3) {
     return {ellipsoid_piece(std::get<Ellipse>(domain), resolution, false)};
   }
-  const auto* polygon = std::get_if<Polygon>(&domain);
-  std::vector<Patch> patches = polygon ? polygon_patches(*polygon, resolution)
-                                       : std::vector{polar_patch(domain, resolution)};
+  std::vector<Patch> patches = plane_patches(domain, resolution);
   bool complete = true;
   for (Patch& patch : patches) {
     const double share = resolution.most_pieces / std::sqrt(patches.size());

@@ -42,6 +42,10 @@ Box bounds_of(const Mesh& mesh) {
   return box;
 }
 
+Box bounds_of(const Perforated& shape) {
+  return std::visit([](const auto& outline) { return bounds_of(outline); }, shape.outline);
+}
+
 bool holds(const Box& box, const Point& x, double margin) {
   for (Index i = 0; i < x.size(); ++i) {
     if (!(x[i] >= box.axes[i][0] - margin && x[i] <= box.axes[i][1] + margin)) return false;
@@ -49,22 +53,34 @@ bool holds(const Box& box, const Point& x, double margin) {
   return true;
 }
 
-/// A point is inside if a ray from it crosses the boundary an odd number of times.
-bool holds(const Polygon& polygon, const Point& x, double margin) {
+enum class Side { outside, near, inside };
+
+/// A point is inside if a ray from it crosses the loop an odd number of times.
+Side side_of(const std::vector<Vertex>& loop, Complex z, double margin) {
   bool inside = false;
-  const Complex z(x[0], x[1]);
-  const auto near_loop = [&](const std::vector<Vertex>& loop) {
-    Complex a(loop.back()[0], loop.back()[1]);
-    for (const Vertex& vertex : loop) {
-      const Complex b(vertex[0], vertex[1]);
-      if (margin > 0 && distance(z, a, b) <= margin) return true;
-      const bool rises = b.imag() > z.imag();
-      if ((a.imag() > z.imag()) != rises && (cross(b - a, z - a) > 0) == rises) inside = !inside;
-      a = b;
-    }
-    return false;
-  };
-  return near_loop(polygon.vertices) || std::ranges::any_of(polygon.holes, near_loop) || inside;
+  Complex a(loop.back()[0], loop.back()[1]);
+  for (const Vertex& vertex : loop) {
+    const Complex b(vertex[0], vertex[1]);
+    if (margin > 0 && distance(z, a, b) <= margin) return Side::near;
+    const bool rises = b.imag() > z.imag();
+    if ((a.imag() > z.imag()) != rises && (cross(b - a, z - a) > 0) == rises) inside = !inside;
+    a = b;
+  }
+  return inside ? Side::inside : Side::outside;
+}
+
+bool is_in_hole(const std::vector<Vertex>& loop, const Point& x, double margin) {
+  return side_of(loop, {x[0], x[1]}, margin) == Side::inside;
+}
+
+bool is_in_hole(const Circle& circle, const Point& x, double margin) {
+  return std::hypot(x[0] - circle.center[0], x[1] - circle.center[1]) < circle.radius - margin;
+}
+
+bool holds(const Polygon& polygon, const Point& x, double margin) {
+  const auto in_hole = [&](const auto& hole) { return is_in_hole(hole, x, margin); };
+  return side_of(polygon.vertices, {x[0], x[1]}, margin) != Side::outside &&
+         std::ranges::none_of(polygon.holes, in_hole);
 }
 
 bool holds(const Ellipse& ellipse, const Point& x, double margin) {
@@ -78,6 +94,15 @@ bool holds(const Ellipse& ellipse, const Point& x, double margin) {
 bool holds(const Annulus& ring, const Point& x, double margin) {
   const double r = std::hypot(x[0] - ring.center[0], x[1] - ring.center[1]);
   return r >= ring.inner - margin && r <= ring.outer + margin;
+}
+
+bool holds(const Perforated& shape, const Point& x, double margin) {
+  const auto in_hole = [&](const Hole& hole) {
+    return std::visit([&](const auto& rim) { return is_in_hole(rim, x, margin); }, hole);
+  };
+  return std::visit([&](const auto& outline) { return holds(outline, x, margin); },
+                    shape.outline) &&
+         std::ranges::none_of(shape.holes, in_hole);
 }
 
 /// Whether x is in the simplex with these corners, none of its barycentric coordinates being
@@ -138,6 +163,12 @@ std::vector<std::string> parts(const Domain& domain) {
   if (std::holds_alternative<Ellipse>(domain)) return {"boundary"};
   if (std::holds_alternative<Annulus>(domain)) return {"inner", "outer"};
   std::vector<std::string> names;
+  if (const auto* shape = std::get_if<Perforated>(&domain)) {
+    names = parts(outline_of(domain));
+    for (std::size_t i = 1; i <= shape->holes.size(); ++i)
+      names.push_back(fmt::format("hole{}", i));
+    return names;
+  }
   if (const auto* polygon = std::get_if<Polygon>(&domain)) {
     for (std::size_t i = 1; i <= polygon->vertices.size(); ++i) {
       names.push_back(fmt::format("edge{}", i));
@@ -151,6 +182,12 @@ std::vector<std::string> parts(const Domain& domain) {
     names.insert(names.end(), {axis + "min", axis + "max"});
   }
   return names;
+}
+
+Domain outline_of(const Domain& domain) {
+  const auto* shape = std::get_if<Perforated>(&domain);
+  if (!shape) return domain;
+  return std::visit([](const auto& outline) { return Domain(outline); }, shape->outline);
 }
 
 Box bounds(const Domain& domain) {

@@ -36,6 +36,19 @@ struct Annulus {
   Vertex center{};
 };
 
+struct Circle {
+  Vertex center{};
+  double radius = 1;
+};
+
+using Hole = std::variant<Circle, std::vector<Vertex>>;
+
+/// A plane shape less some holes, round or polygonal. Parts: the outline's, then hole1 ….
+struct Perforated {
+  std::variant<Box, Polygon, Ellipse> outline;
+  std::vector<Hole> holes;
+};
+
 /// Triangles or quadrilaterals, tetrahedra or hexahedra, with nodes in Gmsh's order: the corners
 /// first, counter-clockwise, then those of a second-order cell.
 ///
@@ -47,15 +60,23 @@ struct Mesh {
     int part = 0;
   };
 
+  /// A physical group of cells, such as a material. Groups may overlap.
+  struct Group {
+    std::string name;  ///< Or else its number.
+    int number = 0;
+    std::vector<int> cells;
+  };
+
   Points nodes;  ///< n × dimension
   std::vector<std::vector<int>> cells;
   std::vector<Face> boundary;      ///< The faces of each part; none on the boundary is left out.
   std::vector<std::string> parts;  ///< Physical names, or else numbers; "rest" for faces in none.
   std::vector<int> part_numbers;   ///< The physical number of each part; 0 for "rest".
   std::vector<int> periodic;       ///< The nodes that a file pairs with others.
+  std::vector<Group> groups;
 };
 
-using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
+using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh, Perforated>;
 
 [[nodiscard]] int dimension(const Domain& domain);
 
@@ -64,6 +85,9 @@ using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
 
 /// The names of the boundary's parts. Elsewhere a part is known by its index in this list.
 [[nodiscard]] std::vector<std::string> parts(const Domain& domain);
+
+/// The outline of a perforated domain. Any other is its own.
+[[nodiscard]] Domain outline_of(const Domain& domain);
 
 /// The least box that holds the domain.
 [[nodiscard]] Box bounds(const Domain& domain);
@@ -76,7 +100,8 @@ using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh>;
 [[nodiscard]] std::vector<bool> contains(const Domain& domain, const Points& points,
                                          double margin = 0);
 
-/// The domain without a polygon's repeated last vertex. Throws InputError if it is malformed.
+/// The domain without a polygon's repeated last vertex, and as a plain shape if it is one. Throws
+/// InputError if it is malformed.
 [[nodiscard]] Domain checked(Domain domain, const Location& location = {});
 
 /// Throws InputError unless the cells are of one kind, and they and the faces name nodes that

@@ -26,10 +26,10 @@ void add_loop(std::vector<Edge>& all, const std::vector<Vertex>& vertices,
   }
 }
 
-void add_curve(std::vector<Edge>& all, Edge::Curve curve) {
+void add_curve(std::vector<Edge>& all, Edge::Curve curve, int part) {
   const int index = static_cast<int>(all.size());
   const Complex start = curve.center + curve.a;
-  all.push_back({.from = start, .to = start, .part = index, .next = index, .curve = curve});
+  all.push_back({.from = start, .to = start, .part = part, .next = index, .curve = curve});
 }
 
 /// The s at which from + s · direction lies on the edge.
@@ -80,6 +80,23 @@ Points Edge::points(const Array& t) const {
   return as_points(along);
 }
 
+double distance(Complex z, const Edge& edge) {
+  if (!edge.curve) return distance(z, edge.from, edge.to);
+  const auto& [center, a, b] = *edge.curve;
+  if (a == std::abs(b)) return std::abs(std::abs(z - center) - a);
+  // In the first quadrant the nearest point is the one place where the distance stops falling.
+  const Edge quadrant{.curve = Edge::Curve{0, a, std::abs(b)}};
+  const Complex mirrored(std::abs((z - center).real()), std::abs((z - center).imag()));
+  double before = 0, after = 0.25;
+  constexpr int digits = 52;  // Of a double, in binary.
+  for (int halving = 0; halving < digits; ++halving) {
+    const double t = (before + after) / 2;
+    const bool falling = dot(quadrant.point(t) - mirrored, quadrant.velocity(t)) < 0;
+    (falling ? before : after) = t;
+  }
+  return std::abs(quadrant.point(before) - mirrored);
+}
+
 std::vector<Edge> edges(const Domain& domain) {
   std::vector<Edge> all;
   if (dimension(domain) != 2) return all;
@@ -98,11 +115,23 @@ std::vector<Edge> edges(const Domain& domain) {
     }
   } else if (const auto* ellipse = std::get_if<Ellipse>(&domain)) {
     const Complex center(ellipse->center[0], ellipse->center[1]);
-    add_curve(all, {center, ellipse->semi_axes[0], ellipse->semi_axes[1]});
+    add_curve(all, {center, ellipse->semi_axes[0], ellipse->semi_axes[1]}, 0);
   } else if (const auto* annulus = std::get_if<Annulus>(&domain)) {
     const Complex center(annulus->center[0], annulus->center[1]);
-    add_curve(all, {center, annulus->inner, -annulus->inner});
-    add_curve(all, {center, annulus->outer, annulus->outer});
+    add_curve(all, {center, annulus->inner, -annulus->inner}, 0);
+    add_curve(all, {center, annulus->outer, annulus->outer}, 1);
+  } else if (const auto* shape = std::get_if<Perforated>(&domain)) {
+    const Domain outline = outline_of(domain);
+    all = edges(outline);
+    for (int part = static_cast<int>(parts(outline).size()); const Hole& hole : shape->holes) {
+      if (const auto* circle = std::get_if<Circle>(&hole)) {
+        const auto& [center, radius] = *circle;
+        add_curve(all, {{center[0], center[1]}, radius, -radius}, part++);
+      } else {
+        const auto& vertices = std::get<std::vector<Vertex>>(hole);
+        add_loop(all, vertices, std::vector<int>(vertices.size(), part++), true);
+      }
+    }
   }
   return all;
 }

@@ -35,6 +35,9 @@ struct Edge {
   [[nodiscard]] Points points(const Array& t) const;
 };
 
+/// The distance from z to the nearest point of an edge.
+[[nodiscard]] double distance(Complex z, const Edge& edge);
+
 /// All edges of a plane domain, loop by loop; none for a mesh or in another dimension.
 [[nodiscard]] std::vector<Edge> edges(const Domain& domain);
 

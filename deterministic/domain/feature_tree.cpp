@@ -62,7 +62,8 @@ Support interior_of(const Domain& domain) {
       return squared_radius(circle_of(*ring, ring->outer), box).low < 1 &&
              squared_radius(circle_of(*ring, ring->inner), box).high > 1;
     };
-  } else if (std::holds_alternative<Polygon>(domain)) {
+  } else if (std::holds_alternative<Polygon>(domain) ||
+             std::holds_alternative<Perforated>(domain)) {
     support.meets = [&](const Extent& box) {
       const Points centre =
           as_points({Complex(box.from[0] + box.to[0], box.from[1] + box.to[1]) / 2.0});
@@ -107,12 +108,14 @@ Support part_of(const Domain& domain, int part) {
     return {extent_of(face)};
   }
   if (const auto* shape = std::get_if<Ellipse>(&domain)) return surface_of(*shape);
-  if (const auto* ring = std::get_if<Annulus>(&domain)) {
-    return surface_of(circle_of(*ring, part == 0 ? ring->inner : ring->outer));
-  }
   std::vector<Points> faces;
   for (const Edge& edge : edges(domain)) {
-    if (edge.part == part) faces.push_back(as_points({edge.from, edge.to}));
+    if (edge.part != part) continue;
+    if (edge.curve) {
+      const auto& [center, a, b] = *edge.curve;
+      return surface_of(Ellipse{{a, std::abs(b)}, {center.real(), center.imag(), 0}});
+    }
+    faces.push_back(as_points({edge.from, edge.to}));
   }
   if (const auto* mesh = std::get_if<Mesh>(&domain)) {
     for (const Mesh::Face& face : mesh->boundary) {
@@ -124,8 +127,10 @@ Support part_of(const Domain& domain, int part) {
 
 class FeatureSearch {
  public:
-  FeatureSearch(const Domain& domain, const DomainDatum& datum, const Roughness& roughness)
+  FeatureSearch(const Domain& domain, const DomainDatum& datum, const ZonePiece& piece,
+                const Roughness& roughness)
       : roughness_(roughness),
+        piece_(piece),
         role_(datum.role),
         dimension_(dimension(domain)),
         manifold_(datum.part < 0 ? dimension_ : dimension_ - 1),
@@ -206,7 +211,7 @@ class FeatureSearch {
     const int index = static_cast<int>(tree_.nodes.size());
     tree_.nodes.push_back({.box = box, .widths = widths});
     const bool large = sides(box).prod() > blind_share * sides(support_.box).prod();
-    const bool inside = index == 0 || support_.meets(box);
+    const bool inside = index == 0 || (support_.meets(box) && piece_.may_meet(box));
     const Look& look = looks_.emplace_back(inside ? roughness_(box, support_.box, large) : Look());
     if (look.axis < 0) return;
     const double risk = weight(look.doubt, look, box);
@@ -280,6 +285,7 @@ class FeatureSearch {
   }
 
   const Roughness& roughness_;
+  const ZonePiece& piece_;
   Role role_;
   int dimension_, manifold_;
   Support support_;
@@ -295,9 +301,9 @@ class FeatureSearch {
 
 }  // namespace
 
-FeatureTree find_features(const Domain& domain, const DomainDatum& datum,
+FeatureTree find_features(const Domain& domain, const DomainDatum& datum, const ZonePiece& piece,
                           const Roughness& roughness) {
-  return FeatureSearch(domain, datum, roughness).run();
+  return FeatureSearch(domain, datum, piece, roughness).run();
 }
 
 }  // namespace ritzkit::dirichlet

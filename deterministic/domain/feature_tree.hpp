@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/deterministic/domain/features.hpp>
+#include <ritzkit/deterministic/domain/groups.hpp>
 #include <ritzkit/deterministic/domain/roughness.hpp>
 
 #include <vector>
@@ -28,7 +29,8 @@ struct FeatureTree {
 };
 
 /// Bisects the domain, or a part of its boundary, always the box in which most is at stake.
+/// `roughness` is that of one piece of the datum.
 [[nodiscard]] FeatureTree find_features(const Domain& domain, const DomainDatum& datum,
-                                        const Roughness& roughness);
+                                        const ZonePiece& piece, const Roughness& roughness);
 
 }  // namespace ritzkit::dirichlet

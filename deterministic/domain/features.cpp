@@ -140,7 +140,8 @@ Extent Extent::of(const Eigen::Ref<const Points>& points) {
 Features::Features(const Domain& domain, const std::vector<DomainDatum>& data) {
   // Where a flux varies does not depend on the normal, so any that hides no term will do.
   const std::map<std::string, Formula> normal{{"nx", 0.48}, {"ny", 0.6}, {"nz", 0.64}};
-  std::map<const void*, Roughness> compiled;  // Many parts may share a formula.
+  // Many parts may share a formula. The cells of a mesh follow the jumps between its groups.
+  std::map<const void*, std::vector<std::pair<ZonePiece, Roughness>>> compiled;
   std::vector<FeatureTree> found;
   double largest_value = 0;
   for (const DomainDatum& datum : data) {
@@ -148,12 +149,14 @@ Features::Features(const Domain& domain, const std::vector<DomainDatum>& data) {
     if (constant && datum.role == Role::value)
       largest_value = std::max(largest_value, std::abs(*constant));
     if (constant || (datum.part >= 0 && dimension(domain) == 1)) continue;
-    auto roughness = compiled.find(datum.formula.id());
-    if (roughness == compiled.end()) {
-      const Formula f = substitute(datum.formula, normal);
-      roughness = compiled.try_emplace(datum.formula.id(), f, coordinates(domain)).first;
+    const auto [pieces, is_new] = compiled.try_emplace(datum.formula.id());
+    for (const ZonePiece& piece : is_new ? by_zone(datum.formula) : std::vector<ZonePiece>()) {
+      if (piece.formula.constant()) continue;
+      pieces->second.emplace_back(
+          piece, Roughness(substitute(piece.formula, normal), coordinates(domain)));
     }
-    found.push_back(find_features(domain, datum, roughness->second));
+    for (const auto& [piece, roughness] : pieces->second)
+      found.push_back(find_features(domain, datum, piece, roughness));
   }
   weigh_values_together(found, largest_value);
   for (FeatureTree& tree : found) {

@@ -88,7 +88,7 @@ void refine(Mesher& mesher, const Delaunay& delaunay, const std::vector<Edge>& b
     }
   }
   throw InputError(location,
-                   fmt::format("the polygon is too thin: cells of good shape would need more than "
+                   fmt::format("the domain is too thin: cells of good shape would need more than "
                                "{} vertices. Widen its narrowest part, or mesh it with long cells "
                                "in Gmsh and give domain.mesh.",
                                most_nodes));

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/fem/mesh/coarse.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 
 #include <fmt/core.h>
 
@@ -257,7 +258,9 @@ Plan make_plan(const PosedProblem& problem, const Fem& method) {
   const Element shape = shape_for(problem, method);
   check_elements(problem, method, shape);
   Plan plan = plan_on(problem, method, shape);
-  if (!plan.shape.simplex && plan.shape.dimension > 1) plan.ranks = process_rank().count;
+  const bool shared =
+      !plan.shape.simplex && plan.shape.dimension > 1 && periodic_axes(problem).empty();
+  if (shared) plan.ranks = process_rank().count;
   for (const SeriesPlan& series_plan : plan.series_plans) {
     const auto cost = [&](const Stage& stage) {
       return plan.bytes(plan.cells(stage), stage.degree);

@@ -12,10 +12,14 @@ namespace {
 
 void sample_mesh(const Mesh& mesh, Samples& samples) {
   const Index stride = std::ssize(mesh.cells) / 20'000 + 1;
-  samples.interior =
-      Points::Zero((std::ssize(mesh.cells) + stride - 1) / stride, mesh.nodes.cols());
+  std::vector<Index> chosen;
+  for (Index c = 0; c < std::ssize(mesh.cells); c += stride) chosen.push_back(c);
+  for (const Mesh::Group& group : mesh.groups) {
+    if (stride > 1 && !group.cells.empty()) chosen.push_back(group.cells[0]);
+  }
+  samples.interior = Points::Zero(std::ssize(chosen), mesh.nodes.cols());
   for (Index i = 0; i < samples.interior.rows(); ++i) {
-    const std::vector<int>& cell = mesh.cells[i * stride];
+    const std::vector<int>& cell = mesh.cells[chosen[i]];
     for (const int node : cell) samples.interior.row(i) += mesh.nodes.row(node);
     samples.interior.row(i) /= static_cast<double>(cell.size());
   }

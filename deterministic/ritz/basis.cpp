@@ -1,7 +1,9 @@
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/ritz/basis.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/holes.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 
 #include <algorithm>
@@ -26,13 +28,29 @@ struct BoxAxis {
   double length = 0;
   bool left_fixed = true;  ///< Whether φ is prescribed there.
   bool right_fixed = true;
+  bool periodic = false;
 };
 
-/// The integrals of the Legendre polynomials, whose stiffness matrix is diagonal.
+BoxAxis box_axis(const PosedProblem& problem, int a) {
+  const auto [from, to] = bounds(problem.domain).axes[a];
+  const Formula x = position(problem.domain)[a];
+  const Condition &left = problem.conditions[2 * a], &right = problem.conditions[2 * a + 1];
+  return {x,
+          unit_coordinates(problem.domain)[a],
+          x - from,
+          to - x,
+          to - from,
+          !left.natural,
+          !right.natural,
+          left.periodic};
+}
+
+/// The integrals of the Legendre polynomials, whose stiffness matrix is diagonal. Without the
+/// linear one they are periodic, and unlike waves they converge fast even if the data are not.
 std::vector<Formula> legendre_family(const BoxAxis& axis, int count) {
   std::vector<Formula> family;
   if (!axis.left_fixed && !axis.right_fixed) family.emplace_back(1);
-  if (!axis.left_fixed || !axis.right_fixed)
+  if (!axis.periodic && (!axis.left_fixed || !axis.right_fixed))
     family.push_back(axis.right_fixed ? axis.right : axis.left);
   const Formula bubble = axis.left * axis.right;
   for (const Formula& p : ultraspherical(axis.xi, count, 1)) family.push_back(bubble * p);
@@ -40,7 +58,18 @@ std::vector<Formula> legendre_family(const BoxAxis& axis, int count) {
   return family;
 }
 
+/// 1, and then the cosine and the sine of each whole number of waves.
+std::vector<Formula> fourier_family(const BoxAxis& axis, int count) {
+  std::vector<Formula> family{1};
+  for (int k = 1; k < count; ++k) {
+    const int waves = (k + 1) / 2;
+    family.push_back(call(k % 2 == 1 ? "cos" : "sin", {2 * waves * pi / axis.length * axis.left}));
+  }
+  return family;
+}
+
 std::vector<Formula> sine_family(const BoxAxis& axis, int count) {
+  if (axis.periodic) return fourier_family(axis, count);
   const bool fixed = axis.left_fixed || axis.right_fixed;
   double first = 0;  // Half waves in the first function.
   if (axis.left_fixed) first += 0.5;
@@ -55,6 +84,9 @@ std::vector<Formula> sine_family(const BoxAxis& axis, int count) {
 
 std::vector<Formula> monomial_family(const BoxAxis& axis, int count) {
   std::vector<Formula> family = powers(axis.x, count);
+  if (axis.periodic) {
+    for (int k = 1; k < count; ++k) family[k] = axis.left * axis.right * pow(axis.x, k - 1);
+  }
   for (Formula& f : family) {
     f = (axis.left_fixed ? axis.left : 1) * (axis.right_fixed ? axis.right : 1) * f;
   }
@@ -85,16 +117,6 @@ const Family& family_called(const std::string& name) {
 ComplexFormula direction(const ComplexFormula& u) {
   const Formula r = call("sqrt", {norm(u)});
   return {u.re / r, u.im / r};
-}
-
-/// The indices of 1, cos θ, sin θ, cos 2θ, sin 2θ … among the factors, where `turn` is exp(iθ).
-std::vector<int> add_waves(Basis& basis, const ComplexFormula& turn, int most) {
-  std::vector<int> waves{-1};
-  ComplexFormula wave = turn;
-  for (int m = 1; m <= most; ++m, wave = wave * turn) {
-    waves.insert(waves.end(), {basis.add(wave.re), basis.add(wave.im)});
-  }
-  return waves;
 }
 
 /// The powers of r, up to r², in the solution near a corner: kλ + j between like conditions, and
@@ -132,7 +154,8 @@ void add_corner_terms(Basis& basis, const PosedProblem& problem, int degree) {
         std::min(8, degree / 2));
     for (const double mu : corner_exponents(corner)) {
       const double power = radial_power(corner, mu);
-      const int radial = basis.add(pow(norm(u), power / 2));
+      const int radial =
+          basis.add(pow(norm(u), power / 2) * periodic_bubble(problem, corner.wedge.tip));
       for (int k = 0; k < std::ssize(waves); ++k) {
         const int m = (k + 1) / 2;
         const int level = static_cast<int>(delay * (2 * m + 3 * (mu - corner.exponent)) + 0.4);
@@ -154,7 +177,8 @@ void add_blunt_terms(Basis& basis, const PosedProblem& problem, int degree) {
     const ComplexFormula u =
         local(corner.wedge.tip, diameter(problem.domain) * corner.wedge.inward());
     const double power = radial_power(corner, corner.exponent);
-    const int radial = basis.add(pow(norm(u), power / 2));
+    const int radial =
+        basis.add(pow(norm(u), power / 2) * periodic_bubble(problem, corner.wedge.tip));
     basis.functions.push_back({4, {0, radial, -1}});
     basis.resolution.singularities.push_back({corner.wedge.tip});
     if (degree < 8 || corners.size() > 32) continue;
@@ -202,6 +226,15 @@ Formula Basis::function(Index i) const {
   return product;
 }
 
+std::vector<int> add_waves(Basis& basis, const ComplexFormula& turn, int most) {
+  std::vector<int> waves{-1};
+  ComplexFormula wave = turn;
+  for (int m = 1; m <= most; ++m, wave = wave * turn) {
+    waves.insert(waves.end(), {basis.add(wave.re), basis.add(wave.im)});
+  }
+  return waves;
+}
+
 std::vector<std::string> basis_names() {
   std::vector<std::string> names;
   for (const Family& family : families) names.emplace_back(family.name);
@@ -210,21 +243,13 @@ std::vector<std::string> basis_names() {
 
 Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree) {
   const Family& family = family_called(kind);
-  const std::vector<Formula> x = position(problem.domain), xi = unit_coordinates(problem.domain);
   const int m = degree + 1;
   Basis basis{.functions = {{.along = std::array{0, 0, 0}}},
               .axes = {.count = m, .orthogonal = family.orthogonal}};
   if (family.orthogonal && family.polynomial) basis.axes.degree = m + 1;
   basis.resolution.points = static_cast<int>(family.points * m) + 2;
-  for (int a = 0; a < std::ssize(x); ++a) {
-    const auto [from, to] = std::get<Box>(problem.domain).axes[a];
-    const BoxAxis axis{x[a],
-                       xi[a],
-                       x[a] - from,
-                       to - x[a],
-                       to - from,
-                       !problem.conditions[2 * a].natural,
-                       !problem.conditions[2 * a + 1].natural};
+  for (int a = 0; a < dimension(problem.domain); ++a) {
+    const BoxAxis axis = box_axis(problem, a);
     std::vector<Basis::Function> products;
     for (int k = 0; const Formula& factor : family.on_box(axis, m)) {
       const int index = basis.add(factor);
@@ -261,8 +286,13 @@ Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int d
   const Family& family = family_called(kind);
   basis.axes = {1, m, true, family.orthogonal, family.orthogonal && family.polynomial ? degree : 0};
   const std::vector<Formula> x = position(domain), xi = unit_coordinates(domain);
+  const std::vector<int> periodic = periodic_axes(problem);
+  if (basis.axes.degree > 0 && !periodic.empty()) ++basis.axes.degree;
   for (int a = 0; a < d; ++a) {
-    for (const Formula& p : family.elsewhere({x[a], xi[a]}, m)) basis.add(p);
+    const bool joins_sides = std::ranges::count(periodic, a) > 0;
+    for (const Formula& p :
+         joins_sides ? family.on_box(box_axis(problem, a), m) : family.elsewhere({x[a], xi[a]}, m))
+      basis.add(p);
   }
   for (int k = 0; k < m; ++k) basis.add(omega.function * basis.factors[1 + k]);
   for (const std::vector<int>& exponents : total_degree(d, degree)) {
@@ -278,6 +308,7 @@ Basis weighted_basis(const PosedProblem& problem, const std::string& kind, int d
   if (const auto* ring = std::get_if<Annulus>(&domain); ring && corners) {
     add_hole_terms(basis, *ring, degree);
   }
+  if (corners && std::holds_alternative<Perforated>(domain)) add_multipoles(basis, problem, degree);
   basis.sort();
   return basis;
 }
@@ -302,6 +333,11 @@ NodalFunctions nodal_functions(const PosedProblem& problem, const std::vector<do
           select(within, shapes[i], all.functions[cell * degree + i]);
       all.nodes[cell * degree + i] = from + (to - from) * unit[i];
     }
+  }
+  if (problem.conditions[0].periodic) {
+    all.functions[0] = all.functions[0] + all.functions.back();
+    all.functions.pop_back();
+    all.nodes.pop_back();
   }
   for (const int end : {1, 0}) {
     if (problem.conditions[end].natural) continue;

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/domain/cubature.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
 
 #include <array>
 #include <optional>
@@ -43,6 +44,10 @@ struct Basis {
   [[nodiscard]] Formula function(Index i) const;
 };
 
+/// Adds cos θ, sin θ, cos 2θ, sin 2θ … as factors, where `turn` is exp(iθ). Returns their indices,
+/// after −1 for the constant.
+std::vector<int> add_waves(Basis& basis, const ComplexFormula& turn, int most);
+
 /// Products of one function per axis of a box. `kind` is one of `basis_names()`.
 [[nodiscard]] Basis box_basis(const PosedProblem& problem, const std::string& kind, int degree);
 
@@ -58,7 +63,8 @@ struct Basis {
                                  const std::vector<Formula>& functions);
 
 /// On an interval, the continuous piecewise polynomials that are 1 at one node and 0 at the others,
-/// from left to right, but for those at a prescribed end. `vertices` ascend, ends included.
+/// from left to right, but for those at a prescribed end. Periodic ends share the first. `vertices`
+/// ascend, ends included.
 struct NodalFunctions {
   std::vector<Formula> functions;
   std::vector<double> nodes;

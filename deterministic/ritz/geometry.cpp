@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/holes.hpp>
 
 #include <algorithm>
 #include <numbers>
@@ -36,7 +37,42 @@ std::vector<Formula> segment_foot(Complex a, Complex b) {
   return {a.real() + (b - a).real() * t, a.imag() + (b - a).imag() * t};
 }
 
-std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<Complex>& cuts) {
+/// The equation of an ellipse or a circle, positive in the domain, and the radial foot.
+struct Round {
+  Formula level;
+  std::vector<Formula> foot;
+};
+
+Round round_part(const Domain& domain, int part) {
+  Ellipse shape;
+  bool hole = false;
+  if (dimension(domain) == 3) {
+    shape = std::get<Ellipse>(domain);
+  } else {
+    const std::vector<Edge> all = edges(domain);
+    const auto [center, a, b] = *std::ranges::find(all, part, &Edge::part)->curve;
+    shape = {{a, std::abs(b)}, {center.real(), center.imag(), 0}};
+    hole = b < 0;
+  }
+  const std::vector<Formula> x = position(domain);
+  Formula squared, distance_squared;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Formula term = pow(x[i] - shape.center[i], 2);
+    squared = squared + term / std::pow(shape.semi_axes[i], 2);
+    distance_squared = distance_squared + term;
+  }
+  Round round{1 - squared};
+  if (hole || std::holds_alternative<Annulus>(domain)) {
+    const double radius_squared = std::pow(shape.semi_axes[0], 2);
+    round.level = hole ? distance_squared - radius_squared : radius_squared - distance_squared;
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    round.foot.push_back(shape.center[i] + (x[i] - shape.center[i]) / call("sqrt", {squared}));
+  }
+  return round;
+}
+
+std::vector<Wall> plane_walls(const PosedProblem& problem, const std::vector<Complex>& cuts) {
   const std::vector<Edge> all = edges(problem.domain);
   const std::vector<Wedge> ends = wedges(all);
   std::vector<double> start_angles(all.size());
@@ -45,6 +81,11 @@ std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<C
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Edge& edge = all[i];
     if (problem.conditions[edge.part].natural) continue;
+    if (edge.curve) {
+      const Round round = round_part(problem.domain, edge.part);
+      found.push_back({1 / round.level, round.foot, edge.part});
+      continue;
+    }
     // Past a sharp convex corner the wall runs on outside, which makes it smooth there.
     const auto beyond = [&](Complex tip, Complex direction, double angle) {
       return angle > blunt ? tip : tip + direction * free_path(all, tip, direction, 4) / 2.0;
@@ -66,39 +107,6 @@ std::vector<Wall> polygon_walls(const PosedProblem& problem, const std::vector<C
     }
   }
   return found;
-}
-
-/// The equation of an ellipse or a circle of an annulus, positive inside, and the radial foot.
-struct Round {
-  Formula level;
-  std::vector<Formula> foot;
-};
-
-Round round_part(const Domain& domain, int part) {
-  Ellipse shape;
-  const auto* ring = std::get_if<Annulus>(&domain);
-  if (ring) {
-    const double radius = part == 0 ? ring->inner : ring->outer;
-    shape = {{radius, radius}, {ring->center[0], ring->center[1], 0}};
-  } else {
-    shape = std::get<Ellipse>(domain);
-  }
-  const std::vector<Formula> x = position(domain);
-  Formula squared, distance_squared;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const Formula term = pow(x[i] - shape.center[i], 2);
-    squared = squared + term / std::pow(shape.semi_axes[i], 2);
-    distance_squared = distance_squared + term;
-  }
-  Round round{1 - squared};
-  if (ring) {
-    const double radius_squared = std::pow(shape.semi_axes[0], 2);
-    round.level = part == 0 ? distance_squared - radius_squared : radius_squared - distance_squared;
-  }
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    round.foot.push_back(shape.center[i] + (x[i] - shape.center[i]) / call("sqrt", {squared}));
-  }
-  return round;
 }
 
 /// The product of the equations of the walls' lines, as one writes it by hand, if those lines are
@@ -139,6 +147,7 @@ std::vector<Formula> position(const Domain& domain) {
 }
 
 std::vector<Formula> unit_coordinates(const Domain& domain) {
+  if (std::holds_alternative<Perforated>(domain)) return unit_coordinates(outline_of(domain));
   std::vector<Formula> x = position(domain);
   Box box = bounds(domain);
   if (const auto* polygon = std::get_if<Polygon>(&domain)) {
@@ -167,17 +176,30 @@ std::vector<Formula> unit_coordinates(const Domain& domain) {
 }
 
 std::vector<Wall> walls(const PosedProblem& problem, const std::vector<Complex>& cuts) {
-  if (std::holds_alternative<Polygon>(problem.domain)) return polygon_walls(problem, cuts);
-  std::vector<Wall> found;
-  for (int part = 0; part < std::ssize(problem.conditions); ++part) {
-    const Round round = round_part(problem.domain, part);
-    if (!problem.conditions[part].natural) found.push_back({1 / round.level, round.foot, part});
+  if (dimension(problem.domain) == 2) return plane_walls(problem, cuts);
+  if (problem.conditions[0].natural) return {};
+  const Round round = round_part(problem.domain, 0);
+  return {{1 / round.level, round.foot, 0}};
+}
+
+Formula blend(const std::vector<Wall>& walls, const std::function<Formula(int part)>& values) {
+  Formula sum, total;
+  for (const Wall& wall : walls) {
+    std::map<std::string, Formula> foot;
+    for (std::size_t a = 0; a < wall.foot.size(); ++a)
+      foot[std::string(1, "xyz"[a])] = wall.foot[a];
+    const Formula value = substitute(values(wall.part), foot);
+    if (walls.size() == 1) return value;
+    sum = sum + wall.nearness * value;
+    total = total + wall.nearness;
   }
-  return found;
+  return sum / total;
 }
 
 Weight weight(const PosedProblem& problem) {
-  if (!std::holds_alternative<Polygon>(problem.domain)) {
+  if (std::holds_alternative<Perforated>(problem.domain)) return perforated_weight(problem);
+  if (std::holds_alternative<Ellipse>(problem.domain) ||
+      std::holds_alternative<Annulus>(problem.domain)) {
     Weight product{1};
     for (int part = 0; part < std::ssize(problem.conditions); ++part) {
       if (problem.conditions[part].natural) continue;
@@ -193,8 +215,10 @@ Weight weight(const PosedProblem& problem) {
 
 std::vector<Singularity> vertex_cones(const Domain& domain) {
   std::vector<Singularity> cones;
-  if (!std::holds_alternative<Polygon>(domain)) return cones;
-  for (const Edge& edge : edges(domain)) cones.push_back({edge.to, false});
+  if (std::holds_alternative<Box>(domain)) return cones;
+  for (const Edge& edge : edges(domain)) {
+    if (!edge.curve) cones.push_back({edge.to, false});
+  }
   return cones;
 }
 

@@ -21,18 +21,24 @@ struct Wall {
   int part = 0;
 };
 
-/// The walls of a polygon, an ellipse or an annulus. A straight one also ends at each of `cuts`.
+/// The walls of any shape but a box. A straight one also ends at each of `cuts`.
 [[nodiscard]] std::vector<Wall> walls(const PosedProblem& problem,
                                       const std::vector<Complex>& cuts = {});
+
+/// The mean over some walls of `values(part)` at their feet, weighted by nearness.
+[[nodiscard]] Formula blend(const std::vector<Wall>& walls,
+                            const std::function<Formula(int part)>& values);
 
 /// A function that is positive inside and vanishes to first order where φ is prescribed.
 struct Weight {
   Formula function;
-  int degree = 0;  ///< If it is a polynomial; otherwise it has a cone at each corner.
+  int degree =
+      0;  ///< If it is smooth, that of its polynomial part. 0 if it has a cone at each corner.
 };
 [[nodiscard]] Weight weight(const PosedProblem& problem);
 
-/// All corners of a polygon, as points where an integrand is smooth in r and θ.
+/// All corners of a polygon or of a perforated shape, as points where an integrand is smooth in r
+/// and θ.
 [[nodiscard]] std::vector<Singularity> vertex_cones(const Domain& domain);
 
 /// The corners with λ < 1, but for the slight ones of a polygon that stands for a curve.

@@ -45,34 +45,39 @@ void add_solid_harmonics(Basis& basis, const ComplexFormula& u, const Formula& z
   }
 }
 
-/// A point well inside each hole, and its distance from the hole's edge.
-std::vector<std::pair<Complex, double>> hole_centers(const Domain& domain) {
-  if (const auto* ring = std::get_if<Annulus>(&domain)) {
-    return {{{ring->center[0], ring->center[1]}, ring->inner}};
+/// A point well inside a hole, and its distance from the hole's edge.
+using Pole = std::pair<Complex, double>;
+
+Pole pole_of(const Circle& circle) { return {{circle.center[0], circle.center[1]}, circle.radius}; }
+
+Pole pole_of(const std::vector<Vertex>& vertices) {
+  const Polygon hole{vertices};
+  const std::vector<Edge> rim = edges(hole);
+  Points candidates = interior_rule(hole, {.points = 6})[0].rule.points;
+  const std::vector<double> center = middle(hole);
+  if (contains(hole, as_points({{center[0], center[1]}}))[0]) {
+    candidates.row(0) << center[0], center[1];
   }
-  std::vector<std::pair<Complex, double>> centers;
-  const auto* polygon = std::get_if<Polygon>(&domain);
-  if (!polygon) return centers;
-  for (const std::vector<Vertex>& outline : polygon->holes) {
-    const Polygon hole{outline};
-    const std::vector<Edge> rim = edges(hole);
-    Points candidates = interior_rule(hole, {.points = 6})[0].rule.points;
-    const std::vector<double> center = middle(hole);
-    if (contains(hole, as_points({{center[0], center[1]}}))[0]) {
-      candidates.row(0) << center[0], center[1];
-    }
-    auto& [best, widest] = centers.emplace_back(0, 0);
-    for (const auto& x : candidates.rowwise()) {
-      double room = HUGE_VAL;
-      for (const Edge& edge : rim)
-        room = std::min(room, distance({x[0], x[1]}, edge.from, edge.to));
-      constexpr double tie = 1e-9;  // Round-off does not unseat the middle, which comes first.
-      if (room <= widest * (1 + tie)) continue;
-      best = {x[0], x[1]};
-      widest = room;
-    }
+  Pole best{0, 0};
+  for (const auto& x : candidates.rowwise()) {
+    double room = HUGE_VAL;
+    for (const Edge& edge : rim) room = std::min(room, distance({x[0], x[1]}, edge));
+    constexpr double tie = 1e-9;  // Round-off does not unseat the middle, which comes first.
+    if (room > best.second * (1 + tie)) best = {{x[0], x[1]}, room};
   }
-  return centers;
+  return best;
+}
+
+std::vector<Pole> hole_centers(const Domain& domain) {
+  std::vector<Pole> poles;
+  const auto add = [&](const auto& hole) { poles.push_back(pole_of(hole)); };
+  if (const auto* ring = std::get_if<Annulus>(&domain)) add(Circle{ring->center, ring->inner});
+  if (const auto* polygon = std::get_if<Polygon>(&domain))
+    std::ranges::for_each(polygon->holes, add);
+  if (const auto* shape = std::get_if<Perforated>(&domain)) {
+    for (const Hole& hole : shape->holes) std::visit(add, hole);
+  }
+  return poles;
 }
 
 /// r^λ {cos λθ, sin λθ} for the multiples λ of the corner's exponent.

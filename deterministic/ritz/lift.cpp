@@ -1,8 +1,10 @@
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/ritz/basis.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/holes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -175,54 +177,69 @@ class BoundaryFit {
 /// The mean over the walls of what a polynomial leaves of their values, weighted by nearness.
 Formula blended_remainder(const PosedProblem& problem, const Formula& polynomial,
                           const std::vector<Complex>& cuts) {
-  const std::vector<std::string> names = coordinates(problem.domain);
-  Formula sum, total;
-  for (const Wall& wall : walls(problem, cuts)) {
-    std::map<std::string, Formula> foot;
-    for (std::size_t a = 0; a < names.size(); ++a) foot[names[a]] = wall.foot[a];
-    const Formula remainder = substitute(problem.conditions[wall.part].value - polynomial, foot);
-    // The center of an ellipse has no foot, so there the remainder has to fade.
-    if (std::holds_alternative<Ellipse>(problem.domain)) {
-      return pow(1 - weight(problem).function, 2) * remainder;
-    }
-    sum = sum + wall.nearness * remainder;
-    total = total + wall.nearness;
+  const Formula mean = blend(walls(problem, cuts),
+                             [&](int part) { return problem.conditions[part].value - polynomial; });
+  // The center of an ellipse has no foot, so there the remainder has to fade.
+  if (std::holds_alternative<Ellipse>(problem.domain))
+    return pow(1 - weight(problem).function, 2) * mean;
+  return mean;
+}
+
+/// Takes from f what makes it differ on opposite periodic sides. Prescribed values do not differ
+/// there, so they stay.
+Formula made_periodic(Formula f, const PosedProblem& problem) {
+  for (const int axis : periodic_axes(problem)) {
+    const auto [from, to] = bounds(problem.domain).axes[axis];
+    f = f - (position(problem.domain)[axis] - from) / (to - from) *
+                rise_across(f, problem.domain, axis);
   }
-  return sum / total;
+  return f;
+}
+
+bool has_values(const PosedProblem& problem) {
+  return std::ranges::any_of(problem.conditions,
+                             [](const Condition& c) { return !c.natural && !c.value.is(0); });
+}
+
+/// Adds what a lift lacks of the prescribed values, on a shape without round holes. The lift has
+/// their jumps and kinks already, which are at the `cuts`.
+void add_remainder(Lift& lift, const PosedProblem& problem, const Samples& samples,
+                   const std::vector<Complex>& cuts) {
+  PosedProblem rest = problem;
+  for (Condition& condition : rest.conditions) condition.value = condition.value - lift.function;
+  if (!has_values(rest)) return;
+  if (std::holds_alternative<Box>(problem.domain)) {
+    lift.resolution.graded = problem.infinite_energy;
+    lift.function = problem.infinite_energy && dimension(problem.domain) == 3
+                        ? angular_blend(problem)
+                        : lift.function + transfinite(rest, !cuts.empty());
+    lift.resolution.switches = switches(lift.function);
+    return;
+  }
+  const BoundaryFit fit(rest, samples, cuts.empty() ? fit_of_smooth : fit_of_broken);
+  lift.function = lift.function + fit.polynomial;
+  lift.resolution.points = fit.degree;
+  if (fit.exact) return;
+  lift.function = lift.function + blended_remainder(rest, fit.polynomial, cuts);
+  std::ranges::copy(vertex_cones(problem.domain),
+                    std::back_inserter(lift.resolution.singularities));
 }
 
 }  // namespace
 
 Lift boundary_lift(const PosedProblem& problem, const Samples& samples) {
-  const auto prescribed = [](const Condition& c) { return !c.natural && !c.value.is(0); };
-  if (std::ranges::none_of(problem.conditions, prescribed)) return {};
+  if (!has_values(problem)) return {};
   const std::vector<Break> breaks = boundary_breaks(problem, samples);
   Lift lift{singular_part(problem.domain, breaks)};
-  PosedProblem rest = problem;
-  for (Condition& condition : rest.conditions) condition.value = condition.value - lift.function;
   std::vector<Complex> cuts;
   for (const Break& each : breaks) {
     cuts.push_back(each.wedge.tip);
     lift.resolution.singularities.push_back({each.wedge.tip});
   }
-
-  if (std::holds_alternative<Box>(problem.domain)) {
-    lift.resolution.graded = problem.infinite_energy;
-    lift.function = problem.infinite_energy && dimension(problem.domain) == 3
-                        ? angular_blend(problem)
-                        : lift.function + transfinite(rest, !breaks.empty());
-    lift.resolution.switches = switches(lift.function);
-    return lift;
-  }
-  const BoundaryFit fit(rest, samples, breaks.empty() ? fit_of_smooth : fit_of_broken);
-  lift.function = lift.function + fit.polynomial;
-  lift.resolution.points = fit.degree;
-  if (!fit.exact) {
-    lift.function = lift.function + blended_remainder(rest, fit.polynomial, cuts);
-    for (const Singularity& cone : vertex_cones(problem.domain)) {
-      lift.resolution.singularities.push_back(cone);
-    }
-  }
+  const bool perforated = std::holds_alternative<Perforated>(problem.domain);
+  add_remainder(lift, perforated ? on_outline(problem) : problem, samples, cuts);
+  if (!breaks.empty()) lift.function = made_periodic(lift.function, problem);
+  if (perforated) lift.function = lift.function + lift_of_holes(problem, lift.function, cuts);
   return lift;
 }
 

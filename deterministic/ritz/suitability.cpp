@@ -2,6 +2,7 @@
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
@@ -16,7 +17,7 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-constexpr std::size_t most_edges = 256, most_corners = 48;
+constexpr std::size_t most_edges = 256, most_corners = 48, most_round_holes = 16;
 constexpr std::size_t most_coefficients =
     30;  ///< Of a trial formula, whose second derivatives are all compiled.
 
@@ -32,6 +33,10 @@ void check_shape(const PosedProblem& problem, bool corners, const Location& loca
           fmt::format("the polygon has {} edges, and a global basis takes at most {}. Use "
                       "[dirichlet.fem].",
                       count, most_edges));
+  const auto* shape = std::get_if<Perforated>(&problem.domain);
+  require(
+      !shape || shape->holes.size() <= most_round_holes, location,
+      fmt::format("a global basis takes at most {} holes. Use [dirichlet.fem].", most_round_holes));
   require(!corners || singular_corners(problem).size() <= most_corners, location,
           fmt::format("the polygon has more than {} singular corners. Use [dirichlet.fem], or set "
                       "corners = false.",
@@ -51,6 +56,15 @@ void check_function(const PosedProblem& problem, const Samples& samples, const F
   if (lift) scale = std::max(scale, boundary_scale(problem, samples));
   for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
+    if (condition.periodic) {
+      const Array rise =
+          evaluate(rise_across(f, domain, piece.part / 2), domain, piece.rule.points);
+      require(
+          !(rise.abs() > vanishing * scale).any(), location,
+          fmt::format("{} differs by {:g} between {} and the opposite side, which are periodic. "
+                      "Make it take the same values on both.",
+                      name, rise.abs().maxCoeff(), parts(domain)[piece.part]));
+    }
     if (condition.natural) continue;
     const Array found = evaluate(f, domain, piece.rule.points);
     const Array wanted = evaluate(lift ? condition.value : 0, domain, piece.rule.points);
@@ -246,7 +260,7 @@ void check(const PosedProblem& problem, const Trefftz& method) {
   needs(particular_solution(problem).has_value(), "a polynomial source");
   for (std::size_t part = 0; part < problem.conditions.size(); ++part) {
     needs(!problem.conditions[part].natural,
-          "φ prescribed on the whole boundary, and " + parts(problem.domain)[part] + " has a flux");
+          "φ prescribed on the whole boundary, and " + parts(problem.domain)[part] + " is natural");
   }
   needs(!problem.infinite_energy, "boundary values without a jump, since F* is otherwise infinite");
   check_sizes(method.degree, 0, dimension(problem.domain) == 3 ? 30 : 100, "degree",

@@ -31,6 +31,15 @@ Math in_words(const Annulus& ring) {
                            ring.outer, tuple(ring.center)));
 }
 
+Math in_words(const Perforated& shape) {
+  const Math outline = std::visit([](const auto& each) { return in_words(each); }, shape.outline);
+  const auto* circle = std::get_if<Circle>(&shape.holes[0]);
+  if (shape.holes.size() > 1 || !circle)
+    return outline + words(", less " + counted(shape.holes.size(), "hole"));
+  return outline + words(fmt::format(", less the disk of radius {:g} about {}", circle->radius,
+                                     tuple(circle->center)));
+}
+
 Math in_words(const Mesh& mesh) {
   return words(fmt::format("a mesh of {} cells", mesh.cells.size()));
 }

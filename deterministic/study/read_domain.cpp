@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/fem/available.hpp>
+#include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/study/read_domain.hpp>
 
 #include <fmt/core.h>
@@ -23,14 +24,24 @@ std::vector<Vertex> read_pairs(const Entry& list, const Scope& scope, std::strin
   return pairs;
 }
 
-Polygon read_polygon(const Entry& table, const Scope& scope) {
-  Polygon polygon{read_pairs(table.at("polygon"), scope, "[x, y]")};
-  if (const Entry* holes = table.find("holes")) {
-    for (const Entry& hole : depth(*holes) == 2 ? std::span(holes, 1) : holes->items()) {
-      polygon.holes.push_back(read_pairs(hole, scope, "[x, y]"));
-    }
+Hole read_hole(const Entry& hole, const Scope& scope) {
+  if (hole.is(Kind::list)) return read_pairs(hole, scope, "[x, y]");
+  if (!hole.is(Kind::table)) {
+    hole.fail("write a hole as { center = [0, 0], radius = 0.3 }, or as a list of its vertices.");
   }
-  return polygon;
+  hole.allow({"center", "radius"});
+  return Circle{read_pair(hole.at("center"), scope, "[x, y]"), hole.at("radius").positive(scope)};
+}
+
+/// A single hole needs no list around it.
+Domain with_holes(const Domain& outline, const Entry& holes, const Scope& scope) {
+  Perforated shape;
+  if (const auto* box = std::get_if<Box>(&outline)) shape.outline = *box;
+  if (const auto* polygon = std::get_if<Polygon>(&outline)) shape.outline = *polygon;
+  if (const auto* ellipse = std::get_if<Ellipse>(&outline)) shape.outline = *ellipse;
+  for (const Entry& hole : depth(holes) == 2 ? std::span(&holes, 1) : holes.one_or_more())
+    shape.holes.push_back(read_hole(hole, scope));
+  return shape;
 }
 
 std::array<double, 3> read_center(const Entry& table, const Scope& scope, std::size_t dimension) {
@@ -59,8 +70,10 @@ const Entry& shape_of(const Entry& table) {
   }
   if (!shape) table.fail("the domain needs one of box, polygon, ellipse, annulus and mesh.");
   const std::string& name = shape->key.value;
-  if (const Entry* holes = table.find("holes"); holes && name != "polygon") {
-    holes->fail("only a polygon has holes. Give the outline as domain.polygon.");
+  if (const Entry* holes = table.find("holes"); holes && (name == "annulus" || name == "mesh")) {
+    holes->fail(
+        "only a box, a polygon or an ellipse has holes. Give the outline as one of those, and list "
+        "every hole.");
   }
   if (const Entry* center = table.find("center");
       center && name != "ellipse" && name != "annulus") {
@@ -76,7 +89,7 @@ Domain read_shape(const Entry& table, const Scope& scope, MeshFiles& meshes) {
     if (depth(shape) == 1) return Box{{read_pair(shape, scope, "[from, to]")}};
     return Box{read_pairs(shape, scope, "[from, to]")};
   }
-  if (name == "polygon") return read_polygon(table, scope);
+  if (name == "polygon") return Polygon{read_pairs(shape, scope, "[x, y]")};
   if (name == "ellipse") {
     const std::vector<double> axes = shape.numbers(scope);
     return Ellipse{axes, read_center(table, scope, axes.size())};
@@ -94,7 +107,10 @@ Domain read_shape(const Entry& table, const Scope& scope, MeshFiles& meshes) {
 }  // namespace
 
 Domain read_domain(const Entry& table, const Scope& scope, MeshFiles& meshes) {
-  return checked(read_shape(table, scope, meshes), shape_of(table).location);
+  Domain outline = checked(read_shape(table, scope, meshes), shape_of(table).location);
+  const Entry* holes = table.find("holes");
+  if (!holes) return outline;
+  return checked(with_holes(outline, *holes, scope), holes->location);
 }
 
 Scope with_coordinates(Scope scope, const Domain& domain) {
@@ -104,8 +120,17 @@ Scope with_coordinates(Scope scope, const Domain& domain) {
   return scope;
 }
 
-Formula read_field(const Entry& entry, const Scope& scope, const Domain& /*domain*/) {
-  return entry.formula(scope);
+Formula read_field(const Entry& entry, const Scope& scope, const Domain& domain) {
+  if (!entry.is(Kind::table)) return entry.formula(scope);
+  const auto* mesh = std::get_if<Mesh>(&domain);
+  if (!mesh) {
+    entry.fail(
+        "a table gives values by the physical groups of a mesh file. On this domain write one "
+        "formula, such as \"if(x < 1, 1, 10)\".");
+  }
+  std::vector<GroupValue> table;
+  for (const Entry& row : entry.members()) table.push_back({row.key, row.formula(scope)});
+  return by_group(*mesh, table, entry.location);
 }
 
 int depth(const Entry& entry) {

@@ -17,7 +17,8 @@ using MeshFiles = std::map<std::filesystem::path, Mesh>;
 
 [[nodiscard]] Scope with_coordinates(Scope scope, const Domain& domain);
 
-/// A coefficient or a source. The scope has the coordinates.
+/// A coefficient or a source: a formula, or on a mesh a table by group. The scope has the
+/// coordinates.
 [[nodiscard]] Formula read_field(const Entry& entry, const Scope& scope, const Domain& domain);
 
 /// How deep lists are nested at the start of an entry: 0 for a number, 2 for [[0, 1]].

@@ -159,7 +159,8 @@ Cells split(const Cells& cells, const Points& reference, const Numbering& number
                  .vertices = node_positions(cells, reference, numbering),
                  .indices = pick(numbering.indices, reference.rows(), pieces),
                  .warp = cells.warp,
-                 .affine = cells.affine && !cells.shape.simplex};
+                 .affine = cells.affine && !cells.shape.simplex,
+                 .periodic_axes = cells.periodic_axes};
   if (shape.simplex) children.affine = !cells.curved();
 
   const int count = static_cast<int>(pieces.size()) / shape.size();

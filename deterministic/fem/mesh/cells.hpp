@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/domain/features.hpp>
 #include <ritzkit/deterministic/fem/mesh/element.hpp>
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,8 +20,10 @@ struct Face {
 /// A map from a straight-sided mesh onto a curved domain, smooth within each cell. The elements
 /// follow it exactly, so a curved boundary costs no order whatever their degree.
 struct Warp {
-  Program forward;  ///< s → x, then ∂xᵢ/∂sⱼ row by row.
-  Program inverse;  ///< x → s
+  using Map = std::function<Points(const Points&)>;
+
+  Map forward;  ///< s → x, then ∂xᵢ/∂sⱼ row by row.
+  Map inverse;  ///< x → s
 };
 
 /// A mesh as plain arrays. A cell is the image of the reference cell under the polynomial that
@@ -36,6 +39,8 @@ struct Cells {
   /// Whether each cell stands for a piece on one side of every jump in the data. Its data are then
   /// those of the side that its centre is on.
   bool fitted = false;
+
+  std::vector<int> periodic_axes;  ///< Across axis a, parts 2a and 2a + 1 are meshed alike.
 
   [[nodiscard]] int size() const { return static_cast<int>(indices.size() / shape.size()); }
   [[nodiscard]] int dimension() const { return shape.dimension; }

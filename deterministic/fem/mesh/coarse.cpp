@@ -1,8 +1,10 @@
+#include <ritzkit/deterministic/domain/bent.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
 #include <ritzkit/deterministic/fem/mesh/coarse.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 
 #include <algorithm>
@@ -205,6 +207,18 @@ CoarseMesh mesh_polygon(const Polygon& polygon, const PosedProblem& problem, con
   return mesh;
 }
 
+Cells mesh_perforated(const PosedProblem& problem, const Fem& method) {
+  const auto bent = std::make_shared<const BentMesh>(
+      problem.domain,
+      BentMesh::Options{.matched_axes = periodic_axes(problem), .location = problem.location});
+  Cells cells = cells_of(bent->straight(), problem.location);
+  if (method.shape != CellShape::triangle) cells = quadrilaterals_of(cells);
+  cells.warp = {std::bind_front(&BentMesh::forward, bent),
+                std::bind_front(&BentMesh::inverse, bent)};
+  cells.affine = false;
+  return cells;
+}
+
 /// A natural face inside the domain is integrated over once, and so from one of its two cells.
 void list_inner_faces_once(Cells& cells, const PosedProblem& problem) {
   VertexSets seen(cells.vertices.rows());
@@ -248,6 +262,8 @@ CoarseMesh coarse_mesh(const PosedProblem& problem, const Fem& method, int per_s
     mesh.cells = round_mesh(*ellipse);
   } else if (const auto* annulus = std::get_if<Annulus>(&problem.domain)) {
     mesh.cells = round_mesh(*annulus);
+  } else if (std::holds_alternative<Perforated>(problem.domain)) {
+    mesh.cells = mesh_perforated(problem, method);
   } else {
     mesh.cells = cells_of(std::get<Mesh>(problem.domain), problem.location);
     require_anchors(mesh.cells, problem);
@@ -256,6 +272,7 @@ CoarseMesh coarse_mesh(const PosedProblem& problem, const Fem& method, int per_s
   if (method.shape == CellShape::triangle && !mesh.cells.shape.simplex) {
     mesh.cells = simplices_of(mesh.cells);
   }
+  mesh.cells.periodic_axes = periodic_axes(problem);
   return mesh;
 }
 

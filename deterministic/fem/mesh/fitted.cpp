@@ -51,13 +51,16 @@ class Fitter {
     std::unordered_map<Simplices::Edge, int> new_vertices;
     for (const Zero& zero : zeros) {
       if (on_level_[zero.near] || on_level_[zero.far]) continue;
-      new_vertices[Simplices::edge(zero.near, zero.far)] = static_cast<int>(mesh_.vertices.size());
-      mesh_.vertices.push_back(zero.point);
-      for (auto& [earlier, on_it] : fitted) on_it.push_back(on_it[zero.near] && on_it[zero.far]);
+      const Simplices::Edge crossed = Simplices::edge(zero.near, zero.far);
+      for (const Simplices::Edge edge : mesh_.add_vertex(crossed, zero.point, new_vertices)) {
+        const auto [a, b] = Simplices::ends(edge);
+        for (auto& [earlier, on_it] : fitted) on_it.push_back(on_it[a] && on_it[b]);
+        on_level_.push_back(false);  // The twin of a crossed edge need not be crossed.
+      }
+      on_level_[new_vertices.at(crossed)] = true;
     }
     mesh_.split(new_vertices);
-    on_level_.resize(mesh_.vertices.size(), true);
-    held_.resize(mesh_.vertices.size());
+    held_.resize(mesh_.vertices.size(), true);
     for (std::size_t v = 0; v < held_.size(); ++v) held_[v] = held_[v] || on_level_[v];
     fitted.push_back({level, on_level_});
   }

@@ -100,7 +100,7 @@ Element shape_of(const Mesh& mesh, const Location& location) {
                                count, dimension));
 }
 
-Cells bare_cells(const Mesh& mesh, const Location& location) {
+Cells loose_cells(const Mesh& mesh, const Location& location) {
   Element shape = shape_of(mesh, location);
   check_cells(mesh, location);
 
@@ -120,8 +120,12 @@ Cells bare_cells(const Mesh& mesh, const Location& location) {
     cell += order.size();
   }
   if (shape.degree == 2) straighten(shape, vertices, indices);
+  return {shape, std::move(vertices), std::move(indices)};
+}
 
-  Cells cells = connect(shape, std::move(vertices), std::move(indices), location);
+Cells bare_cells(const Mesh& mesh, const Location& location) {
+  Cells loose = loose_cells(mesh, location);
+  Cells cells = connect(loose.shape, std::move(loose.vertices), std::move(loose.indices), location);
   for (Face& face : cells.boundary) face.part = -1;
   return cells;
 }

@@ -9,6 +9,9 @@ namespace ritzkit::dirichlet::fem {
 /// The element whose nodes give the shape of the mesh's cells. Throws InputError if there is none.
 [[nodiscard]] Element shape_of(const Mesh& mesh, const Location& location);
 
+/// The cells in the mesh's own order, not yet connected. Throws InputError if it is malformed.
+[[nodiscard]] Cells loose_cells(const Mesh& mesh, const Location& location);
+
 /// The cells alone, with the nodes under their own numbers, and the whole boundary as part −1.
 /// Throws InputError if the mesh is malformed.
 [[nodiscard]] Cells bare_cells(const Mesh& mesh, const Location& location);

@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/simplices.hpp>
+#include <ritzkit/deterministic/fem/mesh/twins.hpp>
 
 #include <Eigen/LU>
 
@@ -47,7 +48,8 @@ std::array<int, 2> Simplices::ends(Edge edge) {
 }
 
 Simplices::Simplices(const Cells& coarse) : dimension(coarse.dimension()), cells(coarse.size()) {
-  const Cells straight = corners_only(coarse);
+  Cells straight = corners_only(coarse);
+  straight.boundary = coarse.boundary;
   vertices.assign(straight.vertices.rows(), Eigen::Vector3d::Zero());
   for (Index v = 0; v < straight.vertices.rows(); ++v)
     std::ranges::copy(straight.vertices.row(v), vertices[v].begin());
@@ -56,6 +58,49 @@ Simplices::Simplices(const Cells& coarse) : dimension(coarse.dimension()), cells
     cells[c].coarse = c;
   }
   for (const Face& face : coarse.boundary) cells[face.cell].parts[face.side] = face.part;
+
+  for (const int axis : coarse.periodic_axes) {
+    const auto on = [&](int part) {
+      return nodes_on_part(straight, part, straight.shape, straight.indices);
+    };
+    const std::vector<int> upper = on(2 * axis + 1);
+    const std::vector<int> lower = pair_nodes(straight.vertices, on(2 * axis), upper, axis);
+    for (std::size_t i = 0; i < upper.size(); ++i) {
+      twins_[axis].insert({{upper[i], lower[i]}, {lower[i], upper[i]}});
+      // Twins agree to the last bit, so that their edges come in the same order of length.
+      const double side = vertices[upper[i]][axis];
+      vertices[upper[i]] = vertices[lower[i]];
+      vertices[upper[i]][axis] = side;
+    }
+  }
+}
+
+std::vector<Simplices::Edge> Simplices::add_vertex(Edge edge, const Eigen::Vector3d& point,
+                                                   std::unordered_map<Edge, int>& new_vertices) {
+  const int first = static_cast<int>(vertices.size());
+  if (!new_vertices.try_emplace(edge, first).second) return {};
+  vertices.push_back(point);
+  std::vector<Edge> copies{edge};
+  const auto [from, to] = ends(edge);
+  std::vector<int> crossed;
+  for (auto& [axis, twin] : twins_) {
+    if (!twin.contains(from) || !twin.contains(to) || vertices[from][axis] != vertices[to][axis])
+      continue;
+    crossed.push_back(axis);
+    for (int k = 0, count = static_cast<int>(copies.size()); k < count; ++k) {
+      const auto [a, b] = ends(copies[k]);
+      copies.push_back(Simplices::edge(twin.at(a), twin.at(b)));
+      new_vertices[copies.back()] = static_cast<int>(vertices.size());
+      vertices.emplace_back(Eigen::Vector3d(vertices[first + k]))[axis] =
+          vertices[twin.at(a)][axis];
+    }
+  }
+  // Each axis has doubled the list, so twins across the i-th differ in bit i of their places.
+  for (int i = 0; i < std::ssize(crossed); ++i) {
+    for (int k = 0; k < std::ssize(copies); ++k)
+      twins_[crossed[i]][first + k] = first + (k ^ 1 << i);
+  }
+  return copies;
 }
 
 std::vector<Simplices::Edge> Simplices::edges_of(const Simplex& cell) const {
@@ -81,11 +126,15 @@ Points Simplices::positions() const {
   return points;
 }
 
-/// A strict order that all cells agree on, so that they cut a common face alike.
+/// A strict order that all cells agree on, so that they cut a common face alike. Twin faces are
+/// common too, so there the places of edges decide a tie, and not their numbers.
 bool Simplices::shorter(Edge a, Edge b) const {
   const auto key = [&](Edge each) {
     const auto [from, to] = ends(each);
-    return std::pair((vertices[from] - vertices[to]).squaredNorm(), each);
+    Eigen::Vector3d place = Eigen::Vector3d::Zero();
+    if (!twins_.empty()) place = vertices[from] + vertices[to];
+    return std::tuple((vertices[from] - vertices[to]).squaredNorm(), place[0], place[1], place[2],
+                      each);
   };
   return key(a) < key(b);
 }
@@ -119,10 +168,10 @@ void Simplices::bisect(const std::vector<int>& marked) {
   std::unordered_map<Edge, int> middles;
   std::vector<bool> at_halved_edge(vertices.size());
   const auto halve = [&](Edge each) {
-    if (!middles.try_emplace(each, static_cast<int>(vertices.size())).second) return;
     const auto [a, b] = ends(each);
-    vertices.emplace_back((vertices[a] + vertices[b]) / 2);
-    at_halved_edge[a] = at_halved_edge[b] = true;
+    for (const Edge halved : add_vertex(each, (vertices[a] + vertices[b]) / 2, middles)) {
+      for (const int end : ends(halved)) at_halved_edge[end] = true;
+    }
   };
   const auto halve_longest = [&](std::span<const Edge> edges) {
     if (std::ranges::none_of(edges, [&](Edge each) { return middles.contains(each); })) return;
@@ -150,7 +199,8 @@ Cells Simplices::to_cells(const Cells& coarse) const {
   Cells straight{.shape = coarse.shape.of_degree(1),
                  .vertices = positions(),
                  .warp = coarse.warp,
-                 .affine = !coarse.warp};
+                 .affine = !coarse.warp,
+                 .periodic_axes = coarse.periodic_axes};
   for (int c = 0; c < std::ssize(cells); ++c) {
     for (int i = 0; i <= dimension; ++i) {
       straight.indices.push_back(cells[c].corners[i]);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -30,6 +31,12 @@ struct Simplices {
   [[nodiscard]] double volume(const Simplex& cell) const;  ///< Signed, and times d!.
   [[nodiscard]] Points positions() const;
 
+  /// Adds a vertex at a point of an edge, and one on each twin of the edge on a periodic side.
+  /// Returns those edges, in the order of their vertices; none if the edge has a new vertex
+  /// already.
+  std::vector<Edge> add_vertex(Edge edge, const Eigen::Vector3d& point,
+                               std::unordered_map<Edge, int>& new_vertices);
+
   /// Splits each of these edges at the new vertex given for it, in any cell the longest first.
   void split(const std::unordered_map<Edge, int>& new_vertices);
 
@@ -48,6 +55,9 @@ struct Simplices {
   [[nodiscard]] bool shorter(Edge a, Edge b) const;
   void add_pieces(const Simplex& cell, const std::unordered_map<Edge, int>& new_vertices,
                   std::vector<Simplex>& pieces) const;
+
+  /// For each periodic axis, the twin of each vertex on those sides.
+  std::map<int, std::unordered_map<int, int>> twins_;
 };
 
 /// The same straight simplices with a node in the middle of each edge.

@@ -78,15 +78,22 @@ void cut_quadrilaterals(Mesh& mesh) {
   mesh.cells = std::move(triangles);
 }
 
+/// Corners that tell a cell from all others, however it is turned. Of a hexahedron they are the
+/// ends of one diagonal.
+VertexSets::Set signature(const std::vector<int>& cell, int corners) {
+  constexpr std::array opposite{6, 7, 4, 5, 2, 3, 0, 1};
+  if (corners < 8) return {cell[0], cell[1], cell[2], corners == 4 ? cell[3] : -1};
+  const auto least = std::min_element(cell.begin(), cell.begin() + corners) - cell.begin();
+  return {cell[least], cell[opposite[least]], -1, -1};
+}
+
 /// Format 2 repeats a cell for each physical group that it is in.
 void drop_repeats(Elements& cells, int corners, Index nodes) {
   VertexSets seen(nodes);
   std::erase_if(cells, [&](const std::vector<int>& cell) {
     if (std::ranges::min(cell) < 0) return false;
     const int before = seen.size();
-    // Four corners of a hexahedron that are in no other: those at the ends of two diagonals.
-    return seen.number({cell[0], cell[1], cell[corners == 8 ? 6 : 2],
-                        corners == 3 ? -1 : cell[corners - 1]}) < before;
+    return seen.number(signature(cell, corners)) < before;
   });
 }
 
@@ -102,6 +109,10 @@ Mesh cells_and_faces(const GmshFile& file) {
   std::map<int, Elements> groups;
   for (std::size_t b = 0; const GmshFile::Block& block : file.blocks) {
     const bool cells = block.dimension == dimension;
+    if (cells && block.group > 0) {  // See `cell_groups`.
+      ++b;
+      continue;
+    }
     if (block.order > 2 || block.order < 1 || block.corners == 5 || block.corners == 6) {
       throw InputError({}, block.order > 2
                                ? "the mesh is of third or higher order. Use first or second."
@@ -133,6 +144,36 @@ std::vector<Mesh::Face> faces_within(const Cells& cells, const Mesh& mesh) {
     if (!sides[i++].empty() || !locator(centre_of(mesh, face)).cells.empty()) faces.push_back(face);
   }
   return faces;
+}
+
+/// The file's groups of cells, in a mesh whose nodes still have the file's order. Those with one
+/// name are one group.
+std::vector<Mesh::Group> cell_groups(const GmshFile& file, const Mesh& mesh) {
+  const Element shape = shape_of(mesh, {});
+  const int corners = shape.of_degree(1).size();
+  VertexSets numbers(mesh.nodes.rows());
+  for (const std::vector<int>& cell : mesh.cells)
+    std::ignore = numbers.number(signature(cell, corners));
+
+  const NodeRows rows(file.node_tags);
+  std::vector<Mesh::Group> groups;
+  for (std::size_t b = 0; b < file.blocks.size(); ++b) {
+    const GmshFile::Block& block = file.blocks[b];
+    if (block.dimension != shape.dimension || block.group == 0) continue;
+    const std::string name = file.names[b].empty() ? std::to_string(block.group) : file.names[b];
+    auto group = std::ranges::find(groups, name, &Mesh::Group::name);
+    if (group == groups.end()) group = groups.insert(groups.end(), {name, block.group});
+    Mesh listed{.nodes = Points::Zero(1, 2),
+                .cells = rows(file.elements[b], block.nodes, block.corners)};
+    if (block.corners != corners) cut_quadrilaterals(listed);
+    for (const std::vector<int>& cell : listed.cells)
+      group->cells.push_back(numbers.number(signature(cell, corners)));
+  }
+  for (Mesh::Group& group : groups) {
+    std::ranges::sort(group.cells);
+    group.cells.erase(std::unique(group.cells.begin(), group.cells.end()), group.cells.end());
+  }
+  return groups;
 }
 
 void drop_unused_nodes(Mesh& mesh) {
@@ -170,14 +211,15 @@ Mesh tidied(const Mesh& raw) {
   Mesh mesh = mesh_of(cells);
   mesh.boundary.insert(mesh.boundary.begin(), grouped.begin(), grouped.end());
   mesh.periodic = raw.periodic;
-  drop_unused_nodes(mesh);
   return mesh;
 }
 
 /// Turns the physical numbers on the faces into parts.
 void name_parts(const GmshFile& file, Mesh& mesh) {
   std::map<int, std::string> names;
-  for (std::size_t b = 0; b < file.blocks.size(); ++b) names[file.blocks[b].group] = file.names[b];
+  for (std::size_t b = 0; b < file.blocks.size(); ++b) {
+    if (file.blocks[b].dimension < mesh.nodes.cols()) names[file.blocks[b].group] = file.names[b];
+  }
   std::map<unsigned, int> part_of;  // Unsigned, so that −1, for no group, comes last.
   for (const Mesh::Face& face : mesh.boundary) part_of[face.part];
   for (auto& [key, part] : part_of) {
@@ -198,6 +240,8 @@ Mesh read_gmsh(const std::filesystem::path& file, const Location& named_at) {
   const GmshFile contents = read_gmsh_file(file, named_at);
   try {
     Mesh mesh = tidied(cells_and_faces(contents));
+    mesh.groups = cell_groups(contents, mesh);
+    drop_unused_nodes(mesh);
     name_parts(contents, mesh);
     return mesh;
   } catch (const InputError& error) {

@@ -8,8 +8,8 @@ namespace ritzkit::dirichlet::fem {
 
 /// What a Gmsh file holds, in flat lists.
 struct GmshFile {
-  /// Elements of one type. Those of the highest dimension are the cells; those of one less are
-  /// listed for each physical group that they are in.
+  /// Elements of one type. Those in group 0 are all the cells. Cells and faces are also listed for
+  /// each physical group that they are in.
   struct Block {
     int dimension = 0, order = 0, nodes = 0, corners = 0;
     int group = 0;
@@ -27,8 +27,8 @@ struct GmshFile {
 /// Reads a file with Gmsh's library. Throws InputError.
 [[nodiscard]] GmshFile read_gmsh_file(const std::filesystem::path& file, const Location& named_at);
 
-/// Checks the mesh in a Gmsh file and makes its physical groups of faces into parts. Throws
-/// InputError.
+/// Checks the mesh in a Gmsh file and makes its physical groups of faces into parts, and keeps
+/// those of cells. Throws InputError.
 [[nodiscard]] Mesh read_gmsh(const std::filesystem::path& file, const Location& named_at);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -189,6 +189,7 @@ GmshFile load(const fs::path& copy, const Format& format) {
   while (file.blocks.empty() && dimension > 0) add_blocks(file, --dimension, -1, 0, "");
   if (dimension < 2) return file;
   add_groups(file, dimension - 1, format);
+  add_groups(file, dimension, format);
   file.periodic = format.groups_by_element() ? format.periodic : periodic_nodes();
   file.fault = partition_fault(dimension, format);
   return file;

@@ -6,8 +6,6 @@
 
 #include <deal.II/fe/fe_values.h>
 
-#include <optional>
-
 namespace ritzkit::dirichlet::fem {
 
 /// What FEValues or FEFaceValues gives on one cell, carried through the warp onto a round domain,
@@ -25,7 +23,6 @@ class CellValues {
         formulas_(program),
         weights_(fe_values.n_quadrature_points),
         gradients_(fe_values.n_quadrature_points * fe_values.dofs_per_cell) {
-    if (space.cells->warp) warp_.emplace(space.cells->warp->forward);
     for (int input = 0; input < program.inputs(); ++input) formulas_.set(input, 0);
   }
 
@@ -75,9 +72,8 @@ class CellValues {
 
   void place(int cell, bool on_face) {
     cell_ = cell;
-    Evaluator& first = warp_ ? *warp_ : formulas_;
     for (int a = 0; a < dim; ++a) {
-      double* x = first.varying(a);
+      double* x = formulas_.varying(a);
       for (unsigned q = 0; q < n_points(); ++q) x[q] = fe_values_.quadrature_point(q)[a];
     }
     for (unsigned q = 0; q < n_points(); ++q) {
@@ -87,7 +83,7 @@ class CellValues {
       }
       if (on_face) set_normal(q, outward_normal(q));
     }
-    if (warp_) warp(on_face);
+    if (space_.cells->warp) warp(on_face);
   }
 
   [[nodiscard]] Gradient outward_normal(unsigned q) const {
@@ -97,12 +93,14 @@ class CellValues {
 
   /// With W = ∂x/∂s: ∇ₓ = W⁻ᵀ∇ₛ, dx = det W ds, and on a face n dA = det W · W⁻ᵀν dS (Nanson).
   void warp(bool on_face) {
-    warp_->run(static_cast<int>(n_points()));
+    Points straight(n_points(), dim);
+    for (int a = 0; a < dim; ++a) straight.col(a) = Array::Map(formulas_.varying(a), n_points());
+    const Points warped = space_.cells->warp->forward(straight);
     for (unsigned q = 0; q < n_points(); ++q) {
       dealii::Tensor<2, dim> jacobian;
       for (int a = 0; a < dim; ++a) {
-        formulas_.varying(a)[q] = warp_->output(a)(q);
-        for (int b = 0; b < dim; ++b) jacobian[a][b] = warp_->output((1 + a) * dim + b)(q);
+        formulas_.varying(a)[q] = warped(q, a);
+        for (int b = 0; b < dim; ++b) jacobian[a][b] = warped(q, (1 + a) * dim + b);
       }
       const dealii::Tensor<2, dim> covariant = transpose(invert(jacobian));
       for (Gradient& gradient : std::span(&gradients_[q * n_dofs()], n_dofs())) {
@@ -139,7 +137,6 @@ class CellValues {
   const NodalSpace& space_;
   const dealii::FEValuesBase<dim>& fe_values_;
   Evaluator formulas_;
-  std::optional<Evaluator> warp_;
   int cell_ = 0;
   std::vector<double> weights_, local_values_;
   std::vector<Gradient> gradients_;

@@ -57,14 +57,12 @@ Samples::Samples(const RegionIntegral& integral)
   for (const Datum& datum : integral.data) {
     data_.insert(data_.end(), points_, Lanes(datum.formula.constant().value_or(0)));
   }
-  if (!integral.cells.warp) return;
-  warp_.emplace(integral.cells.warp->forward);
-  warped_.resize(dimension_ * (1 + dimension_) * points_);
+  if (integral.cells.warp) warped_.resize(dimension_ * (1 + dimension_) * points_);
 }
 
 void Samples::move_to(Batch batch) {
   place(batch);
-  if (warp_) warp();
+  if (integral_.cells.warp) warp();
   if (dimension_ == 1) invert<1>();
   if (dimension_ == 2) invert<2>();
   if (dimension_ == 3) invert<3>();
@@ -74,7 +72,7 @@ void Samples::move_to(Batch batch) {
     for (int q = 0; q < points_; ++q) sum += inputs_[i * points_ + q] * integral_.weights(q);
     std::fill_n(&inputs_[(dimension_ + i) * points_], points_, sum / integral_.weights.sum());
   }
-  run(evaluator_, integral_.program.inputs(), data_);
+  evaluate_data();
   for (int i = 0; i < std::ssize(integral_.data); ++i) {
     if (integral_.data[i].name.empty()) continue;
     Lanes sum = 0;
@@ -104,7 +102,9 @@ void Samples::place(Batch batch) {
 }
 
 void Samples::warp() {
-  run(*warp_, dimension_, warped_);
+  const Points straight_points = Points::Map(numbers(inputs_.data()), points_ * lanes, dimension_);
+  const Points images = integral_.cells.warp->forward(straight_points);
+  std::copy_n(images.data(), images.size(), numbers(warped_.data()));
   std::copy_n(warped_.begin(), dimension_ * points_, inputs_.begin());
   for (int q = 0; q < points_; ++q) {
     for (int a = 0; a < dimension_; ++a) {
@@ -159,16 +159,16 @@ void Samples::invert() {
   }
 }
 
-void Samples::run(Evaluator& evaluator, int inputs, Buffer& outputs) {
-  const int total = points_ * lanes, count = static_cast<int>(outputs.size()) / points_;
+void Samples::evaluate_data() {
+  const int total = points_ * lanes, count = static_cast<int>(integral_.data.size());
   for (int begin = 0; begin < total; begin += Evaluator::block) {
     const int size = std::min(Evaluator::block, total - begin);
-    for (int i = 0; i < inputs; ++i) {
-      std::copy_n(numbers(&inputs_[i * points_]) + begin, size, evaluator.varying(i));
+    for (int i = 0; i < integral_.program.inputs(); ++i) {
+      std::copy_n(numbers(&inputs_[i * points_]) + begin, size, evaluator_.varying(i));
     }
-    evaluator.run(size);
+    evaluator_.run(size);
     for (int i = 0; i < count; ++i) {
-      std::copy_n(evaluator.output(i).data(), size, numbers(&outputs[i * points_]) + begin);
+      std::copy_n(evaluator_.output(i).data(), size, numbers(&data_[i * points_]) + begin);
     }
   }
 }

@@ -56,13 +56,12 @@ class Samples {
   void warp();
   template <int dim>
   void invert();
-  void run(Evaluator& evaluator, int inputs, Buffer& outputs);
+  void evaluate_data();
 
   const RegionIntegral& integral_;
   int dimension_, points_, varies_;
   Buffer vertices_, jet_, scratch_, inputs_, jacobian_, warped_, inverse_, scale_, data_;
   Evaluator evaluator_;
-  std::optional<Evaluator> warp_;
 };
 
 }  // namespace ritzkit::dirichlet::fem

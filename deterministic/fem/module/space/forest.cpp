@@ -3,6 +3,7 @@
 
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
+#include <ritzkit/deterministic/fem/mesh/twins.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
 #include <ritzkit/deterministic/fem/module/space/team.hpp>
 
@@ -152,7 +153,8 @@ class Forest : public Grid {
   void refine(const std::vector<int>& marked) override {
     // The limits of p4est's integer coordinates, and of a double's.
     constexpr int deepest_shared = dim == 2 ? 29 : 18, deepest_alone = 44;
-    const int deepest = ranks_.count == 1 ? deepest_alone : deepest_shared;
+    int deepest = ranks_.count == 1 ? deepest_alone : deepest_shared;
+    if (!coarse_.periodic_axes.empty()) deepest = most_periodic_halvings;
     for (const int c : marked) {
       if (leaves_[c]->level() >= deepest) refuse_halving(deepest);
       leaves_[c]->set_refine_flag();
@@ -161,9 +163,10 @@ class Forest : public Grid {
     triangulation_->execute_coarsening_and_refinement();
     collect_leaves();
     conforming_ = false;
+    if (const std::vector<int> behind = larger_than_twins(*cells_); !behind.empty()) refine(behind);
   }
 
-  [[nodiscard]] NodalSpace space(int degree) const override {
+  [[nodiscard]] NodalSpace continuous_space(int degree) const override {
     const Element element = coarse_.shape.of_degree(degree);
     if (degree == 1 && coarse_.shape.degree == 1 && conforming_ && ranks_.count == 1) {
       const int vertices = static_cast<int>(cells_->vertices.rows());
@@ -250,7 +253,10 @@ class Forest : public Grid {
     inside.fill(-1);
     std::vector<Parts> parts(coarse_.size(), inside);
     for (const Face& face : coarse_.boundary) parts[face.cell][face.side] = face.part;
-    Cells cells{.shape = coarse_.shape, .warp = coarse_.warp, .affine = coarse_.affine};
+    Cells cells{.shape = coarse_.shape,
+                .warp = coarse_.warp,
+                .affine = coarse_.affine,
+                .periodic_axes = coarse_.periodic_axes};
     std::vector<Matrix> shapes;
     leaves_.clear();
     for (int c = 0; c < std::ssize(parts); ++c) {

@@ -13,8 +13,8 @@ class Grid {
   [[nodiscard]] const std::shared_ptr<const Cells>& cells() const { return cells_; }
   [[nodiscard]] const Ranks& ranks() const { return ranks_; }
 
-  /// No node of it is fixed yet.
-  [[nodiscard]] virtual NodalSpace space(int degree) const = 0;
+  /// No node of it is fixed yet. Periodic sides are joined by constraints.
+  [[nodiscard]] NodalSpace space(int degree) const;
 
   virtual void halve(int times) = 0;
 
@@ -25,6 +25,8 @@ class Grid {
   [[nodiscard]] virtual Vector misfit() const { return Vector::Zero(cells_->size()); }
 
  protected:
+  [[nodiscard]] virtual NodalSpace continuous_space(int degree) const = 0;
+
   [[noreturn]] static void refuse_halving(int limit) {
     throw SolveError("a cell has been halved " + std::to_string(limit) +
                      " times, which is the limit: the solution is very singular there. Raise "

@@ -9,7 +9,7 @@ class SimplexGrid : public Grid {
   SimplexGrid(Cells coarse, std::vector<Program> jumps)
       : uniform_(std::make_shared<Cells>(std::move(coarse))), jumps_(std::move(jumps)) {}
 
-  [[nodiscard]] NodalSpace space(int degree) const override {
+  [[nodiscard]] NodalSpace continuous_space(int degree) const override {
     NodalSpace space{cells_, cells_->shape.of_degree(degree), number_simplices(*cells_, degree)};
     space.owned = space.size();
     return space;

@@ -9,7 +9,7 @@
 namespace ritzkit::dirichlet::fem {
 
 /// One term of a hanging node's constraint, which is that its value is Σ weight · (value at
-/// master).
+/// master). A node on a periodic side hangs on its twin, with the weight 1.
 struct Constraint {
   int hanging = 0;
   int master = 0;
