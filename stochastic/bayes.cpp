@@ -2,7 +2,9 @@
 #include <ritzkit/stochastic/density/density.hpp>
 #include <ritzkit/stochastic/families/actions.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/one_evidence.hpp>
 #include <ritzkit/stochastic/plan.hpp>
+#include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <algorithm>
@@ -19,6 +21,28 @@ Series run_task(const Posterior& posterior, const Task& task) {
                                                        : fit_with_actions(posterior, task.method);
   });
   return series;
+}
+
+/// A mode and a product of factors are what they are only in the user's own parameters.
+bool keeps_to_parameters(const Method& method) {
+  const Laplace* laplace = std::get_if<Laplace>(&method);
+  return std::holds_alternative<Delta>(method) || std::holds_alternative<MeanField>(method) ||
+         (laplace && laplace->own_coordinates);
+}
+
+/// The posterior in coordinates without funnels, if it needs others than the user's.
+std::optional<Posterior> without_funnels(const Posterior& written, Comparison& comparison) {
+  if (!has_hierarchy(written.model())) return std::nullopt;
+  try {
+    auto [model, notes] =
+        recentre(written.model(), written.smooth_energy(), written.centre().normal.mean);
+    comparison.notes.insert(comparison.notes.end(), notes.begin(), notes.end());
+    if (model)
+      return Posterior(std::make_shared<const Model>(std::move(*model)), written.monitor());
+  } catch (const InputError&) {  // It found no start. The methods search further, or report it.
+  } catch (const SolveError&) {
+  }
+  return std::nullopt;
 }
 
 bool any_trustworthy(const Posterior& posterior, const Comparison& comparison) {
@@ -48,7 +72,9 @@ void drop_failures(const std::vector<bool>& dispensable, Comparison& comparison)
 Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& tasks,
                    const Monitor& monitor, std::uint64_t seed) {
   Comparison comparison{.notes = model->notes};
-  const Posterior posterior(std::move(model), monitor);
+  const Posterior written(std::move(model), monitor);
+  const std::optional<Posterior> recentred = without_funnels(written, comparison);
+  const Posterior& posterior = recentred ? *recentred : written;
   const bool points_only = std::ranges::all_of(tasks, [](const Task& task) {
     return std::holds_alternative<Delta>(task.method) ||
            (!task.asked && std::holds_alternative<Exact>(task.method));
@@ -57,7 +83,8 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   std::vector<bool> dispensable;  // For each series.
   for (const Task& task : tasks) {
     try {
-      comparison.series.push_back(run_task(posterior, task));
+      comparison.series.push_back(
+          run_task(keeps_to_parameters(task.method) ? written : posterior, task));
       dispensable.push_back(!task.asked);
     } catch (const ImproperPosterior& error) {
       if (!points_only) throw;
@@ -71,7 +98,7 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
     dispensable.push_back(false);
   }
   if (any_asked || any_trustworthy(posterior, comparison)) drop_failures(dispensable, comparison);
-  summarise(posterior, comparison);
+  summarise(posterior, settle_evidence(posterior, comparison, seed), comparison);
   comparison.unanswered = !any_asked && !comparison.trustworthy();
   return comparison;
 }
@@ -85,20 +112,13 @@ Comparison solve(const Problem& problem, std::vector<Method> methods, const Moni
 Moments moments(const Row& row) {
   const Density* density = density_of(row);
   if (!density) throw InputError({}, "the row holds no density, so it has no covariance.");
-  const auto* gaussian = dynamic_cast<const NormalDensity*>(density);
-  if (gaussian && !density->model().bounded())
-    return {gaussian->normal().mean, gaussian->normal().covariance()};
-  Cloud cloud = density->rule().value_or(density->cloud());
-  cloud.points = density->model().own(cloud.points);
-  const Vector mean = inner(cloud.points.matrix(), cloud.weights.matrix());
-  return {mean, gram(cloud.weights.sqrt().matrix().asDiagonal() *
-                     (cloud.points.matrix().rowwise() - mean.transpose()))};
+  return moments_of(*density);
 }
 
 Points draws(const Row& row) {
   const auto* chain = dynamic_cast<const Draws*>(row.trial.get());
   if (!chain) throw InputError({}, "the row holds no draws. Take it from the series of Mcmc.");
-  return chain->model().own(chain->cloud().points);
+  return parameter_values(chain->model(), chain->model().own(chain->draws().points));
 }
 
 }  // namespace ritzkit::bayes

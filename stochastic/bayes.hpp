@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/divergence.hpp>
 #include <ritzkit/stochastic/families/methods.hpp>
 #include <ritzkit/stochastic/model/problem.hpp>
@@ -21,12 +22,6 @@ namespace ritzkit::bayes {
 /// comparison is `unanswered`.
 [[nodiscard]] Comparison solve(const Problem& problem, std::vector<Method> methods = {},
                                const Monitor& monitor = {});
-
-/// Of the parameters, in the order of their declarations.
-struct Moments {
-  Vector mean;
-  Matrix covariance;
-};
 
 /// Of a row's density, exactly for a Gaussian without bounds. Throws InputError for a point mass.
 [[nodiscard]] Moments moments(const Row& row);

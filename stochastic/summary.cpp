@@ -19,9 +19,6 @@ constexpr double most_checked_shift = 0.8 * promised_shift;
 /// A larger KL means a shape that is visibly wrong. An estimate is right to a factor of 2 only.
 constexpr double most_exact_gap = 0.01, most_estimated_gap = 2 * most_exact_gap;
 
-/// k̂ raises false alarms where the weights are all but equal, and then this share is effective.
-constexpr double nearly_all_effective = 0.9;
-
 double or_nan(std::optional<double> x) {
   return x.value_or(std::numeric_limits<double>::quiet_NaN());
 }
@@ -47,6 +44,8 @@ std::set<std::string> spread_by_far_peaks(const Posterior& posterior, const Row&
                                           double share) {
   constexpr double far = 5;          // In sd.
   constexpr double good_part = 0.2;  // Of the variance, which is a tenth of the sd.
+  // A row of the model as written does not list its estimates in the same order.
+  if (&density_of(row)->model() != &posterior.model()) return {};
   const Survey& survey = posterior.survey();
   const Array shares = survey.shares();
   std::map<std::string, double> parts;
@@ -58,7 +57,7 @@ std::set<std::string> spread_by_far_peaks(const Posterior& posterior, const Row&
     const Normal& peak = survey.peaks[k].normal;
     const Array widths = peak.sd();
     for (Index j = 0; j < std::ssize(there); ++j) {
-      const auto& [name, mean, sd, quantiles] = diagnostics(row).estimates[j];
+      const auto& [name, mean, sd, quantiles, place] = diagnostics(row).estimates[j];
       double width = 0;  // Known for the parameters, which come first.
       if (j < peak.dimension())
         width =
@@ -76,7 +75,8 @@ void note_coordinates(const Model& model, Comparison& comparison) {
   for (int j = 0; j < model.dimension; ++j) {
     const Coordinate& c = model.coordinates[j];
     const std::string name = c.bounds.free_name(c.declared());
-    if (c.bounds.any() && (changed.empty() || changed.back() != name)) changed.push_back(name);
+    if (c.bounds.any() && !c.auxiliary && (changed.empty() || changed.back() != name))
+      changed.push_back(name);
   }
   if (changed.empty()) return;
   comparison.notes.push_back(fmt::format(
@@ -88,9 +88,11 @@ void note_coordinates(const Model& model, Comparison& comparison) {
 void note_missing_moments(const Posterior& posterior, const Row& best, Comparison& comparison) {
   const Density& density = *density_of(best);
   const std::map<std::string, int>& existing = posterior.survey().moments;
-  const std::vector<Derived>& derived = posterior.model().derived;
-  for (const Estimate& estimate : diagnostics(best).summary) {
-    if (estimate.sd) continue;
+  const std::vector<Derived>& derived = density.model().derived;
+  for (int told = 0; const Estimate& estimate : diagnostics(best).summary) {
+    if (estimate.sd || !estimate.place) continue;
+    constexpr int most_notes = 12;  // The tables show the rest.
+    if (++told > most_notes) break;
     const std::string& name = estimate.name;
     const auto quantity = std::ranges::find(derived, name, &Derived::name);
     const bool pole =
@@ -100,8 +102,8 @@ void note_missing_moments(const Posterior& posterior, const Row& best, Compariso
     const int known = estimate.mean ? 1 : 0;
     const auto note = [&](int moment, const char* what) {
       comparison.notes.push_back(fmt::format("The {} of {} {}. Use its quantiles.",
-                                             moment == 0 ? "mean" : "standard deviation", name,
-                                             what));
+                                             moment == 0 ? "mean" : "standard deviation",
+                                             density.model().label(name), what));
     };
     if (known < finite)
       note(known, "is not known, because it owes too much to a tail or a far peak");
@@ -178,6 +180,11 @@ std::string advice(const Posterior& posterior, const Comparison& comparison) {
         "that is finite there, such as half_normal.",
         posterior.model().coordinates[*posterior.survey().too_deep].name);
   }
+  if (has_density(comparison) && posterior.is_large() && !posterior.survey().settled) {
+    return "The posterior has several peaks, and among so many parameters the methods keep to one. "
+           "If they differ only in the labels of components, declare a vector as ordered; if in a "
+           "sign, give a parameter a bound.";
+  }
   if (has_density(comparison) && !posterior.survey().settled) {
     return "The search for peaks did not settle: it kept finding new ones, or found the best only "
            "once. Narrow the priors or the bounds, or give a start.";
@@ -187,6 +194,25 @@ std::string advice(const Posterior& posterior, const Comparison& comparison) {
   const bool exact_is_left =
       posterior.dimension() <= most_on_lattice && !has_run<Exact>(comparison);
   return exact_is_left ? "Add exact or mcmc." : "Add mcmc.";
+}
+
+/// Of the parameters, by their names. An entry is null where an sd is, and agrees with the sd.
+Value covariance_table(const Density& density, const Estimates& estimates) {
+  const std::vector<Reported>& parameters = density.model().parameters;
+  const Matrix covariance = moments_of(density).covariance;
+  Value::List names, rows;
+  for (Index i = 0; i < covariance.rows(); ++i) {
+    Value::List row;
+    for (Index j = 0; j < covariance.cols(); ++j) {
+      const double entry = covariance(i, j) / std::sqrt(covariance(i, i) * covariance(j, j)) *
+                           or_nan(estimates[parameters[i].quantity].sd) *
+                           or_nan(estimates[parameters[j].quantity].sd);
+      row.push_back(std::isfinite(entry) ? Value(entry) : Value());
+    }
+    names.emplace_back(parameters[i].name);
+    rows.emplace_back(std::move(row));
+  }
+  return Value::Record{{"names", std::move(names)}, {"matrix", std::move(rows)}};
 }
 
 /// A trustworthy row before a converged one, and among equals the one of least likely error.
@@ -214,9 +240,7 @@ bool is_trustworthy(const Posterior& posterior, const Series& series, const Row&
   if (!row.converged || !row.trial || !posterior.survey().settled) return false;
   if (series.reference) return true;
   const Diagnostics& checks = diagnostics(row);
-  if (const std::optional<ChainCheck>& chains = checks.chains) {
-    return passes_checks({chains->rhat, chains->ess}, chains->divergences, std::lround(*row.size));
-  }
+  if (checks.chains) return checks.chains->passed;
   // The gap bounds no moment, so those are checked apart.
   if (!row.gap || !checks.shift || !(*checks.shift < most_checked_shift)) return false;
   // The draws of a map cannot see the mass of another peak.
@@ -229,7 +253,8 @@ bool is_trustworthy(const Posterior& posterior, const Series& series, const Row&
           checks.weights->effective_share > nearly_all_effective);
 }
 
-void summarise(const Posterior& posterior, Comparison& comparison) {
+void summarise(const Posterior& posterior, const std::optional<Evidence>& evidence,
+               Comparison& comparison) {
   drop_missing_moments(posterior, comparison);
   comparison.best = best_row(posterior, comparison);
   if (!comparison.best) {
@@ -246,8 +271,14 @@ void summarise(const Posterior& posterior, Comparison& comparison) {
   comparison.summary =
       Value::Record{{"method", from.method}, {"label", from.label}, {"trustworthy", trusted}};
   show(estimates, comparison.summary);
-  for (const char* key : {"actions", "log_evidence"})
-    comparison.summary.set(key, best.details[key]);
+  comparison.summary.set("actions", best.details["actions"]);
+  // With no error, it is only the bound −F.
+  comparison.summary.set("log_evidence",
+                         evidence ? Value(evidence->log) : best.details["log_evidence"]);
+  comparison.summary.set("log_evidence_error", evidence ? Value(evidence->error) : Value());
+  if (const Density* density = density_of(best);
+      density && std::ssize(density->model().parameters) <= most_dense)
+    comparison.summary.set("covariance", covariance_table(*density, estimates));
 
   if (has_density(comparison)) {
     const Model& model = posterior.model();

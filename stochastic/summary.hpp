@@ -9,6 +9,7 @@ namespace ritzkit::bayes {
 [[nodiscard]] bool is_trustworthy(const Posterior& posterior, const Series& series, const Row& row);
 
 /// Sets the summary to the most trustworthy row, and adds what the user should know about it.
-void summarise(const Posterior& posterior, Comparison& comparison);
+void summarise(const Posterior& posterior, const std::optional<Evidence>& evidence,
+               Comparison& comparison);
 
 }  // namespace ritzkit::bayes

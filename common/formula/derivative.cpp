@@ -1,5 +1,5 @@
 #include <ritzkit/common/formula/fold.hpp>
-#include <ritzkit/common/formula/formula.hpp>
+#include <ritzkit/common/formula/program.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -75,7 +75,71 @@ Formula forward(const Formula& f, std::span<const Formula> d, const std::string&
   return sum.is(0) ? 0 : sum;  // Not −0.
 }
 
+/// What the users of a node pass back to it. A branch that is not taken may hold a NaN, which no
+/// factor of 0 would undo. So each part comes with the condition under which it counts.
+struct Adjoint {
+  struct Part {
+    Formula value, condition;
+  };
+  std::vector<Part> parts;
+
+  /// As one part. The conditions are applied as late as can be: where two different ones meet.
+  [[nodiscard]] Part total() const {
+    const auto is_like_first = [&](const Part& part) {
+      return part.condition.id() == parts[0].condition.id();
+    };
+    const bool alike = std::ranges::all_of(parts, is_like_first);
+    Part sum{0, alike ? parts[0].condition : Formula(0)};
+    for (const auto& [value, condition] : parts) {
+      sum.value = sum.value + (alike ? value : where(condition, value));
+      if (!alike && !sum.condition.is(1))
+        sum.condition = condition.is(1) ? condition : sum.condition + condition;
+    }
+    return sum;
+  }
+
+  static Formula where(const Formula& condition, const Formula& value) {
+    return condition.is(1) ? value : select(condition, value, 0);
+  }
+};
+
 }  // namespace
+
+std::map<std::string, Formula> reverse_gradient(
+    const Formula& f, const std::function<bool(const std::string&)>& wanted) {
+  const std::vector<Formula> all = nodes({&f, 1});
+  HashMap<const void*, Adjoint> adjoints;  // Of the nodes that depend on a wanted variable.
+  const auto depends = [&](const Formula& g) { return adjoints.contains(g.id()); };
+  for (const Formula& node : all) {
+    if (node.op() == Op::variable ? wanted(node.name())
+                                  : std::ranges::any_of(node.arguments(), depends))
+      adjoints[node.id()] = {};
+  }
+  if (depends(f)) adjoints[f.id()].parts.push_back({1, 1});
+
+  std::map<std::string, Formula> gradient;
+  for (auto node = all.rbegin(); node != all.rend(); ++node) {
+    if (!depends(*node) || adjoints[node->id()].parts.empty()) continue;
+    const auto [value, condition] = adjoints[node->id()].total();
+    if (node->op() == Op::variable)
+      gradient[node->name()] = gradient[node->name()] + Adjoint::where(condition, value);
+    const std::span arguments = node->arguments();
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (!depends(arguments[i])) continue;
+      std::vector<Adjoint::Part>& parts = adjoints[arguments[i].id()].parts;
+      if (node->op() != Op::select) {
+        if (const Formula part = chain(*node, i, value); !part.is(0))
+          parts.push_back({part, condition});
+      } else if (i == 1) {
+        parts.push_back({value, select(arguments[0], condition, 0)});
+      } else if (i == 2) {
+        parts.push_back({value, select(arguments[0], 0, condition)});
+      }
+    }
+  }
+  std::erase_if(gradient, [](const auto& entry) { return entry.second.is(0); });
+  return gradient;
+}
 
 Formula derivative(const Formula& f, const std::string& variable) {
   return derivatives({&f, 1}, variable)[0];

@@ -190,6 +190,12 @@ double* Evaluator::varying(int i) {
   return &registers_(0, i);
 }
 
+double* Evaluator::periodic(int i) {
+  static_assert(period == lanes);
+  varies_[i] = period - 1;
+  return &registers_(0, i);
+}
+
 void Evaluator::run(int count) {
   count_ = count;
   const auto operand = [&](int i) { return Operand{&registers_(0, i), varies_[i]}; };
@@ -206,7 +212,10 @@ void Evaluator::run(int count) {
     }
     const auto [a, b, c] = instruction.operands;
     const std::array x{operand(a), operand(b), operand(c)};
-    if (x[0].mask | x[1].mask | x[2].mask) {
+    const int mask = x[0].mask | x[1].mask | x[2].mask;
+    if (mask == period - 1) {
+      instruction.kernel.block(x, period, periodic(instruction.result));
+    } else if (mask != 0) {
       instruction.kernel.block(x, count, varying(instruction.result));
     } else {
       set(instruction.result, instruction.kernel.point(*x[0].data, *x[1].data, *x[2].data));
@@ -214,7 +223,10 @@ void Evaluator::run(int count) {
   }
   if (count <= lanes) return;
   for (const int i : code_->outputs) {
-    if (!varies_[i]) registers_.col(i).head(count).setConstant(registers_(0, i));
+    if (varies_[i] == ~0) continue;
+    using Period = Eigen::Array<double, period, 1>;
+    const Period first = Period::MapAligned(&registers_(0, i));
+    for (int k = period; k < count; k += period) Period::MapAligned(&registers_(k, i)) = first;
   }
 }
 

@@ -9,6 +9,11 @@
 
 namespace ritzkit {
 
+/// The partial derivatives in the variables that are `wanted`, by reverse accumulation: all of
+/// them together take a few times the operations of `f`. Those that vanish are left out.
+[[nodiscard]] std::map<std::string, Formula> reverse_gradient(
+    const Formula& f, const std::function<bool(const std::string&)>& wanted);
+
 /// Formulas compiled together: equal subexpressions are computed once, with vector instructions,
 /// on blocks of points. Immutable and cheap to copy.
 class Program {
@@ -36,6 +41,7 @@ class Program {
 class Evaluator {
  public:
   static constexpr int block = 128;  ///< The most points in one run.
+  static constexpr int period = 8;   ///< Of a `periodic` input.
 
   explicit Evaluator(const Program& program);
 
@@ -44,6 +50,10 @@ class Evaluator {
 
   /// Gives input `i` a value per point: write them to the `block` numbers returned.
   [[nodiscard]] double* varying(int i);
+
+  /// Gives input `i` values that repeat: write the first `period` to the numbers returned. What
+  /// depends on such inputs alone is computed for one period only.
+  [[nodiscard]] double* periodic(int i);
 
   void run(int count);
 
@@ -56,7 +66,7 @@ class Evaluator {
   std::shared_ptr<const Program::Code> code_;
   const int* outputs_;
   Points registers_;         ///< block × registers
-  std::vector<int> varies_;  ///< Per register: all bits set, or 0 if the first lanes say it all.
+  std::vector<int> varies_;  ///< Per register: point i has the value at `i & varies_`.
   int count_ = 0;
 };
 

@@ -34,8 +34,9 @@ Cloud MappedDensity::cloud() const {
 
 Cloud MappedDensity::scatter() const {
   const int d = model().dimension;
-  const Rule& rule = sobol_rule(d, d <= 3 ? scattered : scattered / 8);
-  return {image(rule.points).points, rule.weights};
+  const Index count = draws_that_fit(d <= 3 ? scattered : scattered / 8, d);
+  return {image(standard_draws(d, count)).points,
+          Array::Constant(count, 1 / static_cast<double>(count))};
 }
 
 MappedDensity::Image NormalDensity::image(const Points& z) const {
@@ -67,8 +68,14 @@ Array Draws::log_density(const Points& u) const {
   return Array::Constant(u.rows(), std::numeric_limits<double>::quiet_NaN());
 }
 
-Cloud Draws::cloud() const {
-  return {u_, Array::Constant(u_.rows(), 1 / static_cast<double>(u_.rows()))};
+Draws::Draws(std::shared_ptr<const Model> model, Points u) : Density(std::move(model)) {
+  cloud_.weights = Array::Constant(u.rows(), 1 / static_cast<double>(u.rows()));
+  cloud_.points = std::move(u);
+}
+
+Index draws_that_fit(Index count, int dimension) {
+  constexpr Index most_numbers = 4'000'000, least = 1024;
+  return std::min(count, std::max(most_numbers / dimension, least)) / 16 * 16;
 }
 
 std::vector<int> resample(const Array& weights, const Array& fractions) {

@@ -24,6 +24,9 @@ class Density : public TrialFunction {
   [[nodiscard]] virtual Cloud cloud() const = 0;
   [[nodiscard]] virtual std::optional<Cloud> rule() const { return std::nullopt; }
 
+  /// One free coordinate's own density on a lattice, where that is known.
+  [[nodiscard]] virtual std::optional<Cloud> margin(int /*j*/) const { return std::nullopt; }
+
   /// Many irregular points, for the means of quantities that jump.
   [[nodiscard]] virtual Cloud scatter() const { return cloud(); }
 
@@ -91,15 +94,20 @@ class LatticeDensity : public Density {
 /// Draws of a Markov chain. They have no density, so its values are NaN.
 class Draws : public Density {
  public:
-  Draws(std::shared_ptr<const Model> model, Points u)
-      : Density(std::move(model)), u_(std::move(u)) {}
+  static constexpr Index chains = 8;  ///< Row i · chains + c is the i-th draw of chain c.
+
+  Draws(std::shared_ptr<const Model> model, Points u);
 
   [[nodiscard]] Array log_density(const Points& u) const override;
-  [[nodiscard]] Cloud cloud() const override;
+  [[nodiscard]] Cloud cloud() const override { return cloud_; }
+  [[nodiscard]] const Cloud& draws() const { return cloud_; }  ///< The same, with no copy made.
 
  private:
-  Points u_;
+  Cloud cloud_;
 };
+
+/// So many draws, or fewer if they would take too much memory; a multiple of 16.
+[[nodiscard]] Index draws_that_fit(Index count, int dimension);
 
 /// q(θ) from ln q(u); 0 outside the bounds.
 [[nodiscard]] Array own_density(const Model& model, const LogDensity& log_density,

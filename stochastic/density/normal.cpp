@@ -1,6 +1,8 @@
 #include <ritzkit/stochastic/density/normal.hpp>
 #include <ritzkit/stochastic/model/bounds.hpp>
 
+#include <boost/random/normal_distribution.hpp>
+
 namespace ritzkit::bayes {
 
 Normal Normal::from_factor(Vector mean, Matrix factor) {
@@ -62,6 +64,22 @@ Array exp_or_zero(const Array& x) {
   // The floor keeps subnormal numbers, which are slow, out of the products that follow.
   constexpr double least = -300;
   return (x.max(least).exp() - 2 * std::exp(least)).max(0);
+}
+
+Points standard_draws(int dimension, Index count) {
+  if (dimension <= most_dense) return sobol_rule(dimension, static_cast<int>(count)).points;
+  std::mt19937_64 random;
+  Points half = standard_normals(count / 2, dimension, random), z(count / 2 * 2, dimension);
+  half.rowwise() *= half.square().colwise().mean().rsqrt().eval();
+  z << half, -half;
+  return z;
+}
+
+Points standard_normals(Index rows, Index columns, std::mt19937_64& random) {
+  boost::random::normal_distribution<double> normal;  // By the ziggurat method.
+  Points z(rows, columns);
+  for (double& x : z.reshaped()) x = normal(random);
+  return z;
 }
 
 double log_sum_exp(const Array& x) {

@@ -2,9 +2,13 @@
 
 #include <ritzkit/common/basis/quadrature.hpp>
 
+#include <random>
 #include <vector>
 
 namespace ritzkit::bayes {
+
+/// Up to so many parameters, Gaussians are dense. A model with more is called large.
+inline constexpr int most_dense = 100;
 
 /// The Gaussian of u = m + L z for a standard normal z. As a frame, it whitens: z = L⁻¹(u − m).
 struct Normal {
@@ -29,6 +33,13 @@ struct Normal {
 [[nodiscard]] Normal envelope(const std::vector<Normal>& parts, const Array& weights);
 
 [[nodiscard]] Array standard_log_density(const Points& z);
+
+/// The same `count` draws of the standard normal at every call, in opposite pairs, and with exactly
+/// the right variance along each axis. They are Sobol points unless the dimension is large.
+[[nodiscard]] Points standard_draws(int dimension, Index count);
+
+/// Independent ones.
+[[nodiscard]] Points standard_normals(Index rows, Index columns, std::mt19937_64& random);
 
 /// ln Σ exp(xᵢ), without overflow.
 [[nodiscard]] double log_sum_exp(const Array& x);

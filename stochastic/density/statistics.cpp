@@ -98,17 +98,25 @@ class Summariser {
     if (const auto* gaussian = dynamic_cast<const NormalDensity*>(&density_)) {
       return of_normal(gaussian->normal().mean(j), gaussian->normal().root.row(j).norm(), bounds);
     }
-    std::vector<double> quantiles = quantiles_of(cloud(), cloud().points.col(j));
-    for (double& q : quantiles) q = bounds.own(q);
-    return with_moments(quantiles, rule(), bounds.own(Array(rule().points.col(j))));
+    const auto of_column = [&](const Cloud& points, const Cloud& weighted, Index column) {
+      std::vector<double> quantiles = quantiles_of(points, points.points.col(column));
+      for (double& q : quantiles) q = bounds.own(q);
+      return with_moments(quantiles, weighted, bounds.own(Array(weighted.points.col(column))));
+    };
+    if (const std::optional<Cloud> margin = density_.margin(j))
+      return of_column(*margin, *margin, 0);
+    return of_column(cloud(), rule(), j);
   }
 
-  Statistics derived(const Formula& f) {
+  /// At the points of the cloud, a column for each.
+  Points values(const std::vector<Formula>& formulas) { return values(formulas, cloud().points); }
+
+  /// From its `values`. A change of coordinates has no poles, so a parameter needs no look for one.
+  Statistics derived(const Formula& f, const Array& v, bool is_parameter) {
     const bool lattice = cloud().next.size() > 0;
-    if (may_jump(f, model_.unknowns())) return of_jumping(f, lattice);
-    const Array v = values(f, cloud().points);
+    if (!is_parameter && may_jump(f, variables(f))) return of_jumping(f, lattice);
     const std::vector<double> quantiles = quantiles_of(cloud(), v);
-    const double nearest = nearest_to_pole(f);
+    const double nearest = is_parameter ? 1 : nearest_to_pole(f);
     if (nearest == 0) return {.quantiles = quantiles};
     Statistics s = with_moments(quantiles, rule(), rule_ ? values(f, rule_->points) : v);
     // A lattice steps over a zero that changes no sign, as that of a² + b². Draws come close.
@@ -129,9 +137,10 @@ class Summariser {
   double nearest_to_pole(const Formula& f) {
     const std::vector<Formula> zeros = denominators(f);
     if (zeros.empty()) return 1;
-    Points u = cloud().points;
-    if (cloud().next.size() == 0) u = (3 * u).rowwise() - 2 * cloud().points.colwise().mean();
-    const Points values = Quantities(model_, zeros)(model_.own(u, actions_));
+    const Points& u = cloud().points;
+    const bool lattice = cloud().next.size() > 0;
+    if (!lattice && !far_out_) far_out_ = (3 * u).rowwise() - 2 * u.colwise().mean().eval();
+    const Points values = this->values(zeros, lattice ? u : *far_out_);
     constexpr double any_mass = 1e-15;  // It still shows in a sum of 1.
     constexpr double bulk = 1e-8;       // Lighter points are too far out for a near miss to count.
     const auto matters = cloud().weights > any_mass;
@@ -190,6 +199,7 @@ class Summariser {
   }
 
   const Cloud& cloud() {
+    if (const auto* chains = dynamic_cast<const Draws*>(&density_)) return chains->draws();
     if (!cloud_) {
       cloud_ = density_.cloud();
       rule_ = density_.rule();
@@ -202,37 +212,94 @@ class Summariser {
     return rule_ ? *rule_ : points;
   }
 
-  /// A formula touches few of many parameters, so their own values are worked out once.
-  Array values(const Formula& f, const Points& u) {
-    if (own_of_ != &u) own_ = model_.own(u, actions_);
-    own_of_ = &u;
-    return Quantities(model_, {f})(own_).col(0);
+  Points values(const std::vector<Formula>& formulas, const Points& u) const {
+    const Quantities quantities(model_, formulas);
+    return actions_.size() == 0 ? quantities.at_free(model_, u)
+                                : quantities(model_.own(u, actions_));
   }
+  Array values(const Formula& f, const Points& u) const { return values(std::vector{f}, u).col(0); }
 
   const Density& density_;
   const Model& model_;
   const Vector& actions_;
   std::optional<Cloud> cloud_, rule_, scatter_;
-  const Points* own_of_ = nullptr;
-  Points own_;
+  std::optional<Points> far_out_;
 };
 
 std::optional<double> finite_or_nothing(std::optional<double> x) {
   return x && std::isfinite(*x) ? x : std::nullopt;
 }
 
+/// An estimate for each coordinate and derived quantity, with its name and place alone.
+Estimates blank_estimates(const Model& model) {
+  Estimates estimates;
+  for (int j = 0; j < model.dimension; ++j) estimates.push_back({model.coordinates[j].name});
+  for (const Derived& derived : model.derived) estimates.push_back({derived.name});
+  for (int place = 0; const Reported& reported : model.reported())
+    estimates[reported.quantity].place = place++;
+  return estimates;
+}
+
+void fill(Estimate& estimate, Statistics statistics) {
+  estimate.mean = finite_or_nothing(statistics.mean);
+  estimate.sd = finite_or_nothing(statistics.sd);
+  estimate.quantiles = std::move(statistics.quantiles);
+}
+
+/// Calls `work(the first quantity, the formulas)` for the derived quantities, a few at a time: they
+/// share a program, and their values fit in memory.
+void in_batches(const Model& model,
+                const std::function<void(Index, const std::vector<Formula>&)>& work) {
+  constexpr Index batch = 64;
+  const Index count = std::ssize(model.derived);
+  for (Index first = 0; first < count; first += batch) {
+    std::vector<Formula> formulas;
+    for (Index k = first; k < std::min(first + batch, count); ++k)
+      formulas.push_back(model.derived[k].formula);
+    work(model.dimension + first, formulas);
+  }
+}
+
 }  // namespace
 
 Estimates estimates_of(const Density& density, const Vector& actions) {
   const Model& model = density.model();
-  Estimates estimates;
-  const auto add = [&](const std::string& name, const Statistics& s) {
-    estimates.push_back({name, finite_or_nothing(s.mean), finite_or_nothing(s.sd), s.quantiles});
-  };
+  Estimates estimates = blank_estimates(model);
   Summariser summariser(density, actions);
-  for (int j = 0; j < model.dimension; ++j) add(model.coordinates[j].name, summariser.parameter(j));
-  for (const auto& [name, formula] : model.derived) add(name, summariser.derived(formula));
+  for (int j = 0; j < model.dimension; ++j) {
+    if (estimates[j].place || model.dimension <= most_dense)
+      fill(estimates[j], summariser.parameter(j));
+  }
+  in_batches(model, [&](Index first, const std::vector<Formula>& formulas) {
+    const Points values = summariser.values(formulas);
+    for (Index k = 0; k < values.cols(); ++k) {
+      Estimate& estimate = estimates[first + k];
+      const bool is_parameter = estimate.place < std::ssize(model.parameters);
+      fill(estimate, summariser.derived(formulas[k], values.col(k), is_parameter));
+    }
+  });
   return estimates;
+}
+
+Estimate estimate_of(const Cloud& cloud, const Array& values) {
+  Estimate estimate;
+  fill(estimate, with_moments(quantiles_of(cloud, values), cloud, values));
+  return estimate;
+}
+
+Moments moments_of(const Density& density) {
+  const Model& model = density.model();
+  const auto* gaussian = dynamic_cast<const NormalDensity*>(&density);
+  if (gaussian && !model.bounded() &&
+      std::ranges::none_of(model.coordinates, &Coordinate::auxiliary))
+    return {gaussian->normal().mean, gaussian->normal().covariance()};
+  std::optional<Cloud> cloud = density.rule();
+  if (!cloud) cloud = density.cloud();
+  const Points all = parameter_values(model, model.own(std::move(cloud->points)));
+  const Matrix values = (cloud->weights > 0).replicate(1, all.cols()).select(all, 0);
+  const Vector mean = inner(values, cloud->weights.matrix());
+  return {mean, gram(cloud->weights.sqrt().matrix().asDiagonal() *
+                     (values.rowwise() - mean.transpose()))};
 }
 
 bool has_pole(const Density& density, const Vector& actions, const Formula& quantity) {
@@ -241,21 +308,26 @@ bool has_pole(const Density& density, const Vector& actions, const Formula& quan
 
 Estimates estimates_at(const Model& model, const Vector& u, const Vector& actions) {
   const Points own = model.own(u.transpose(), actions);
-  Estimates estimates;
-  for (int j = 0; j < model.dimension; ++j)
-    estimates.push_back({model.coordinates[j].name, own(0, j)});
-  for (const auto& [name, formula] : model.derived) {
-    estimates.push_back({name, finite_or_nothing(Quantities(model, {formula})(own)(0, 0))});
-  }
+  Estimates estimates = blank_estimates(model);
+  for (int j = 0; j < model.dimension; ++j) estimates[j].mean = own(0, j);
+  in_batches(model, [&](Index first, const std::vector<Formula>& formulas) {
+    const Points values = Quantities(model, formulas)(own);
+    for (Index k = 0; k < values.cols(); ++k)
+      estimates[first + k].mean = finite_or_nothing(values(0, k));
+  });
   return estimates;
 }
 
 void show(const Estimates& estimates, Value& record) {
+  std::map<int, const Estimate*> in_order;
+  for (const Estimate& estimate : estimates) {
+    if (estimate.place) in_order.emplace(*estimate.place, &estimate);
+  }
   Value::Record mean, sd, quantiles;
-  for (const Estimate& e : estimates) {
-    mean.emplace_back(e.name, e.mean);
-    sd.emplace_back(e.name, e.sd);
-    quantiles.emplace_back(e.name, e.quantiles.empty() ? Value() : Value::list(e.quantiles));
+  for (const auto& [place, e] : in_order) {
+    mean.emplace_back(e->name, e->mean);
+    sd.emplace_back(e->name, e->sd);
+    quantiles.emplace_back(e->name, e->quantiles.empty() ? Value() : Value::list(e->quantiles));
   }
   record.set("mean", std::move(mean));
   record.set("sd", std::move(sd));

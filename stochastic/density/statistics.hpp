@@ -11,6 +11,9 @@ struct Estimate {
   std::optional<double> mean, sd;
   std::vector<double> quantiles;  ///< 5%, 50% and 95%; none for a point mass.
 
+  /// Its place among the results; none for an auxiliary coordinate.
+  std::optional<int> place;
+
   /// Leaves so many of the first two moments.
   void keep_moments(int count) {
     if (count < 2) sd.reset();
@@ -18,13 +21,23 @@ struct Estimate {
   }
 };
 
-/// Of the parameters in the user's coordinates, and then of the derived quantities.
+/// Of the coordinates in their own terms, and then of the derived quantities.
 using Estimates = std::vector<Estimate>;
 
 [[nodiscard]] Estimates estimates_of(const Density& density, const Vector& actions);
 
+/// Of any quantity, from its values at the points of a cloud. It has no name.
+[[nodiscard]] Estimate estimate_of(const Cloud& cloud, const Array& values);
+
 /// Of a point mass at the free coordinates `u`.
 [[nodiscard]] Estimates estimates_at(const Model& model, const Vector& u, const Vector& actions);
+
+/// Of the user's parameters, in the order of their declarations.
+struct Moments {
+  Vector mean;
+  Matrix covariance;
+};
+[[nodiscard]] Moments moments_of(const Density& density);
 
 /// Sets `mean`, `sd` and `quantiles` in a record for output, each by the quantities' names.
 void show(const Estimates& estimates, Value& record);

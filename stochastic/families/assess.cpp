@@ -13,6 +13,9 @@ double round_off_of(const Evidence& evidence) {
   return relative * (1 + std::abs(evidence.log));
 }
 
+/// With this share of effective draws, the weights are equal to a thousandth.
+constexpr double all_effective = 1 - 1e-6;
+
 /// From ln(p / q) at draws of q.
 void check_ratios(const Array& log_ratios, Row& row) {
   const Array ratios = exp_or_zero(log_ratios - log_ratios.maxCoeff());
@@ -20,7 +23,11 @@ void check_ratios(const Array& log_ratios, Row& row) {
   const WeightCheck check{pareto_shape(ratios),
                           ratios.mean() * ratios.mean() / ratios.square().mean()};
   diagnostics(row).weights = check;
-  row.details.set("khat", check.khat);
+  // k̂ is blind to the size of the weights' differences. Where those are slight, it fits noise.
+  const bool telling =
+      check.effective_share <= nearly_all_effective || check.khat < pareto_limit(draws);
+  row.details.set("khat",
+                  telling && check.effective_share < all_effective ? Value(check.khat) : Value());
   row.details.set("effective_share", check.effective_share);
 }
 
@@ -54,13 +61,6 @@ void set_gap(Row& row, double gap, GapKind kind) {
   row.round_off = gap < last_digits * (1 + std::abs(row.functional.value_or(0)));
 }
 
-/// F + ln Z, unless the errors could make it wrong by a factor of 2.
-void set_gap_if_clear(Row& row, double error, const Evidence& evidence, GapKind kind) {
-  const double gap = *row.functional + evidence.log, doubt = error + evidence.error;
-  const double round_off = round_off_of(evidence);
-  if (gap > 2 * doubt || (doubt < round_off && gap > -round_off)) set_gap(row, gap, kind);
-}
-
 /// A gap far below the errors of F and of ln Z, from the same draws for both: ln Z = ln E[p/q] and
 /// F = −E[ln p/q], and their errors cancel. That holds only if q is all but the posterior.
 class SmallGap {
@@ -73,7 +73,7 @@ class SmallGap {
 
   /// Draws somewhat wider than q see the tails too, where a small gap tends to come from.
   static SmallGap from_wider_draws(const Energy& energy, const MappedDensity& density, int count) {
-    const Points& z = sobol_rule(energy.dimension(), count).points;
+    const Points z = standard_draws(energy.dimension(), count);
     const Points wider = z * (1 + 1 / std::sqrt(energy.dimension()));
     const auto [points, log_q] = density.image(wider);
     return {-energy(points) - log_q, (standard_log_density(wider) - standard_log_density(z)).exp()};
@@ -137,7 +137,14 @@ void describe(const Posterior& posterior, std::shared_ptr<const Density> density
   row.trial = std::move(density);
 }
 
+void set_gap_if_clear(Row& row, double error, const Evidence& evidence, GapKind kind) {
+  const double gap = *row.functional + evidence.log, doubt = error + evidence.error;
+  const double round_off = round_off_of(evidence);
+  if (gap > 2 * doubt || (doubt < round_off && gap > -round_off)) set_gap(row, gap, kind);
+}
+
 void set_gap_from_evidence(const Posterior& posterior, double error, Row& row) {
+  diagnostics(row).functional_error = error;
   const std::optional<Evidence> evidence = posterior.exact_evidence();
   if (!evidence) return;
   const double least = -evidence->log - evidence->error - round_off_of(*evidence);
@@ -159,17 +166,22 @@ void assess(const Posterior& posterior, const std::shared_ptr<const MappedDensit
     set_shift(0, row);
     return check_ratios(Array::Zero(1), row);
   }
-  const Rule& rule =
-      sobol_rule(posterior.dimension(), posterior.energy().cost() > costly ? draws / 2 : draws);
-  const auto [points, log_q] = density->image(rule.points);
+  const Index count = posterior.energy().cost() > costly ? draws / 2 : draws;
+  const auto [points, log_q] = density->image(standard_draws(posterior.dimension(), count));
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);
-  check_shift(posterior.model(), points, rule.weights,
+  check_shift(posterior.model(), points, Array::Constant(count, 1 / static_cast<double>(count)),
               exp_or_zero(log_ratios - log_sum_exp(log_ratios)), row);
   if (!row.functional || row.gap || !posterior.survey().settled) return;
 
   if (const std::optional<double> gap = small_gap(posterior, *density, log_ratios)) {
     set_gap(row, *gap, GapKind::estimate);
+    diagnostics(row).has_own_gap = true;
+    // q is all but the posterior, so its draws give ln Z too. Opposite draws count as one.
+    const double spread = std::sqrt((log_ratios - log_ratios.mean()).square().mean());
+    const auto n = static_cast<double>(count);
+    diagnostics(row).evidence = {log_sum_exp(log_ratios) - std::log(n),
+                                 2 * spread / std::sqrt(n / 2) + *gap / 2};
   } else if (!posterior.exact_evidence() && posterior.estimated_evidence()) {
     set_gap_if_clear(row, error, *posterior.estimated_evidence(), GapKind::estimate);
   }

@@ -9,6 +9,9 @@ namespace ritzkit::bayes {
 
 inline constexpr int importance_draws = 1024;  ///< For k̂; half as many for a costly model.
 
+/// k̂ raises false alarms where the weights are all but equal, and then this share is effective.
+inline constexpr double nearly_all_effective = 0.9;
+
 /// An error of quadrature in F that is too small to show in its printed digits, so that F may still
 /// be called a bound.
 inline constexpr double most_error_of_a_bound = 1e-8;
@@ -23,6 +26,9 @@ void add_actions(const Model& model, const Vector& actions, Row& row);
 /// The gap F + ln Z, if ln Z is known and the two errors leave it right to a factor of 2. Where F
 /// lies below −ln Z its rule is at fault, and the row is no bound.
 void set_gap_from_evidence(const Posterior& posterior, double error, Row& row);
+
+/// F + ln Z, unless the errors could make it wrong by a factor of 2.
+void set_gap_if_clear(Row& row, double error, const Evidence& evidence, GapKind kind);
 
 /// The divergence between two densities on one lattice, if that lattice can be relied on for it.
 void set_gap_on_lattice(const Posterior& posterior, const Quadrature& quadrature, double gap,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/stochastic/density/statistics.hpp>
+#include <ritzkit/stochastic/reference/collapsed.hpp>
 
 #include <any>
 #include <optional>
@@ -19,6 +20,7 @@ struct ChainCheck {
   double ess = 0;
   Index divergences = 0;
   double standard_error = 0;  ///< Of a mean or an sd, in units of the sd.
+  bool passed = false;        ///< These checks, and those against the energy itself.
 };
 
 /// A row's results on this side, on which all decisions rest. `Row::details` shows them.
@@ -30,6 +32,10 @@ struct Diagnostics {
   /// The most that the weights move a mean, or half of what they change an sd, in units of that sd.
   std::optional<double> shift;
   std::optional<ChainCheck> chains;
+
+  std::optional<Evidence> evidence;        ///< What the row's own draws say of ln Z.
+  std::optional<double> functional_error;  ///< If it is set, the row may get the gap F + ln Z.
+  bool has_own_gap = false;                ///< One that is far more precise than F and ln Z are.
 
   /// In the row that the summary is of: the estimates without the moments that the posterior lacks.
   Estimates summary;

@@ -11,6 +11,12 @@ namespace {
 /// Where the actions begin: at the user's start, or else at the joint minimum of the energy.
 Vector first_actions(const Model& model, const Energy& joint) {
   if (model.actions() == 0) return {};
+  if (model.dimension > most_dense) {
+    throw InputError(
+        model.location,
+        fmt::format("a model with actions takes at most {} parameters, and there are {}.",
+                    most_dense, model.dimension));
+  }
   const Minimum best = find_minima(model, joint).list()[0];
   return with_start(model, best.converged ? best.point : best.start).tail(model.actions());
 }
@@ -35,6 +41,10 @@ Posterior Posterior::at(const Vector& actions) const { return {*this, actions}; 
 
 const Energy& Posterior::smooth_energy() const {
   if (!energy_.has_kinks()) return energy_;
+  // The kinks of a large model are mostly those of a prior, at a standardised value. It needs only
+  // their mean curvature, to which a broad rounding comes closer than a fine one.
+  if (is_large() && !smooth_)
+    smooth_ = Energy(*model_, {.rounding = 0.3}, monitor_.stop).at(actions_);
   constexpr double most_spread = 0.003;   // In ln p, per dimension: it makes a KL below 10⁻⁵.
   constexpr double least_radius = 1e-12;  // A smaller one is lost in round-off.
   for (double radius = 0.1; !smooth_; radius /= 4) {
@@ -53,8 +63,21 @@ const Energy& Posterior::smooth_energy() const {
 }
 
 const Survey& Posterior::survey() const {
-  if (!survey_) survey_ = bayes::survey(*model_, smooth_energy());
+  if (!survey_) {
+    survey_ = is_large() ? bayes::survey(*model_, energy_, centres())
+                         : bayes::survey(*model_, smooth_energy());
+  }
   return *survey_;
+}
+
+const Sparsity& Posterior::sparsity() const {
+  if (!sparsity_) sparsity_ = sparsity_of(*model_, smooth_energy());
+  return *sparsity_;
+}
+
+const Centres& Posterior::centres() const {
+  if (!centres_) centres_ = find_centres(*model_, smooth_energy(), sparsity());
+  return *centres_;
 }
 
 const Normal& Posterior::frame() const {
@@ -83,7 +106,7 @@ std::vector<Peak> Posterior::shaped_peaks() const {
 }
 
 const std::optional<Collapsed>& Posterior::collapsed() const {
-  if (!collapsed_) collapsed_.emplace(Collapsed::of(*model_, energy_));
+  if (!collapsed_) collapsed_.emplace(is_large() ? std::nullopt : Collapsed::of(*model_, energy_));
   return *collapsed_;
 }
 
@@ -116,7 +139,8 @@ Quadrature Posterior::quadrature(const Resolution& resolution) const {
 }
 
 const std::optional<Peak>& Posterior::closed_form() const {
-  if (closed_form_ || !energy_.is_quadratic() || !survey().has_mode) return closed_form_;
+  if (closed_form_ || is_large() || !energy_.is_quadratic() || !survey().has_mode)
+    return closed_form_;
   const Minimum& mode = survey().minima[0];
   const Matrix hessian = energy_.hessians(mode.point.transpose());
   const std::optional<Matrix> factor = cholesky(hessian);
@@ -134,6 +158,13 @@ const std::optional<Peak>& Posterior::closed_form() const {
 std::optional<Evidence> Posterior::exact_evidence() const {
   if (!model_->reference || !survey().settled) return std::nullopt;
   if (closed_form()) return Evidence{closed_form_->log_mass};
+  if (is_large() && energy_.is_quadratic() && centre().regular) {
+    const SparseNormal& normal = centre().normal;
+    const Vector mode =
+        normal.mean -
+        normal.covariance_times(energy_.gradient_alone(normal.mean.transpose()).transpose());
+    return Evidence{normal.log_determinant() + dimension() * ln_2pi / 2 - energy_.at_point(mode)};
+  }
   try {
     if (dimension() <= most_on_lattice && quadrature().converged())
       return Evidence{quadrature().log_evidence, quadrature().error};
@@ -146,8 +177,9 @@ std::optional<Evidence> Posterior::exact_evidence() const {
 
 const std::optional<Evidence>& Posterior::estimated_evidence() const {
   if (!estimated_evidence_) {
-    estimated_evidence_.emplace(survey().settled ? estimate_evidence(energy_, shaped_peaks())
-                                                 : std::nullopt);
+    estimated_evidence_.emplace(survey().settled && !is_large()
+                                    ? estimate_evidence(energy_, shaped_peaks())
+                                    : std::nullopt);
   }
   return *estimated_evidence_;
 }

@@ -3,6 +3,7 @@
 #include <ritzkit/common/variational/ladder.hpp>
 #include <ritzkit/stochastic/reference/collapsed.hpp>
 #include <ritzkit/stochastic/reference/evidence.hpp>
+#include <ritzkit/stochastic/sparse/large_survey.hpp>
 
 #include <memory>
 #include <optional>
@@ -33,6 +34,11 @@ class Posterior {
 
   [[nodiscard]] const Survey& survey() const;
 
+  /// A large model has no `frame`, no quadrature and no list of peaks.
+  [[nodiscard]] bool is_large() const { return dimension() > most_dense; }
+  [[nodiscard]] const Sparsity& sparsity() const;
+  [[nodiscard]] const Centre& centre() const { return centres().best; }
+
   /// The Gaussian of least F, roughly so in many dimensions; if there is none, one of the
   /// posterior's own moments or a peak's shape.
   [[nodiscard]] const Normal& frame() const;
@@ -55,7 +61,7 @@ class Posterior {
   /// ln Z, if the problem asks for the reference and the closed form or quadrature gives it.
   [[nodiscard]] std::optional<Evidence> exact_evidence() const;
 
-  /// The one estimate of ln Z that all rows share where there is no exact one.
+  /// ln Z by importance sampling around the peaks, unless the model is large.
   [[nodiscard]] const std::optional<Evidence>& estimated_evidence() const;
 
   /// Throws InputError if the posterior is seen to be improper.
@@ -63,6 +69,7 @@ class Posterior {
 
  private:
   Posterior(const Posterior& other, Vector actions);
+  [[nodiscard]] const Centres& centres() const;
   [[nodiscard]] bool has_walls() const;
   [[noreturn]] void refuse(const std::string& why) const;
 
@@ -74,6 +81,8 @@ class Posterior {
 
   mutable std::optional<Energy> smooth_;
   mutable std::optional<Survey> survey_;
+  mutable std::optional<Sparsity> sparsity_;
+  mutable std::optional<Centres> centres_;
   mutable std::optional<Normal> frame_;
   mutable std::optional<Peak> closed_form_;
   mutable std::optional<Quadrature> quadrature_;

@@ -15,6 +15,7 @@ Series fit(const Posterior& posterior, const Exact& /*method*/, Series series) {
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     if (const std::optional<Peak>& gaussian = posterior.closed_form()) {
       row = {.functional = -gaussian->log_mass, .gap = 0, .converged = true};
+      diagnostics(row).evidence = {gaussian->log_mass};
       return describe(posterior,
                       std::make_shared<NormalDensity>(posterior.shared_model(), gaussian->normal),
                       row);
@@ -33,6 +34,7 @@ Series fit(const Posterior& posterior, const Exact& /*method*/, Series series) {
              row);
     row.details.set("points", quadrature.lattice->size());
     if (row.converged) row.gap = 0;
+    if (row.converged) diagnostics(row).evidence = {log_evidence, quadrature.error};
 
     constexpr double worth_a_note = 1e-5;  // It shows in the printed digits.
     if (quadrature.error > worth_a_note) {
@@ -49,17 +51,18 @@ Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
   series.size_name = "draws";
   return with_row(std::move(series), posterior.monitor(), [&](Row& row, Series& so_far) {
     posterior.require_proper();
-    const Sample run = sample_posterior(posterior, method);
+    Sample run = sample_posterior(posterior, method);
     const auto [worst, error] = run.diagnosis;
-    const Index n = run.draws.rows();
-    row.size = method.draws.value_or(n);
-    row.iterations = static_cast<int>(n / Hamiltonian::chains);
-    // Vehtari et al. ask for the first R̂; beyond the second the chains have plainly not mixed.
-    constexpr double good_rhat = 1.01, most_rhat = 1.05;
-    row.converged = worst.rhat < most_rhat && run.divergences * 100 < n;
-    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), run.draws), row);
-    const ChainCheck check{worst.rhat, std::round(worst.ess), run.divergences, error};
+    const Index n = run.transitions;
+    row.size = method.draws.value_or(run.draws.rows());
+    row.iterations = static_cast<int>(n / Draws::chains);
+    constexpr double good_rhat = 1.01;  // As Vehtari et al. ask.
+    row.converged = run.has_mixed();
+    const ChainCheck check{worst.rhat, std::round(worst.ess), run.divergences, error, run.passes()};
+    describe(posterior, std::make_shared<Draws>(posterior.shared_model(), std::move(run.draws)),
+             row);
     diagnostics(row).chains = check;
+    diagnostics(row).evidence = run.evidence;
     row.details.set("rhat", check.rhat);
     row.details.set("ess", check.ess);
     row.details.set("divergences", check.divergences);
@@ -70,6 +73,11 @@ Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
           "The chains ran with the Gaussian parameters integrated out, and those were then drawn "
           "exactly. On all parameters together they did not mix well.");
     }
+    if (run.contradicted) {
+      so_far.notes.emplace_back(
+          "The chains agree with each other, but not with the energy's gradient: they keep out of "
+          "some part of the posterior, or it ends at a wall. Declare any such wall as a bound.");
+    }
     if (worst.rhat >= good_rhat) {
       so_far.notes.push_back(fmt::format(
           "The chains disagree: R̂ is {:.3f}, and should be below 1.01. Ask for more draws.",
@@ -79,9 +87,8 @@ Series fit(const Posterior& posterior, const Mcmc& method, Series series) {
       so_far.notes.push_back(fmt::format(
           "{} of {} transitions diverged.{}", run.divergences, n,
           run.divergences * 1000 < n ? " So few do little harm."
-                                     : " The draws may miss a narrow part of the posterior. In a "
-                                       "hierarchical model, write each effect as mu + tau * z "
-                                       "with z ~ normal(0, 1)."));
+                                     : " The draws may miss a narrow part of the posterior. Give "
+                                       "the scales priors that keep them away from zero."));
     }
   });
 }

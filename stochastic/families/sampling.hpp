@@ -18,13 +18,17 @@ struct Diagnosis {
 };
 
 struct Sample {
-  Points draws;  ///< In the order of `Hamiltonian::sample`.
-  Index divergences = 0;
+  Points draws;  ///< In the order of `Chains::draws`.
+  Index transitions = 0, divergences = 0;
   Diagnosis diagnosis;
-  bool collapsed = false;  ///< Whether the Gaussian parameters were integrated out.
+  bool collapsed = false;            ///< Whether the Gaussian parameters were integrated out.
+  bool contradicted = false;         ///< Whether the draws break Stein's identities.
+  std::optional<Evidence> evidence;  ///< Unless the posterior has an exact one.
 
+  /// Whether the chains are of any use, and whether they can be trusted.
+  [[nodiscard]] bool has_mixed() const;
   [[nodiscard]] bool passes() const {
-    return passes_checks(diagnosis.worst, divergences, draws.rows());
+    return passes_checks(diagnosis.worst, divergences, transitions) && !contradicted;
   }
 };
 

@@ -58,6 +58,30 @@ void backward(const std::vector<Jet>& sums, Jet& jet, int order) {
   }
 }
 
+/// ∂(inputs)/∂(the first `free` of them), with an entry wherever one can be other than zero.
+SparseMatrix input_jacobian(const RowSums& sums, const std::vector<Jet>& jets, Index coordinates,
+                            Index free) {
+  std::vector<std::map<int, double>> rows(coordinates + sums.size());
+  for (int j = 0; j < free; ++j) rows[j][j] = 1;
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    if (!sums[k]) continue;
+    std::set<int> inputs;
+    for (const std::vector<int>& by_row : sums[k]->rows().inputs)
+      inputs.insert(by_row.begin(), by_row.end());
+    for (const int input : inputs) {
+      for (const auto& [j, slope] : rows[input])
+        rows[coordinates + k][j] += jets[k].gradient(0, input) * slope;
+    }
+  }
+  std::vector<Eigen::Triplet<double>> entries;
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    for (const auto& [j, slope] : rows[i]) entries.emplace_back(i, j, slope);
+  }
+  SparseMatrix jacobian(std::ssize(rows), free);
+  jacobian.setFromTriplets(entries.begin(), entries.end());
+  return jacobian;
+}
+
 Points widened(const Points& x, Index columns) {
   Points wide = Points::Zero(x.rows(), columns);
   wide.leftCols(x.cols()) = x;
@@ -74,6 +98,24 @@ struct Energy::Sums {
   bool kinks = false;
   bool jumps = false;
   bool quadratic = true;
+
+  /// Of the lines and then of the inner sums that are needed; compiled on first use.
+  const RowHessians& hessians() const {
+    std::call_once(compiled_, [&] {
+      std::vector<const Rows*> rows;
+      for (const RowSums* group : {&lines, &inner}) {
+        for (const auto& sum : *group) {
+          if (sum) rows.push_back(&sum->rows());
+        }
+      }
+      hessians_.emplace(std::move(rows), coordinates + std::ssize(inner));
+    });
+    return *hessians_;
+  }
+
+ private:
+  mutable std::once_flag compiled_;
+  mutable std::optional<RowHessians> hessians_;
 };
 
 Energy::Energy(const Model& model, const EnergyForm& form, std::stop_token stop)
@@ -173,6 +215,8 @@ Jet Energy::jet(const Points& x, const Points& v, int order) const {
   Index chunk = static_cast<Index>(std::ceil(task_cost / per_point));
   chunk =
       std::max(chunk, std::min<Index>(x.rows() / 8, 16));  // A block of data serves many points.
+  if (chunk > Evaluator::period) chunk -= chunk % Evaluator::period;
+  if (x.rows() <= Evaluator::period) chunk = x.rows();  // Then the threads share the rows.
   if (chunk > Evaluator::block) chunk -= chunk % Evaluator::block;
   Jet jet(x.rows(), x.cols(), order);
   for_chunks(x.rows(), chunk, [&](Index begin, Index end) {
@@ -186,14 +230,61 @@ Jet Energy::jet(const Points& x, const Points& v, int order) const {
   return jet;
 }
 
+Points Energy::gradient_alone(const Points& x) const {
+  if (!sums_->inner.empty() || actions_.size() > 0) return gradient(x).gradient;
+  if (stop_.stop_requested()) throw Cancelled();
+  Jet jet(x.rows(), x.cols(), 1);
+  for (const auto& line : sums_->lines) line->add_gradient_to(jet, x);
+  return std::move(jet.gradient);
+}
+
+/// With the model's sums s(x) as further inputs, ∇²E = Jᵀ (∇²lines + Σ ∂E/∂sₖ ∇²sₖ) J.
+SparseMatrix Energy::sparse_hessian(const Vector& x) const {
+  if (stop_.stop_requested()) throw Cancelled();
+  const Index lines = std::ssize(sums_->lines),
+              inputs = sums_->coordinates + std::ssize(sums_->inner);
+  if (inputs == x.size()) return sums_->hessians()(x, Vector::Ones(lines));
+
+  Points all = widened(x.transpose(), inputs), none;
+  all.middleCols(x.size(), actions_.size()) = actions_.transpose().array();
+  const std::vector<Jet> inner = forward(sums_->inner, all, none, 1);
+  Jet jet(1, inputs, 1);
+  for (const auto& line : sums_->lines) line->add_to(jet, all, none, 1);
+  backward(inner, jet, 1);
+  std::vector<double> weights(lines, 1);
+  for (Index k = 0; k < std::ssize(inner); ++k) {
+    if (sums_->inner[k]) weights.push_back(jet.gradient(0, sums_->coordinates + k));
+  }
+  SparseMatrix coupled =
+      sums_->hessians()(all.transpose(), Vector::Map(weights.data(), std::ssize(weights)))
+          .selfadjointView<Eigen::Lower>();
+  const SparseMatrix jacobian = input_jacobian(sums_->inner, inner, sums_->coordinates, x.size());
+  // The diagonal entry of a sum is there for form's sake where the sum enters linearly.
+  coupled.prune([&](Index i, Index j, double) {
+    return i != j || i < sums_->coordinates || sums_->hessians().bends_along(i);
+  });
+  const SparseMatrix whole = SparseMatrix(jacobian.transpose()) * SparseMatrix(coupled * jacobian);
+  return whole.triangularView<Eigen::Lower>();
+}
+
+SparseMatrix Energy::mean_hessian(const Points& x) const {
+  SparseMatrix sum = sparse_hessian(x.row(0).transpose());
+  for (Index i = 1; i < x.rows(); ++i)
+    sum.coeffs() += sparse_hessian(x.row(i).transpose()).coeffs();
+  return sum / static_cast<double>(x.rows());
+}
+
+SparseMatrix Energy::pattern() const {
+  SparseMatrix entries = sparse_hessian(Vector::Zero(dimension()));
+  entries.coeffs() = 1;
+  return entries;
+}
+
 Points Energy::hessians(const Points& x) const {
   const Index n = x.rows(), d = x.cols();
-  if (n == 1 && d > 8 && d == sums_->coordinates && sums_->inner.empty()) {
-    if (stop_.stop_requested()) throw Cancelled();
-    Matrix sum = Matrix::Zero(d, d);
-    for (const auto& line : sums_->lines) sum += line->hessian(x.transpose());
-    return sum;
-  }
+  constexpr Index few = 8;  // Products with so few directions are quicker than a new program.
+  if (n == 1 && d > few)
+    return Matrix(sparse_hessian(x.transpose())).selfadjointView<Eigen::Lower>().toDenseMatrix();
   Points repeated(n * d, d), directions = Points::Zero(n * d, d);
   for (Index j = 0; j < d; ++j) {
     repeated.middleRows(j * n, n) = x;
@@ -203,19 +294,32 @@ Points Energy::hessians(const Points& x) const {
 }
 
 Quantities::Quantities(const Model& model, const std::vector<Formula>& formulas)
-    : sums_(needed_sums(model, formulas, stabilise)) {
-  std::vector<std::string> inputs;
-  for (const Coordinate& c : model.coordinates) inputs.push_back(c.name);
-  while (inputs.size() < model.coordinates.size() + sums_.size()) {
-    inputs.push_back(sum_name(static_cast<int>(inputs.size())));
-  }
-  program_ = Program(formulas, inputs);
+    : sums_(needed_sums(model, formulas, stabilise)),
+      inputs_(std::ssize(model.coordinates) + std::ssize(sums_)) {
+  std::set<std::string> names;
+  for (const Formula& f : formulas) names.merge(variables(f));
+  std::erase_if(names, [&](const std::string& name) {  // The program reports these.
+    return !model.variables.contains(name) || model.variables.at(name).inputs.size() != 1;
+  });
+  for (const std::string& name : names) used_.push_back(model.variables.at(name).inputs[0]);
+  program_ = Program(formulas, {names.begin(), names.end()});
+}
+
+Points Quantities::at_free(const Model& model, const Points& u) const {
+  if (std::ranges::any_of(used_, [&](int input) { return input >= u.cols(); }))
+    return (*this)(model.own(u));
+  Points own(u.rows(), std::ssize(used_));
+  for (Index k = 0; const int j : used_)
+    own.col(k++) = model.coordinates[j].bounds.own(Array(u.col(j)));
+  return program_(own);
 }
 
 Points Quantities::operator()(const Points& own) const {
-  Points all = widened(own, program_.inputs()), none;
+  if (std::ranges::all_of(used_, [&](int input) { return input < own.cols(); }))
+    return program_(Points(own(Eigen::all, used_)));
+  Points all = widened(own, inputs_), none;
   forward(sums_, all, none, 0);
-  return program_(all);
+  return program_(Points(all(Eigen::all, used_)));
 }
 
 }  // namespace ritzkit::bayes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/stochastic/model/row_hessian.hpp>
 #include <ritzkit/stochastic/model/row_sum.hpp>
 
 #include <memory>
@@ -35,10 +36,18 @@ class Energy {
   [[nodiscard]] Jet gradient(const Points& x) const { return jet(x, {}, 1); }
   [[nodiscard]] Jet curvature(const Points& x, const Points& v) const { return jet(x, v, 2); }
 
+  /// The gradient without the value, which is cheaper.
+  [[nodiscard]] Points gradient_alone(const Points& x) const;
+
   [[nodiscard]] double at_point(const Vector& x) const { return (*this)(x.transpose())(0); }
 
   /// ∇²E at n points: row i + j n has its j-th row at point i.
   [[nodiscard]] Points hessians(const Points& x) const;
+
+  /// The lower triangle of ∇²E. It has the same entries at every point, the diagonal among them.
+  [[nodiscard]] SparseMatrix sparse_hessian(const Vector& x) const;
+  [[nodiscard]] SparseMatrix mean_hessian(const Points& x) const;  ///< Its mean over the rows.
+  [[nodiscard]] SparseMatrix pattern() const;                      ///< Those entries, as ones.
 
  private:
   struct Sums;
@@ -58,8 +67,13 @@ class Quantities {
   /// Rows of all coordinates, in the user's own terms → a column for each formula.
   [[nodiscard]] Points operator()(const Points& own) const;
 
+  /// The same from free coordinates. Only those that the formulas use are read.
+  [[nodiscard]] Points at_free(const Model& model, const Points& u) const;
+
  private:
   std::vector<std::shared_ptr<const RowSum>> sums_;
+  Index inputs_;           ///< The coordinates and the sums.
+  std::vector<int> used_;  ///< The inputs of the program, among those.
   Program program_;
 };
 

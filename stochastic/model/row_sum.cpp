@@ -14,17 +14,18 @@ std::size_t thread_number() {
   return number;
 }
 
-/// Gives a slot the values of an unknown in n rows: one for all, or that of each row's own input.
-template <class ValueOf>
-void load(Evaluator& evaluator, int slot, const std::vector<int>& inputs, Index first, Index n,
-          const ValueOf& value) {
-  if (inputs.size() == 1) return evaluator.set(slot, value(inputs[0]));
-  double* lanes = evaluator.varying(slot);
-  for (Index i = 0; i < n; ++i) lanes[i] = value(inputs[first + i]);
+std::vector<Formula> slopes(const Formula& f, const std::vector<std::string>& names) {
+  const std::set<std::string> wanted(names.begin(), names.end());
+  std::map<std::string, Formula> by_name =
+      reverse_gradient(f, [&](const std::string& name) { return wanted.contains(name); });
+  std::vector<Formula> in_order;
+  for (const std::string& name : names) in_order.push_back(by_name[name]);
+  return in_order;
 }
 
+using Lanes = Eigen::Array<double, Evaluator::period, 1>;
+
 void add_lanes(const double* from, Index n, double* to) {
-  using Lanes = Eigen::Array<double, 8, 1>;
   Index i = 0;
   for (; i + 8 <= n; i += 8) Lanes::Map(to + i) += Lanes::Map(from + i);
   for (; i < n; ++i) to[i] += from[i];
@@ -37,6 +38,19 @@ Jet::Jet(Index points, Index inputs, int order)
       gradient(Points::Zero(points, order >= 1 ? inputs : 0)),
       curvature(Points::Zero(points, order >= 2 ? inputs : 0)) {}
 
+void Jet::operator+=(const Jet& other) {
+  value += other.value;
+  gradient += other.gradient;
+  curvature += other.curvature;
+}
+
+void load_data(Evaluator& evaluator, const Rows& rows, Index first, Index n) {
+  for (int j = 0; j < rows.data.cols(); ++j) {
+    std::copy_n(&rows.data(first, j), n,
+                evaluator.varying(static_cast<int>(rows.inputs.size()) + j));
+  }
+}
+
 /// One call of `add_to`. With m unknowns, the program reads them, the data and then their m
 /// directions. It writes the value, the m first derivatives and the m second.
 struct RowSum::Pass {
@@ -47,6 +61,7 @@ struct RowSum::Pass {
   int order;
   int unknowns;
   int first_direction;
+  Index begin, end;  ///< Rows.
 
   /// Calls `work(the program's input, the array that it comes from)` for an unknown.
   template <class Work>
@@ -64,7 +79,10 @@ struct RowSum::Pass {
 };
 
 RowSum::RowSum(Rows rows, bool small_quadratic)
-    : rows_(std::move(rows)), one_program_(small_quadratic) {
+    : rows_(std::move(rows)),
+      one_program_(small_quadratic),
+      indexed_(
+          std::ranges::any_of(rows_.inputs, [](const auto& by_row) { return by_row.size() > 1; })) {
   const int first = one_program_ ? 2 : 0;
   programs_[first] = compile(first);
 }
@@ -73,9 +91,9 @@ Program RowSum::compile(int order) const {
   const std::vector<std::string> unknowns(rows_.names.begin(),
                                           rows_.names.begin() + std::ssize(rows_.inputs));
   std::vector<std::string> inputs = rows_.names;
-  std::vector<Formula> outputs{rows_.term};
+  std::vector<Formula> outputs{order == gradient_alone ? Formula(0) : rows_.term};
   if (order >= 1) {
-    if (gradient_.empty()) gradient_ = gradient(rows_.term, unknowns);
+    if (gradient_.empty()) gradient_ = slopes(rows_.term, unknowns);
     outputs.insert(outputs.end(), gradient_.begin(), gradient_.end());
   }
   if (order == 2) {  // ∇²f v is the gradient of the slope of f along v.
@@ -91,7 +109,7 @@ Program RowSum::compile(int order) const {
     }
     if (!moved.empty())
       slope = substitute(derivative(substitute(rows_.term, moved), "#"), {{"#", 0}});
-    std::ranges::copy(gradient(slope, unknowns), std::back_inserter(outputs));
+    std::ranges::copy(slopes(slope, unknowns), std::back_inserter(outputs));
   }
   return {outputs, inputs};
 }
@@ -120,66 +138,94 @@ void RowSum::give_back(Evaluator evaluator, int order) const {
 }
 
 void RowSum::add_to(Jet& jet, const Points& x, const Points& v, int order) const {
-  const int compiled = one_program_ ? 2 : order;
-  Evaluator evaluator = borrow(compiled);
-  const Pass pass{evaluator,
-                  jet,
-                  x,
-                  v,
-                  order,
-                  static_cast<int>(rows_.inputs.size()),
-                  static_cast<int>(rows_.names.size())};
-  // Along the rows, what depends on scalar parameters alone is computed once a block.
-  rows_.count > std::min<Index>(x.rows(), 32) ? along_rows(pass) : along_points(pass);
-  give_back(std::move(evaluator), compiled);
+  add_with(one_program_ ? 2 : order, jet, x, v, order);
 }
 
-Matrix RowSum::hessian(const Vector& x) const {
-  const Index unknowns = std::ssize(rows_.inputs);
-  if (unknowns == 0) return Matrix::Zero(x.size(), x.size());
-  return sum_chunks<Matrix>(
-      unknowns, cost() < 2e4 ? unknowns : (unknowns + 7) / 8, [&](Index begin, Index end) {
-        return hessian_columns(x, static_cast<int>(begin), static_cast<int>(end));
+void RowSum::add_gradient_to(Jet& jet, const Points& x) const {
+  add_with(one_program_ ? 2 : gradient_alone, jet, x, {}, 1);
+}
+
+void RowSum::add_with(int program, Jet& jet, const Points& x, const Points& v, int order) const {
+  constexpr Index few_rows = 32;
+  // Along the rows, what depends on scalar parameters alone is computed once a block, and the data
+  // are read as they lie. But an input that differs from row to row is fetched for one lane only.
+  const bool many_rows = rows_.count > std::min<Index>(x.rows(), few_rows);
+  const bool in_vectors =
+      x.rows() % Evaluator::period == 0 && many_rows &&
+      (indexed_ || (x.rows() == Evaluator::period && rows_.count < 2 * few_rows));
+  const auto add_rows = [&](Jet& sum, Index begin, Index end) {
+    Evaluator evaluator = borrow(program);
+    const Pass pass{evaluator,
+                    sum,
+                    x,
+                    v,
+                    order,
+                    static_cast<int>(rows_.inputs.size()),
+                    static_cast<int>(rows_.names.size()),
+                    begin,
+                    end};
+    if (in_vectors) {
+      for (Index point = 0; point < x.rows(); point += Evaluator::period) along_both(pass, point);
+    } else if (many_rows) {
+      along_rows(pass);
+    } else {
+      along_points(pass);
+    }
+    give_back(std::move(evaluator), program);
+  };
+  if (rows_.count <= rows_per_task(rows_.count)) return add_rows(jet, 0, rows_.count);
+  jet += sum_chunks<Jet>(rows_.count, rows_per_task(rows_.count), [&](Index begin, Index end) {
+    Jet part(x.rows(), x.cols(), order);
+    add_rows(part, begin, end);
+    return part;
+  });
+}
+
+/// Each row takes one vector register, whose lanes are the points from `point` on.
+void RowSum::along_both(const Pass& pass, Index point) const {
+  constexpr int width = Evaluator::period;
+  Evaluator& evaluator = pass.evaluator;
+  const auto at = [point](auto& points, int input) { return Lanes::Map(&points(point, input)); };
+  const auto total = [](const auto& output) {
+    Lanes sum = Lanes::Zero();
+    for (Index i = 0; i < output.size(); i += width) sum += Lanes::MapAligned(output.data() + i);
+    return sum;
+  };
+  for (int k = 0; k < pass.unknowns; ++k) {
+    if (rows_.inputs[k].size() > 1) continue;
+    pass.for_inputs(k, [&](int slot, const Points& from) {
+      Lanes::MapAligned(evaluator.periodic(slot)) = at(from, rows_.inputs[k][0]);
+    });
+  }
+  for (Index first = pass.begin; first < pass.end; first += Evaluator::block / width) {
+    const Index n = std::min<Index>(Evaluator::block / width, pass.end - first);
+    for (int k = 0; k < pass.unknowns; ++k) {
+      if (rows_.inputs[k].size() == 1) continue;
+      const int* inputs = &rows_.inputs[k][first];
+      pass.for_inputs(k, [&](int slot, const Points& from) {
+        double* lanes = evaluator.varying(slot);
+        for (Index r = 0; r < n; ++r) Lanes::MapAligned(lanes + r * width) = at(from, inputs[r]);
       });
-}
-
-/// In every row at once, the direction is that of the row's l-th unknown.
-Matrix RowSum::hessian_columns(const Vector& x, int first_unknown, int end) const {
-  const int m = static_cast<int>(rows_.inputs.size()),
-            directions = static_cast<int>(rows_.names.size());
-  Evaluator evaluator = borrow(2);
-  Matrix sum = Matrix::Zero(x.size(), x.size());
-  for (Index first = 0; first < rows_.count; first += Evaluator::block) {
-    const Index n = std::min<Index>(Evaluator::block, rows_.count - first);
-    load_data(evaluator, first, n);
-    for (int k = 0; k < m; ++k)
-      load(evaluator, k, rows_.inputs[k], first, n, [&](int j) { return x(j); });
-    for (int l = first_unknown; l < end; ++l) {
-      for (int k = 0; k < m; ++k) evaluator.set(directions + k, k == l);
-      evaluator.run(static_cast<int>(n));
-      for (int k = 0; k < m; ++k) {
-        const auto output = evaluator.output(1 + m + k);
-        if (rows_.inputs[k].size() == 1 && rows_.inputs[l].size() == 1) {
-          sum(input(k, 0), input(l, 0)) += output.sum();
-          continue;
+    }
+    for (int j = 0; j < rows_.data.cols(); ++j) {
+      const double* column = &rows_.data(first, j);
+      double* lanes = evaluator.varying(pass.unknowns + j);
+      for (Index r = 0; r < n; ++r) Lanes::MapAligned(lanes + r * width).setConstant(column[r]);
+    }
+    evaluator.run(static_cast<int>(n * width));
+    Lanes::Map(&pass.jet.value(point)) += total(evaluator.output(0));
+    for (int k = 0; k < pass.unknowns; ++k) {
+      const std::vector<int>& inputs = rows_.inputs[k];
+      pass.for_outputs(k, [&](const auto& output, Points& to) {
+        if (inputs.size() == 1) {
+          at(to, inputs[0]) += total(output);
+          return;
         }
-        for (Index i = 0; i < n; ++i) sum(input(k, first + i), input(l, first + i)) += output(i);
-      }
+        for (Index r = 0; r < n; ++r)
+          at(to, inputs[first + r]) += Lanes::MapAligned(output.data() + r * width);
+      });
     }
   }
-  give_back(std::move(evaluator), 2);
-  return sum;
-}
-
-int RowSum::input(int unknown, Index row) const {
-  const std::vector<int>& inputs = rows_.inputs[unknown];
-  return inputs[inputs.size() == 1 ? 0 : row];
-}
-
-void RowSum::load_data(Evaluator& evaluator, Index first, Index n) const {
-  for (int j = 0; j < rows_.data.cols(); ++j)
-    std::copy_n(&rows_.data(first, j), n,
-                evaluator.varying(static_cast<int>(rows_.inputs.size()) + j));
 }
 
 /// The lanes run over the points. If there are few, several rows share a block.
@@ -194,7 +240,7 @@ void RowSum::along_points(const Pass& pass) const {
         pass.for_inputs(k, [&](int slot, const Points& from) {
           double* lanes = evaluator.varying(slot);
           for (Index r = 0; r < count; ++r)
-            std::copy_n(&from(first, input(k, row + r)), n, lanes + r * n);
+            std::copy_n(&from(first, rows_.input(k, row + r)), n, lanes + r * n);
         });
       }
       for (int j = 0; j < rows_.data.cols(); ++j) {
@@ -208,7 +254,7 @@ void RowSum::along_points(const Pass& pass) const {
         add_lanes(evaluator.output(0).data() + r * n, n, &pass.jet.value(first));
         for (int k = 0; k < pass.unknowns; ++k) {
           pass.for_outputs(k, [&](const auto& output, Points& to) {
-            add_lanes(output.data() + r * n, n, &to(first, input(k, row + r)));
+            add_lanes(output.data() + r * n, n, &to(first, rows_.input(k, row + r)));
           });
         }
       }
@@ -218,13 +264,14 @@ void RowSum::along_points(const Pass& pass) const {
 
 void RowSum::along_rows(const Pass& pass) const {
   Evaluator& evaluator = pass.evaluator;
-  for (Index first = 0; first < rows_.count; first += Evaluator::block) {
-    const Index n = std::min<Index>(Evaluator::block, rows_.count - first);
-    load_data(evaluator, first, n);
+  for (Index first = pass.begin; first < pass.end; first += Evaluator::block) {
+    const Index n = std::min<Index>(Evaluator::block, pass.end - first);
+    load_data(evaluator, rows_, first, n);
     for (Index point = 0; point < pass.x.rows(); ++point) {
       for (int k = 0; k < pass.unknowns; ++k) {
         pass.for_inputs(k, [&](int slot, const Points& from) {
-          load(evaluator, slot, rows_.inputs[k], first, n, [&](int j) { return from(point, j); });
+          load_unknown(evaluator, slot, rows_.inputs[k], first, n,
+                       [&](int j) { return from(point, j); });
         });
       }
       evaluator.run(static_cast<int>(n));

@@ -14,6 +14,10 @@ struct Rows {
   std::vector<std::string> names;  ///< Of the variables of the term: the unknowns, then the data.
   std::vector<std::vector<int>> inputs;  ///< For each unknown: its input by row, or one for all.
   Points data;                           ///< count × columns
+
+  [[nodiscard]] int input(int unknown, Index row) const {
+    return inputs[unknown][inputs[unknown].size() == 1 ? 0 : row];
+  }
 };
 
 /// Computes what depends on the data alone, and replaces the rows by as few as give the same sum.

@@ -31,10 +31,6 @@ bool has_priors(const Model& model, const Array& direction) {
   return true;
 }
 
-std::string too_slow_along(const std::string& names) {
-  return "the density does not fall off fast enough along " + names;
-}
-
 /// Follows rays from the peak to very far out. Where the mass per doubling of the distance has
 /// not begun to fall there, the integral diverges.
 void follow_rays(const Model& model, const Energy& energy, Survey& found) {
@@ -130,7 +126,12 @@ void judge(const Model& model, const Energy& energy, Survey& found) {
 
 }  // namespace
 
+std::string too_slow_along(const std::string& names) {
+  return "the density does not fall off fast enough along " + names;
+}
+
 Array Survey::shares() const {
+  if (peaks.empty()) return Array::Ones(1);
   Array log_masses(peaks.size());
   std::ranges::transform(peaks, log_masses.begin(), &Peak::log_mass);
   return exp_or_zero(log_masses - log_sum_exp(log_masses));

@@ -8,7 +8,7 @@ namespace ritzkit::bayes {
 /// What a search found out about a posterior.
 struct Survey {
   std::vector<Minimum> minima;
-  std::vector<Peak> peaks;      ///< Those with any mass, heaviest first.
+  std::vector<Peak> peaks;      ///< Those with any mass, heaviest first. None for a large model.
   bool has_mode = true;         ///< If not, the one peak is only a place to start from.
   bool is_funnel = false;       ///< It has none, and yet the one peak is where the mass is.
   bool settled = true;          ///< If not, there may be peaks that the search did not reach,
@@ -21,6 +21,9 @@ struct Survey {
   [[nodiscard]] Array shares() const;  ///< Of the mass, by peak.
   [[nodiscard]] Normal envelope() const;
 };
+
+/// A reason why a posterior is improper.
+[[nodiscard]] std::string too_slow_along(const std::string& names);
 
 [[nodiscard]] Survey survey(const Model& model, const Energy& energy);
 

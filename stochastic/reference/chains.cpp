@@ -6,18 +6,34 @@
 namespace ritzkit::bayes {
 
 void Chains::lengthen(Index count) {
-  constexpr Index chains = Hamiltonian::chains;
-  const Index iterations = (count + chains - 1) / chains, back = iterations / 2;
-  Points earlier, later;
-  both(
-      true, [&] { earlier = past_.sample(back); },
-      [&] { later = future_.sample(iterations - back); });
-  Points all(draws_.rows() + iterations * chains, later.cols());
-  for (Index i = 0; i < back; ++i)
-    all.middleRows(i * chains, chains) = earlier.middleRows((back - 1 - i) * chains, chains);
-  if (draws_.size() > 0) all.middleRows(earlier.rows(), draws_.rows()) = draws_;
-  all.bottomRows(later.rows()) = later;
+  constexpr Index chains = MarkovSampler::chains;
+  const Index iterations = (count / stride_ + chains - 1) / chains, back = iterations / 2;
+  Points all(draws_.rows() + iterations * chains, past_->dimension());
+  const Index known = draws_.rows();
+  if (known > 0) all.middleRows(back * chains, known) = draws_;
   draws_ = std::move(all);
+  const auto draw = [&](MarkovSampler& sampler, Index row) {
+    for (Index skipped = 1; skipped < stride_; ++skipped) static_cast<void>(sampler.next());
+    draws_.middleRows<chains>(row) = sampler.next();
+  };
+  both(
+      true,
+      [&] {
+        for (Index i = back - 1; i >= 0; --i) draw(*past_, i * chains);
+      },
+      [&] {
+        for (Index i = back; i < iterations; ++i) draw(*future_, known + i * chains);
+      });
+}
+
+void Chains::thin() {
+  constexpr Index chains = MarkovSampler::chains;
+  std::vector<Index> kept;
+  for (Index row = 0; row < draws_.rows(); ++row) {
+    if (row / chains % 2 == 0) kept.push_back(row);
+  }
+  draws_ = draws_(kept, Eigen::all).eval();
+  stride_ *= 2;
 }
 
 Mixing mixing(const Points& draws) {

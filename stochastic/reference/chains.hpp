@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/stochastic/reference/hamiltonian.hpp>
+#include <ritzkit/stochastic/reference/markov.hpp>
 
 namespace ritzkit::bayes {
 
@@ -8,20 +8,28 @@ namespace ritzkit::bayes {
 /// samplers that leave the same state make one chain, which two threads lengthen at its two ends.
 class Chains {
  public:
-  Chains(Hamiltonian& sampler, Index count) : past_(sampler.twin()), future_(sampler.twin()) {
+  Chains(MarkovSampler& sampler, Index count) : past_(sampler.twin()), future_(sampler.twin()) {
     lengthen(count);
   }
 
-  /// By at least this many draws, counted over all chains.
+  /// By at least this many transitions, counted over all chains.
   void lengthen(Index count);
 
-  [[nodiscard]] const Points& draws() const { return draws_; }  ///< In the order of `sample`.
-  [[nodiscard]] Index size() const { return draws_.rows(); }
-  [[nodiscard]] Index divergences() const { return past_.divergences() + future_.divergences(); }
+  /// Keeps only every other draw, of those so far and of those to come.
+  void thin();
+
+  /// Row i · chains + c is the i-th draw of chain c.
+  [[nodiscard]] const Points& draws() const& { return draws_; }
+  [[nodiscard]] Points draws() && { return std::move(draws_); }
+
+  [[nodiscard]] Index size() const { return draws_.rows() * stride_; }  ///< In transitions.
+  [[nodiscard]] Index stride() const { return stride_; }                ///< Transitions per draw.
+  [[nodiscard]] Index divergences() const { return past_->divergences() + future_->divergences(); }
 
  private:
-  Hamiltonian past_, future_;
+  std::unique_ptr<MarkovSampler> past_, future_;
   Points draws_;
+  Index stride_ = 1;
 };
 
 struct Mixing {

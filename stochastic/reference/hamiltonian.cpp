@@ -5,8 +5,6 @@
 namespace ritzkit::bayes {
 namespace {
 
-constexpr double divergent = 1000;  ///< An error in the Hamiltonian that means the path broke down.
-
 /// One row for each chain, which is one vector register for each column.
 using Lanes = Eigen::Matrix<double, Hamiltonian::chains, Eigen::Dynamic>;
 
@@ -46,19 +44,13 @@ Hamiltonian::Hamiltonian(Target target, const std::vector<Peak>& peaks, double m
   }
 }
 
-Hamiltonian Hamiltonian::twin() {
-  Hamiltonian other = *this;
-  other.random_.seed(random_());
+std::unique_ptr<MarkovSampler> Hamiltonian::twin() {
+  auto other = std::make_unique<Hamiltonian>(*this);
+  other->random_.seed(random_());
   return other;
 }
 
 double Hamiltonian::steps() const { return 1 + std::min(duration_ / step_, most_steps_); }
-
-Points Hamiltonian::normals(Index rows) {
-  Points z(rows, frames_[0].dimension());
-  for (double& x : z.reshaped()) x = normal_(random_);
-  return z;
-}
 
 /// Beyond a wall there is no force. Any force that depends on the place alone keeps the chain
 /// reversible.
@@ -226,13 +218,9 @@ void Hamiltonian::warm_up(int iterations, double acceptance) {
   divergences_ = 0;
 }
 
-Points Hamiltonian::sample(Index iterations) {
-  Points draws(iterations * chains, u_.cols());
-  for (Index i = 0; i < iterations; ++i) {
-    transition();
-    draws.middleRows(i * chains, chains) = u_;
-  }
-  return draws;
+Points Hamiltonian::next() {
+  transition();
+  return u_;
 }
 
 }  // namespace ritzkit::bayes

@@ -1,40 +1,31 @@
 #pragma once
 
 #include <ritzkit/stochastic/peaks/peak.hpp>
-
-#include <boost/random/normal_distribution.hpp>
+#include <ritzkit/stochastic/reference/markov.hpp>
 
 #include <random>
 
 namespace ritzkit::bayes {
 
-/// Hamiltonian Monte Carlo with the covariance of a Gaussian as its inverse mass. The chains take
-/// their leapfrog steps together, so one vectorised evaluation of the energy serves them all.
+/// Hamiltonian Monte Carlo with the covariance of a Gaussian as its inverse mass.
 ///
 /// With several peaks, each chain also carries a label k, and the pair has the density p(u) rₖ(u),
 /// where rₖ is the k-th peak's share of a mixture at u. Given its label, a chain moves with that
 /// peak's covariance, and then proposes a jump to the matching point of another.
-class Hamiltonian {
+class Hamiltonian : public MarkovSampler {
  public:
-  static constexpr Index chains = 8;
-
   /// The energy and its gradient at rows of points. It is infinite beyond a wall.
   using Target = std::function<Jet(const Points&)>;
 
   /// The chains start at draws of the first peak. Throws SolveError if none has a finite energy.
   Hamiltonian(Target target, const std::vector<Peak>& peaks, double most_steps, std::uint64_t seed);
 
-  /// Tunes the step to this acceptance rate, and the mass and the duration to the draws.
-  void warm_up(int iterations, double acceptance);
-
-  /// Row i · chains + c is the i-th draw of chain c.
-  [[nodiscard]] Points sample(Index iterations);
-
-  /// A sampler in the same state, with other random numbers.
-  [[nodiscard]] Hamiltonian twin();
-
-  [[nodiscard]] Index divergences() const { return divergences_; }  ///< Since the warm-up.
-  [[nodiscard]] double steps() const;                               ///< Per transition.
+  void warm_up(int iterations, double acceptance) override;
+  [[nodiscard]] Points next() override;
+  [[nodiscard]] std::unique_ptr<MarkovSampler> twin() override;
+  [[nodiscard]] Index dimension() const override { return u_.cols(); }
+  [[nodiscard]] Index divergences() const override { return divergences_; }
+  [[nodiscard]] double steps() const override;
 
  private:
   /// How a transition went, over the chains.
@@ -53,7 +44,7 @@ class Hamiltonian {
   bool accept(Index chain, double log_ratio, const Points& u, const Jet& jet);
   Points tune_step(int iterations, double acceptance);
   void tune_mass(Points z);
-  Points normals(Index rows);
+  Points normals(Index rows) { return standard_normals(rows, frames_[0].dimension(), random_); }
   double uniform() { return std::uniform_real_distribution<double>()(random_); }
 
   Target target_;
@@ -65,7 +56,6 @@ class Hamiltonian {
   std::array<int, chains> labels_{};
 
   std::mt19937_64 random_;
-  boost::random::normal_distribution<double> normal_;  ///< By the ziggurat method.
   Points u_;
   Jet jet_;
   double most_steps_;  ///< In one path.

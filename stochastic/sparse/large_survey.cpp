@@ -1,0 +1,96 @@
+#include <ritzkit/stochastic/sparse/large_survey.hpp>
+
+#include <algorithm>
+#include <random>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// Far apart, and with a ridge between them that a chain would not cross.
+bool are_distinct(const Energy& energy, const SparseNormal& a, const SparseNormal& b) {
+  constexpr double far = 4, high = 5;  // In sd; in the energy.
+  if (a.whiten(b.mean.transpose()).abs().maxCoeff() < far) return false;
+  const Vector fractions = Vector::LinSpaced(9, 0, 1);
+  const Array along =
+      energy((fractions * (b.mean - a.mean).transpose()).rowwise() + a.mean.transpose());
+  return along.maxCoeff() > std::max(along(0), along(along.size() - 1)) + high;
+}
+
+/// The parameters that no prior holds, the widest first, as many as are worth a look.
+std::vector<int> loosest(const Model& model, const Array& sd) {
+  constexpr std::size_t most = 32;
+  std::vector<int> flat;
+  for (int j = 0; j < model.dimension; ++j) {
+    if (!model.coordinates[j].confined()) flat.push_back(j);
+  }
+  std::ranges::stable_sort(
+      flat, {}, [&](int j) { return std::pair(!model.coordinates[j].is_logarithm(), -sd(j)); });
+  flat.resize(std::min(flat.size(), most));
+  return flat;
+}
+
+/// Whether the energy fails to rise as a parameter goes far out. A location takes the others along
+/// as the Gaussian would. A logarithm goes alone, to where its scale is nothing or everything.
+bool stays_level(const Model& model, const Energy& energy, const SparseNormal& normal, int j) {
+  constexpr double far = 30;  // In sd, or in the logarithm.
+  Vector ray = Vector::Unit(normal.dimension(), j);
+  if (!model.coordinates[j].is_logarithm()) {
+    ray = normal.covariance_times(ray);
+    ray /= std::sqrt(ray(j));
+  }
+  const Vector steps{{0, far, 2 * far, -far, -2 * far}};
+  const Array e = energy((steps * ray.transpose()).rowwise() + normal.mean.transpose());
+  const double least_rise = std::log(2);  // That of a density which falls like 1 / distance.
+  const auto levels_off = [&](int k) {
+    return e(k) < e(0) + low_plateau && e(k + 1) < e(k) + least_rise;
+  };
+  return levels_off(1) || levels_off(3);
+}
+
+}  // namespace
+
+Centres find_centres(const Model& model, const Energy& energy, const Sparsity& sparsity) {
+  constexpr int other_starts = 6;
+  const auto from = [&](const Vector& start) {
+    return find_centre(model, energy, sparsity, given_scales(model, energy, sparsity, start));
+  };
+  const bool one_start = model.one_peak || model.dimension <= most_dense;
+  std::vector<Centre> found;
+  std::mt19937_64 random;
+  for (int i = 0; i <= other_starts && (found.empty() || !one_start); ++i) {
+    Vector start = Vector::Zero(model.dimension);
+    for (int j = 0; j < model.dimension && i > 0; ++j) {
+      // A wide scale lets the effects find their places, and a narrow one would hold them fast.
+      const double least = model.coordinates[j].is_logarithm() ? -0.5 : -2;
+      start(j) = std::uniform_real_distribution<double>(least, -least)(random);
+    }
+    if (i % 2 == 0) start = with_start(model, start);
+    if (std::isfinite(energy.at_point(start))) found.push_back(from(start));
+  }
+  if (found.empty()) {
+    throw InputError(model.location,
+                     "the density is zero or undefined at every point that was tried. Check that "
+                     "each parameter has the bounds that its formulas need, or give a start.");
+  }
+  const Centre& best = *std::ranges::max_element(
+      found, {}, [](const Centre& centre) { return std::pair(centre.regular, centre.log_mass); });
+  const auto is_rival = [&](const Centre& other) {
+    return other.log_mass > best.log_mass - low_plateau &&
+           are_distinct(energy, best.normal, other.normal);
+  };
+  return {best, std::ranges::any_of(found, is_rival)};
+}
+
+Survey survey(const Model& model, const Energy& energy, const Centres& centres) {
+  Survey found{.settled = !centres.has_rival};
+  if (model.surely_proper) return found;
+  const SparseNormal& normal = centres.best.normal;
+  for (const int j : loosest(model, normal.sd())) {
+    if (!stays_level(model, energy, normal, j)) continue;
+    found.improper = too_slow_along(model.coordinates[j].name);
+    break;
+  }
+  return found;
+}
+
+}  // namespace ritzkit::bayes
