@@ -15,9 +15,9 @@ std::string check_balance(const PosedProblem& problem, const Potential& on) {
     const Formula& flux = problem.conditions[part].value;
     if (!flux.is(0)) flows.push_back({flux, part});
   }
-  const std::vector<Reading> found = Quadrature(problem, flows)(on);
+  const std::vector<Measured> found = Quadrature(problem, flows)(on);
   double inside = found[0].value, through = -inside, size = 0, doubt = 0;
-  for (const Reading& each : found) {
+  for (const Measured& each : found) {
     through += each.value;
     size += each.size;
     doubt += each.doubt;
@@ -55,7 +55,7 @@ std::string check_balance(const PosedProblem& problem, const Potential& on) {
 }
 
 double mean_of(const Formula& f, const PosedProblem& problem, const Potential& on) {
-  const std::vector<Reading> found = Quadrature(problem, {{f}, {1}})(on);
+  const std::vector<Measured> found = Quadrature(problem, {{f}, {1}})(on);
   return found[0].value / found[1].value;
 }
 

@@ -12,7 +12,7 @@ namespace ritzkit::dirichlet {
 namespace {
 
 /// Reads some of the terms of an output.
-using TermMeter = std::function<std::vector<Reading>(const Potential&)>;
+using TermMeter = std::function<std::vector<Measured>(const Potential&)>;
 
 /// A formula in some terms, with their sizes and doubts carried through it to first order.
 Meter combining(const Formula& outer, const std::vector<std::string>& names,
@@ -20,13 +20,13 @@ Meter combining(const Formula& outer, const std::vector<std::string>& names,
   std::vector<Formula> formulas = gradient(outer, names);
   formulas.push_back(outer);
   return [program = Program(formulas, names), meters = std::move(meters)](const Potential& phi) {
-    std::vector<Reading> terms;
+    std::vector<Measured> terms;
     for (const TermMeter& meter : meters) std::ranges::move(meter(phi), std::back_inserter(terms));
     Points values(1, terms.size());
-    for (Index k = 0; const Reading& term : terms) values(k++) = term.value;
+    for (Index k = 0; const Measured& term : terms) values(k++) = term.value;
     const Points found = program(values);
-    Reading total{found(values.cols())};
-    for (Index k = 0; const Reading& term : terms) {
+    Measured total{found(values.cols())};
+    for (Index k = 0; const Measured& term : terms) {
       const double slope = std::abs(found(k++));
       if (std::isfinite(slope)) total.size += slope * term.size;
       if (term.doubt > 0) total.doubt += slope * term.doubt;
@@ -43,7 +43,7 @@ std::vector<std::string> names_of_terms(const Functional& functional) {
   return names;
 }
 
-Reading eigenvalue_of(const Potential& phi, int mode) {
+Measured eigenvalue_of(const Potential& phi, int mode) {
   const Vector all = phi.eigenvalues();
   if (mode >= all.size()) return {NAN};
   return {all(mode), std::abs(all(mode))};
@@ -58,7 +58,7 @@ class Meters {
   [[nodiscard]] TermMeter integrals(std::vector<Integral> all) const {
     for (Integral& each : all) each.integrand = of_solution(each.integrand);
     return [*this, all, quadrature = Quadrature(problem_, all)](const Potential& phi) {
-      std::vector<Reading> found = quadrature(phi);
+      std::vector<Measured> found = quadrature(phi);
       for (std::size_t k = 0; k < all.size(); ++k) {
         if (!all[k].part && !is_integrable(all[k].integrand, phi)) found[k].value = NAN;
       }
@@ -76,7 +76,7 @@ class Meters {
     constexpr Index few = 32;
     const Points all = Samples(problem_).interior;
     const Points around = all(Eigen::seq(0, Eigen::last, all.rows() / few + 1), Eigen::all);
-    return [=](const Potential& phi) -> std::vector<Reading> {
+    return [=](const Potential& phi) -> std::vector<Measured> {
       const Array elsewhere = evaluate_on(f, phi, around).abs();
       return {{evaluate_on(f, phi, at)(0), elsewhere.isFinite().select(elsewhere, 0).mean(),
                exists ? 0 : HUGE_VAL}};
@@ -112,7 +112,7 @@ class Meters {
     const double sign = term.kind == OutputTerm::maximum ? 1 : -1;
     const Formula f = sign * of_solution(term.of);
     return [*this, f, sign, typed = sign * term.of,
-            parts = term.parts](const Potential& phi) -> Reading {
+            parts = term.parts](const Potential& phi) -> Measured {
       const Extreme found = greatest(f, phi, problem_, parts);
       if (!std::isfinite(found.value) || !found.settled) return {NAN};
       if (parts.empty() && rises_at_a_source(f, phi, found.value)) return {NAN};

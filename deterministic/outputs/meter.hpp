@@ -14,7 +14,7 @@ struct KnownPart {
 };
 
 /// Reads one output off any solution. Its value is not finite if that has none.
-using Meter = std::function<Reading(const Potential&)>;
+using Meter = std::function<Measured(const Potential&)>;
 
 /// The problem must outlive it.
 [[nodiscard]] Meter meter_for(const PosedProblem& problem, const PosedOutput& output,

@@ -49,14 +49,14 @@ Outputs::Outputs(const PosedProblem& problem, const KnownPart& singular)
   for (std::size_t i = 0; const PosedOutput& output : problem.outputs) {
     meters_.push_back(meter_for(problem, output, singular));
     if (!exact_) continue;
-    const Reading truth = meter_for(problem, output, {*problem.exact, 0})(ZeroPotential());
+    const Measured truth = meter_for(problem, output, {*problem.exact, 0})(ZeroPotential());
     const bool exists = std::isfinite(truth.value + truth.doubt);
     limits_[i++] = {truth.value, exists ? truth.doubt + output_round_off * truth.size : HUGE_VAL,
                     truth.size, !exists};
   }
 }
 
-Reading Outputs::reading(const Row& row, std::size_t output) {
+Measured Outputs::reading(const Row& row, std::size_t output) {
   const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
   if (!phi) return {NAN};
   const auto [found, is_new] = readings_.try_emplace({row.trial, output});
@@ -71,7 +71,7 @@ Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
   const auto found = std::find_if(series.rows.rbegin(), series.rows.rend(), has_solution);
   if (found == series.rows.rend()) return {};
   const Row& last = *found;
-  const Reading best = reading(last, output);
+  const Measured best = reading(last, output);
   if (!std::isfinite(best.value + best.doubt)) return {.hopeless = true};
   const auto limit = [&](double doubt) {
     return Limit{best.value, doubt + best.doubt + output_round_off * best.size, best.size};

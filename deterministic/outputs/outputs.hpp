@@ -37,7 +37,7 @@ class Outputs {
     double value = NAN, doubt = HUGE_VAL, size = 0;
     bool hopeless = false;  ///< The true value is infinite, or no method converges to it.
   };
-  [[nodiscard]] Reading reading(const Row& row, std::size_t output);
+  [[nodiscard]] Measured reading(const Row& row, std::size_t output);
   [[nodiscard]] Limit limit_of(const Fit& fit, std::size_t output);
   [[nodiscard]] std::optional<double> error(const Row& row, std::size_t output);
 
@@ -45,7 +45,7 @@ class Outputs {
   std::vector<Meter> meters_;
   std::vector<Limit> limits_;
   bool exact_ = false;
-  std::map<std::pair<std::shared_ptr<const TrialFunction>, std::size_t>, Reading> readings_;
+  std::map<std::pair<std::shared_ptr<const TrialFunction>, std::size_t>, Measured> readings_;
 };
 
 }  // namespace ritzkit::dirichlet

@@ -50,15 +50,15 @@ Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integr
   rules_.features = Features(rules_.domain, data_of(rules_));
 }
 
-std::vector<Reading> Quadrature::on_mesh(const MeshedField& field) const {
+std::vector<Measured> Quadrature::on_mesh(const MeshedField& field) const {
   // A Lagrange element has no second derivatives across its cells.
-  if (order_ > 1) return std::vector<Reading>(integrals_.size(), {NAN});
+  if (order_ > 1) return std::vector<Measured>(integrals_.size(), {NAN});
   std::vector<Integral> both = integrals_;
   for (const Integral& each : integrals_) {
     both.push_back({without_cancellation(each.integrand), each.part});
   }
   const Vector sums = field.integrate(both, v_, rules_);
-  std::vector<Reading> found;
+  std::vector<Measured> found;
   for (Index k = 0, n = std::ssize(integrals_); k < n; ++k) found.push_back({sums(k), sums(n + k)});
   return found;
 }
@@ -99,7 +99,7 @@ Quadrature::Sums Quadrature::by_rule(const Potential& phi, int level) const {
   return sums;
 }
 
-std::vector<Reading> Quadrature::operator()(const Potential& phi) const {
+std::vector<Measured> Quadrature::operator()(const Potential& phi) const {
   if (integrals_.empty()) return {};
   if (const MeshedField* field = phi.field()) return on_mesh(*field);
 
@@ -108,11 +108,11 @@ std::vector<Reading> Quadrature::operator()(const Potential& phi) const {
   constexpr Index most_points = 100'000;
   return refine_until_agreed(
       [&](int level) { return by_rule(phi, level); },
-      [&](const Sums& coarse, const Sums& fine, int level) -> std::optional<std::vector<Reading>> {
+      [&](const Sums& coarse, const Sums& fine, int level) -> std::optional<std::vector<Measured>> {
         const Array change = (fine.values - coarse.values).cwiseAbs();
         const bool may_improve = (change > agreed * fine.sizes.sum()).any();
         if (may_improve && level < finest && fine.points < most_points) return std::nullopt;
-        std::vector<Reading> found;
+        std::vector<Measured> found;
         for (Index k = 0; k < change.size(); ++k) {
           found.push_back({fine.values(k), fine.sizes(k), fine.complete ? change(k) : HUGE_VAL});
         }

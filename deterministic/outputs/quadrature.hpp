@@ -8,7 +8,7 @@
 namespace ritzkit::dirichlet {
 
 /// A number that is computed from one solution.
-struct Reading {
+struct Measured {
   double value = 0;
   double size = 0;   ///< What it would be if nothing in it cancelled.
   double doubt = 0;  ///< Of the computation alone. It is infinite if no limit is to be expected.
@@ -29,7 +29,7 @@ class Quadrature {
   /// The integrands are in the position, the jet and, to first order, the jet of `v`.
   Quadrature(const PosedProblem& problem, std::vector<Integral> integrals, Indicator v = {});
 
-  [[nodiscard]] std::vector<Reading> operator()(const Potential& phi) const;
+  [[nodiscard]] std::vector<Measured> operator()(const Potential& phi) const;
 
  private:
   struct Sums {
@@ -37,7 +37,7 @@ class Quadrature {
     Index points = 0;
     bool complete = true;
   };
-  [[nodiscard]] std::vector<Reading> on_mesh(const MeshedField& field) const;
+  [[nodiscard]] std::vector<Measured> on_mesh(const MeshedField& field) const;
   [[nodiscard]] Sums by_rule(const Potential& phi, int level) const;
 
   std::vector<Integral> integrals_;
