@@ -1,6 +1,8 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/problem/value.hpp>
 
 #include <fmt/core.h>
@@ -139,6 +141,10 @@ class ExactCheck {
     for (const Piece& piece : samples_.boundary) {
       const Condition& condition = problem_.conditions[piece.part];
       const std::optional<Formula>& transfer = balance_.transfer[piece.part];
+      if (condition.periodic) {
+        periodicity(piece);
+        continue;
+      }
       if (condition.natural && (piece.normals.size() == 0 || !transfer)) continue;
       const Points points = with_normals(piece);
       const Array found =
@@ -161,8 +167,10 @@ class ExactCheck {
   void continuity() const {
     std::vector<Formula> levels = seams({phi_, flux_coefficient(problem_)});
     for (const PointLoad& load : balance_.loads) levels.push_back(Formula::variable("x") - load.at);
-    for (const Formula& level : levels) {
-      const Seam seam = find_seam(level, domain_, samples_.interior);
+    std::vector<Seam> found{group_seam(flux_coefficient(problem_), domain_)};
+    for (const Formula& level : levels)
+      found.push_back(find_seam(level, domain_, samples_.interior));
+    for (const Seam& seam : found) {
       for (Index i = 0; i < seam.points.rows(); ++i)
         across(seam.points.row(i), seam.normals.row(i));
     }
@@ -175,6 +183,27 @@ class ExactCheck {
     for (int a = 0; const std::string& x : coordinates(domain_))
       sum = sum + balance_.flux[a++] * Formula::variable("n" + x);
     return sum;
+  }
+
+  /// φ is the same on both sides, and the terms of their natural conditions add up to zero.
+  void periodicity(const Piece& piece) const {
+    const int axis = piece.part / 2;
+    Array rise = evaluate(rise_across(phi_, domain_, axis), domain_, piece.rule.points);
+    Array imbalance =
+        evaluate(rise_across(balance_.flux[axis], domain_, axis), domain_, piece.rule.points);
+    for (const int part : {2 * axis, 2 * axis + 1}) {
+      const Points opposite = on_opposite_side(with_normals(piece), domain_, part);
+      const int other = 4 * axis + 1 - part;
+      if (!balance_.transfer[other]) return;
+      imbalance += evaluate(*balance_.transfer[other] - problem_.conditions[other].value, domain_,
+                            opposite) -
+                   load_at(opposite(0));
+    }
+    const bool continuous = !(rise.abs() > tolerance_ * value_).any();
+    if (continuous && !(imbalance.abs() > tolerance_ * flux_).any()) return;
+    fail(fmt::format("is not periodic: {} differs by {:g} between {} and the opposite side.",
+                     continuous ? "its flux" : "it",
+                     (continuous ? imbalance : rise).abs().maxCoeff(), parts(domain_)[piece.part]));
   }
 
   [[nodiscard]] double load_at(double x) const {

@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/domain/groups.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 
@@ -45,7 +46,7 @@ Points inside_of(const Domain& domain, const Points& points) {
 
 /// Whether f varies as much on a tiny sphere about the point as on one a hundred times as large.
 bool jumps_at(const Formula& f, const Domain& domain, const Points& point) {
-  if (switches(f).empty()) return false;
+  if (switches(f).empty() && !has_groups(f)) return false;
   const auto variation = [&](double radius) {
     const Points around = inside_of(domain, sphere_about(point, radius * diameter(domain)));
     if (around.rows() == 0) return 0.0;
@@ -113,10 +114,11 @@ bool values_jump_at(const PosedProblem& problem, const Points& point) {
 
 std::vector<Corner> corners_between(const PosedProblem& problem, double least, double most) {
   std::vector<Corner> corners;
-  if (!std::holds_alternative<Polygon>(problem.domain)) return corners;
+  if (std::holds_alternative<Box>(problem.domain)) return corners;
   const std::vector<Edge> all = edges(problem.domain);
   const std::vector<Wedge> ends = wedges(all);
   for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].curve) continue;
     const bool before = problem.conditions[all[i].part].natural;
     const bool after = problem.conditions[all[all[i].next].part].natural;
     const double exponent = (before == after ? 1 : 0.5) * std::numbers::pi / ends[i].angle;

@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 
 #include <cmath>
 #include <map>
@@ -125,6 +126,11 @@ std::vector<Break> boundary_breaks(const PosedProblem& problem, const Samples& s
       }
     }
     if (!problem.conditions[all[edge.next].part].natural) compare(edge, 1, edge.next, 0);
+    if (problem.conditions[all[edge.next].part].periodic) {  // It runs on into its own start.
+      const std::size_t count = breaks.size();
+      compare(edge, 1, i, 0);
+      if (breaks.size() > count) breaks.emplace_back(Break(breaks.back())).wedge.tip = edge.to;
+    }
   }
   return breaks;
 }
@@ -134,6 +140,15 @@ std::optional<Points> jump_within_part(const PosedProblem& problem, const Sample
   for (const Piece& piece : samples.boundary) {
     const Condition& condition = problem.conditions[piece.part];
     if (condition.natural) continue;
+    for (const int axis : periodic_axes(problem)) {
+      if (piece.part >= 2 * dimension(problem.domain)) break;  // A hole.
+      const Points edge = on_opposite_side(piece.rule.points, problem.domain, 2 * axis);
+      const Array rise =
+          evaluate(rise_across(condition.value, problem.domain, axis), problem.domain, edge);
+      for (Index i = 0; i < rise.size(); ++i) {
+        if (is_jump(rise[i], 0, scale)) return edge.row(i);
+      }
+    }
     for (const Formula& level : seams({condition.value})) {
       const Seam seam = find_seam(level, problem.domain, piece.rule.points);
       const auto change = [&](double length) -> Array {

@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/outputs/read.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
@@ -28,6 +29,7 @@ class OutputReader {
                        .dimension = dimension(domain),
                        .scope = scope_,
                        .parts = [&](const Text& name) { return named_parts(domain, name); },
+                       .region = [&](const std::string& name) { return in_group(domain, name); },
                        .most_order = highest_order,
                        .more = [&](const Syntax& node,
                                    const auto& pointwise) { return meaning(node, pointwise); }});
@@ -109,7 +111,14 @@ class OutputReader {
                                                   node.text));
     }
     OutputTerm term{.kind = kind, .of = pointwise(node.arguments[0])};
-    if (node.arguments.size() == 2) term.parts = parts_named(node.arguments[1]);
+    if (node.arguments.size() == 2) {
+      const std::optional<Formula> inside = in_group(posed_.domain, to_name(node.arguments[1]));
+      if (inside) {
+        term.of = select(*inside, term.of, NAN);  // What is not a number is passed over.
+      } else {
+        term.parts = parts_named(node.arguments[1]);
+      }
+    }
     const std::vector<std::string> axes = coordinates(posed_.domain);
     for (const std::string& name : variables(term.of)) {
       if (std::ranges::count(axes, name) > 0 || jet_order(Formula::variable(name)) >= 0) continue;

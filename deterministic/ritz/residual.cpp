@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/residual.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
@@ -97,16 +98,17 @@ class EulerLagrange {
     return finite_sum(rule.weights * residual.square() / stiffness);
   }
 
-  /// With s = flux·n + the reaction of the part's own integrand.
-  [[nodiscard]] double of_natural_condition(const Piece& piece) const {
-    const Points& points = piece.rule.points;
-    const Integrand own(combined_integrand(functional_, weights_, piece.part),
-                        boundary_variables(domain_), functional_.jet());
-    const Variation within = vary(inside_, points), on_part = vary(own, with_normals(piece));
-    const Array residual =
-        (within.flux * piece.normals).rowwise().sum() + on_part.reaction - load_at(points(0));
-    return finite_sum(piece.rule.weights * residual.square() /
-                      (within.of_gradient / length(points) + on_part.of_value));
+  /// With s = flux·n + the reaction of the part's own integrand. Periodic sides share the sum of
+  /// theirs.
+  [[nodiscard]] double of_natural_condition(const Piece& piece, bool periodic) const {
+    auto [residual, stiffness] = imbalance(piece);
+    if (periodic) {
+      const Points points = on_opposite_side(piece.rule.points, domain_, piece.part);
+      const int part = piece.part % 2 == 0 ? piece.part + 1 : piece.part - 1;
+      residual += imbalance({{points, piece.rule.weights}, {}, -piece.normals, part}).first;
+      stiffness *= 2;
+    }
+    return finite_sum(piece.rule.weights * residual.square() / stiffness);
   }
 
   /// Within an interval, with s = the load less the fall of the flux across x.
@@ -119,6 +121,16 @@ class EulerLagrange {
   }
 
  private:
+  /// s on a part, and the stiffness against which it counts.
+  [[nodiscard]] std::pair<Array, Array> imbalance(const Piece& piece) const {
+    const Points& points = piece.rule.points;
+    const Integrand own(combined_integrand(functional_, weights_, piece.part),
+                        boundary_variables(domain_), functional_.jet());
+    const Variation within = vary(inside_, points), on_part = vary(own, with_normals(piece));
+    return {(within.flux * piece.normals).rowwise().sum() + on_part.reaction - load_at(points(0)),
+            within.of_gradient / length(points) + on_part.of_value};
+  }
+
   [[nodiscard]] Variation vary(const Integrand& integrand, const Points& position) const {
     const int d = functional_.dimension;
     Points inputs(position.rows(), position.cols() + 1 + d);
@@ -165,14 +177,16 @@ double residual_energy(const PosedProblem& problem, const Potential& phi, int de
   const auto on_rule = [&](const Resolution& resolution) {
     double part = residual.of_equation(interior_rule(domain, resolution)[0].rule);
     for (const Piece& piece : boundary_rule(domain, resolution)) {
-      if (problem.conditions[piece.part].natural) part += residual.of_natural_condition(piece);
+      const Condition& condition = problem.conditions[piece.part];
+      if (condition.natural) part += residual.of_natural_condition(piece, condition.periodic);
     }
     return std::isnan(part) ? HUGE_VAL : part;
   };
   Resolution resolution = residual_resolution(problem);
   double sum = on_rule(resolution);
   // Evenly spaced angles can all be zeros of one wave, but then not those of the next rule.
-  if (std::holds_alternative<Ellipse>(domain) || std::holds_alternative<Annulus>(domain)) {
+  if (std::holds_alternative<Ellipse>(domain) || std::holds_alternative<Annulus>(domain) ||
+      std::holds_alternative<Perforated>(domain)) {
     ++resolution.points;
     sum = std::max(sum, on_rule(resolution));
   }
@@ -196,8 +210,12 @@ bool meets_boundary_values(const PosedProblem& problem, const Potential& phi) {
   const double allowed = agreement * scale;
   for (const Piece& piece : boundary_rule(problem.domain, residual_resolution(problem))) {
     const Condition& condition = problem.conditions[piece.part];
-    if (condition.natural) continue;
     const Points& points = piece.rule.points;
+    if (condition.periodic && !has_lift &&
+        ((phi(points) - phi(on_opposite_side(points, problem.domain, piece.part))).abs() > allowed)
+            .any())
+      return false;
+    if (condition.natural) continue;
     if (((phi(points) - evaluate(condition.value, problem.domain, points)).abs() > allowed).any())
       return false;
   }
