@@ -20,8 +20,10 @@ Term interior_term(const PosedProblem& problem, Piece piece, Principle principle
   const auto weighted = [&](const Formula& f, const char* what) -> Array {
     return f.is(0) ? Array() : rule.weights * finite_values(f, what, problem, rule.points);
   };
-  Term term{.k = positive_conductivity(problem, rule.points) * rule.weights,
-            .c = weighted(problem.reaction, "the reaction")};
+  Term term;
+  if (!problem.conductivity.is(0))
+    term.k = positive_conductivity(problem, rule.points) * rule.weights;
+  term.c = weighted(problem.reaction, "the reaction");
   if (principle == Principle::ritz && !problem.source.is(0)) {
     term.load = weighted(problem.source, "the source");
   }
@@ -194,14 +196,25 @@ Vector DirichletIntegral::load() const {
       const Array& weights = a == 0 ? term.c : term.k;
       if (weights.size() > 0) pull.col(a) -= weights * term.lift.col(a);
     }
-    if (term.tables.empty()) return space_.integrate(term.piece.rule.points, pull.reshaped());
-    Vector sum = Vector::Zero(space_.size());
-    for (int a = 0; a < pull.cols(); ++a) {
-      if ((pull.col(a) != 0).any())
-        sum += contract(axis_maps(term, a, space_.basis().axes.count, true), pull.col(a));
-    }
-    return space_.from_tensor(sum);
+    return integrate(term, pull);
   });
+}
+
+Vector DirichletIntegral::volumes() const {
+  return sum_over_terms<Vector>(8, [&](const Term& term) -> Vector {
+    const bool inside = term.k.size() > 0;
+    return inside ? integrate(term, term.piece.rule.weights) : Vector::Zero(space_.size());
+  });
+}
+
+Vector DirichletIntegral::integrate(const Term& term, const Points& weights) const {
+  if (term.tables.empty()) return space_.integrate(term.piece.rule.points, weights.reshaped());
+  Vector sum = Vector::Zero(space_.size());
+  for (int a = 0; a < weights.cols(); ++a) {
+    if ((weights.col(a) != 0).any())
+      sum += contract(axis_maps(term, a, space_.basis().axes.count, true), weights.col(a));
+  }
+  return space_.from_tensor(sum);
 }
 
 std::vector<Assessment> DirichletIntegral::assess(const std::vector<Vector>& coefficients,
@@ -262,6 +275,8 @@ double DirichletIntegral::cost() const {
 bool has_separable_coefficients(const PosedProblem& problem) {
   const auto constant = [](const Condition& c) { return c.transfer.constant().has_value(); };
   const auto aligned = [](const Formula& level) { return variables(level).size() <= 1; };
+  const auto& modes = problem.eigenproblem;
+  if (modes && (modes->mass || !modes->density.constant())) return false;
   return !problem.functional && std::holds_alternative<Box>(problem.domain) &&
          dimension(problem.domain) > 1 && problem.conductivity.constant() &&
          problem.reaction.constant() && std::ranges::all_of(problem.conditions, constant) &&

@@ -8,8 +8,8 @@
 
 namespace ritzkit::dirichlet {
 
-/// Whether F is the Dirichlet integral on a box in the plane or in space with constant k, c and a,
-/// and a source that jumps only across the axes.
+/// Whether F is the Dirichlet integral on a box in the plane or in space with constant k, c, a
+/// and ρ, and a source that jumps only across the axes.
 [[nodiscard]] bool has_separable_coefficients(const PosedProblem& problem);
 
 /// The fast path. Both principles have the form ∫ k|∇φ|² + cφ² − 2 load · (φ, ∇φ), so on a trial
@@ -27,12 +27,15 @@ class DirichletIntegral : public Discretisation {
     std::vector<std::array<Matrix, 2>> tables;  ///< Of a product basis on a product rule.
   };
 
-  /// As for `discretise`.
+  /// As for `discretise`. A conductivity of exactly 0 leaves ∫ cφ², which is how a mass is summed.
   DirichletIntegral(const PosedProblem& problem, const TrialSpace& space, Principle principle,
                     int level, std::stop_token stop = {});
 
-  [[nodiscard]] Matrix stiffness() const;  ///< K
-  [[nodiscard]] Vector load() const;       ///< b
+  [[nodiscard]] Matrix stiffness() const override;
+  [[nodiscard]] Vector load() const override;
+
+  /// ∫Φᵢ over the domain.
+  [[nodiscard]] Vector volumes() const;
 
   [[nodiscard]] std::unique_ptr<NestedSystems> systems(const SolverOptions& solver) const override;
   [[nodiscard]] std::vector<Assessment> assess(const std::vector<Vector>& coefficients,
@@ -50,6 +53,8 @@ class DirichletIntegral : public Discretisation {
 
  private:
   void add(Term term);
+  /// Σ weights · (Φᵢ, ∇Φᵢ) over the points of a term.
+  [[nodiscard]] Vector integrate(const Term& term, const Points& weights) const;
   [[nodiscard]] bool regrids() const;
   [[nodiscard]] Matrix tabulated_stiffness() const;
   [[nodiscard]] Matrix regridded_stiffness() const;

@@ -47,6 +47,11 @@ class NestedSystems {
   /// Looks at how a solve ended. It may add a note, or throw NoMinimum.
   virtual void inspect(const Solution& /*solution*/, Series& /*series*/) const {}
 
+  /// The same solution, moved by a constant to have mean zero if the problem is floating.
+  [[nodiscard]] virtual Vector with_mean_zero(const Vector& coefficients) const {
+    return coefficients;
+  }
+
   /// F(coefficients) − F(minimiser), where the minimiser has at least as many coefficients.
   [[nodiscard]] virtual double excess(const Vector& coefficients, const Vector& minimiser) = 0;
 
@@ -65,6 +70,10 @@ class Discretisation {
   /// Assembles. The result refers to this object. Throws SolveError.
   [[nodiscard]] virtual std::unique_ptr<NestedSystems> systems(
       const SolverOptions& solver) const = 0;
+
+  /// K and b of a quadratic F[Φ₀ + Σ AᵢΦᵢ] = F₀ − 2bᵀA + AᵀKA. They throw SolveError.
+  [[nodiscard]] virtual Matrix stiffness() const = 0;
+  [[nodiscard]] virtual Vector load() const = 0;
 
   /// F of each trial function, summed point by point, so that it is right however ill-conditioned
   /// the basis may be. With `errors`, also its distance from the exact solution.

@@ -59,15 +59,8 @@ class GeneralSystems : public NestedSystems {
   }
 
   RitzSystem quadratic_model(const Vector& coefficients) override {
-    const auto stiffness = std::make_shared<const Matrix>(system_.hessian(coefficients) / 2);
-    RitzSystem model;
-    model.stiffness = [stiffness](const Vector& a) -> Vector { return product(*stiffness, a); };
+    RitzSystem model = RitzSystem::dense(system_.hessian(coefficients) / 2);
     model.load = model.stiffness(coefficients) - system_.linearise(coefficients).residual / 2;
-    if (std::optional<Matrix> factor = cholesky(*stiffness)) {
-      model.inverse = [lower = std::move(*factor)](const Vector& b) -> Vector {
-        return solve_cholesky(lower, b);
-      };
-    }
     return model;
   }
 
@@ -117,7 +110,7 @@ GeneralDiscretisation::GeneralDiscretisation(const PosedProblem& problem, const 
           resolution_for(problem, {space.basis().resolution, space.lift().resolution}, level))),
       discrete_(functional_, rule_.rule) {}
 
-std::unique_ptr<NestedSystems> GeneralDiscretisation::systems(const SolverOptions& solver) const {
+void GeneralDiscretisation::require_memory() const {
   const double bytes =
       sizeof(double) * static_cast<double>(points() * space_.components() * space_.size());
   if (bytes > available_memory() / 3) {
@@ -126,7 +119,23 @@ std::unique_ptr<NestedSystems> GeneralDiscretisation::systems(const SolverOption
                     "degree, or [dirichlet.fem].",
                     space_.size(), points()));
   }
+}
+
+std::unique_ptr<NestedSystems> GeneralDiscretisation::systems(const SolverOptions& solver) const {
+  require_memory();
   return std::make_unique<GeneralSystems>(problem_, space_, discrete_, solver, stop_);
+}
+
+Matrix GeneralDiscretisation::stiffness() const {
+  require_memory();
+  const LinearTrial trial(space_.lift().function, space_);
+  return GeneralSystem(trial, discrete_).hessian(Vector::Zero(space_.size())) / 2;
+}
+
+Vector GeneralDiscretisation::load() const {
+  require_memory();
+  const LinearTrial trial(space_.lift().function, space_);
+  return -GeneralSystem(trial, discrete_).linearise(Vector::Zero(space_.size())).residual / 2;
 }
 
 std::vector<Assessment> GeneralDiscretisation::assess(const std::vector<Vector>& coefficients,

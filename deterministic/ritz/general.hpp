@@ -16,6 +16,8 @@ class GeneralDiscretisation : public Discretisation {
                         std::stop_token stop = {});
 
   [[nodiscard]] std::unique_ptr<NestedSystems> systems(const SolverOptions& solver) const override;
+  [[nodiscard]] Matrix stiffness() const override;
+  [[nodiscard]] Vector load() const override;
   [[nodiscard]] std::vector<Assessment> assess(const std::vector<Vector>& coefficients,
                                                bool errors) const override;
   [[nodiscard]] Index points() const override { return discrete_.points(); }
@@ -23,6 +25,8 @@ class GeneralDiscretisation : public Discretisation {
   [[nodiscard]] double cost() const override;
 
  private:
+  void require_memory() const;
+
   const PosedProblem& problem_;
   const TrialSpace& space_;
   std::stop_token stop_;

@@ -1,7 +1,7 @@
 #include <ritzkit/common/basis/refinement.hpp>
+#include <ritzkit/deterministic/ritz/agreement.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
-
-#include <fmt/core.h>
+#include <ritzkit/deterministic/ritz/worked.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -12,20 +12,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// How well two quadrature rules agree on a row's F: to a share of its terms, or else of its gap.
-struct Agreement {
-  double of_functional, of_gap;
-};
-constexpr Agreement to_round_off{1e-13, 0};   ///< Sought where rules are cheap.
-constexpr Agreement ample{1e-10, 0.1};        ///< Sought elsewhere: a margin on the next.
-constexpr Agreement for_a_bound{1e-9, 0.2};   ///< F then stays above F*, or as good as.
-constexpr Agreement for_a_result{1e-6, 0.2};  ///< The row is unconverged with less.
-
-/// Shares of F's terms below which a gap is round-off. A difference of two F has half the digits
-/// of a squared norm, and a norm that has stopped falling has met the basis's own round-off.
-constexpr double round_off_of_difference = 1e-13;
+/// Shares of F's terms below which a gap is round-off. A squared norm has twice the digits of a
+/// difference of two F, but one that has stopped falling has met the basis's own round-off.
 constexpr double round_off_if_stalled = 1e-17;
 constexpr double round_off_of_norm = 1e-27;
+
+constexpr double shown_as_zero = 1e-13;  ///< An entry this far below its neighbours.
 
 /// The leading blocks of one system, each starting from the solution on the one before.
 class NestedLadder : public Ladder {
@@ -45,7 +37,7 @@ class NestedLadder : public Ladder {
   void measure(const Solution& solution, Row& row, Series& series) override {
     systems_.inspect(solution, series);
     row.size = levels_[solutions.size()];
-    solutions.push_back(solution.coefficients);
+    solutions.push_back(systems_.with_mean_zero(solution.coefficients));
   }
 
  private:
@@ -54,20 +46,6 @@ class NestedLadder : public Ladder {
   std::vector<int> levels_;
   Vector start_;
 };
-
-/// If the gap at level p goes as (p + 2)^(−s), the two last falls in F give s, and so the gap that
-/// is left at the last of three levels.
-double remaining_gap(const std::vector<int>& levels, double first_fall, double second_fall) {
-  constexpr double slowest = 0.8, fastest = 200, increment = 1.02;  // Of s.
-  if (!(first_fall > 0 && second_fall > 0)) return 0;
-  const auto gap = [&](int i, double s) {
-    return std::pow((levels[2] + 2.0) / (levels[i] + 2.0), s);
-  };
-  double s = slowest;
-  while (s < fastest && (gap(0, s) - gap(1, s)) / (gap(1, s) - 1) < first_fall / second_fall)
-    s *= increment;
-  return second_fall / (gap(1, s) - 1);
-}
 
 /// The rows that one quadrature rule gives, judged by the next.
 class RowsOnRule {
@@ -108,21 +86,17 @@ class RowsOnRule {
   }
 
   LadderResult finish(int level, Index points) {
+    setting_ =
+        std::make_shared<RitzSetting>(problem_, plan_.space, plan_.written, plan_.principle, level);
     for (std::size_t i = 0; i < assessments_.size(); ++i) {
       keep_better(i);
       complete(i);
     }
     describe_systems(level);
     if (!complete_) {
-      series_.notes.emplace_back(
-          "The data have more fine detail than the quadrature of a global basis can follow, so F "
-          "is no bound and has no gap. Finite elements follow them better.");
+      series_.notes.push_back(incomplete_rule_note());
     } else if (!agrees(for_a_bound)) {
-      series_.notes.push_back(fmt::format(
-          "Quadrature did not settle: F still changes by {:.1e} beyond {} points, so it is no sure "
-          "bound. The data may be too singular, or too narrow for a global basis; finite elements "
-          "follow them better.",
-          std::ranges::max(quadrature_errors_), points));
+      series_.notes.push_back(unsettled_rule_note(std::ranges::max(quadrature_errors_), points));
     }
     assign_rates(series_);
     LadderResult result{{series_, audits_}};
@@ -146,16 +120,12 @@ class RowsOnRule {
   }
 
   [[nodiscard]] bool agrees(std::size_t i, Agreement agreement) const {
-    constexpr double largest_gap = 1e-3;  // Of F's terms: a crude basis excuses no crude rule.
-    const double size = assessments_[i].magnitude;
-    const double gap = std::min(series_.rows[i].gap.value_or(0), largest_gap * size);
-    return std::isfinite(quadrature_errors_[i]) &&
-           quadrature_errors_[i] <=
-               std::max(agreement.of_functional * size, agreement.of_gap * gap);
+    return agreement.holds(quadrature_errors_[i], assessments_[i].magnitude,
+                           series_.rows[i].gap.value_or(0));
   }
 
   [[nodiscard]] std::shared_ptr<const RitzPotential> potential(const Vector& coefficients) const {
-    return std::make_shared<RitzPotential>(plan_.space, plan_.written, coefficients);
+    return std::make_shared<RitzSolution>(setting_, coefficients);
   }
 
   [[nodiscard]] std::optional<FinestSolution> finest() const {
@@ -181,8 +151,7 @@ class RowsOnRule {
   /// The gap is the excess over a solution on a larger basis, plus that one's own gap.
   void estimate_gaps(const std::stop_token& stop) {
     const Basis& basis = plan_.space->basis();
-    const int top = *plan_.reference, step = std::max(2, top / 10 * 2);
-    const std::vector<int> levels{top - 2 * step, top - step, top};
+    const std::vector<int> levels = extrapolated_levels(*plan_.reference);
     Vector start;
     for (std::size_t i = 0; i < solutions_.size(); ++i) {
       if (series_.rows[i].converged && solutions_[i].size() <= basis.count(levels[0]))
@@ -199,18 +168,14 @@ class RowsOnRule {
     };
     const double last_fall = excess(larger.solutions[1]);
     const double first_fall = excess(larger.solutions[0]) - last_fall;
-    double left = remaining_gap(levels, first_fall, last_fall);
-    // Near round-off the falls are noise, and what is left is no more than the last of them.
     constexpr double invisible = 1e-15;  // A fall that F itself cannot show.
     const double noise = problem_.functional ? round_off_of_difference : invisible;
-    const bool at_round_off =
-        !assessments_.empty() && last_fall < noise * assessments_.back().magnitude;
-    if (at_round_off) left = std::min(left, last_fall);
+    const double magnitude = assessments_.empty() ? 0 : assessments_.back().magnitude;
+    const auto [left, slowing] = extrapolate(levels, first_fall, last_fall, noise * magnitude);
     for (std::size_t i = 0; i < assessments_.size(); ++i) {
       if (series_.rows[i].functional) series_.rows[i].gap = excess(solutions_[i]) + left;
     }
-    reference_ = {best, *found.rows.back().functional, left,
-                  at_round_off || last_fall < first_fall};
+    reference_ = {best, *found.rows.back().functional, left, slowing};
   }
 
   /// Functions that are dependent to round-off can only do harm. The solution before is in this
@@ -285,10 +250,10 @@ class RowsOnRule {
     if (plan_.space->mixed())
       coefficients = product(plan_.space->mixing().topLeftCorner(n, n), coefficients);
     const RitzSystem system = written.quadratic_model(coefficients);
-    if (system.inverse) row.details.set("condition", system.condition());
+    if (system.inverse && !problem_.floating) row.details.set("condition", system.condition());
     if (plan_.principle != Principle::ritz || n > most_listed) return;
     if (plan_.written != plan_.space && !plan_.space->mixed())
-      coefficients = solve(system, Vector::Zero(n)).coefficients;
+      coefficients = written.with_mean_zero(solve(system, Vector::Zero(n)).coefficients);
     row.details.set("coefficients", Value::list(coefficients));
     if (n <= most_shown) write_out(problem_, system, row);
   }
@@ -299,6 +264,7 @@ class RowsOnRule {
   bool complete_;  ///< Whether both rules see all the data.
   std::unique_ptr<NestedSystems> systems_;
   double assembly_seconds_ = 0;
+  std::shared_ptr<const RitzSetting> setting_;  ///< Once the rule is final.
 
   Series series_;
   std::vector<Vector> solutions_;          ///< These four have one entry for each row.
@@ -318,42 +284,52 @@ class RowsOnRule {
 
 LadderResult solve_ladder(const PosedProblem& problem, const LadderPlan& plan, const Series& series,
                           const Monitor& monitor) {
-  // Operations worth spending on the last digits of F, and on a sure bound.
-  constexpr double cheap = 5e8, affordable = 5e10;
-  constexpr int finest_level = 6;
-  constexpr Index most_points = 2'000'000;
   const auto rule = [&](int level) {
     return discretise(problem, *plan.space, plan.principle, level, monitor.stop);
   };
   return refine_until_agreed(
       rule, [&](const auto& coarse, const auto& fine, int level) -> std::optional<LadderResult> {
         RowsOnRule rows(problem, plan, *coarse, *fine, series, monitor.stop);
-        const bool settled = rows.agrees(fine->cost() < cheap ? to_round_off : ample);
-        const bool exhausted =
-            level == finest_level || fine->cost() > affordable || fine->points() > most_points;
-        if (!settled && !exhausted && fine->complete()) return std::nullopt;
+        if (!rows.agrees(sought_on(*fine)) && !is_last_rule(*fine, level)) return std::nullopt;
         return rows.finish(level, coarse->points());
       });
 }
 
+void work_out_rows(const PosedProblem& problem, Series& series) {
+  Index count = 0;
+  const RitzPotential* phi = nullptr;
+  for (const Row& row : series.rows) {
+    if (!row.trial || row.unknowns > most_shown) continue;
+    count = row.unknowns;
+    phi = static_cast<const RitzPotential*>(row.trial.get());
+  }
+  if (count == 0) return;
+  const TrialSpace& space = phi->written();
+  std::vector<Formula> functions;
+  for (Index i = 0; i < count; ++i) functions.push_back(space.basis().function(i));
+  work_out(problem, space.lift().function, functions, series.rows);
+}
+
+Matrix without_round_off(const Matrix& matrix) {
+  const Vector size = matrix.diagonal().cwiseAbs().cwiseSqrt();
+  const Matrix beside = size * size.transpose();
+  return (matrix.array().abs() < shown_as_zero * beside.array()).select(0, matrix);
+}
+
+Value rows_of(const Matrix& matrix) {
+  Value::List lines;
+  for (Index i = 0; i < matrix.rows(); ++i) lines.push_back(Value::list(Vector(matrix.row(i))));
+  return lines;
+}
+
 void write_out(const PosedProblem& problem, const RitzSystem& system, Row& row) {
-  constexpr double round_off = 1e-13;  // An entry this far below its neighbours is shown as 0.
   if (problem.functional && !is_quadratic(*problem.functional)) return;
   const Matrix matrix = system.matrix();
-  const Vector size = matrix.diagonal().cwiseAbs().cwiseSqrt();
-  const double largest_load = system.load.cwiseQuotient(size).cwiseAbs().maxCoeff();
-  const auto clean = [](double value, double scale) {
-    return std::abs(value) < round_off * scale ? 0 : value;
-  };
-  Value::List lines, rhs;
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    Value::List line;
-    for (Index j = 0; j < matrix.cols(); ++j)
-      line.emplace_back(clean(matrix(i, j), size[i] * size[j]));
-    lines.emplace_back(std::move(line));
-    rhs.emplace_back(clean(system.load[i], size[i] * largest_load));
-  }
-  row.details.set("system", Value::Record{{"matrix", lines}, {"rhs", rhs}});
+  const Array size = matrix.diagonal().cwiseAbs().cwiseSqrt(), load = system.load;
+  const double largest_load = (size > 0).select(load.abs() / size, 0).maxCoeff();
+  const Array rhs = (load.abs() < shown_as_zero * size * largest_load).select(0, load);
+  row.details.set("system", Value::Record{{"matrix", rows_of(without_round_off(matrix))},
+                                          {"rhs", Value::list(rhs)}});
 }
 
 }  // namespace ritzkit::dirichlet

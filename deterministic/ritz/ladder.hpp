@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/variational/ladder.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
+#include <ritzkit/deterministic/ritz/solution.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
 #include <memory>
@@ -45,6 +46,13 @@ struct LadderResult {
                                         const Series& series, const Monitor& monitor);
 
 constexpr Index most_shown = 12;  ///< Unknowns of a system that is written out.
+
+/// Adds their systems in fractions to the small rows of a ladder, where the data allow.
+void work_out_rows(const PosedProblem& problem, Series& series);
+
+/// With 0 for the entries that are round-off beside the diagonal.
+[[nodiscard]] Matrix without_round_off(const Matrix& matrix);
+[[nodiscard]] Value rows_of(const Matrix& matrix);
 
 /// Adds a small system's matrix and right-hand side to the row, if the problem's F is quadratic.
 void write_out(const PosedProblem& problem, const RitzSystem& system, Row& row);

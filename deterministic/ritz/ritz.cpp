@@ -1,7 +1,10 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/ritz/agreement.hpp>
+#include <ritzkit/deterministic/ritz/floating.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
+#include <ritzkit/deterministic/ritz/plans.hpp>
 #include <ritzkit/deterministic/ritz/residual.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
@@ -10,94 +13,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace ritzkit::dirichlet {
 namespace {
-
-bool on_box(const PosedProblem& problem) { return std::holds_alternative<Box>(problem.domain); }
-
-/// Whether the data jump across a surface that no product rule can follow.
-bool has_slanted_interface(const PosedProblem& problem) {
-  return std::ranges::any_of(interfaces(problem), [&](const Formula& level) {
-    return !on_box(problem) || variables(level).size() > 1;
-  });
-}
-
-/// The highest degree, in the plane or in space, at which a dense solve takes about a second.
-int cheap_degree(const PosedProblem& problem) {
-  const bool plane = dimension(problem.domain) == 2;
-  if (has_slanted_interface(problem)) return plane ? 24 : 6;
-  if (problem.functional) return plane ? 24 : 8;
-  if (on_box(problem)) return plane ? 44 : 12;
-  return plane ? 36 : 14;
-}
-
-/// The degree of the solution from which the gaps up to `top` are estimated. A large dense system
-/// serves as its own.
-int reference_degree(const PosedProblem& problem, int top) {
-  const int d = dimension(problem.domain);
-  const int wanted = std::max(std::array{40, 12, 6}[d - 1], top + std::max(4, top / 5));
-  if (has_separable_coefficients(problem) || d == 1) return wanted;
-  return std::max(top, std::min(wanted, cheap_degree(problem)));
-}
-
-Basis built_in(const PosedProblem& problem, const std::string& kind, int degree, bool corners) {
-  return on_box(problem) ? box_basis(problem, kind, degree)
-                         : weighted_basis(problem, kind, degree, corners);
-}
-
-/// The same functions, mixed so that they are nearly orthonormal in the energy's inner product. A
-/// general functional has none, and takes that of ∫ |∇φ|² + φ²/L².
-std::shared_ptr<const TrialSpace> orthonormalised(PosedProblem problem, const TrialSpace& space) {
-  if (problem.functional) {
-    problem.functional.reset();
-    problem.reaction = 1 / std::pow(diameter(problem.domain), 2);
-  }
-  const Factorisation factors(DirichletIntegral(problem, space, Principle::ritz, 0));
-  return std::make_shared<TrialSpace>(problem, space.lift(), space.basis(),
-                                      factors.orthonormaliser());
-}
-
-/// The user's functions may be nearly dependent, so Newton's method gets them orthonormalised.
-LadderPlan listed_plan(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
-  LadderPlan plan{.levels = method.terms, .solver = method.solver};
-  if (plan.levels.empty()) {
-    plan.levels.resize(method.functions.size());
-    std::iota(plan.levels.begin(), plan.levels.end(), 1);
-  }
-  const Basis basis = listed_basis(
-      problem, {method.functions.begin(), method.functions.begin() + plan.levels.back()});
-  plan.space = plan.written = std::make_shared<TrialSpace>(problem, lift, basis);
-  if (method.solver.solver == Solver::newton) plan.space = orthonormalised(problem, *plan.written);
-  return plan;
-}
-
-/// The monomials span what Legendre's polynomials do, so on the fast path Newton's method gets
-/// those instead. On the general path it gets an ill-conditioned basis orthonormalised.
-LadderPlan built_in_plan(const PosedProblem& problem, const Ritz& method, const Lift& lift) {
-  LadderPlan plan{.levels = method.degree, .solver = method.solver};
-  for (const int terms : method.terms) plan.levels.push_back(terms - 1);
-  const int top = plan.levels.back();
-  const bool newton = method.solver.solver == Solver::newton;
-  const bool replaced = method.basis == "monomial" && newton && !problem.functional;
-  const std::string kind = replaced ? "legendre" : method.basis;
-  const bool converges_fast = kind == "legendre" && (method.corners || on_box(problem)) &&
-                              (dimension(problem.domain) > 1 || break_points(problem).size() == 2);
-  if (converges_fast && !problem.exact) plan.reference = reference_degree(problem, top);
-  plan.space = plan.written = std::make_shared<TrialSpace>(
-      problem, lift, built_in(problem, kind, plan.reference.value_or(top), method.corners));
-  if (replaced) {
-    const int shown = std::min(top, std::array{60, 30, 9}[dimension(problem.domain) - 1]);
-    plan.written = std::make_shared<TrialSpace>(
-        problem, lift, built_in(problem, "monomial", shown, method.corners));
-  }
-  const Basis& basis = plan.written->basis();
-  const bool well_conditioned = basis.is_product() && basis.axes.orthogonal;
-  if (problem.functional && newton && !well_conditioned)
-    plan.space = orthonormalised(problem, *plan.written);
-  return plan;
-}
 
 LadderResult climb_ritz(const PosedProblem& problem, const Ritz& method, const Lift& lift,
                         const Series& series, const Monitor& monitor);
@@ -105,22 +23,12 @@ LadderResult climb_ritz(const PosedProblem& problem, const Ritz& method, const L
 /// F* from the finest solution of a ladder. Its extrapolated gap counts if the residual bears it
 /// out, and then so do the gaps of the rows. Otherwise the residual says how far off F* may be.
 void check_by_residual(const PosedProblem& problem, LadderResult& result) {
-  // On ladders that converge, η² is up to a thousand times the gap. On one that stalls it is about
-  // the gap itself, so a large ratio is accepted only where η² is a negligible share of F.
-  constexpr double close_ratio = 10, usual_ratio = 2000, negligible_share = 1e-6;
-  // The residual shows a gap to be too small, never too large. Falls of F have no rate yet if
-  // they grow or leave more than this share, as when the basis first reaches a short wave.
-  constexpr double asymptotic_share = 0.01;
   if (!result.finest) return;
   const auto& [solution, degree, assessment, left, quadrature, slowing] = *result.finest;
   const Scale scale{assessment.energy, assessment.magnitude};
   const double residual = residual_energy(problem, *solution, degree, assessment.term_weights);
-  const double own = std::max(left, scale.round_off());
-  const double negligible = negligible_share * scale.beside(assessment.functional);
-  const bool confirmed = slowing &&
-                         left <= asymptotic_share * scale.beside(assessment.functional) &&
-                         residual <= std::clamp(negligible, close_ratio * own, usual_ratio * own);
-  const double doubt = confirmed ? left : std::max(left, close_ratio * residual);
+  const auto [confirmed, doubt] =
+      weigh_by_residual({left, slowing}, residual, assessment.functional, scale);
   result.fit.minimum = {.value = assessment.functional - left,
                         .doubt = doubt + quadrature,
                         .scale = scale,
@@ -136,17 +44,12 @@ void check_by_residual(const PosedProblem& problem, LadderResult& result) {
 Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Monitor& monitor) {
   const int d = dimension(problem.domain);
   LadderResult found;
-  if (const auto breaks = d == 1 ? break_points(problem) : std::vector<double>();
-      breaks.size() > 2) {
-    const int degree = std::clamp(400 / static_cast<int>(breaks.size()), 2, 16);
-    const Basis pieces = listed_basis(problem, nodal_functions(problem, breaks, degree).functions);
-    const auto space = std::make_shared<TrialSpace>(problem, lift, pieces);
-    found = solve_ladder(
-        problem, {.space = space, .written = space, .levels = {static_cast<int>(space->size())}},
-        {}, monitor);
+  if (is_broken_interval(problem)) {
+    const int degree = std::clamp(400 / static_cast<int>(break_points(problem).size()), 2, 16);
+    found = solve_ladder(problem, piecewise_plan(problem, lift, degree), {}, monitor);
     if (found.finest) found.finest->degree = degree;
   } else {
-    Ritz best{.corners = singular_corners(problem).size() <= 16};
+    Ritz best = best_basis(problem);
     if (d > 1 && !has_separable_coefficients(problem)) best.degree = {d == 2 ? 12 : 4};
     found = climb_ritz(problem, best, lift, {}, monitor);
   }
@@ -155,33 +58,16 @@ Minimum estimate_minimum(const PosedProblem& problem, const Lift& lift, const Mo
   return found.fit.minimum.value_or(Minimum{.doubt = HUGE_VAL});
 }
 
-/// The degrees at which a ladder without given sizes looks at its gap. Each takes about ten times
-/// as long as the one before.
-std::vector<int> stages(const PosedProblem& problem) {
-  const int d = dimension(problem.domain);
-  if (d == 1) return {16, 64, 256};
-  if (problem.functional) return d == 2 ? std::vector{8, 20} : std::vector{4};
-  if (d == 3 && problem.infinite_energy) return {has_separable_coefficients(problem) ? 16 : 8};
-  if (has_separable_coefficients(problem))
-    return d == 2 ? std::vector{16, 48, 128} : std::vector{12, 32};
-  if (d == 3) return has_slanted_interface(problem) ? std::vector{4} : std::vector{8, 12};
-  return on_box(problem) ? std::vector{16, 32} : std::vector{12, 20};
-}
-
 LadderResult climb_until_resolved(const PosedProblem& problem, Ritz method, const Lift& lift,
                                   const Series& empty, const Monitor& monitor) {
-  // Relative gaps: at which to stop, on a box and where each degree costs more, and of which to
-  // warn.
-  constexpr double small_on_box = 1e-9, small_elsewhere = 5e-7, large = 1e-4;
+  constexpr double large = 1e-4;  // The relative gap of which to warn.
   LadderResult result{{empty}};
   for (const int top : stages(problem)) {
-    method.degree = {0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192};
-    std::erase_if(method.degree, [&](int degree) { return degree >= top; });
-    method.degree.push_back(top);
+    method.degree = degrees_up_to(top);
     attempt(result.fit.series, [&] { result = climb_ritz(problem, method, lift, empty, monitor); });
     if (!result.fit.series.failure.empty()) return result;  // With the rows of the stage before.
     if (!result.fit.audits.back().level) break;  // No degree sees data that the rule misses.
-    if (!(result.relative_gap > (on_box(problem) ? small_on_box : small_elsewhere))) break;
+    if (!(result.relative_gap > small_gap(problem))) break;
   }
   if (result.relative_gap > large && !problem.infinite_energy) {
     result.fit.series.notes.push_back(fmt::format(
@@ -197,22 +83,11 @@ LadderResult climb_ritz(const PosedProblem& problem, const Ritz& method, const L
   if (method.functions.empty() && method.degree.empty() && method.terms.empty()) {
     return climb_until_resolved(problem, method, lift, series, monitor);
   }
-  LadderPlan plan = method.functions.empty() ? built_in_plan(problem, method, lift)
-                                             : listed_plan(problem, method, lift);
+  LadderPlan plan = ladder_plan(problem, method, lift);
   if (!problem.exact && !plan.reference) plan.minimum = estimate_minimum(problem, lift, monitor);
   LadderResult result = solve_ladder(problem, plan, series, monitor);
   result.fit.minimum = plan.minimum;
   return result;
-}
-
-void add_worked(const PosedProblem& problem, Series& series) {
-  Index count = 0;
-  for (const Row& row : series.rows) count = row.unknowns <= most_shown ? row.unknowns : count;
-  if (count == 0) return;
-  const TrialSpace& space = static_cast<const RitzPotential&>(*series.rows[0].trial).written();
-  std::vector<Formula> functions;
-  for (Index i = 0; i < count; ++i) functions.push_back(space.basis().function(i));
-  work_out(problem, space.lift().function, functions, series.rows);
 }
 
 /// Moves each function by a constant so that φ has the mean of g over the boundary, whatever its
@@ -277,37 +152,21 @@ std::vector<Fit> deliver(const PosedProblem& problem, Fit fit, const Monitor& mo
   return {std::move(fit)};
 }
 
-Series empty_series(const Ritz& method) {
-  Series series{.method = "ritz",
-                .label = method.basis == "legendre" ? "Legendre" : method.basis,
-                .size_name = method.terms.empty() ? "degree" : "terms"};
-  if (!method.functions.empty()) {
-    series.label = "own functions";
-    series.size_name = "terms";
-  }
-  if (method.trial) {
-    series.label = "own trial function";
-    series.size_name = "coefficients";
-  }
-  if (!method.label.empty()) series.label = method.label;
-  return series;
-}
-
 Fit fit_basis(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
   Lift lift;
   if (!method.lift || problem.infinite_energy) lift = boundary_lift(problem, Samples(problem));
   if (method.lift) {
     lift.function = *method.lift;
+    if (problem.floating)  // A constant lift is its own mean.
+      lift.function = method.lift->constant() ? 0 : centred(problem, {*method.lift})[0];
     lift.resolution.switches = switches(*method.lift);
   }
   LadderResult result = climb_ritz(problem, method, lift, empty_series(method), monitor);
   check_by_residual(problem, result);
   Fit found = std::move(result.fit);
   require_boundary_values(problem, found);
-  if (method.functions.empty() && !method.terms.empty()) {  // Degree p has p + 1 terms.
-    for (Row& row : found.series.rows) ++*row.size;
-  }
-  add_worked(problem, found.series);
+  count_terms(method, found.series);
+  work_out_rows(problem, found.series);
   return found;
 }
 
@@ -325,6 +184,7 @@ Fit fit_trial(const PosedProblem& problem, const Ritz& method, const Monitor& mo
     }
   }
   require_boundary_values(problem, found);
+  if (problem.floating) centre_trial_formula(problem, method, found.series);
   return found;
 }
 

@@ -6,6 +6,20 @@
 
 namespace ritzkit::dirichlet {
 
+RitzSystem RitzSystem::dense(Matrix stiffness) {
+  RitzSystem system;
+  system.load = Vector::Zero(stiffness.rows());
+  if (std::optional<Matrix> factor = cholesky(stiffness)) {
+    system.inverse = [lower = std::move(*factor)](const Vector& b) -> Vector {
+      return solve_cholesky(lower, b);
+    };
+  }
+  system.stiffness = [k = std::move(stiffness)](const Vector& a) -> Vector {
+    return product(k, a);
+  };
+  return system;
+}
+
 double RitzSystem::functional(const Vector& coefficients) const {
   return lift.functional + coefficients.dot(stiffness(coefficients) - 2 * load);
 }
@@ -45,11 +59,15 @@ Factorisation::Factorisation(const DirichletIntegral& integral)
       lift_(space_.lift().function.is(0) ? Assessment()
                                          : integral.assess({Vector::Zero(1)}, false)[0]),
       load_(integral.load()) {
+  if (integral.problem().floating && space_.basis().function(0).constant()) {
+    volumes_ = integral.volumes();  // What the data miss of their balance is spread evenly.
+    load_ -= load_[0] / volumes_[0] * volumes_;
+  }
   if (integral.separable()) {
-    separate(integral);
+    axes_ = axis_matrices(integral);
   } else {
     stiffness_ = integral.stiffness();
-    factorise(integral.problem().indefinite);
+    factorise(integral.problem());
   }
   if (!load_.allFinite() || !std::isfinite(lift_.functional)) {
     throw SolveError(
@@ -58,7 +76,7 @@ Factorisation::Factorisation(const DirichletIntegral& integral)
   }
 }
 
-void Factorisation::factorise(bool indefinite) {
+void Factorisation::factorise(const PosedProblem& problem) {
   if (!stiffness_.allFinite()) {
     throw SolveError(
         "the basis functions or their derivatives overflow or are not numbers. Use "
@@ -68,9 +86,14 @@ void Factorisation::factorise(bool indefinite) {
   // Mixed functions are of size 1 unless they are dependent, and then they are round-off.
   constexpr double shift_of_mixed = 1e-6;
   constexpr double rounding = 2e-15;  // Of an entry of K; Cholesky's errors add up as a root.
-  const Vector shift = space_.mixed()
-                           ? Vector(Vector::Constant(diagonal.size(), shift_of_mixed))
-                           : Vector(rounding * std::sqrt(diagonal.size()) * diagonal.cwiseAbs());
+  Vector shift = space_.mixed()
+                     ? Vector(Vector::Constant(diagonal.size(), shift_of_mixed))
+                     : Vector(rounding * std::sqrt(diagonal.size()) * diagonal.cwiseAbs());
+  for (Index i = 0; problem.floating && i < diagonal.size(); ++i) {
+    if (diagonal[i] != 0) continue;
+    shift[i] = 1;
+    load_[i] = 0;
+  }
   for (const double margin : {1, 30, 1000}) {
     stiffness_.diagonal() = diagonal + margin * shift;
     std::optional<Matrix> factor = cholesky(stiffness_);
@@ -79,29 +102,30 @@ void Factorisation::factorise(bool indefinite) {
     factor_ = std::move(*factor);
     return;
   }
-  if (indefinite) throw SolveError(no_minimum);
+  if (problem.indefinite) throw SolveError(no_minimum);
   throw SolveError("the basis is singular in double precision. Use fewer functions.");
 }
 
-/// K = Σ over the axes of that axis's stiffness, times the masses along the others.
-void Factorisation::separate(const DirichletIntegral& integral) {
+std::vector<AxisMatrices> axis_matrices(const DirichletIntegral& integral) {
+  std::vector<AxisMatrices> axes;
   const PosedProblem& problem = integral.problem();
   const Box& box = std::get<Box>(problem.domain);
   const DirichletIntegral::Term& interior = integral.terms()[0];
   for (int a = 0; a < dimension(box); ++a) {
     const Vector roots = interior.piece.axes[a].weights.sqrt();
-    Axis axis{gram(roots.asDiagonal() * interior.tables[a][1]),
-              gram(roots.asDiagonal() * interior.tables[a][0])};
+    AxisMatrices axis{gram(roots.asDiagonal() * interior.tables[a][1]),
+                      gram(roots.asDiagonal() * interior.tables[a][0])};
     axis.stiffness = *problem.conductivity.constant() * axis.stiffness +
                      *problem.reaction.constant() / dimension(box) * axis.mass;
     for (const int side : {0, 1}) {
       const double transfer = *problem.conditions[2 * a + side].transfer.constant();
       if (transfer == 0) continue;
-      axis.stiffness +=
-          transfer * gram(space_.axis_tables(a, Array::Constant(1, box.axes[a][side]))[0]);
+      axis.stiffness += transfer * gram(integral.space().axis_tables(
+                                       a, Array::Constant(1, box.axes[a][side]))[0]);
     }
-    axes_.push_back(std::move(axis));
+    axes.push_back(std::move(axis));
   }
+  return axes;
 }
 
 /// With VᵀMV = 1 and VᵀSV = Λ along each axis, K⁻¹ = (⊗V) (Λ₁ ⊕ Λ₂ ⊕ …)⁻¹ (⊗V)ᵀ.
@@ -109,7 +133,7 @@ void Factorisation::diagonalise(RitzSystem& system, Index count) const {
   const Index m = space_.per_axis(count);
   std::vector<Matrix> masses, modes, transposed;
   Vector sums = Vector::Zero(1);
-  for (const Axis& axis : axes_) {
+  for (const AxisMatrices& axis : axes_) {
     masses.emplace_back(axis.mass.topLeftCorner(m, m));
     const std::optional<Matrix> root = cholesky(masses.back());
     if (!root)
@@ -124,6 +148,7 @@ void Factorisation::diagonalise(RitzSystem& system, Index count) const {
       more.segment(k * sums.size(), sums.size()) = sums.array() + found.values[k];
     sums = std::move(more);
   }
+  if (volumes_.size() > 0) sums[0] = HUGE_VAL;  // The constant, in place of 0.
   if (!(sums.minCoeff() > 0)) throw SolveError(no_minimum);
   system.stiffness = [this, m, masses](const Vector& coefficients) {
     const Vector tensor = space_.to_tensor(coefficients);
@@ -165,6 +190,13 @@ Rung Factorisation::rung(Index count, const Vector& before) {
 
 RitzSystem Factorisation::quadratic_model(const Vector& coefficients) {
   return system(coefficients.size());
+}
+
+Vector Factorisation::with_mean_zero(const Vector& coefficients) const {
+  if (volumes_.size() == 0 || coefficients.size() == 0) return coefficients;
+  Vector moved = coefficients;
+  moved[0] -= volumes_.head(moved.size()).dot(moved) / volumes_[0];
+  return moved;
 }
 
 double Factorisation::excess(const Vector& coefficients, const Vector& minimiser) {

@@ -18,6 +18,9 @@ class RitzSystem : public StationaritySystem {
   Vector load;          ///< b
   Assessment lift;      ///< F₀
 
+  /// With this K, and no load.
+  [[nodiscard]] static RitzSystem dense(Matrix stiffness);
+
   [[nodiscard]] double functional(const Vector& coefficients) const override;
   [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
   [[nodiscard]] bool quadratic() const override { return true; }
@@ -29,11 +32,20 @@ class RitzSystem : public StationaritySystem {
   [[nodiscard]] double condition() const;
 };
 
+/// Along one axis of a separable integral, whose K is the sum over the axes of that axis's
+/// stiffness, times the masses along the others.
+struct AxisMatrices {
+  Matrix stiffness, mass;
+};
+[[nodiscard]] std::vector<AxisMatrices> axis_matrices(const DirichletIntegral& integral);
+
 /// The systems of all sizes of a nested basis, from one assembly.
 ///
 /// If the problem separates, K is never formed: it is diagonalised axis by axis. Otherwise the
 /// Cholesky factor of K holds those of its leading blocks. A shift of K's diagonal at the level of
 /// round-off lets nearly dependent functions pass, with the smallest coefficients that serve.
+///
+/// In a floating problem a constant function has no energy. No solve moves its coefficient.
 class Factorisation : public NestedSystems {
  public:
   /// Throws SolveError if K is not positive definite.
@@ -45,6 +57,8 @@ class Factorisation : public NestedSystems {
   [[nodiscard]] Rung rung(Index count, const Vector& before) override;
   [[nodiscard]] RitzSystem quadratic_model(const Vector& coefficients) override;
 
+  [[nodiscard]] Vector with_mean_zero(const Vector& coefficients) const override;
+
   /// By Pythagoras it is the squared distance in K's norm, which keeps all its digits.
   [[nodiscard]] double excess(const Vector& coefficients, const Vector& minimiser) override;
 
@@ -55,19 +69,15 @@ class Factorisation : public NestedSystems {
   [[nodiscard]] Matrix orthonormaliser() const;
 
  private:
-  struct Axis {
-    Matrix stiffness, mass;
-  };
-
-  void factorise(bool indefinite);
-  void separate(const DirichletIntegral& integral);
+  void factorise(const PosedProblem& problem);
   void diagonalise(RitzSystem& system, Index count) const;
 
   const TrialSpace& space_;
   Assessment lift_;
   Vector load_;
   Matrix stiffness_, factor_;
-  std::vector<Axis> axes_;
+  std::vector<AxisMatrices> axes_;
+  Vector volumes_;                       ///< ∫Φᵢ, if the problem is floating and Φ₁ is a constant.
   std::map<Index, RitzSystem> systems_;  ///< Those asked for so far, by their size.
 };
 
