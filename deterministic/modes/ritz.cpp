@@ -1,0 +1,185 @@
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/deterministic/modes/ladder.hpp>
+#include <ritzkit/deterministic/modes/ritz.hpp>
+#include <ritzkit/deterministic/modes/temple.hpp>
+#include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/problem/value.hpp>
+#include <ritzkit/deterministic/ritz/formula_trial.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
+#include <ritzkit/deterministic/ritz/plans.hpp>
+#include <ritzkit/deterministic/ritz/ritz.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// A trial formula as it was typed, whose one mode is the same with M = 1.
+class FormulaMode : public FormulaPotential {
+ public:
+  FormulaMode(const FormulaPotential& typed, std::shared_ptr<const Potential> normalised,
+              double eigenvalue)
+      : FormulaPotential(typed), normalised_(std::move(normalised)), eigenvalue_(eigenvalue) {}
+
+  [[nodiscard]] Vector eigenvalues() const override { return Vector::Constant(1, eigenvalue_); }
+  [[nodiscard]] std::shared_ptr<const Potential> mode(int i) const override {
+    return i == 0 ? normalised_ : nullptr;
+  }
+
+ private:
+  std::shared_ptr<const Potential> normalised_;
+  double eigenvalue_;
+};
+
+class RayleighRitz {
+ public:
+  RayleighRitz(const PosedProblem& problem, const Monitor& monitor)
+      : problem_(problem), conventions_(problem), monitor_(monitor) {}
+
+  [[nodiscard]] Fit on_basis(const Ritz& method) const {
+    Fit found = climb(method, empty_series(method));
+    count_terms(method, found.series);
+    work_out_rows(problem_, found.series);
+    if (found.series.rows.empty()) return found;
+    const Row& last = found.series.rows.back();
+    if (const auto* phi = dynamic_cast<const RitzPotential*>(last.trial.get()))
+      add_temple_bounds(problem_, phi->written().basis().resolution, found.series);
+    note_missing_modes(last, found.series);
+    return found;
+  }
+
+  /// A trial formula minimises the quotient, and so gives the first eigenvalue.
+  [[nodiscard]] Fit on_formula(const Ritz& method) const {
+    PosedProblem quotient = as_quotient(problem_);
+    quotient.reference = false;
+    Fit found = fit(quotient, method, {monitor_.stop})[0];
+    if (found.series.rows.empty() || !found.series.rows[0].functional) return found;
+
+    Row& row = found.series.rows[0];
+    const Vector coefficients = row.details["coefficients"].vector();
+    const Formula phi = trial_at(method, coefficients);
+    const double mass =
+        value_of(problem_.domain, mass_functional(problem_), phi).evaluation.outer.value;
+    Ritz normalised = method;
+    normalised.trial = conventions_.sign(*row.trial) / std::sqrt(std::abs(mass)) * *method.trial;
+    row.trial = std::make_shared<FormulaMode>(
+        static_cast<const FormulaPotential&>(*row.trial),
+        std::make_shared<FormulaPotential>(problem_.domain, normalised, coefficients),
+        *row.functional);
+    if (row.upper_bound) add_temple_bounds(problem_, {.switches = switches(phi)}, found.series);
+    if (problem_.eigenproblem->modes > 1) {
+      row.upper_bound = false;
+      found.audits[0].level.reset();
+      found.series.notes.emplace_back("A trial formula gives only the first eigenvalue.");
+    }
+    if (problem_.reference) found.minimum = estimate_minimum();
+    return found;
+  }
+
+ private:
+  [[nodiscard]] Fit climb(const Ritz& method, const Series& series) const {
+    if (method.functions.empty() && method.degree.empty() && method.terms.empty())
+      return climb_until_resolved(method, series);
+    LadderPlan plan = ladder_plan(problem_, method, {});
+    if (!plan.reference) plan.minimum = estimate_minimum();
+    return solve_modes(problem_, conventions_, plan, plan.reference.value_or(0), series, monitor_);
+  }
+
+  /// The largest error that these eigenvalues may have, each beside its own size.
+  [[nodiscard]] double relative_error(const Vector& eigenvalues, const Fit& fit) const {
+    if (!fit.minimum || eigenvalues.size() != fit.minimum->eigenvalues.size()) return HUGE_VAL;
+    const Vector errors = eigenvalues - fit.minimum->eigenvalues + fit.minimum->eigenvalue_doubts;
+    const double round_off = fit.minimum->scale.round_off();
+    return ((errors.array() - round_off) / conventions_.sizes(eigenvalues)).maxCoeff();
+  }
+
+  /// Many modes need more functions than one solution, so there is a further stage for them.
+  [[nodiscard]] std::vector<int> mode_stages() const {
+    std::vector<int> tops = stages(problem_);
+    const int d = dimension(problem_.domain);
+    if (d == 1) tops.push_back(most_degree);
+    if (d == 2 && !problem_.functional && !std::holds_alternative<Box>(problem_.domain))
+      tops.push_back(30);
+    return tops;
+  }
+
+  [[nodiscard]] Fit climb_until_resolved(Ritz method, const Series& empty) const {
+    // From such a gap on, a stage that gains less than this factor shows that the next is futile.
+    constexpr double stalled_gap = 1e-3, least_gain = 4;
+    Fit found{empty};
+    double before = HUGE_VAL;
+    for (const int top : mode_stages()) {
+      method.degree = degrees_up_to(top);
+      attempt(found.series, [&] { found = climb(method, empty); });
+      if (!found.series.failure.empty()) break;  // With the rows of the stage before.
+      const Row& last = found.series.rows.back();
+      const Vector eigenvalues = eigenvalues_of(last);
+      const bool misses_data =
+          eigenvalues.size() == problem_.eigenproblem->modes && !found.audits.back().level;
+      if (misses_data || relative_error(eigenvalues, found) <= small_gap(problem_)) break;
+      const double gap = last.gap.value_or(HUGE_VAL) / found.audits.back().scale.energy;
+      if (gap < stalled_gap && least_gain * gap > before) break;
+      before = gap;
+    }
+    return found;
+  }
+
+  /// The true eigenvalues, from a good basis: Legendre's with corner terms, or on a broken interval
+  /// polynomials between the breaks. Nothing is known if that fails.
+  [[nodiscard]] Minimum estimate_minimum() const {
+    if (estimate_) return *estimate_;
+    Fit found;
+    if (is_broken_interval(problem_)) {
+      attempt(found.series, [&] { found = on_pieces(); });
+    } else {
+      found = climb_until_resolved(best_basis(problem_), {});
+    }
+    estimate_ = found.minimum.value_or(Minimum{.doubt = HUGE_VAL});
+    return *estimate_;
+  }
+
+  [[nodiscard]] Fit on_pieces() const {
+    constexpr int most_functions_on_pieces = 800;
+    const int pieces = static_cast<int>(break_points(problem_).size()) - 1;
+    const int highest = std::max(2, most_functions_on_pieces / pieces);
+    Fit found;
+    for (const int stage : {16, 32, 64}) {
+      const int degree = std::min(stage, highest);
+      found = solve_modes(problem_, conventions_, piecewise_plan(problem_, {}, degree), degree, {},
+                          monitor_);
+      const double error = relative_error(eigenvalues_of(found.series.rows.back()), found);
+      if (error <= small_gap(problem_) || degree == highest) break;
+    }
+    return found;
+  }
+
+  void note_missing_modes(const Row& last, Series& series) const {
+    const Index found = eigenvalues_of(last).size();
+    if (found == problem_.eigenproblem->modes) return;
+    series.notes.push_back(fmt::format(
+        "The largest basis gives {} of the {} that are asked for, so F is no bound and has no gap. "
+        "Each takes one more independent function.",
+        counted(found, "eigenvalue"), problem_.eigenproblem->modes));
+  }
+
+  const PosedProblem& problem_;
+  ModeConventions conventions_;
+  const Monitor& monitor_;
+  mutable std::optional<Minimum> estimate_;  ///< Each stage of a ladder asks for it.
+};
+
+}  // namespace
+
+Fit fit_modes(const PosedProblem& problem, const Ritz& method, const Monitor& monitor) {
+  Fit found{empty_series(method)};
+  attempt(found.series, [&] {
+    const RayleighRitz solver(problem, monitor);
+    found = method.trial ? solver.on_formula(method) : solver.on_basis(method);
+  });
+  if (monitor.on_row && !found.series.rows.empty()) monitor.on_row(found.series);
+  return found;
+}
+
+}  // namespace ritzkit::dirichlet
