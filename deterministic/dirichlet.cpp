@@ -4,6 +4,9 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/floating.hpp>
 #include <ritzkit/deterministic/minimum.hpp>
+#include <ritzkit/deterministic/modes/judge.hpp>
+#include <ritzkit/deterministic/modes/ritz.hpp>
+#include <ritzkit/deterministic/modes/small.hpp>
 #include <ritzkit/deterministic/outputs/outputs.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
@@ -42,6 +45,7 @@ void add_probes(const PosedProblem& problem, const Array& exact, const std::vect
 void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Series& series) {
   if (SeriesKind::of(series).method == SeriesKind::elements)
     attempt(series, [&] { work_out_elements(problem, series); });
+  if (problem.eigenproblem) attempt(series, [&] { write_out_modes(series); });
   const Array exact = evaluate(problem.exact.value_or(0), problem.domain, problem.probes);
   for (const Row* before = nullptr; Row & row : series.rows) {
     const Value own = std::exchange(row.details, {});
@@ -53,17 +57,14 @@ void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Seri
       row.details.set("free_unknowns", row.unknowns);
     }
     if (row.lower_bound) row.details.set("lower_bound", true);
-    if (row.gap) row.details.set("energy_error", std::sqrt(std::max(0.0, *row.gap)));
+    if (row.gap && !problem.eigenproblem)
+      row.details.set("energy_error", std::sqrt(std::max(0.0, *row.gap)));
     if (row.rate && before && own["l2_error"].defined()) {
       row.details.set("l2_rate",
                       observed_order(series, *before, row, before->details["l2_error"].number(),
                                      own["l2_error"].number()));
     }
     add_probes(problem, exact, smooth, row);
-    if (const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
-        phi && problem.eigenproblem) {
-      row.details.set("eigenvalues", Value::list(phi->eigenvalues().array()));
-    }
     before = &row;
   }
 }
@@ -91,6 +92,11 @@ std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>&
   for (const Method& method : methods) {
     // Only finite elements are shared among the ranks of a parallel run.
     if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
+    const auto* ritz = std::get_if<Ritz>(&method);
+    if (ritz && problem.eigenproblem && !problem.fourth_order()) {
+      fits.push_back(marked(fit_modes(problem, *ritz, monitor), method));
+      continue;
+    }
     const auto run = [&](const auto& options) { return fit(problem, options, monitor); };
     for (Fit& each : std::visit(run, method)) fits.push_back(marked(std::move(each), method));
   }
@@ -246,6 +252,7 @@ Comparison compare(const PosedProblem& stated, const std::vector<Method>& method
   Labels labels;
   for (Fit& fit : found.fits) {
     shift(fit, problem.offset);
+    if (problem.eigenproblem) add_eigenvalues(found.minimum, fit);
     outputs.describe(fit.series);
     if (has_sources) restore_sources(split.singular.known, fit.series);
     complete(stated, smooth, fit.series);
@@ -253,6 +260,7 @@ Comparison compare(const PosedProblem& stated, const std::vector<Method>& method
     comparison.series.push_back(std::move(fit.series));
   }
   summarise(verdict, comparison);
+  if (problem.eigenproblem) summarise_eigenvalues(found.minimum, comparison);
   comparison.unanswered = !named && !comparison.trustworthy();
   if (comparison.unanswered) comparison.notes.emplace_back(unanswered);
   return comparison;

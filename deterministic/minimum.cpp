@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/minimum.hpp>
+#include <ritzkit/deterministic/modes/judge.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -145,6 +146,10 @@ Goal reference_goal(const PosedProblem& problem, const std::vector<Fit>& fits, b
             .ample_unknowns = 30'000,
             .least_share = fair_share,
             .most_unknowns = named ? most_unknowns / 5 : most_unknowns};
+  if (problem.eigenproblem && !named) {  // A solve for modes costs as much as several others.
+    goal.least_share = promised_eigenvalue_share / 2;
+    goal.most_unknowns /= 5;
+  }
   for (const Fit& fit : fits) {
     for (const Row& row : fit.series.rows) {
       if (row.converged && row.gap) goal.gap = std::min(goal.gap, *row.gap / reference_margin);

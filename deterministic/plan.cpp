@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/modes/checks.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
@@ -12,21 +13,22 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-/// Every multiple of a minimiser of Rayleigh's quotient is one too. A trial formula fixes the
-/// factor.
+/// Beside an exact solution, Rayleigh's quotient has stayed a plain functional. Every multiple of
+/// its minimiser is one too, and only a trial formula fixes the factor.
 void refuse_eigenvalue_problem(const PosedProblem& problem, const std::vector<Method>& methods) {
   const auto homogeneous = [](const Condition& condition) { return condition.value.is(0); };
   const auto has_trial = [](const Method& method) {
     const Ritz* ritz = std::get_if<Ritz>(&method);
     return ritz && ritz->trial;
   };
-  if (!problem.typed || !is_quotient_of_quadratics(problem.typed->functional)) return;
+  if (!problem.exact || !problem.typed || !is_quotient_of_quadratics(problem.typed->functional))
+    return;
   if (!std::ranges::all_of(problem.conditions, homogeneous)) return;
   if (!methods.empty() && std::ranges::all_of(methods, has_trial)) return;
-  throw InputError(
-      problem.typed->location,
-      "a quotient of quadratics is an eigenvalue problem, and those are not solved on a basis. "
-      "For a bound on its least value, give a trial formula and its start under [dirichlet.ritz].");
+  throw InputError(problem.typed->location,
+                   "a quotient of quadratics is an eigenvalue problem, whose modes are fixed only "
+                   "up to a factor. "
+                   "Remove exact: the errors of the eigenvalues are estimated.");
 }
 
 }  // namespace
@@ -40,7 +42,9 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
   // Neither a global basis nor a uniform mesh of the usual size resolves less than this.
   const double narrow =
       diameter(problem.domain) / std::array{400, 50, 16}[dimension(problem.domain) - 1];
-  if (problem.features.finest() < narrow) return {};
+  // But Coulomb's 1/x is as narrow as can be, and has smooth modes. On an interval a try is cheap.
+  const bool cheap_modes = problem.eigenproblem && dimension(problem.domain) == 1;
+  if (problem.features.finest() < narrow && !cheap_modes) return {};
   if (meshed) return {fem};
   if (dimension(problem.domain) == 1) {
     const std::vector<double> breaks = break_points(problem);
@@ -72,9 +76,10 @@ void check(const PosedProblem& problem, const std::vector<Method>& methods) {
   if (!problem.point_sources.empty()) return check(split_off_sources(problem).regular, methods);
   refuse_eigenvalue_problem(problem, methods);
   for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
+    if (problem.eigenproblem) check_for_modes(problem, method);
     std::visit([&](const auto& options) { check(problem, options); }, method);
   }
-  check_minimum(problem);
+  if (!problem.eigenproblem) check_minimum(problem);
 }
 
 }  // namespace ritzkit::dirichlet

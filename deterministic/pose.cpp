@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/equation/equation.hpp>
 #include <ritzkit/deterministic/fem/mesh/parts.hpp>
 #include <ritzkit/deterministic/floating.hpp>
+#include <ritzkit/deterministic/modes/checks.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
 #include <ritzkit/deterministic/outputs/read.hpp>
 #include <ritzkit/deterministic/plan.hpp>
@@ -237,6 +238,7 @@ void examine_data(PosedProblem& posed) {
   if (std::holds_alternative<Box>(posed.domain)) insert_normals(posed);
   posed.features = Features(posed.domain, data_of(posed));
   const Samples samples(posed);
+  if (posed.eigenproblem) check_density(posed, samples);
   if (!posed.has_functional) {
     check_equation(posed, samples);
   } else if (posed.functional) {
@@ -292,6 +294,7 @@ PosedProblem pose(const Problem& problem) {
     posed.functional = posed.typed->functional;
     reduce(posed);
   }
+  if (posed.eigenproblem) check_eigenproblem(problem, posed);
   posed.probes = probes(problem, posed.domain);
   check_loads(problem, posed.domain);
   check_cuts(problem, posed.domain);

@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 
@@ -111,7 +112,11 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
       best->error = error + scale.round_off() + Scale::rounding * std::abs(problem.offset);
     accurate = error <= allowed && least <= allowed;
   }
-  best->trustworthy = accurate && values_agree(problem, fits[best->fit], best->row, minimum);
+  const Fit& fit = fits[best->fit];
+  // A mode is no check on another: modes of one eigenvalue can be turned against each other.
+  best->trustworthy = problem.eigenproblem
+                          ? has_accurate_eigenvalues(problem, row, fit.audits[best->row], minimum)
+                          : accurate && values_agree(problem, fit, best->row, minimum);
   return best;
 }
 
@@ -128,7 +133,7 @@ void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
                             {"functional_error", verdict->error},
                             {"gap", row.gap},
                             {"probes", row.details["probes"]}};
-    for (const char* name : {"free_unknowns", "eigenvalues", "outputs", "output_errors"}) {
+    for (const char* name : {"free_unknowns", "outputs", "output_errors"}) {
       if (row.details[name].defined()) summary.set(name, row.details[name]);
     }
   }

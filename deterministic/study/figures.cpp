@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/mode_figures.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
@@ -19,7 +20,11 @@ namespace {
 
 using Style = Curve::Style;
 
+/// Of an eigenvalue problem it is the first mode, which every method normalises alike.
 Sampler sampler(const Row& row) {
+  const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
+  if (const auto mode = phi ? phi->mode(0) : nullptr)
+    return [mode](const Points& points) { return (*mode)(points); };
   return [trial = row.trial](const Points& points) { return (*trial)(points); };
 }
 
@@ -86,7 +91,7 @@ class Illustrator {
     if (dimension(domain_) == 1) {
       curves();
     } else {
-      maps();
+      if (!problem_.eigenproblem) maps();
       mesh();
     }
     basis();
@@ -263,6 +268,7 @@ class Illustrator {
 }  // namespace
 
 void add_figures(const PosedProblem& problem, const Comparison& comparison, Section& section) {
+  if (problem.eigenproblem) add_mode_figures(problem, comparison, section);
   Illustrator(problem, comparison, section).draw();
   add_output_figures(problem, comparison, section);
 }

@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/modes.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
@@ -18,18 +19,6 @@ namespace ritzkit::dirichlet {
 namespace {
 
 using Notation = Column::Notation;
-
-std::vector<std::string> entries(const Value& list) {
-  constexpr double round_off = 1e-14;  // Of the largest entry; a smaller one is shown as 0.
-  double largest = 0;
-  for (const Value& item : list.items()) largest = std::fmax(largest, std::abs(item.number()));
-  std::vector<std::string> texts;
-  for (const Value& item : list.items()) {
-    const double number = std::abs(item.number()) < round_off * largest ? 0 : item.number();
-    texts.push_back(item.text().empty() ? fmt::format("{:.6g}", number) : item.text());
-  }
-  return texts;
-}
 
 std::vector<Math> trial_lines(const PosedProblem& problem, const Row& row, Index n) {
   if (const auto* own = dynamic_cast<const FormulaPotential*>(row.trial.get())) {
@@ -71,7 +60,8 @@ std::vector<Math> coefficient_lines(const Row& row, const std::vector<std::strin
 void add_worked(const PosedProblem& problem, const Series& series, Section& section) {
   const Row* row = nullptr;
   for (const Row& each : series.rows) {
-    const std::size_t n = each.details["coefficients"].items().size();
+    const std::size_t n = std::max(each.details["coefficients"].items().size(),
+                                   each.details["system"]["mass"].items().size());
     // A series that stays small was meant to be worked by hand, so all of it is shown.
     const bool by_hand = series.rows.back().unknowns <= 8 ||
                          (!row && SeriesKind::of(series).method == SeriesKind::elements);
@@ -85,13 +75,16 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
       .name = fmt::format("worked-{}", section.worked.size() + 1),
       .rhs = entries(system["rhs"]),
       .coefficients = entries((exact.defined() ? exact : row->details)["coefficients"])};
-  worked.caption = fmt::format("{}, worked out for {}", series_title(series),
-                               counted(worked.coefficients.size(), "unknown"));
-  worked.setting = trial_lines(problem, *row, std::ssize(worked.coefficients));
+  const auto n = std::max(std::ssize(worked.coefficients), std::ssize(system["matrix"].items()));
+  worked.caption =
+      fmt::format("{}, worked out for {}", series_title(series), counted(n, "unknown"));
+  worked.setting = trial_lines(problem, *row, n);
   worked.setting.insert(worked.setting.begin(), functional_line(problem));
   for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
   if (worked.matrix.empty()) worked.conclusion = coefficient_lines(*row, worked.coefficients);
-  if (row->functional) {
+  if (system["mass"].defined()) {
+    work_out_modes(*row, worked);
+  } else if (row->functional) {
     const auto value = [&](const char* name, double number) {
       const std::string digits = fmt::format("{:.8g}", number);
       const Math decimal = typeset_number(digits);
@@ -101,7 +94,7 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
       return typeset_number(fraction) + notation(terminates ? " = " : " ≈ ") + decimal;
     };
     worked.conclusion.push_back(notation("F = ") + value("functional", *row->functional));
-    if (!problem.typed)
+    if (!problem.typed && !problem.eigenproblem)
       worked.conclusion.push_back(notation("Π = F/2 = ") + value("half", *row->functional / 2));
   }
   section.worked.push_back(std::move(worked));
@@ -171,18 +164,6 @@ Table bounds_table(const Comparison& comparison) {
   return table;
 }
 
-/// The interval's ends, rounded outwards to two digits of its width.
-std::string interval_text(double lower, double upper) {
-  const double unit = std::pow(
-      10, std::floor(std::log10(std::max(upper - lower, std::numeric_limits<double>::min()))) - 1);
-  const auto end = [&](double units) {
-    const int digits = static_cast<int>(std::log10(std::max(std::abs(units), 1.0))) + 1;
-    return fmt::format("{:.{}g}", units * unit + 0.0, std::min(digits, 16));
-  };
-  return fmt::format("Guaranteed: {} ≤ F* ≤ {}, an interval of width {:.1e}.",
-                     end(std::floor(lower / unit)), end(std::ceil(upper / unit)), upper - lower);
-}
-
 /// The answer, and whether to trust it.
 std::string answer_text(const Comparison& comparison) {
   if (!comparison.best) return "No solve converged.";
@@ -202,6 +183,29 @@ std::string answer_text(const Comparison& comparison) {
 
 }  // namespace
 
+std::vector<std::string> entries(const Value& list, double round_off) {
+  double largest = 0;
+  for (const Value& item : list.items()) largest = std::fmax(largest, std::abs(item.number()));
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) {
+    const double number = std::abs(item.number()) < round_off * largest ? 0 : item.number();
+    texts.push_back(item.text().empty() ? fmt::format("{:.6g}", number) : item.text());
+  }
+  return texts;
+}
+
+std::string interval_text(double lower, double upper, std::string_view name) {
+  const double unit = std::pow(
+      10, std::floor(std::log10(std::max(upper - lower, std::numeric_limits<double>::min()))) - 1);
+  const auto end = [&](double units) {
+    const int digits = static_cast<int>(std::log10(std::max(std::abs(units), 1.0))) + 1;
+    return fmt::format("{:.{}g}", units * unit + 0.0, std::min(digits, 16));
+  };
+  return fmt::format("Guaranteed: {} ≤ {} ≤ {}, an interval of width {:.1e}.",
+                     end(std::floor(lower / unit)), name, end(std::ceil(upper / unit)),
+                     upper - lower);
+}
+
 Section present(const PosedProblem& problem, const Comparison& comparison) {
   Section section{.title = "Dirichlet problem",
                   .gap_meaning = problem.functional ? "F − F*" : "squared energy-norm error",
@@ -211,6 +215,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
   double least_gap = HUGE_VAL;
   for (const Series& series : comparison.series) {
     Derivation derived = derivation(problem, series);
+    if (problem.eigenproblem) derived = mode_derivation(series, derived);
     if (std::ranges::count(section.derivations, derived.method, &Derivation::method) == 0) {
       section.derivations.push_back(std::move(derived));
     }
@@ -228,9 +233,11 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
     if (Table table = bounds_table(comparison); !table.rows.empty())
       section.tables.push_back(std::move(table));
     section.findings.push_back(
-        interval_text(interval.items()[0].number(), interval.items()[1].number()));
+        interval_text(interval.items()[0].number(), interval.items()[1].number(), "F*"));
   }
-  section.findings.push_back(answer_text(comparison));
+  const bool has_modes = problem.eigenproblem && comparison.best;
+  section.findings.push_back(has_modes ? modes_answer(comparison) : answer_text(comparison));
+  if (problem.eigenproblem) present_modes(problem, comparison, section);
   present_outputs(problem, comparison, section);
   return section;
 }

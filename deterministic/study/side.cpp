@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/mode_figures.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/side.hpp>
@@ -50,7 +51,9 @@ Side side(std::function<Setup(double)> setup) {
   };
   const auto conclude = [latest](Section& section, const std::optional<Sweep>& sweep,
                                  const Request& request) {
-    if (sweep && request.figures && *latest) add_sweep_figures(**latest, *sweep, section);
+    if (!sweep || !request.figures || !*latest) return;
+    add_eigenvalue_sweep(*sweep, section);
+    add_sweep_figures(**latest, *sweep, section);
   };
   return {"dirichlet", pose_at, conclude};
 }

@@ -193,7 +193,7 @@ TEST(Typed, AGaussianBoundsHydrogensEnergy) {
   EXPECT_NEAR(*row.functional, -4 / (3 * pi), 1e-12);
   EXPECT_NEAR(row.details["coefficients"][0].number(), 8 / (9 * pi), 1e-8);
   expect_true_gaps({row}, -0.5);
-  EXPECT_THAT(typed_refusal(atom), HasSubstr("eigenvalue problem"));
+  EXPECT_NEAR(solve(atom).summary["eigenvalues"][0].number(), -0.5, 1e-9);
 }
 
 // A tent of half-width a has the energy 3/(2a²) + a²/20 in the harmonic oscillator.
