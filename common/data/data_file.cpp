@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
+#include <span>
 
 namespace ritzkit {
 namespace {
@@ -18,8 +20,11 @@ bool one_of(std::string_view cell, std::initializer_list<std::string_view> words
   return std::ranges::find(words, lower_case(cell)) != words.end();
 }
 
-bool is_missing(std::string_view cell) {
-  return one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", ".", "?"});
+/// The rows of a CSV from `first` on.
+std::vector<std::size_t> rows_from(const Csv& csv, std::size_t first) {
+  std::vector<std::size_t> rows(csv.rows() - first);
+  std::iota(rows.begin(), rows.end(), first);
+  return rows;
 }
 
 std::optional<Numeral> number_in(std::string_view cell) {
@@ -66,16 +71,18 @@ std::size_t find_header(const Csv& csv) {
   return header;
 }
 
-/// The numbers of one column from row `first` on. A mark that could also separate thousands is
+/// The numbers of one column in some rows. A mark that could also separate thousands is
 /// settled by the other cells, then by the custom of the delimiter, and else refused.
 class NumberReader {
  public:
-  NumberReader(const Csv& csv, std::size_t first, std::size_t column, std::string_view name)
-      : csv_(csv), first_(first), column_(column), name_(name) {}
+  NumberReader(const Csv& csv, std::span<const std::size_t> rows, std::size_t column,
+               std::string_view name, std::string_view other_cure = "")
+      : csv_(csv), rows_(rows), column_(column), name_(name), other_cure_(other_cure) {}
 
   Array read() {
     std::vector<Numeral> numerals;
-    for (std::size_t row = first_; row < csv_.rows(); ++row) {
+    numerals.reserve(rows_.size());
+    for (const std::size_t row : rows_) {
       const std::optional<Numeral> numeral = number_in(csv_.cell(row, column_));
       if (!numeral) refuse_word(row);
       numerals.push_back(*numeral);
@@ -84,7 +91,7 @@ class NumberReader {
     Array values(numerals.size());
     for (std::size_t i = 0; i < numerals.size(); ++i) {
       values(static_cast<Index>(i)) =
-          numerals[i].ambiguous ? settled(numerals[i], first_ + i) : numerals[i].value;
+          numerals[i].ambiguous ? settled(numerals[i], rows_[i]) : numerals[i].value;
     }
     return values;
   }
@@ -94,8 +101,8 @@ class NumberReader {
     throw InputError(
         csv_.location(row, column_),
         is_missing(cell)
-            ? fmt::format("{} has no value in this row{}. Fill it in, or delete the row.", name_,
-                          cell.empty() ? "" : fmt::format(" (\"{}\")", cell))
+            ? fmt::format("{} has no value in this row{}. Fill it in, or delete the row.{}", name_,
+                          cell.empty() ? "" : fmt::format(" (\"{}\")", cell), other_cure_)
             : fmt::format("{} holds numbers, but \"{}\" is none. Write the number alone, or delete "
                           "the row.",
                           name_, cell));
@@ -108,8 +115,8 @@ class NumberReader {
   }
 
   void learn_from_whole_file() {
-    for (std::size_t row = first_; row < csv_.rows() && marks_.empty() && csv_.delimiter() != ',';
-         ++row) {
+    for (const std::size_t row : rows_) {
+      if (!marks_.empty() || csv_.delimiter() == ',') break;
       for (std::size_t column = 0; column < csv_.width(row); ++column) {
         if (const std::optional<Numeral> numeral = read_numeral(csv_.cell(row, column)))
           learn(*numeral);
@@ -131,8 +138,10 @@ class NumberReader {
   }
 
   const Csv& csv_;
-  std::size_t first_, column_;
+  std::span<const std::size_t> rows_;
+  std::size_t column_;
   std::string_view name_;
+  std::string_view other_cure_;  ///< For a missing value.
   std::set<char> marks_;
   bool grouped_ = false;
 };
@@ -163,6 +172,10 @@ Csv split(const std::shared_ptr<const Source>& source) {
 
 }  // namespace
 
+bool is_missing(std::string_view cell) {
+  return one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", ".", "?"});
+}
+
 struct DataFile::Cells {
   Csv csv;
   std::size_t header = find_header(csv);
@@ -188,6 +201,8 @@ DataFile::DataFile(std::shared_ptr<const Source> source) {
                      "the file needs a header, a row that names the columns, and data below it.");
   }
 
+  rows_ = std::make_shared<std::vector<std::size_t>>(rows_from(csv, header + 1));
+
   std::size_t blanks = 0;
   for (std::size_t row = header + 2; row <= last; ++row) blanks += csv.follows_blank(row);
   for (std::size_t row = header + 1; row <= last; ++row) {
@@ -198,14 +213,8 @@ DataFile::DataFile(std::shared_ptr<const Source> source) {
                       "cell that holds a \"{}\", or name every column.",
                       csv.extent(row), width, csv.delimiter()));
     }
-    if (csv.width(header) == 1 && csv.follows_blank(row) && blanks < last - header - 1) {
-      const Location start = csv.location(row, 0);
-      throw InputError(
-          {source, start.offset - 1},
-          fmt::format("in a file of one column, this blank line may be a missing value of {}. "
-                      "Fill it in, or delete the line.",
-                      cells->headers[0]));
-    }
+    if (!blank_ && csv.width(header) == 1 && csv.follows_blank(row) && blanks < last - header - 1)
+      blank_ = Location{source, csv.location(row, 0).offset - 1};
   }
   if (one_of(csv.cell(last, 0),
              {"total", "totals", "total:", "grand total", "sum", "mean", "average"})) {
@@ -216,7 +225,7 @@ DataFile::DataFile(std::shared_ptr<const Source> source) {
   }
 }
 
-Index DataFile::rows() const { return static_cast<Index>(cells_->csv.rows() - cells_->header - 1); }
+Index DataFile::rows() const { return std::ssize(*rows_); }
 
 const std::vector<std::string>& DataFile::headers() const { return cells_->headers; }
 
@@ -246,24 +255,49 @@ std::optional<int> DataFile::find(const Text& name) const {
 
 DataColumn DataFile::column(int index) const {
   const Csv& csv = cells_->csv;
-  const std::size_t first = cells_->header + 1, column = index + cells_->skipped;
+  if (blank_) {
+    throw InputError(
+        *blank_,
+        fmt::format("in a file of one column, this blank line may be a missing value of {}. "
+                    "Fill it in, or delete the line.",
+                    headers()[0]));
+  }
+  const std::size_t column = index + cells_->skipped;
   const std::string name = fmt::format("the column \"{}\"", headers()[index]);
-  NumberReader numbers(csv, first, column, name);
+  NumberReader numbers(csv, *rows_, column, name,
+                       " With missing = \"drop\", such rows are left out.");
 
   DataColumn groups{Array(rows())};
   std::map<std::string_view, double> known;
-  for (std::size_t row = first; row < csv.rows(); ++row) {
+  for (Index i = 0; const std::size_t row : *rows_) {
     const std::string_view cell = csv.cell(row, column);
     if (number_in(cell)) return {numbers.read()};
     if (is_missing(cell)) numbers.refuse_word(row);
     if (known.emplace(cell, known.size() + 1).second) groups.groups.emplace_back(cell);
-    groups.values(static_cast<Index>(row - first)) = known[cell];
+    groups.values(i++) = known[cell];
   }
   return groups;
 }
 
+DataFile DataFile::complete_rows(const std::vector<int>& columns) const {
+  const Csv& csv = cells_->csv;
+  const auto kept = std::make_shared<std::vector<std::size_t>>(*rows_);
+  DataFile complete = *this;
+  complete.left_out_ += static_cast<Index>(std::erase_if(*kept, [&](std::size_t row) {
+    return std::ranges::any_of(
+        columns, [&](int column) { return is_missing(csv.cell(row, column + cells_->skipped)); });
+  }));
+  if (blank_) {
+    complete.left_out_ += std::count_if(rows_->begin() + 1, rows_->end(),
+                                        [&](std::size_t row) { return csv.follows_blank(row); });
+  }
+  complete.rows_ = kept;
+  complete.blank_.reset();
+  return complete;
+}
+
 Location DataFile::location(Index row, int column) const {
-  return cells_->csv.location(cells_->header + 1 + row, column + cells_->skipped);
+  return cells_->csv.location((*rows_)[row], column + cells_->skipped);
 }
 
 Matrix read_matrix(const std::filesystem::path& file, const Location& named_at) {
@@ -280,9 +314,10 @@ Matrix read_matrix(const std::filesystem::path& file, const Location& named_at) 
   const std::size_t left =
       empty_corner || !number_in(csv.cell(top, 0)) || csv.width(0) + 1 == width;
 
+  const std::vector<std::size_t> rows = rows_from(csv, top);
   std::vector<Array> columns;
   for (std::size_t column = left; column < width; ++column) {
-    columns.push_back(NumberReader(csv, top, column, fmt::format("column {}", column + 1)).read());
+    columns.push_back(NumberReader(csv, rows, column, fmt::format("column {}", column + 1)).read());
   }
   Matrix matrix(csv.rows() - top, columns.size());
   for (Index j = 0; j < matrix.cols(); ++j) matrix.col(j) = columns[j];

@@ -36,12 +36,24 @@ class DataFile {
   /// Refuses a missing value, an ambiguous number, and text among numbers.
   [[nodiscard]] DataColumn column(int index) const;
 
+  /// The file without the rows in which one of these columns has no value.
+  [[nodiscard]] DataFile complete_rows(const std::vector<int>& columns) const;
+
+  /// How many rows that has left out.
+  [[nodiscard]] Index rows_left_out() const { return left_out_; }
+
   [[nodiscard]] Location location(Index row, int column) const;
 
  private:
   struct Cells;
   std::shared_ptr<const Cells> cells_;
+  std::shared_ptr<const std::vector<std::size_t>> rows_;  ///< Those of the CSV that count.
+  std::optional<Location> blank_;  ///< In a file of one column, a line that may be a missing value.
+  Index left_out_ = 0;
 };
+
+/// Whether a cell says that there is no value: empty, "NA", "?" and the like.
+[[nodiscard]] bool is_missing(std::string_view cell);
 
 /// A file of numbers alone, or with a header row and row names, which are skipped.
 [[nodiscard]] Matrix read_matrix(const std::filesystem::path& file, const Location& named_at = {});

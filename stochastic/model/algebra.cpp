@@ -15,9 +15,21 @@ struct Scaled {
   Formula mantissa, exponent;
 };
 
+/// 1 − σ(y), or σ(x) − σ(y) = σ(x) σ(−y) (1 − eʸ⁻ˣ), for the logistic function σ.
+std::optional<Scaled> logistic_difference(const Formula& f) {
+  const std::span a = f.arguments();
+  if (f.op() != Op::subtract || a[1].op() != Op::logistic) return std::nullopt;
+  const Formula& y = a[1].arguments()[0];
+  if (a[0].is(1)) return Scaled{1, -softplus(y)};
+  if (a[0].op() != Op::logistic) return std::nullopt;
+  const Formula& x = a[0].arguments()[0];
+  return Scaled{-Formula::apply(Op::expm1, {y - x}), -softplus(-x) - softplus(y)};
+}
+
 Scaled scaled_node(const Formula& f, std::span<const Scaled> parts) {
   const std::span a = f.arguments();
   if (f.op() == Op::exp) return {1, a[0]};
+  if (const std::optional<Scaled> difference = logistic_difference(f)) return *difference;
   if (std::ranges::all_of(parts, [](const Scaled& s) { return s.exponent.is(0); })) return {f, 0};
   const Scaled& x = parts.front();
   const Scaled& y = parts.back();
@@ -77,8 +89,6 @@ struct Combination {
   }
 };
 
-Formula ln_erfc(const Formula& x) { return Formula::apply(Op::log_erfc, {x}); }
-
 /// erf b − erf a for a < b, as the difference of the two tails that are the smaller.
 Formula between_tails(const Formula& a, const Formula& b) {
   const Formula right = less(0, a + b);
@@ -134,6 +144,18 @@ void add_factors(const Formula& f, std::vector<Formula>& factors) {
 }
 
 }  // namespace
+
+Formula within(const Formula& low, const Formula& x, const Formula& high,
+               const Formula& log_density) {
+  const Formula from_low = low.is(-HUGE_VAL) ? 1 : less_equal(low, x);
+  const Formula to_high = high.is(HUGE_VAL) ? 1 : less_equal(x, high);
+  return select(from_low * to_high, log_density, -HUGE_VAL);
+}
+
+Formula total(std::span<const Formula> terms) {
+  if (terms.size() <= 1) return terms.empty() ? 0 : terms[0];
+  return total(terms.first(terms.size() / 2)) + total(terms.subspan(terms.size() / 2));
+}
 
 bool is_absolute(const Formula& f) {
   const std::span a = f.arguments();

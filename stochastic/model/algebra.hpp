@@ -15,6 +15,21 @@ namespace ritzkit::bayes {
   return Formula::apply(Op::softplus, {x});
 }
 
+[[nodiscard]] inline Formula ln_gamma(const Formula& x) { return Formula::apply(Op::lgamma, {x}); }
+[[nodiscard]] inline Formula ln_erfc(const Formula& x) { return Formula::apply(Op::log_erfc, {x}); }
+
+/// ln(1 − eˣ)
+[[nodiscard]] inline Formula ln_complement(const Formula& x) {
+  return ln(-Formula::apply(Op::expm1, {x}));
+}
+
+/// The logarithm of a density that is zero unless low ≤ x ≤ high.
+[[nodiscard]] Formula within(const Formula& low, const Formula& x, const Formula& high,
+                             const Formula& log_density);
+
+/// Their sum, in pairs, so that a long one is not deep.
+[[nodiscard]] Formula total(std::span<const Formula> terms);
+
 /// Whether `f` is the absolute value of its last argument.
 [[nodiscard]] bool is_absolute(const Formula& f);
 
@@ -23,7 +38,7 @@ namespace ritzkit::bayes {
 
 /// The same function, with exponentials taken out of its logarithms: ln eᵘ is u, and
 /// ln(a eˣ + b eʸ) is m + ln(a eˣ⁻ᵐ + b eʸ⁻ᵐ) with m = max(x, y). So mixtures do not underflow.
-/// Nor does a normal tail that is written with erf.
+/// Nor does a normal tail that is written with erf, nor a difference of logistic functions.
 [[nodiscard]] Formula stabilise(const Formula& f);
 
 /// Whether `f` has an abs, min or max of any of the `names`.

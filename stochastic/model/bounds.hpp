@@ -3,6 +3,7 @@
 #include <ritzkit/common/algebra/linear_algebra.hpp>
 #include <ritzkit/common/formula/formula.hpp>
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <string>
@@ -21,6 +22,9 @@ struct Bounds {
 
   [[nodiscard]] bool any() const { return lower > -infinity || upper < infinity; }
   [[nodiscard]] bool contains(double theta) const { return lower < theta && theta < upper; }
+  [[nodiscard]] Bounds overlap(const Bounds& other) const {
+    return {std::max(lower, other.lower), std::min(upper, other.upper)};
+  }
 
   [[nodiscard]] Formula own(const Formula& u) const;        ///< θ(u)
   [[nodiscard]] Formula free(const Formula& theta) const;   ///< u(θ)

@@ -1,9 +1,11 @@
+#include <ritzkit/common/formula/interval.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace ritzkit::bayes {
 
@@ -26,8 +28,9 @@ std::string Model::label(const std::string& name) const {
   const std::size_t bracket = name.find('[');
   const auto named = groups.find(name.substr(0, bracket));
   if (bracket == std::string::npos || named == groups.end()) return name;
-  return fmt::format("{}[{}]", named->first,
-                     named->second.at(std::stoul(name.substr(bracket + 1)) - 1));
+  const std::size_t element = std::strtoul(name.c_str() + bracket + 1, nullptr, 10) - 1;
+  if (element >= named->second.size()) return name;
+  return fmt::format("{}[{}]", named->first, named->second[element]);
 }
 
 bool Model::bounded() const {
@@ -121,6 +124,24 @@ Formula pick(Model& model, const Formula& f, const std::vector<int>& chosen) {
     picked.emplace(name, add_variable(model, name, std::move(part)));
   }
   return substitute(f, picked);
+}
+
+Bounds range_of(const Model& model, const Formula& f) {
+  std::vector<std::string> names;
+  std::vector<Interval> box;
+  for (const std::string& name : variables(f)) {
+    const Variable& v = model.variables.at(name);
+    Bounds bounds;
+    if (v.is_data()) {
+      bounds = {v.values.minCoeff(), v.values.maxCoeff()};
+    } else if (v.inputs[0] < std::ssize(model.coordinates)) {
+      bounds = model.coordinates[v.inputs[0]].bounds;
+    }
+    names.push_back(name);
+    box.push_back({bounds.lower, bounds.upper});
+  }
+  const Interval range = IntervalProgram({f}, names, names.size())(box)[0];
+  return {range.low, range.high};
 }
 
 Points parameter_values(const Model& model, const Points& own) {

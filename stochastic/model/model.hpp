@@ -81,6 +81,23 @@ struct Reported {
   int quantity = 0;  ///< Its place among the `dimension` coordinates and then the derived names.
 };
 
+/// Outcomes whose probability the evidence is.
+struct Outcomes {
+  std::string label;
+  Array values;
+  bool discrete = false;  ///< Their density is a probability.
+  Array censoring;        ///< By row, or one for all: 0, or ±1 where a value is only a bound.
+};
+
+/// What decides whether the evidence can be set against that of another model.
+struct Comparability {
+  std::vector<std::string> improper;  ///< Parameters with neither a prior nor two bounds.
+  std::vector<Outcomes> samples;
+
+  /// ln ∫ prior, which is not 0 where bounds cut a prior off. Nothing if it has no closed form.
+  std::optional<double> log_prior_mass;
+};
+
 /// A problem that has passed its checks, as formulas in its coordinates.
 struct Model {
   int dimension = 0;                    ///< The number of random coordinates.
@@ -99,6 +116,8 @@ struct Model {
   bool reference = true;
   bool one_peak = true;        ///< A generalised linear model, with one peak given its scales.
   bool surely_proper = false;  ///< The priors are a density, and there is no `energy`.
+  Comparability comparability;
+  Index rows_left_out = 0;  ///< For a missing value.
   std::vector<std::string> notes;
   Location location;
 
@@ -137,10 +156,16 @@ struct Model {
 /// The formula whose row i is row `chosen[i]` of `f`.
 [[nodiscard]] Formula pick(Model& model, const Formula& f, const std::vector<int>& chosen);
 
+/// Bounds on a formula, over all rows and all values that the coordinates may take.
+[[nodiscard]] Bounds range_of(const Model& model, const Formula& f);
+
 /// Rows of all coordinates in their own terms → a column for each of the user's parameters.
 [[nodiscard]] Points parameter_values(const Model& model, const Points& own);
 
 /// Throws InputError for all that is wrong with the problem and can be seen without solving it.
 [[nodiscard]] Model pose(const Problem& problem);
+
+/// The same without the lines for the data.
+[[nodiscard]] Model pose_prior(const Problem& problem);
 
 }  // namespace ritzkit::bayes

@@ -1,64 +1,80 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/program.hpp>
+#include <ritzkit/common/formula/vocabulary.hpp>
+#include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/law.hpp>
+#include <ritzkit/stochastic/model/missing.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace ritzkit::bayes {
 namespace {
 
 using Kind = Syntax::Kind;
 
+constexpr std::size_t most_groups_in_a_note = 30;
+
 const std::vector<std::string>& model_functions() {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> list{"sum", "mean"};
-    for (const Distribution& d : distributions()) list.push_back(std::string(d.name) + "_pdf");
+    for (const std::string& name : law_names())
+      list.insert(list.end(), {name + "_pdf", name + "_cdf"});
     return list;
   }();
   return names;
 }
 
-/// The comparisons of a declaration, each as (smaller, larger).
-void add_comparisons(const Syntax& syntax, std::vector<std::pair<Syntax, Syntax>>& pairs) {
-  const std::vector<Syntax>& a = syntax.arguments;
-  if (syntax.kind != Kind::operation) return;
-  if (syntax.text == "and") {
-    for (const Syntax& part : a) add_comparisons(part, pairs);
-  }
-  if (syntax.text.starts_with('<')) pairs.emplace_back(a[0], a[1]);
-  if (syntax.text.starts_with('>')) pairs.emplace_back(a[1], a[0]);
+std::string numbering(const std::string& column, const std::vector<std::string>& groups) {
+  std::string list;
+  for (std::size_t i = 0; i < std::min(groups.size(), most_groups_in_a_note); ++i)
+    list += fmt::format("{}{} = {}", i == 0 ? "" : ", ", i + 1, groups[i]);
+  if (groups.size() > most_groups_in_a_note) list += ", and so on as they first appear";
+  return fmt::format("The groups of \"{}\" are numbered {}.", column, list);
 }
 
 }  // namespace
 
 Names::Names(const Problem& problem, Model& model)
-    : problem_(problem), model_(model), scope_(problem.definitions) {
-  for (const Observed& observed : problem.data) {
+    : complete_(problem.drop_missing ? std::optional(complete_rows(problem, model)) : std::nullopt),
+      problem_(complete_ ? *complete_ : problem),
+      model_(model),
+      scope_(problem.definitions),
+      groups_(model) {
+  read_data();
+  scope_.extend([this](const Syntax& syntax, Scope& scope) { return extension(syntax, scope); },
+                problem.file ? problem.file->headers() : std::vector<std::string>{},
+                model_functions());
+  scope_.overload([this](const Syntax& syntax, Scope& scope) { return operation(syntax, scope); });
+  declare_all();
+}
+
+void Names::read_data() {
+  for (const Observed& observed : problem_.data) {
     const Array& values = observed.column.values;
     if (values.size() == 0 || !values.allFinite()) {
+      const char* cure =
+          values.hasNaN() ? " With missing = \"drop\", rows that lack a value are left out." : "";
       throw InputError(observed.name.location,
                        fmt::format("the data \"{}\" must hold at least one number, and finite "
-                                   "numbers only.",
-                                   observed.name.value));
+                                   "numbers only.{}",
+                                   observed.name.value, cure));
     }
-    scope_.declare(observed.name, add_data(observed.name.value, observed.column), "in the data");
+    scope_.declare(observed.name,
+                   add_column(observed.name.value, observed.column, observed.columns),
+                   "in the data");
     if (!observed.locations.empty()) {
       places_[observed.name.value] = [&observed](Index row) { return observed.locations[row]; };
     }
   }
-  if (problem.file) {
-    for (const std::string& name : scope_.names()) {
-      const Syntax* definition = scope_.definition(name);
-      refuse_column({name, definition ? definition->location : problem.location});
-    }
+  if (!problem_.file) return;
+  for (const std::string& name : scope_.names()) {
+    const Syntax* definition = scope_.definition(name);
+    refuse_column({name, definition ? definition->location : problem_.location});
   }
-  scope_.extend([this](const Syntax& syntax, Scope&) { return extension(syntax); },
-                problem.file ? problem.file->headers() : std::vector<std::string>{},
-                model_functions());
 }
 
 void Names::refuse_column(const Text& name) const {
@@ -69,156 +85,141 @@ void Names::refuse_column(const Text& name) const {
   }
 }
 
-void Names::define(const Text& name, const Syntax& definition) {
-  refuse_column(name);
-  scope_.define(name, definition);
+bool Names::is_datum(const Text& name) const {
+  const auto is_it = [&](const Observed& o) { return o.name.value == name.value; };
+  if (std::ranges::any_of(problem_.data, is_it)) return true;
+  if (scope_.has(name.value)) return places_.contains(name.value);
+  return problem_.file && problem_.file->find(name);
 }
 
-void Names::declare(const Text& declaration, const std::string& role) {
-  const Syntax syntax = parse(declaration);
-  std::vector<std::pair<Syntax, Syntax>> pairs;
-  add_comparisons(syntax, pairs);
-
-  // The parameter is the middle of a chain, or else the side of a comparison that is a new name.
-  const auto is_new = [&](const Syntax& s) {
-    return (s.kind == Kind::name || s.kind == Kind::index) && !scope_.has(s.text);
-  };
-  const Syntax* subject = &syntax;
-  if (pairs.size() == 1) {
-    const Syntax &left = syntax.arguments[0], &right = syntax.arguments[1];
-    subject = is_new(left) || !is_new(right) ? &left : &right;
-  } else if (pairs.size() == 2) {
-    subject = &syntax.arguments[0].arguments.back();
-  }
-  if (subject->kind != Kind::name && subject->kind != Kind::index) {
-    throw InputError(
-        declaration.location,
-        fmt::format("\"{}\" does not declare {}. Write a name, with bounds or a length "
-                    "if it has any: \"mu\", \"sigma > 0\", \"0 < p < 1\", \"z[8]\".",
-                    declaration.value, role));
-  }
-  const Text name(subject->text, subject->location);
-  refuse_column(name);
-
-  Bounds bounds;
-  for (const auto& [smaller, larger] : pairs) {
-    if (to_text(smaller) == to_text(*subject)) {
-      bounds.upper = std::min(bounds.upper, constant(larger));
-    } else {
-      bounds.lower = std::max(bounds.lower, constant(smaller));
-    }
-  }
-  if (!(bounds.lower < bounds.upper)) {
-    throw InputError(
-        declaration.location,
-        fmt::format("no number meets the bounds {}. The lower must be below the upper.",
-                    bounds.declaration(name.value)));
-  }
-
-  const bool vector = subject->kind == Kind::index;
-  Variable variable{name.value};
-  for (int i = 1, n = vector ? length(subject->arguments[0]) : 1; i <= n; ++i) {
-    const std::string element = vector ? fmt::format("{}[{}]", name.value, i) : name.value;
-    variable.inputs.push_back(static_cast<int>(model_.coordinates.size()));
-    model_.coordinates.push_back({element, bounds});
-    model_.variables[element] = {element, {}, {variable.inputs.back()}};
-  }
-  const std::string key = variable.rows() == 1 ? model_.coordinates.back().name : name.value;
-  scope_.declare(name, add(key, std::move(variable)), role);
+bool Names::means_nothing(const Syntax& syntax, const Scope& scope) const {
+  return syntax.kind == Kind::name && !scope.has(syntax.text) && !scope_.has(syntax.text) &&
+         !is_datum({syntax.text, syntax.location});
 }
 
-double Names::constant(const Syntax& syntax) {
-  const std::optional<double> value = lower(syntax).constant();
-  if (!value || std::isnan(*value)) {
-    throw InputError(syntax.location,
-                     fmt::format("\"{}\" must be a single fixed number here. To keep b above a "
-                                 "parameter a, declare \"gap > 0\" and define b = a + gap.",
-                                 to_text(syntax)));
-  }
-  return *value;
-}
-
-/// A number, or a column of groups, which stands for how many there are.
-int Names::length(const Syntax& size) {
-  const Formula f = lower(size);
-  const double n = inputs(f).empty() ? values(f).maxCoeff() : 0;
-  if (!(n >= 1 && n <= most_parameters && n == std::round(n))) {
-    throw InputError(size.location,
-                     fmt::format("the length of a vector must be a whole number from 1 to {}, and "
-                                 "this is {:g}.",
-                                 most_parameters, n));
-  }
-  return static_cast<int>(n);
-}
-
-Formula Names::add(const std::string& name, Variable variable) {
-  if (variable.is_data() && variable.rows() == 1) return variable.values(0);
-  model_.variables[name] = std::move(variable);
-  return Formula::variable(name);
-}
-
-Formula Names::add_data(const std::string& name, const DataColumn& column) {
-  if (!column.groups.empty()) {
-    std::string list;
-    for (std::size_t i = 0; i < std::min<std::size_t>(column.groups.size(), 100); ++i) {
-      list += fmt::format("{}{} = {}", i == 0 ? "" : ", ", i + 1, column.groups[i]);
-    }
-    model_.notes.push_back(fmt::format("The groups of \"{}\" are numbered {}.", name, list));
-  }
-  return add(name, {name, column.values, {}, !column.groups.empty()});
+Formula Names::add_column(const std::string& name, const DataColumn& column, Index matrix_columns) {
+  if (column.groups.empty())
+    return add_variable(model_, name,
+                        {.label = name, .values = column.values, .columns = matrix_columns});
+  const Formula f = groups_.add(name, column);
+  const Variable& variable = model_.variables.at(name);
+  if (variable.text) model_.notes.push_back(numbering(name, column.groups));
+  return variable.rows() == 1 ? Formula(variable.values(0)) : f;
 }
 
 std::optional<Formula> Names::column(const Text& name) {
   const std::optional<int> found = problem_.file ? problem_.file->find(name) : std::nullopt;
   if (!found) return std::nullopt;
-  const Formula f = add_data(name.value, problem_.file->column(*found));
+  const Formula f = add_column(name.value, problem_.file->column(*found));
   places_[name.value] = [this, found](Index row) { return problem_.file->location(row, *found); };
   scope_.declare(name, f, "a column");
   return f;
 }
 
-std::optional<Formula> Names::extension(const Syntax& syntax) {
-  if (syntax.kind == Kind::name) return column({syntax.text, syntax.location});
-  if (syntax.kind == Kind::index) return index(syntax);
-  if (syntax.kind != Kind::call) return std::nullopt;
-
-  const std::string& name = syntax.text;
-  const bool extremum = (name == "min" || name == "max") && syntax.arguments.size() == 1;
-  if (name == "sum" || name == "mean" || extremum) return reduce(syntax);
-  if (!name.ends_with("_pdf")) return std::nullopt;
-  const Distribution* distribution = find_distribution(name.substr(0, name.size() - 4));
-  if (!distribution) return std::nullopt;
-  const std::vector<Formula> given = arguments(syntax, *distribution, 1);
-  return distribution->density(lower(syntax.arguments[0]), given);
+bool Names::reduces(const Syntax& call) {
+  const std::string& name = call.text;
+  const bool extremum = (name == "min" || name == "max") && call.arguments.size() == 1;
+  return call.kind == Kind::call && (name == "sum" || name == "mean" || extremum);
 }
 
-std::vector<Formula> Names::arguments(const Syntax& call, const Distribution& distribution,
-                                      std::size_t skipped) {
-  const std::size_t wanted = distribution.arguments.size() + skipped;
-  if (call.arguments.size() != wanted) {
-    throw InputError(call.location, fmt::format("{} takes {}, and here it has {}: {}{}.", call.text,
-                                                counted(wanted, "argument"), call.arguments.size(),
-                                                skipped ? "the value, then those of " : "write ",
-                                                distribution.signature()));
+std::optional<Formula> Names::extension(const Syntax& syntax, Scope& scope) {
+  if (syntax.kind == Kind::index) return index(syntax, scope);
+  if (reduces(syntax)) return reduce(syntax);
+  if (syntax.kind == Kind::call)
+    return distribution_function(syntax, *this, [&](const Syntax& s) { return scope.lower(s); });
+  if (std::optional<Formula> found = column({syntax.text, syntax.location})) return found;
+  if (lower_case(syntax.text) == "inf" || syntax.text == "infinity") return infinity;
+  return std::nullopt;
+}
+
+std::optional<Formula> Names::operation(const Syntax& syntax, Scope& scope) {
+  const std::vector<Syntax>& a = syntax.arguments;
+  if (syntax.text == "*") {
+    const Formula left = scope.lower(a[0]), right = scope.lower(a[1]);
+    const bool any_matrix = std::ranges::any_of(problem_.data, &Observed::columns);
+    return any_matrix && matrix_in(left) ? matrix_product(left, right, syntax) : left * right;
   }
-  std::vector<Formula> lowered;
-  for (std::size_t i = skipped; i < wanted; ++i) lowered.push_back(lower(call.arguments[i]));
-  return lowered;
+  if ((syntax.text != "==" && syntax.text != "!=") || !means_nothing(a[1], scope))
+    return std::nullopt;
+  const DataColumn* text = groups_.column(scope.lower(a[0]));
+  if (!text) return std::nullopt;
+
+  // The name must be a group of the data, though a new row need not be in it.
+  const std::vector<std::string>& known = groups_.column(lower(a[0]))->groups;
+  if (std::ranges::count(known, a[1].text) == 0) {
+    throw InputError(a[1].location, fmt::format("\"{}\" is no group of \"{}\".{}", a[1].text,
+                                                to_text(a[0]), suggestion(a[1].text, known)));
+  }
+  const Index group = std::ranges::find(text->groups, a[1].text) - text->groups.begin() + 1;
+  const Array same = (text->values == static_cast<double>(group)).cast<double>();
+  return add_variable(model_, "data #", {to_text(syntax), syntax.text == "==" ? same : 1 - same});
 }
 
-Formula Names::index(const Syntax& syntax) {
+const Variable* Names::matrix_in(const Formula& f) const {
+  for (const std::string& name : variables(f)) {
+    if (model_.variables.at(name).columns > 0) return &model_.variables.at(name);
+  }
+  return nullptr;
+}
+
+Formula Names::matrix_column(const Formula& f, int j, const Location& place) {
+  const Variable& matrix = *matrix_in(f);
+  for (const std::string& name : variables(f)) {
+    const Variable& other = model_.variables.at(name);
+    if (other.rows() == 1 || (other.rows() == matrix.rows() && other.columns == matrix.columns))
+      continue;
+    throw InputError(place, fmt::format("the matrix \"{}\" and \"{}\" differ in shape, so they do "
+                                        "not combine element by element. For a product with a "
+                                        "vector, write the matrix first: X * b.",
+                                        matrix.label, other.label));
+  }
+  std::vector<int> cells;
+  for (Index cell = j; cell < matrix.rows(); cell += matrix.columns)
+    cells.push_back(static_cast<int>(cell));
+  return pick(f, cells);
+}
+
+Formula Names::matrix_product(const Formula& left, const Formula& right, const Syntax& syntax) {
+  if (matrix_in(right)) {
+    throw InputError(syntax.location,
+                     "two matrices cannot be multiplied. Put their product in the data.");
+  }
+  const Index columns = matrix_in(left)->columns, length = rows({right}, syntax.location);
+  if (length == 1 && columns > 1) return left * right;
+  if (length != columns) {
+    throw InputError(syntax.location,
+                     fmt::format("the matrix \"{}\" has {} and \"{}\" has {}. They must agree.",
+                                 matrix_in(left)->label, counted(columns, "column"),
+                                 to_text(syntax.arguments[1]), counted(length, "element")));
+  }
+  std::vector<Formula> terms;
+  for (int j = 0; j < columns; ++j)
+    terms.push_back(matrix_column(left, j, syntax.location) * pick(right, {j}));
+  return total(terms);
+}
+
+Formula Names::index(const Syntax& syntax, Scope& scope) {
   const Formula whole = lower({Kind::name, syntax.text, 0, {}, syntax.location});
   const Syntax& where = syntax.arguments[0];
-  const Formula position = lower(where);
+  const Index n = rows({whole}, syntax.location);
+  if (means_nothing(where, scope)) {
+    if (const std::optional<int> element = groups_.element(whole, n, where.text))
+      return pick(whole, {*element});
+    if (const std::vector<std::string> known = groups_.of(whole); !known.empty()) {
+      throw InputError(where.location,
+                       fmt::format("\"{}\" has no element for the group \"{}\".{}", syntax.text,
+                                   where.text, suggestion(where.text, known)));
+    }
+  }
+  const Formula position = scope.lower(where);
   if (!inputs(position).empty()) {
     throw InputError(where.location, fmt::format("the index \"{}\" depends on a parameter. It must "
                                                  "be a whole number or a column of groups.",
                                                  to_text(where)));
   }
-  const Index n = rows({whole}, syntax.location);
-  const Array positions = values(position);
+  const DataColumn* text = groups_.column(position);
   std::vector<int> chosen;
-  for (const double i : positions) {
+  for (const double i : text ? groups_.match(whole, n, *text, where.location) : values(position)) {
     if (!(i >= 1 && i <= static_cast<double>(n) && i == std::round(i))) {
       throw InputError(
           location(position, std::ssize(chosen), where.location),
@@ -229,8 +230,7 @@ Formula Names::index(const Syntax& syntax) {
     }
     chosen.push_back(static_cast<int>(i) - 1);
   }
-  if (n > 1) return pick(whole, chosen);
-  return whole;
+  return pick(whole, chosen);
 }
 
 Formula Names::reduce(const Syntax& call) {
@@ -249,16 +249,25 @@ Formula Names::reduce(const Syntax& call) {
   }
   if (call.text == "min" || call.text == "max") {
     Formula best = pick(f, {0});
-    if (n > 100) {
-      throw InputError(call.location,
-                       fmt::format("{} over parameters takes at most {} rows.", call.text, 100));
+    if (n > most_coupled) {
+      throw InputError(call.location, fmt::format("{} over parameters takes at most {} rows.",
+                                                  call.text, most_coupled));
     }
     for (int i = 1; i < n; ++i) best = ritzkit::call(call.text, {best, pick(f, {i})});
     return best;
   }
+  return factor * sum({f, n}, to_text(call));
+}
+
+Formula Names::sum(const Line& line, const std::string& label) {
+  if (!declared_) {
+    throw InputError(
+        problem_.location,
+        fmt::format("\"{}\" depends on a parameter, so it cannot be a length.", label));
+  }
   const int input = static_cast<int>(model_.coordinates.size() + model_.sums.size());
-  model_.sums.push_back({f, n});
-  return factor * add(sum_name(input), {to_text(call), {}, {input}});
+  model_.sums.push_back(line);
+  return add_variable(model_, sum_name(input), {label, {}, {input}});
 }
 
 Index Names::rows(const std::vector<Formula>& formulas, const Location& place) const {
@@ -268,7 +277,13 @@ Index Names::rows(const std::vector<Formula>& formulas, const Location& place) c
     const Variable& variable = model_.variables.at(node.name());
     if (variable.text) {
       throw InputError(place, fmt::format("\"{0}\" holds text, which can only name groups, as in "
-                                          "z[{0}]. To compute with it, write it as plain numbers.",
+                                          "z[{0}] or {0} == NAME. To compute with it, write it as "
+                                          "plain numbers, or as yes and no.",
+                                          variable.label));
+    }
+    if (variable.columns > 0) {
+      throw InputError(place, fmt::format("\"{0}\" is a matrix. It can multiply a vector, as in "
+                                          "{0} * b, or stand in multi_normal or dirichlet.",
                                           variable.label));
     }
     if (variable.rows() == 1) continue;
@@ -294,6 +309,15 @@ std::vector<int> Names::inputs(const Formula& f) const {
     if (used[input]) found.push_back(input);
   }
   return found;
+}
+
+bool Names::is_random(const Formula& f) const {
+  return std::ranges::any_of(variables(f), [&](const std::string& name) {
+    const Variable& variable = model_.variables.at(name);
+    if (variable.is_data()) return false;
+    const Index sum = variable.inputs[0] - std::ssize(model_.coordinates);
+    return variable.inputs[0] < model_.dimension || (sum >= 0 && is_random(model_.sums[sum].term));
+  });
 }
 
 Array Names::values(const Formula& f) const {

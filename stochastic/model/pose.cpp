@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/prior_mass.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
 
 #include <fmt/format.h>
@@ -8,100 +9,51 @@
 namespace ritzkit::bayes {
 namespace {
 
-using Kind = Syntax::Kind;
-
 /// A longer derived vector of the data is a fitted value for each row, and is not reported.
 constexpr Index most_fitted_values = 20;
 
 class Poser {
  public:
   Poser(const Problem& problem, Model& model)
-      : problem_(problem), model_(model), names_(problem, model) {}
+      : model_(model), names_(problem, model), problem_(names_.problem()), mass_(names_) {}
 
   void pose() {
-    declare();
-    model_.statements = parse_statements(problem_.model);
     for (const Statement& line : model_.statements) {
-      if (!line.random) define(line);
+      if (line.random) add_line(line);
     }
-    for (const Statement& line : model_.statements)
-      line.random ? add_line(line) : add_derived(line);
+    for (const Statement& line : model_.statements) {
+      if (!line.random) add_derived(line);
+    }
     add_energy(problem_.energy, 1);
     add_energy(problem_.log_density, -1);
     refuse_unused();
     place_starts();
     add_notes();
+    mass_.conclude(priors_have_an_order(true), model_.comparability);
+    constrain();
+    place_guesses();
+  }
+
+  void pose_prior() {
+    for (const Statement& line : model_.statements) {
+      if (line.random && names_.is_random(names_.lower(line.left))) add_line(line);
+    }
+    model_.surely_proper = priors_have_an_order();
+    constrain();
   }
 
  private:
-  void declare() {
-    for (const Text& parameter : problem_.parameters) {
-      names_.declare(parameter, "a parameter");
-      if (model_.coordinates.size() > most_parameters) {
-        throw InputError(parameter.location,
-                         fmt::format("this makes {} parameters, and at most {} fit.",
-                                     model_.coordinates.size(), most_parameters));
-      }
-      places_.resize(model_.coordinates.size(), parameter.location);
+  void constrain() {
+    for (const Declaration& d : names_.declarations()) {
+      model_.one_peak =
+          model_.one_peak && is_linear(d.low.value_or(0)) && is_linear(d.high.value_or(0));
     }
-    model_.dimension = static_cast<int>(model_.coordinates.size());
-    if (model_.dimension == 0) {
-      throw InputError(problem_.location,
-                       "there are no parameters. Name at least one, as in "
-                       "parameters = [\"mu\", \"sigma > 0\"].");
-    }
-    for (int j = 0; j < model_.dimension; ++j)
-      model_.parameters.push_back({model_.coordinates[j].name, j});
-    for (const Text& action : problem_.actions) {
-      names_.declare(action, "an action");
-      if (model_.actions() > most_actions) {
-        throw InputError(action.location, fmt::format("at most {} actions fit.", most_actions));
-      }
-      places_.resize(model_.coordinates.size(), action.location);
-    }
-  }
-
-  void define(const Statement& line) {
-    if (line.left.kind != Kind::name) {
-      throw InputError(
-          line.left.location,
-          fmt::format("only a name can stand left of =, and this is \"{}\".", to_text(line.left)));
-    }
-    if (line.right.kind == Kind::call && find_distribution(line.right.text)) {
-      throw InputError(line.right.location,
-                       fmt::format("{} is a distribution. Write \"{} ~ {}\", with ~ in place of =.",
-                                   line.right.text, line.left.text, to_text(line.right)));
-    }
-    names_.define({line.left.text, line.left.location}, line.right);
-  }
-
-  [[nodiscard]] bool is_random(const Formula& f) const {
-    return std::ranges::any_of(names_.inputs(f), [&](int input) {
-      const int sum = input - static_cast<int>(model_.coordinates.size());
-      return input < model_.dimension || (sum >= 0 && is_random(model_.sums[sum].term));
-    });
-  }
-
-  static const Distribution& distribution_of(const Syntax& call) {
-    const Distribution* found = find_distribution(call.text);
-    if (found && call.kind == Kind::call) return *found;
-    if (found) throw InputError(call.location, fmt::format("write {}.", found->signature()));
-    std::vector<std::string> known;
-    for (const Distribution& d : distributions()) known.emplace_back(d.name);
-    throw InputError(call.location, fmt::format("\"{}\" is not a distribution.{}",
-                                                call.kind == Kind::call ? call.text : to_text(call),
-                                                suggestion(call.text, known)));
+    impose_constraints(names_.declarations(), model_);
   }
 
   void add_line(const Statement& line) {
-    const Distribution& distribution = distribution_of(line.right);
-    const Formula outcome = names_.lower(line.left);
-    std::vector<Formula> all = names_.arguments(line.right, distribution);
-    const std::vector<Formula> arguments = all;
-    all.push_back(outcome);
-    const Index rows = names_.rows(all, line.text.location);
-
-    const bool prior = is_random(outcome);
+    const Formula outcome = outcome_of(line, names_);
+    const bool prior = names_.is_random(outcome);
     if (prior &&
         (outcome.op() != Op::variable || names_.inputs(outcome).back() >= model_.dimension)) {
       throw InputError(
@@ -111,47 +63,108 @@ class Poser {
                       "quantity the parameter, and define the others from it.",
                       to_text(line.left)));
     }
-    check_support(line, distribution, outcome, arguments, names_, model_);
-    (prior ? model_.prior : model_.likelihood)
-        .push_back({.term = -distribution.log_density(outcome, arguments),
-                    .rows = rows,
-                    .distribution = &distribution,
-                    .outcome = outcome,
-                    .arguments = arguments});
-
-    if (prior) {
-      Prior& added = priors_.emplace_back(Prior{names_.inputs(outcome), unused()});
-      for (const int input : added.of) model_.coordinates[input].has_prior = true;
-      for (const Formula& argument : arguments) mark_used(argument, added.given);
-    } else if (outcome.op() != Op::variable && !outcome.constant() &&
-               names_.inputs(outcome).empty()) {
-      transformed_.push_back(to_text(line.left));
+    const Slot left{line.left, outcome, "the outcome of " + line.right.text};
+    const std::vector<Formula> arguments =
+        is_joint(line.right) ? add_joint(line, left, prior) : add_scalar(line, left, prior);
+    model_.one_peak = model_.one_peak && std::ranges::all_of(arguments, [&](const Formula& f) {
+                        return is_linear(f);
+                      });
+    if (!prior) return;
+    Prior& added = priors_.emplace_back(Prior{names_.inputs(outcome)});
+    for (const int input : added.of) model_.coordinates[input].has_prior = true;
+    std::vector<bool> given = unused();
+    for (const Formula& argument : arguments) mark_used(argument, given);
+    for (int j = 0; j < model_.dimension; ++j) {
+      if (given[j]) added.given.push_back(j);
     }
-    mark_scales(distribution, arguments, prior);
-    // A bound that another parameter sets is a wall, which Newton's method may end at.
-    const auto is_wall = [&](std::optional<int> end) {
-      return end && is_random(arguments[*end]) && (prior || arguments[*end].op() != Op::variable);
-    };
-    if (is_wall(distribution.least) || is_wall(distribution.greatest)) model_.one_peak = false;
-    // A heavy-tailed prior for a scale is harmless; for a location it may contradict the data.
-    const bool scale = prior && model_.coordinates[names_.inputs(outcome)[0]].bounds.any();
-    model_.one_peak =
-        model_.one_peak && (distribution.one_peak || scale) &&
-        std::ranges::all_of(arguments, [&](const Formula& f) { return is_linear(f); });
   }
 
-  void mark_scales(const Distribution& distribution, const std::vector<Formula>& arguments,
-                   bool prior) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Support& support = distribution.arguments[i].support;
-      const std::vector<int> inputs = names_.inputs(arguments[i]);
+  Lowering lowering() {
+    return [this](const Syntax& syntax) { return names_.lower(syntax); };
+  }
+
+  /// These two return the arguments.
+  std::vector<Formula> add_scalar(const Statement& line, Slot left, bool prior) {
+    const Formula& outcome = left.formula;
+    const Location& place = line.text.location;
+    const Law law = read_law(line.right, names_.rows({outcome}, place), names_, lowering());
+    std::vector<Formula> arguments;
+    for (const Slot& argument : law.arguments) arguments.push_back(argument.formula);
+    std::vector<Formula> all = arguments;
+    all.push_back(outcome);
+    const Index rows = names_.rows(all, place);
+    if (prior && !law.censoring.is(0)) {
+      throw InputError(line.right.location,
+                       "censored is for data. To keep a parameter within "
+                       "bounds, write truncated(…, lower, upper).");
+    }
+    left.role = "the outcome of " + law.name;
+    left.support = law.outcome;
+    check_support(left, law, names_);
+    (prior ? model_.prior : model_.likelihood)
+        .push_back({.term = -law.log_density(outcome),
+                    .rows = rows,
+                    .distribution = law.plain,
+                    .outcome = outcome,
+                    .arguments = law.plain ? arguments : std::vector<Formula>()});
+    if (prior) {
+      mass_.add(outcome, law);
+    } else {
+      add_sample(line, outcome, law.outcome.whole, law.censoring);
+    }
+
+    mark_scales(law.arguments, prior);
+    // A bound that another parameter sets is a wall, which Newton's method may end at.
+    const auto is_wall = [&](const Slot& end) {
+      return names_.is_random(end.formula) && (prior || end.formula.op() != Op::variable);
+    };
+    // A heavy-tailed prior for a scale is harmless; for a location it may contradict the data.
+    const bool scale =
+        prior && law.plain && model_.coordinates[names_.inputs(outcome)[0]].bounds.any();
+    model_.one_peak = model_.one_peak && (law.one_peak || scale) &&
+                      std::ranges::none_of(law.least, is_wall) &&
+                      std::ranges::none_of(law.greatest, is_wall);
+    return arguments;
+  }
+
+  std::vector<Formula> add_joint(const Statement& line, const Slot& left, bool prior) {
+    const JointDensity joint = read_joint(line.right, left, names_, lowering());
+    check_support(joint, names_);
+    std::vector<Line>& lines = prior ? model_.prior : model_.likelihood;
+    lines.push_back({-joint.each.term, joint.each.rows});
+    if (joint.pairs) lines.push_back({-joint.pairs->term, joint.pairs->rows});
+    if (prior) {
+      mass_.add_joint(left.formula, joint.totals.empty() ? Constraint::none : Constraint::simplex);
+    } else if (const Variable* matrix = names_.matrix_in(left.formula)) {
+      for (int j = 0; j < matrix->columns; ++j)
+        add_sample(line, names_.matrix_column(left.formula, j, line.left.location), false, 0);
+    } else {
+      add_sample(line, left.formula, false, 0);
+    }
+    return joint.arguments;
+  }
+
+  void add_sample(const Statement& line, const Formula& outcome, bool discrete,
+                  const Formula& censoring) {
+    if (!names_.inputs(outcome + censoring).empty()) return;  // An action moves it.
+    const std::string label = to_text(line.left);
+    model_.comparability.samples.push_back(
+        {label, names_.values(outcome), discrete, names_.values(censoring)});
+    if (outcome.op() != Op::variable && !outcome.constant() && !discrete &&
+        std::ranges::count(transformed_, label) == 0)
+      transformed_.push_back(label);
+  }
+
+  void mark_scales(const std::vector<Slot>& arguments, bool prior) {
+    for (const auto& [syntax, argument, role, support] : arguments) {
+      const std::vector<int> inputs = names_.inputs(argument);
       if (!support.bounds.any() || support.closed || inputs.size() != 1) continue;
       if (inputs[0] >= model_.dimension) continue;
       Coordinate& c = model_.coordinates[inputs[0]];
-      const bool of_data = std::ranges::any_of(
-          variables(arguments[i]),
-          [&](const std::string& name) { return model_.variables.at(name).is_data(); });
-      if (arguments[i].op() == Op::exp && !of_data && !c.bounds.any()) c.is_log_scale = true;
+      const bool of_data = std::ranges::any_of(variables(argument), [&](const std::string& name) {
+        return model_.variables.at(name).is_data();
+      });
+      if (argument.op() == Op::exp && !of_data && !c.bounds.any()) c.is_log_scale = true;
       if (!prior && c.is_logarithm()) c.is_scale = true;
     }
   }
@@ -182,15 +195,33 @@ class Poser {
   }
 
   void add_derived(const Statement& line) {
+    const std::string& name = line.left.text;
     const Formula f = names_.lower(line.left);
-    const Index rows = names_.rows({f}, line.text.location);
-    const bool of_data = std::ranges::any_of(
-        variables(f), [&](const std::string& name) { return model_.variables.at(name).is_data(); });
-    if (!is_random(f) || rows > (of_data ? most_fitted_values : most_parameters)) return;
-    if (rows == 1) return model_.derived.push_back({line.left.text, f});
-    for (int i = 0; i < rows; ++i) {
-      model_.derived.push_back({fmt::format("{}[{}]", line.left.text, i + 1), names_.pick(f, {i})});
+    if (names_.matrix_in(f)) {
+      if (names_.is_random(f))
+        model_.notes.push_back(fmt::format("\"{}\" is a matrix, and is not reported.", name));
+      return;
     }
+    if (names_.groups().column(f)) return;  // Another name for a column of groups.
+    const Index rows = names_.rows({f}, line.text.location);
+    if (!names_.is_random(f)) return;
+    if (rows == 1) return model_.derived.push_back({name, f});
+
+    // With a whole vector of parameters in it, it is an effect for each group, and no fitted value.
+    const bool of_groups =
+        std::ranges::any_of(names_.declarations(), [&, used = variables(f)](const Declaration& d) {
+          return d.count == rows && used.contains(d.name());
+        });
+    if (!of_groups && rows > most_fitted_values) {
+      return model_.notes.push_back(fmt::format(
+          "\"{0}\" has a value for each of {1} rows, and is not reported. For one of them define a "
+          "name such as first = {0}[1], and for new rows use predict.",
+          name, rows));
+    }
+    if (std::vector<std::string> groups = names_.groups().of(f); !groups.empty())
+      model_.groups[name] = std::move(groups);
+    for (int i = 0; i < rows; ++i)
+      model_.derived.push_back({fmt::format("{}[{}]", name, i + 1), names_.pick(f, {i})});
   }
 
   Formula lower(const Expression& expression) {
@@ -239,13 +270,18 @@ class Poser {
 
   /// Whether the parameters can be drawn from their priors one after the other. Priors that are
   /// given each other in a circle need not have a finite integral.
-  [[nodiscard]] bool priors_have_an_order() const {
+  [[nodiscard]] bool priors_have_an_order(bool flat_will_do = false) const {
     std::vector<bool> drawn(model_.dimension);
-    for (std::size_t round = 0; round < priors_.size(); ++round) {
+    for (int j = 0; j < model_.dimension; ++j)
+      drawn[j] = flat_will_do && !model_.coordinates[j].has_prior;
+    for (bool progress = true; progress;) {
+      progress = false;
       for (const Prior& prior : priors_) {
-        bool ready = true;
-        for (int j = 0; j < model_.dimension; ++j) ready = ready && (drawn[j] || !prior.given[j]);
-        for (const int input : prior.of) drawn[input] = drawn[input] || ready;
+        const auto is_drawn = [&](int input) -> bool { return drawn[input]; };
+        if (std::ranges::all_of(prior.of, is_drawn)) continue;
+        if (!std::ranges::all_of(prior.given, is_drawn)) continue;
+        for (const int input : prior.of) drawn[input] = true;
+        progress = true;
       }
     }
     return std::ranges::count(drawn, false) == 0;
@@ -268,12 +304,17 @@ class Poser {
     std::vector<bool> used = unused();
     for (const Line& line : model_.prior) mark_used(line.term, used);
     for (const Line& line : model_.likelihood) mark_used(line.term, used);
+    for (const Declaration& d : names_.declarations()) {
+      if (d.low && d.high) mark_used(*d.high - *d.low, used);
+    }
     for (int j = 0; const Coordinate& c : model_.coordinates) {
       const bool random = j < model_.dimension;
       const bool confined = std::isfinite(c.bounds.upper - c.bounds.lower);
       if (!used[j] && !(random && confined)) {
         throw InputError(
-            places_[j],
+            std::ranges::find_if(names_.declarations(),
+                                 [j](const Declaration& d) { return d.holds(j); })
+                ->text.location,
             fmt::format("the density does not depend on \"{}\", so {}. Use it in the "
                         "model, or remove it.",
                         c.name, random ? "the posterior is improper" : "it cannot be chosen"));
@@ -284,6 +325,10 @@ class Poser {
 
   /// The coordinates that a start names.
   std::vector<Coordinate*> named(const Text& name) {
+    const auto variable = model_.variables.find(name.value);
+    if (variable != model_.variables.end() && variable->second.inputs.size() == 1 &&
+        variable->second.inputs[0] < std::ssize(model_.coordinates))
+      return {&model_.coordinates[variable->second.inputs[0]]};
     std::vector<Coordinate*> found;
     std::vector<std::string> known;
     for (Coordinate& c : model_.coordinates) {
@@ -308,10 +353,15 @@ class Poser {
         c->start_sd = start.sd;
       }
     }
+  }
+
+  void place_guesses() {
+    std::map<std::string_view, Coordinate*> by_name;
+    for (Coordinate& c : model_.coordinates) by_name.emplace(c.name, &c);
     for (const Start& guess : problem_.guess) {
-      for (Coordinate& c : model_.coordinates) {
-        if (c.name == guess.name.value && c.bounds.contains(guess.mean)) c.guess = guess.mean;
-      }
+      const auto found = by_name.find(guess.name.value);
+      if (found != by_name.end() && found->second->bounds.contains(guess.mean))
+        found->second->guess = guess.mean;
     }
   }
 
@@ -340,14 +390,13 @@ class Poser {
   }
 
   struct Prior {
-    std::vector<int> of;
-    std::vector<bool> given;  ///< For each input.
+    std::vector<int> of, given;
   };
 
-  const Problem& problem_;
   Model& model_;
   Names names_;
-  std::vector<Location> places_;  ///< Of each coordinate's declaration.
+  const Problem& problem_;
+  PriorMass mass_;
   std::vector<std::string> transformed_;
   std::vector<Prior> priors_;
   bool has_energy_ = false;
@@ -358,6 +407,12 @@ class Poser {
 Model pose(const Problem& problem) {
   Model model{.reference = problem.reference, .location = problem.location};
   Poser(problem, model).pose();
+  return model;
+}
+
+Model pose_prior(const Problem& problem) {
+  Model model{.location = problem.location};
+  Poser(problem, model).pose_prior();
   return model;
 }
 

@@ -14,11 +14,18 @@
 
 namespace ritzkit::bayes {
 
-/// A named number or column of numbers.
+/// A named number, column of numbers or matrix.
 struct Observed {
   Text name;
   DataColumn column;
   std::vector<Location> locations;  ///< Of the values, if a user typed them.
+
+  Index columns = 0;  ///< Of a matrix, whose rows follow each other in `column`.
+
+  [[nodiscard]] static Observed matrix(Text key, const Matrix& values);
+
+  /// A column of groups, which are numbered as they first appear. An empty name is a missing value.
+  [[nodiscard]] static Observed groups(Text key, const std::vector<std::string>& names);
 
   Observed(Text key, DataColumn values) : name(std::move(key)), column(std::move(values)) {}
   Observed(Text key, const Array& values) : Observed(std::move(key), DataColumn{values}) {}
@@ -54,7 +61,8 @@ struct Start {
 ///
 ///     F[q] = ∫ q ln(q / p) = KL(q ‖ posterior) − ln Z.
 struct Problem {
-  std::vector<Text> parameters;  ///< "mu", "sigma > 0", "0 < p < 1", "z[8]"
+  std::vector<Text>
+      parameters;  ///< "mu", "sigma > 0", "z[8]", "b > a", "ordered mu[3]", "simplex w[3]"
   std::vector<Observed> data;
   std::optional<DataFile> file;  ///< More data, by the names of its columns.
 
@@ -66,6 +74,14 @@ struct Problem {
   std::vector<Start> start;   ///< If there is any, the methods begin there alone.
   std::vector<Start> guess;   ///< One more start to try among the others.
   bool reference = true;      ///< Whether to integrate the exact posterior where that is possible.
+
+  /// New values of the predictors, which are names in the data. A single value serves every row.
+  std::vector<Observed> predict;
+  bool predict_anyway = false;  ///< With no new values, for outcomes that have no predictors.
+
+  /// Whether to leave out the rows in which a column that the model uses has no value (in `data`,
+  /// a NaN). Otherwise they are refused.
+  bool drop_missing = false;
 
   Scope definitions;
   Location location;

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
 
 #include <fmt/core.h>
@@ -7,38 +8,28 @@
 namespace ritzkit::bayes {
 namespace {
 
-Bounds overlap(const Bounds& a, const Bounds& b) {
-  return {std::max(a.lower, b.lower), std::min(a.upper, b.upper)};
-}
-
 bool same(const Bounds& a, const Bounds& b) { return a.lower == b.lower && a.upper == b.upper; }
-
-/// One place in a line: its outcome, or an argument.
-struct Slot {
-  const Syntax& syntax;
-  const Formula& formula;
-  std::string role;  ///< "the sd of normal"
-};
 
 class Check {
  public:
-  Check(const Names& names, Model& model) : names_(names), model_(model) {}
+  explicit Check(Names& names) : names_(names), model_(names.model()) {}
 
-  void operator()(const Slot& slot, const Support& support) const {
+  void operator()(const Slot& slot) const {
+    const Support& support = slot.support;
     const std::vector<int> inputs = names_.inputs(slot.formula);
     if (inputs.empty()) return fixed(slot, support);
     if (support.whole && inputs.front() < model_.dimension) {
       throw InputError(slot.syntax.location,
                        fmt::format("\"{}\" depends on a parameter, but as {} it must be {}. "
                                    "Parameters are continuous: sum over a discrete one by hand, "
-                                   "with the _pdf functions.",
+                                   "with mixture or the _pdf functions.",
                                    to_text(slot.syntax), slot.role, support.words));
     }
     if (!support.bounds.any() || inputs.back() >= model_.dimension) return;
     const Bounds demanded = bounds_for(slot.formula, support);
     for (const int input : inputs) {
       const Coordinate& c = model_.coordinates[input];
-      const Bounds needed = overlap(c.bounds, demanded);
+      const Bounds needed = c.bounds.overlap(demanded);
       if (same(needed, c.bounds)) continue;
       const std::string cure = needed.lower < needed.upper
                                    ? needed.declaration(c.declared())
@@ -59,7 +50,35 @@ class Check {
     if (high_fixed) narrow(smaller, {.upper = names_.values(larger.formula).minCoeff()});
   }
 
+  void is_one(const Slot& total) const {
+    constexpr double six_digits = 1e-6;  // As weights may be typed.
+    const bool fixed = names_.inputs(total.formula).empty();
+    const Array sums = fixed ? names_.values(total.formula) : at_some_point(total.formula);
+    Index row = 0;
+    if (!((sums - 1).abs().maxCoeff(&row) > six_digits)) return;
+    const std::string found =
+        fixed ? fmt::format("they add up to {:.8g}{}", sums(row), in_row(sums, row))
+              : "these need not";
+    throw InputError(
+        total.syntax.location,
+        fmt::format("the elements of {} must add up to 1, and {}. Divide them by their "
+                    "sum, or declare them as \"simplex w[3]\".",
+                    total.role, found));
+  }
+
  private:
+  /// The first row of a formula, at parameters that are in no way special.
+  [[nodiscard]] Array at_some_point(const Formula& f) const {
+    Points own(1, std::ssize(model_.coordinates));
+    for (Index j = 0; j < own.cols(); ++j)
+      own(0, j) = model_.coordinates[j].bounds.own(std::sin(static_cast<double>(j + 1)));
+    for (const Declaration& d : names_.declarations()) {
+      if (d.constraint == Constraint::simplex)
+        own.middleCols(d.first, d.count) /= own.middleCols(d.first, d.count).sum();
+    }
+    return Quantities(model_, {names_.pick(f, {0})})(own).col(0);
+  }
+
   void fixed(const Slot& slot, const Support& support) const {
     const Array values = names_.values(slot.formula);
     for (Index row = 0; row < values.size(); ++row) {
@@ -96,7 +115,7 @@ class Check {
       return;
     for (const int input : inputs) {
       Bounds& bounds = model_.coordinates[input].bounds;
-      const Bounds both = overlap(bounds, limit);
+      const Bounds both = bounds.overlap(limit);
       if (!(both.lower < both.upper)) {
         throw InputError(slot.syntax.location,
                          fmt::format("as {}, it needs {}, which leaves nothing of {}. Change one "
@@ -127,27 +146,30 @@ class Check {
     return values.size() == 1 ? "" : fmt::format(" in row {}", row + 1);
   }
 
-  const Names& names_;
+  Names& names_;
   Model& model_;
 };
 
 }  // namespace
 
-void check_support(const Statement& line, const Distribution& distribution, const Formula& outcome,
-                   const std::vector<Formula>& arguments, const Names& names, Model& model) {
-  const auto argument = [&](std::size_t i) {
-    return Slot{line.right.arguments[i], arguments[i],
-                fmt::format("the {} of {}", distribution.arguments[i].name, distribution.name)};
-  };
-  const Slot left{line.left, outcome, fmt::format("the outcome of {}", distribution.name)};
-  const Check check(names, model);
+void check_support(const Slot& outcome, const Law& law, Names& names) {
+  const Check check(names);
+  for (const Slot& argument : law.arguments) check(argument);
+  for (const Slot& total : law.totals) check.is_one(total);
+  check(outcome);
 
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    check(argument(i), distribution.arguments[i].support);
-  }
-  check(left, distribution.outcome);
-  if (distribution.least) check.order(argument(*distribution.least), left);
-  if (distribution.greatest) check.order(left, argument(*distribution.greatest));
+  // A value that is only known to be greater says nothing of the lower end.
+  const auto unless = [&](const Formula& censored, double far) {
+    return Slot{outcome.syntax, select(censored, far, outcome.formula), outcome.role};
+  };
+  for (const Slot& end : law.least) check.order(end, unless(less(0, law.censoring), infinity));
+  for (const Slot& end : law.greatest) check.order(unless(less(law.censoring, 0), -infinity), end);
+}
+
+void check_support(const JointDensity& joint, Names& names) {
+  const Check check(names);
+  for (const Slot& total : joint.totals) check.is_one(total);
+  for (const Slot& slot : joint.slots) check(slot);
 }
 
 }  // namespace ritzkit::bayes

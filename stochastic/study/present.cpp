@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/model/declaration.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/derivations.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
@@ -11,12 +12,17 @@ namespace ritzkit::bayes {
 namespace {
 
 std::vector<Math> statement(const Problem& problem, const Model& model) {
+  const auto declaration = [](const Text& text) {
+    const Declaration d = parse_declaration(text, "", [](const std::string&) { return true; });
+    if (d.constraint == Constraint::none) return typeset(d.syntax);
+    return words(d.constraint == Constraint::ordered ? "ordered " : "simplex ") + typeset(d.syntax);
+  };
   Math unknowns = words("parameters ");
   for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
-    unknowns = unknowns + (i == 0 ? Math{} : words(", ")) + typeset(parse(problem.parameters[i]));
+    unknowns = unknowns + (i == 0 ? Math{} : words(", ")) + declaration(problem.parameters[i]);
   }
   for (std::size_t i = 0; i < problem.actions.size(); ++i) {
-    unknowns = unknowns + words(i == 0 ? "; actions " : ", ") + typeset(parse(problem.actions[i]));
+    unknowns = unknowns + words(i == 0 ? "; actions " : ", ") + declaration(problem.actions[i]);
   }
   std::vector<Math> lines{unknowns};
   for (const Statement& line : model.statements) {

@@ -29,6 +29,10 @@ std::vector<Text> texts(const Entry* entry) {
   return list;
 }
 
+bool is_missing_item(const Entry& item) {
+  return item.is(Kind::text) ? is_missing(item.string) : std::isnan(item.value);
+}
+
 /// A list of words that mean no number is a column of groups.
 bool is_groups(const Entry& entry, const Scope& scope) {
   return entry.is(Kind::list) &&
@@ -40,34 +44,71 @@ bool is_groups(const Entry& entry, const Scope& scope) {
          });
 }
 
-Observed read_column(const Entry& entry, const Scope& scope) {
-  const std::span<const Entry> items = entry.one_or_more();
-  Observed observed(entry.key, Array(std::ssize(items)));
-  const bool text = is_groups(entry, scope);
-  std::vector<std::string>& groups = observed.column.groups;
-  for (Index row = 0; const Entry& item : items) {
-    double& value = observed.column.values(row++);
-    if (text) {
-      const auto group = std::ranges::find(groups, item.string);
-      value = static_cast<double>(group - groups.begin()) + 1;
-      if (group == groups.end()) groups.push_back(item.string);
-    } else {
-      if (item.is(Kind::boolean)) {
-        value = item.boolean() ? 1 : 0;
-      } else {
-        value = item.number(scope);
-      }
-    }
-    observed.locations.push_back(item.location);
+/// Reads lists of numbers, lists of group names and matrices.
+struct ColumnReader {
+  const Scope& scope;
+  bool may_lack = false;  ///< Whether a value may be missing.
+
+  [[nodiscard]] Observed operator()(const Entry& entry) const {
+    const std::span<const Entry> items = entry.one_or_more();
+    if (!items.empty() && items[0].is(Kind::list)) return matrix(entry);
+    if (is_groups(entry, scope)) return groups(entry);
+    Observed observed(entry.key, Array(std::ssize(items)));
+    for (const Entry& item : items) add(item, observed);
+    return observed;
   }
-  return observed;
-}
+
+  [[nodiscard]] Observed groups(const Entry& entry) const {
+    std::vector<std::string> names;
+    std::vector<Location> locations;
+    for (const Entry& item : entry.one_or_more()) {
+      names.push_back(may_lack && is_missing_item(item) ? "" : item.text().value);
+      locations.push_back(item.location);
+    }
+    Observed observed = Observed::groups(entry.key, names);
+    observed.locations = std::move(locations);
+    return observed;
+  }
+
+  [[nodiscard]] Observed matrix(const Entry& entry) const {
+    const Index columns = std::ssize(entry.items()[0].items());
+    Observed observed(entry.key, Array(std::ssize(entry.items()) * columns));
+    observed.columns = columns;
+    for (const Entry& row : entry.items()) {
+      if (std::ssize(row.items()) != columns) {
+        row.fail(
+            fmt::format("this row of the matrix has {}, and the first has {}. They must agree.",
+                        counted(row.items().size(), "number"), columns));
+      }
+      for (const Entry& item : row.items()) add(item, observed);
+    }
+    return observed;
+  }
+
+  void add(const Entry& item, Observed& observed) const {
+    double& value = observed.column.values(std::ssize(observed.locations));
+    observed.locations.push_back(item.location);
+    if (item.is(Kind::boolean)) {
+      value = item.boolean() ? 1 : 0;
+    } else if (!is_missing_item(item) || scope.has(item.string)) {
+      value = item.number(scope);
+    } else if (may_lack) {
+      value = NAN;
+    } else {
+      item.fail(
+          fmt::format("a value of \"{}\" is missing, and it must be a finite number. Fill it "
+                      "in; or in data, leave such rows out with missing = \"drop\".",
+                      item.key.value));
+    }
+  }
+};
 
 void read_data(const Entry& data, const Scope& scope, DataFiles& files, Problem& problem) {
   if (data.is(Kind::text)) {
     problem.file = files.try_emplace(data.file(), data.file(), data.location).first->second;
   } else if (data.is(Kind::table)) {
-    for (const Entry& column : data.members()) problem.data.push_back(read_column(column, scope));
+    const ColumnReader read{scope, problem.drop_missing};
+    for (const Entry& column : data.members()) problem.data.push_back(read(column));
   } else {
     data.fail("data must be the name of a CSV file, or a table such as { y = [1.2, 0.7], n = 5 }.");
   }
@@ -168,7 +209,8 @@ Array read_grid(const Entry& grid, const Scope& scope) {
 }
 
 Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
-  Keys keys{"parameters", "data", "model", "energy", "actions", "start", "reference", "grid"};
+  Keys keys{"parameters", "data",      "model", "energy", "actions",
+            "start",      "reference", "grid",  "missing"};
   std::ranges::copy(method_names(), std::back_inserter(keys));
   table.allow(keys);
 
@@ -177,6 +219,8 @@ Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
                .definitions = scope,
                .location = table.location}};
   Problem& problem = setup.problem;
+  if (const Entry* missing = table.find("missing"))
+    problem.drop_missing = missing->choice({"refuse", "drop"}) == "drop";
   if (const Entry* data = table.find("data")) read_data(*data, scope, files, problem);
   if (const Entry* model = table.find("model")) problem.model = model->text();
   if (const Entry* energy = table.find("energy")) {

@@ -1,0 +1,107 @@
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/stochastic/model/groups.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// 1 for a yes and 0 for a no, if every group is one of them.
+std::optional<Array> as_answers(const std::vector<std::string>& groups) {
+  Array answers(groups.size());
+  for (Index i = 0; const std::string& group : groups) {
+    const std::string word = lower_case(group);
+    const bool yes = word == "yes" || word == "y" || word == "true" || word == "t";
+    const bool no = word == "no" || word == "n" || word == "false" || word == "f";
+    if (!yes && !no) return std::nullopt;
+    answers(i++) = yes ? 1 : 0;
+  }
+  return answers;
+}
+
+/// What each row's group stands for.
+Array by_group(const Array& meanings, const DataColumn& column) {
+  return column.values.unaryExpr([&](double group) { return meanings(std::lround(group) - 1); });
+}
+
+}  // namespace
+
+Formula Groups::add(const std::string& key, const DataColumn& column) {
+  const std::optional<Array> answers = as_answers(column.groups);
+  model_.variables[key] = {key, answers ? by_group(*answers, column) : column.values, {}, !answers};
+  columns_[key] = column;
+  return Formula::variable(key);
+}
+
+const DataColumn* Groups::column(const Formula& f) const {
+  const auto found = f.op() == Op::variable ? columns_.find(f.name()) : columns_.end();
+  return found == columns_.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> Groups::of(const Formula& vector) const {
+  for (const std::string& name : variables(vector)) {
+    if (model_.groups.contains(name)) return model_.groups.at(name);
+  }
+  return {};
+}
+
+Array Groups::match(const Formula& vector, Index length, const DataColumn& column,
+                    const Location& place) {
+  std::vector<std::string> names = of(vector);
+  const Index named = std::ssize(names);
+  std::map<std::string, double> elements;
+  for (const std::string& name : names) elements.emplace(name, elements.size() + 1);
+  Array matched(column.groups.size());
+  for (Index i = 0; const std::string& group : column.groups) {
+    const auto [found, added] = elements.emplace(group, elements.size() + 1);
+    if (added) names.push_back(group);
+    matched(i++) = found->second;
+  }
+  if (std::ssize(names) > length) {
+    const bool shares_a_name = std::ssize(names) < named + matched.size();
+    if (!shares_a_name) return column.values;
+    throw InputError(place, fmt::format("the vector has no element for \"{}\": it has {}, and the "
+                                        "columns that index it name {} groups. Declare it with "
+                                        "that number for its length.",
+                                        names[length], length, names.size()));
+  }
+  for (const std::string& name : variables(vector)) {
+    if (model_.variables.at(name).rows() == length) model_.groups[name] = names;
+  }
+  return by_group(matched, column);
+}
+
+std::optional<int> Groups::element(const Formula& vector, Index length,
+                                   const std::string& name) const {
+  const auto among = [&](const std::vector<std::string>& names) -> std::optional<int> {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) return std::nullopt;
+    return static_cast<int>(found - names.begin());
+  };
+  if (const std::vector<std::string> own = of(vector); !own.empty()) return among(own);
+  for (const auto& [key, column] : columns_) {
+    if (std::ssize(column.groups) == length && among(column.groups)) return among(column.groups);
+  }
+  return std::nullopt;
+}
+
+Observed Observed::groups(Text key, const std::vector<std::string>& names) {
+  DataColumn column{Array(names.size())};
+  std::map<std::string_view, double> numbers;
+  for (Index row = 0; const std::string& name : names) {
+    if (!name.empty() && numbers.emplace(name, numbers.size() + 1).second)
+      column.groups.push_back(name);
+    column.values(row++) = name.empty() ? NAN : numbers.at(name);
+  }
+  return {std::move(key), std::move(column)};
+}
+
+Observed Observed::matrix(Text key, const Matrix& values) {
+  Observed observed(std::move(key), Array(values.transpose().reshaped().array()));
+  observed.columns = values.cols();
+  return observed;
+}
+
+}  // namespace ritzkit::bayes
