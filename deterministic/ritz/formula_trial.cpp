@@ -1,4 +1,5 @@
 #include <ritzkit/common/variational/general.hpp>
+#include <ritzkit/deterministic/problem/modes.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/general.hpp>
@@ -74,7 +75,8 @@ class FormulaLadder : public Ladder {
       : problem_(problem),
         method_(method),
         functional_(as_functional(problem)),
-        family_(*method.trial, dimension(problem.domain), coefficient_names(method)) {}
+        family_(*method.trial, dimension(problem.domain), coefficient_names(method),
+                functional_.order) {}
 
   std::optional<Rung> next(const Solution* last) override {
     if (audit_) return std::nullopt;
@@ -144,8 +146,10 @@ class FormulaLadder : public Ladder {
 
   [[nodiscard]] DiscreteFunctional discrete_for(const Formula& u) const {
     Resolution needs{.switches = switches(u)};
-    for (const Corner& corner : singular_corners(problem_))
-      needs.singularities.push_back({corner.wedge.tip});
+    if (!problem_.fourth_order()) {
+      for (const Corner& corner : singular_corners(problem_))
+        needs.singularities.push_back({corner.wedge.tip});
+    }
     Resolution resolution = resolution_for(problem_, {needs}, level_);
     resolution.features = features_;
     return {functional_, rule_for(problem_.domain, functional_, resolution).rule};
@@ -184,13 +188,36 @@ class FormulaLadder : public Ladder {
   std::optional<Audit> audit_;  ///< Of the row, once it is final.
 };
 
+Fit fit_quotient(const PosedProblem& problem, const Ritz& method, const Series& series,
+                 const Monitor& monitor) {
+  Fit found = fit_formula(as_quotient(problem), method, series, monitor);
+  if (found.series.rows.empty() || !found.series.rows[0].functional) return found;
+  Row& row = found.series.rows[0];
+  row.trial = std::make_shared<Modes<FormulaPotential>>(
+      std::vector{std::static_pointer_cast<const FormulaPotential>(row.trial)},
+      Vector::Constant(1, *row.functional));
+  if (problem.eigenproblem->modes > 1) {
+    row.upper_bound = false;
+    found.audits[0].level.reset();
+    found.series.notes.emplace_back("A trial formula gives only the first eigenvalue.");
+  }
+  return found;
+}
+
 }  // namespace
 
 FormulaPotential::FormulaPotential(const Domain& domain, const Ritz& method,
                                    const Vector& coefficients)
     : trial_(*method.trial),
+      solution_(trial_at(method, coefficients)),
       names_(coefficient_names(method)),
-      jet_(dirichlet::with_gradient(trial_at(method, coefficients), domain), coordinates(domain)) {}
+      jet_(dirichlet::with_gradient(solution_, domain), coordinates(domain)) {}
+
+Points FormulaPotential::jet(const Points& points, int order) const {
+  if (order == 1) return jet_(points);
+  const std::vector<std::string> x = position_variables(jet_.inputs());
+  return Program(with_gradients({solution_}, x, order), x)(points);
+}
 
 Vector start_of(const Ritz& method) {
   Vector start(method.start.size());
@@ -207,6 +234,7 @@ Formula trial_at(const Ritz& method, const Vector& coefficients) {
 
 Fit fit_formula(const PosedProblem& problem, const Ritz& method, const Series& series,
                 const Monitor& monitor) {
+  if (problem.eigenproblem) return fit_quotient(problem, method, series, monitor);
   FormulaLadder ladder(problem, method);
   Fit found{climb(ladder, series, method.solver, {monitor.stop})};
   if (!found.series.rows.empty()) found.audits = {*ladder.audit()};
