@@ -1,4 +1,5 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/bending/bending.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/dirichlet.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
@@ -43,7 +44,7 @@ void add_probes(const PosedProblem& problem, const Array& exact, const std::vect
 
 /// The details that the rows of every method have, null where they are undefined.
 void complete(const PosedProblem& problem, const std::vector<bool>& smooth, Series& series) {
-  if (SeriesKind::of(series).method == SeriesKind::elements)
+  if (SeriesKind::of(series).method == SeriesKind::elements && !problem.fourth_order())
     attempt(series, [&] { work_out_elements(problem, series); });
   if (problem.eigenproblem) attempt(series, [&] { write_out_modes(series); });
   const Array exact = evaluate(problem.exact.value_or(0), problem.domain, problem.probes);
@@ -86,19 +87,21 @@ Fit marked(Fit fit, const Method& method) {
   return fit;
 }
 
+std::vector<Fit> run(const PosedProblem& problem, const Method& method, const Monitor& monitor) {
+  if (problem.fourth_order() && bending::serves(method))
+    return bending::fit(problem, method, monitor);
+  const auto* ritz = std::get_if<Ritz>(&method);
+  if (ritz && problem.eigenproblem) return {fit_modes(problem, *ritz, monitor)};
+  return std::visit([&](const auto& options) { return fit(problem, options, monitor); }, method);
+}
+
 std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>& methods,
                          const Monitor& monitor) {
   std::vector<Fit> fits;
   for (const Method& method : methods) {
     // Only finite elements are shared among the ranks of a parallel run.
     if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
-    const auto* ritz = std::get_if<Ritz>(&method);
-    if (ritz && problem.eigenproblem && !problem.fourth_order()) {
-      fits.push_back(marked(fit_modes(problem, *ritz, monitor), method));
-      continue;
-    }
-    const auto run = [&](const auto& options) { return fit(problem, options, monitor); };
-    for (Fit& each : std::visit(run, method)) fits.push_back(marked(std::move(each), method));
+    for (Fit& each : run(problem, method, monitor)) fits.push_back(marked(std::move(each), method));
   }
   return fits;
 }
@@ -177,11 +180,15 @@ Findings find_gaps(const PosedProblem& problem, std::vector<Fit> fits, bool name
   const bool needed = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
   const bool unbounded = yields_to_spikes(problem) || std::ranges::any_of(fits, &Fit::unbounded);
-  if ((needed || wanted) && fem_available() && !unbounded) {
-    reference = reference_solution(problem, reference_goal(problem, fits, named),
-                                   named ? Monitor{monitor.stop} : monitor);
-    minimum = combined(minimum, best_minimum(problem, {*reference}));
+  if ((needed || wanted) && !unbounded) {
+    const Monitor watching = named ? Monitor{monitor.stop} : monitor;
+    if (problem.fourth_order()) {
+      reference = bending::reference_solution(problem, fits, named, watching);
+    } else if (fem_available()) {
+      reference = reference_solution(problem, reference_goal(problem, fits, named), watching);
+    }
   }
+  if (reference) minimum = combined(minimum, best_minimum(problem, {*reference}));
   withdraw_if_unattained(problem, fits, minimum, notes);
   fits = with_gaps(problem, std::move(fits), minimum);
   const bool has_reference = reference.has_value();

@@ -119,7 +119,9 @@ Minimum best_minimum(const PosedProblem& problem, const std::vector<Fit>& fits) 
 bool is_good(const Row& row, const Minimum& minimum) {
   const double allowed =
       good_share * minimum.scale.beside(minimum.value) + 100 * minimum.scale.round_off();
-  return row.gap && *row.gap <= allowed;
+  if (row.gap) return *row.gap <= allowed;
+  // A bound that is too near F* for its gap to be told.
+  return row.upper_bound && std::abs(*row.functional - minimum.value) + minimum.doubt <= allowed;
 }
 
 bool needs_check(const PosedProblem& problem, const std::vector<Fit>& fits,

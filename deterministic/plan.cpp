@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/bending/bending.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/modes/checks.hpp>
@@ -34,6 +35,7 @@ void refuse_eigenvalue_problem(const PosedProblem& problem, const std::vector<Me
 }  // namespace
 
 std::vector<Method> first_choice(const PosedProblem& problem) {
+  if (problem.fourth_order()) return bending::first_choice(problem);
   const Ritz ritz{.location = problem.location};
   Fem fem{.location = problem.location};
   const bool meshed = std::holds_alternative<Mesh>(problem.domain);
@@ -75,9 +77,14 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
 void check(const PosedProblem& problem, const std::vector<Method>& methods) {
   if (!problem.point_sources.empty()) return check(split_off_sources(problem).regular, methods);
   refuse_eigenvalue_problem(problem, methods);
+  if (problem.fourth_order()) bending::check(problem);
   for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
     if (problem.eigenproblem) check_for_modes(problem, method);
-    std::visit([&](const auto& options) { check(problem, options); }, method);
+    if (problem.fourth_order() && bending::serves(method)) {
+      bending::check(problem, method);
+    } else {
+      std::visit([&](const auto& options) { check(problem, options); }, method);
+    }
   }
   if (!problem.eigenproblem) check_minimum(problem);
 }

@@ -243,7 +243,7 @@ void examine_data(PosedProblem& posed) {
     check_equation(posed, samples);
   } else if (posed.functional) {
     check_functional(posed, samples);
-    if (posed.exact) check_exact(posed, samples);
+    if (posed.exact && !posed.fourth_order()) check_exact(posed, samples);
   } else {
     check_dirichlet_integral(posed, samples);
   }

@@ -1,4 +1,5 @@
 #include <ritzkit/common/basis/refinement.hpp>
+#include <ritzkit/common/basis/space.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/problem/value.hpp>
@@ -41,7 +42,8 @@ ConfirmedValue value_of(const Domain& domain, const Functional& functional, cons
   std::vector<DomainDatum> data = domain_data(functional);
   data.push_back({u});
   const Features features(domain, data);
-  const Program jet(with_gradient(u, domain), coordinates(domain));
+  const Program jet(with_gradients({u}, coordinates(domain), functional.order),
+                    coordinates(domain));
 
   struct Sum {
     Evaluation evaluation;

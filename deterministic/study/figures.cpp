@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/bending.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
 #include <ritzkit/deterministic/study/mode_figures.hpp>
@@ -270,6 +271,7 @@ class Illustrator {
 void add_figures(const PosedProblem& problem, const Comparison& comparison, Section& section) {
   if (problem.eigenproblem) add_mode_figures(problem, comparison, section);
   Illustrator(problem, comparison, section).draw();
+  if (problem.fourth_order()) add_bending_figures(problem, comparison, section);
   add_output_figures(problem, comparison, section);
 }
 

@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
+#include <ritzkit/deterministic/study/bending.hpp>
 #include <ritzkit/deterministic/study/modes.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
@@ -26,6 +27,10 @@ std::vector<Math> trial_lines(const PosedProblem& problem, const Row& row, Index
   }
   std::vector<Math> lines{
       notation(renamed(problem, fmt::format("φ = Φ_0 + Σ_{{i=1}}^{{{}}} A_i Φ_i", n)))};
+  if (const auto bent = bending_basis_lines(problem, row, n); !bent.empty()) {
+    lines.insert(lines.end(), bent.begin(), bent.end());
+    return lines;
+  }
   const auto* phi = dynamic_cast<const RitzPotential*>(row.trial.get());
   if (!phi) {
     lines.push_back(notation(renamed(problem, "A_i = φ(x_i)  at x = ") +
