@@ -1,4 +1,6 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
+#include <ritzkit/deterministic/fem/module/results/calibration.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
 
 #include <fmt/core.h>
@@ -13,56 +15,6 @@ constexpr double first_hidden = 1e-2;
 /// Errors in the data have no sign, so they blur the gap. They are refined away this much sooner.
 constexpr double data_priority = 5;
 
-/// Measures what share of the gap one more degree finds. Refining in h lowers F by as much as it
-/// lowers the gap, so the fall in F against the fall in the estimate is a check by other means.
-/// The factor is near 1 for a smooth solution, and large at a strong singularity.
-class Calibration {
- public:
-  void add(const Audit& audit, double estimate) {
-    if (!audit.level) return;
-    Cycle now{*audit.level, estimate, audit.level_doubt(estimate) + 100 * audit.scale.round_off(),
-              audit.doubt <= estimate};
-    const auto earlier = std::ranges::find_if(
-        cycles_.rbegin(), cycles_.rend(),
-        [&](const Cycle& cycle) { return cycle.estimate >= clear_fall * estimate; });
-    if (earlier != cycles_.rend()) {
-      const double fall = earlier->level - now.level, doubt = earlier->doubt + now.doubt;
-      const double expected = earlier->estimate - estimate;
-      // Where the fall is lost in other errors, it is small, and the last factor stands.
-      if (fall > 2 * doubt && earlier->data_resolved) factor_ = std::max(1.0, fall / expected);
-      compared_ = true;
-      measured_ = measured_ || earlier->data_resolved;
-      steady_ = factor_ <= steady_growth * earlier->factor;
-    }
-    now.factor = factor_;
-    cycles_.push_back(now);
-  }
-
-  [[nodiscard]] double factor() const { return factor_; }
-
-  /// Whether the estimate has fallen far enough to be compared with F, and whether it has done so
-  /// from a mesh that followed the data. Until then the factor is only a guess.
-  [[nodiscard]] bool compared() const { return compared_; }
-  [[nodiscard]] bool measured() const { return measured_; }
-
-  /// A factor that keeps growing is the sign of a gap that falls like 1/ln h, and is too low.
-  [[nodiscard]] bool steady() const { return steady_; }
-
- private:
-  /// By this factor the estimate falls between the cycles that are compared.
-  static constexpr double clear_fall = 3;
-  static constexpr double steady_growth = 1.25;
-
-  struct Cycle {
-    double level, estimate, doubt;
-    bool data_resolved;  ///< If not, F falls as the mesh finds the data, and not for its degree.
-    double factor = 1;
-  };
-  std::vector<Cycle> cycles_;
-  double factor_ = 1;
-  bool compared_ = false, measured_ = false, steady_ = false;
-};
-
 class AdaptiveLadder : public FemLadder {
  public:
   AdaptiveLadder(const Job& job, const Stage& start) : FemLadder(job), start_(start) {}
@@ -71,6 +23,8 @@ class AdaptiveLadder : public FemLadder {
     if (!last) {
       move_to(start_);
       resolve_features();
+    } else if (last->converged && lacks_eigenvalues()) {
+      make_room_for_modes();
     } else if (!last->converged || done()) {
       return std::nullopt;
     } else {
@@ -85,12 +39,14 @@ class AdaptiveLadder : public FemLadder {
   void measure(const Solution& solution, Row& row, Series& series) override {
     describe(solution, row, series);
     row.size = static_cast<double>(series.rows.size());
-    if (!solution.converged) return;
+    keeps_row_ = !solution.converged || !lacks_eigenvalues();
+    if (!keeps_row_) audits_.pop_back();
+    if (!solution.converged || !keeps_row_) return;
     Audit& audit = audits_.back();
-    std::optional<Vector> enriched = estimate(start_.degree + degrees_more());
+    std::optional<Enrichment> enriched = estimate(start_.degree + degrees_more());
     if (!enriched)
       give_up_together("the solve of higher degree, which estimates the error, did not converge.");
-    Vector& found = *enriched;
+    Vector& found = enriched->shares;
     if (job_.problem.infinite_energy) found.array() *= relative_sizes();
     const Vector unseen = hidden() * audit.scale.energy;
     const Vector misfit = grid_->misfit().cwiseProduct(magnitudes_);
@@ -107,8 +63,14 @@ class AdaptiveLadder : public FemLadder {
     if (job_.problem.infinite_energy) return;
     row.details.set("estimate", std::sqrt(squared_error_));
     if (!row.gap) set_gap(row, gap_, GapKind::estimate);
-    if (audit.level) minimum = minimum_from(audit, row);
+    if (!audit.level) return;
+    minimum = minimum_from(audit, row);
+    if (job_.problem.eigenproblem) {
+      add_eigenvalues(enriched->eigenvalue_gaps, job_.ranks.sum(misfit.sum()), audit);
+    }
   }
+
+  [[nodiscard]] bool keeps_row() const override { return keeps_row_; }
 
   std::optional<Minimum> minimum;  ///< By the last row.
 
@@ -135,6 +97,22 @@ class AdaptiveLadder : public FemLadder {
     }
   }
 
+  /// Halves every cell of a mesh that has too few eigenvalues, as long as that gives more.
+  void make_room_for_modes() {
+    constexpr int most_fruitless = 2;  // A coarse mesh may not even see where the mass is.
+    const Index found = std::ssize(eigenvalues_);
+    fruitless_ = found > std::exchange(eigenvalues_found_, found) ? 0 : fruitless_ + 1;
+    if (fruitless_ > most_fruitless ||
+        !fits_on_all_ranks(cells_after(cell_count()), start_.degree + 1)) {
+      give_up_together(
+          fmt::format("the problem seems to have only {}, as point masses have one "
+                      "each. Ask for fewer modes.",
+                      counted(found, "eigenvalue")));
+    }
+    leave_mesh();
+    grid_->refine(grid_->cells()->all());
+  }
+
   /// At a jump in the boundary values each halving leaves as much energy as before. Weighted by the
   /// size of the cell it falls, as the error of φ does.
   [[nodiscard]] Array relative_sizes() const {
@@ -159,15 +137,36 @@ class AdaptiveLadder : public FemLadder {
   }
 
   [[nodiscard]] Minimum minimum_from(const Audit& audit, const Row& row) const {
-    constexpr double regular_factor = 2, most_doubt = 10;
-    const bool checked = calibration_.measured() || at_round_off();
-    const double factor = checked ? calibration_.factor() : HUGE_VAL;
-    const bool reliable = factor <= regular_factor || (checked && calibration_.steady());
-    const double of_gap = reliable ? 0.5 : std::min(factor / regular_factor, most_doubt);
+    const double of_gap = calibration_.doubt_share(at_round_off());
     const double doubt = of_gap * gap_ + data_priority * unseen_ + audit.level_doubt(gap_);
     // In a cell that is as large as a feature, one more degree finds only a part of the error.
-    const bool regular = factor <= regular_factor && 2 * data_priority * unseen_ <= gap_;
+    const bool regular =
+        calibration_.regular(at_round_off()) && 2 * data_priority * unseen_ <= gap_;
     return {*audit.level - gap_, doubt, audit.scale, regular, row.trial};
+  }
+
+  /// Each eigenvalue is calibrated on its own: only some of the modes may be singular, and a low
+  /// one hardly shows in the sum. What the mesh misses of the data is shared out by their sizes.
+  void add_eigenvalues(const Vector& estimates, double misfit, Audit& row_audit) {
+    const Index count = estimates.size();
+    calibrations_.resize(count);
+    row_audit.eigenvalue_gaps = minimum->eigenvalues = minimum->eigenvalue_doubts = Vector(count);
+    worst_share_ = 0;
+    for (Index i = 0; i < count; ++i) {
+      Audit audit = eigenvalues_[i];
+      const double size = audit.scale.energy, round_off = audit.scale.round_off();
+      const double share = size / row_audit.scale.energy;
+      audit.doubt = std::max(0.0, audit.doubt - round_off) + share * misfit;
+      Calibration& calibration = calibrations_[i];
+      calibration.add(audit, estimates(i));
+      const double gap = estimates(i) > round_off ? calibration.factor() * estimates(i) : 0;
+      const double doubt =
+          calibration.doubt_share(gap == 0) * gap + audit.doubt + share * data_priority * unseen_;
+      row_audit.eigenvalue_gaps(i) = gap;
+      minimum->eigenvalues(i) = *audit.level - gap;
+      minimum->eigenvalue_doubts(i) = doubt + 2 * round_off;
+      worst_share_ = std::max(worst_share_, (gap + doubt) / size);
+    }
   }
 
   [[nodiscard]] bool done() const {
@@ -181,8 +180,11 @@ class AdaptiveLadder : public FemLadder {
     if (!calibration_.compared() && !job_.problem.infinite_energy) return false;
     const double size = audit.scale.beside(*audit.level);
     const double error = minimum ? gap_ + minimum->doubt : squared_error_;
-    if (unknowns_ > goal.ample_unknowns) return error <= goal.least_share * size;
-    return error <= std::max(goal.finest_share * size, std::min(goal.gap, goal.share * size));
+    const auto within = [&](double share) {
+      return error <= share * size && worst_share_ <= share;
+    };
+    if (unknowns_ > goal.ample_unknowns) return within(goal.least_share);
+    return within(goal.finest_share) || (within(goal.share) && error <= goal.gap);
   }
 
   [[nodiscard]] double cells_after(double marked) const {
@@ -215,6 +217,13 @@ class AdaptiveLadder : public FemLadder {
   double unseen_ = 0;         ///< The energy of the features that are smaller than their cells.
   double squared_error_ = 0;  ///< Those, and what the mesh and the rule miss of the data.
   double unknowns_ = 0;
+  bool keeps_row_ = true;
+
+  // In an eigenvalue problem.
+  std::vector<Calibration> calibrations_;  ///< One for each eigenvalue.
+  double worst_share_ = 0;                 ///< The largest error of one, against its size.
+  Index eigenvalues_found_ = 0;
+  int fruitless_ = 0;  ///< Halvings in a row that gave no more of them.
 };
 
 }  // namespace

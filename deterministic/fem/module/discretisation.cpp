@@ -2,8 +2,9 @@
 #include <ritzkit/deterministic/fem/module/general/errors.hpp>
 #include <ritzkit/deterministic/fem/module/general/newton.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
+#include <ritzkit/deterministic/fem/module/modal_path.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
-#include <ritzkit/deterministic/fem/module/results/solution.hpp>
+#include <ritzkit/deterministic/fem/module/row_solution.hpp>
 #include <ritzkit/deterministic/fem/module/solver/interpolation.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -11,15 +12,17 @@ namespace {
 
 class FastPath : public Discretisation {
  public:
-  explicit FastPath(std::stop_token stop) : stop_(std::move(stop)) {}
+  using Discretisation::Discretisation;
 
   Rung rung(const MeshedProblem& meshed, int degree) override {
-    system_.emplace(meshed, degree, Aim::round_off, stop_);
+    system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop);
     space_ = system_->space();
     Vector start = zero_vector(space_->size());
     interpolate_boundary(meshed.problem, *space_, start);
     return {&*system_, std::move(start)};
   }
+
+  [[nodiscard]] std::optional<double> condition() const override { return system_->condition(); }
 
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
@@ -31,22 +34,25 @@ class FastPath : public Discretisation {
     return measures;
   }
 
-  [[nodiscard]] std::optional<Vector> estimate(const MeshedProblem& meshed, const Vector& values,
-                                               int higher_degree) const override {
-    return enrichment(meshed, space_, values, higher_degree, stop_);
+  [[nodiscard]] std::optional<Enrichment> estimate(const MeshedProblem& meshed,
+                                                   const Vector& values,
+                                                   int higher_degree) const override {
+    std::optional<Vector> shares =
+        enrichment(meshed, space_, values, higher_degree, job_.monitor.stop);
+    if (!shares) return std::nullopt;
+    return Enrichment{std::move(*shares)};
   }
 
  private:
-  std::stop_token stop_;
   std::optional<FemSystem> system_;
 };
 
 class GeneralPath : public Discretisation {
  public:
-  explicit GeneralPath(std::stop_token stop) : stop_(std::move(stop)) {}
+  using Discretisation::Discretisation;
 
   Rung rung(const MeshedProblem& meshed, int degree) override {
-    system_.emplace(meshed, degree, Aim::round_off, stop_);
+    system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop);
     space_ = system_->space();
     if (last_) {
       Vector start = interpolate_last(meshed.problem);
@@ -54,6 +60,8 @@ class GeneralPath : public Discretisation {
     }
     return {&*system_, system_->first_guess()};
   }
+
+  [[nodiscard]] std::optional<double> condition() const override { return system_->condition(); }
 
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
@@ -63,21 +71,22 @@ class GeneralPath : public Discretisation {
     return fem::measure(meshed, functional, values);
   }
 
-  [[nodiscard]] std::optional<Vector> estimate(const MeshedProblem& meshed, const Vector& values,
-                                               int higher_degree) const override {
+  [[nodiscard]] std::optional<Enrichment> estimate(const MeshedProblem& meshed,
+                                                   const Vector& values,
+                                                   int higher_degree) const override {
     if (!last_) return std::nullopt;
-    const AssembledSystem system(meshed, higher_degree, Aim::estimate, stop_);
+    const AssembledSystem system(meshed, higher_degree, Aim::estimate, job_.monitor.stop);
     const NodalSpace& higher = *system.space();
     Vector low = values, same = zero_vector(higher.size());
     Interpolation(space_, system.space()).apply(low, same);
     Vector start = same;
     interpolate_boundary(meshed.problem, higher, start);
-    Solution better = solve(system, std::move(start), {}, stop_);
+    Solution better = solve(system, std::move(start), {}, job_.monitor.stop);
     if (!better.converged) return std::nullopt;
     higher.distribute(better.coefficients);
     Vector shares = distance_shares(system.mesh_functional(), same, better.coefficients);
     if (!higher.ranks.all(shares.allFinite())) return std::nullopt;
-    return shares;
+    return Enrichment{std::move(shares)};
   }
 
  private:
@@ -93,17 +102,22 @@ class GeneralPath : public Discretisation {
     return values;
   }
 
-  std::stop_token stop_;
   std::optional<AssembledSystem> system_;
   std::shared_ptr<const FemSolution> last_;  ///< If it converged; every rank has all of it.
 };
 
 }  // namespace
 
-std::unique_ptr<Discretisation> discretisation_for(const PosedProblem& problem,
-                                                   std::stop_token stop) {
-  if (problem.functional) return std::make_unique<GeneralPath>(std::move(stop));
-  return std::make_unique<FastPath>(std::move(stop));
+std::shared_ptr<const Potential> Discretisation::collect(const Vector& values) const {
+  Vector all = collect_values(*space_, values, Ranks::To::first);
+  const auto whole = collect_space(space_, Ranks::To::first);
+  return whole ? std::make_shared<RowSolution>(problem_, whole, std::move(all)) : nullptr;
+}
+
+std::unique_ptr<Discretisation> discretisation_for(const Job& job) {
+  if (job.problem.eigenproblem) return modal_path(job);
+  if (job.problem.functional) return std::make_unique<GeneralPath>(job);
+  return std::make_unique<FastPath>(job);
 }
 
 }  // namespace ritzkit::dirichlet::fem

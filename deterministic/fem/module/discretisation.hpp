@@ -5,31 +5,56 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// All that a ladder does not know of its functional. There are two paths: the general one, on
-/// deal.II's FEValues, and for the Dirichlet integral a fast one, on Ritzkit's own kernels.
+/// All that stays the same while a method runs.
+struct Job {
+  const PosedProblem& problem;
+  const Fem& method;
+  const Plan& plan;
+  const Monitor& monitor;
+  Ranks ranks;
+};
+
+/// The gap to the solution of a higher degree.
+struct Enrichment {
+  Vector shares;           ///< Of each cell.
+  Vector eigenvalue_gaps;  ///< Of each eigenvalue, if the problem has them.
+};
+
+/// All that a ladder does not know of its functional. There are three paths: the general one, on
+/// deal.II's FEValues; for the Dirichlet integral a fast one, on Ritzkit's own kernels; and that of
+/// an eigenvalue problem, on the operators of either.
 ///
 /// For each row a ladder calls these in their order.
 class Discretisation {
  public:
+  explicit Discretisation(const Job& job)
+      : job_(job), problem_(std::make_shared<PosedProblem>(job.problem)) {}
   virtual ~Discretisation() = default;
 
   [[nodiscard]] virtual Rung rung(const MeshedProblem& meshed, int degree) = 0;
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
 
+  /// Of the rung's stiffness matrix, as `condition_number` finds it.
+  [[nodiscard]] virtual std::optional<double> condition() const = 0;
+
   /// `values` are the solution's coefficients with the hanging ones set. Frees the rung's system.
   [[nodiscard]] virtual Measures measure(const MeshedProblem& meshed, const Solution& solution,
                                          const Vector& values) = 0;
 
-  /// Each cell's share of the gap to the solution of a higher degree, if that can be found.
-  [[nodiscard]] virtual std::optional<Vector> estimate(const MeshedProblem& meshed,
-                                                       const Vector& values,
-                                                       int higher_degree) const = 0;
+  /// What the row keeps. Only the first rank gets it.
+  [[nodiscard]] virtual std::shared_ptr<const Potential> collect(const Vector& values) const;
+
+  /// Nothing if the solution of the higher degree cannot be found.
+  [[nodiscard]] virtual std::optional<Enrichment> estimate(const MeshedProblem& meshed,
+                                                           const Vector& values,
+                                                           int higher_degree) const = 0;
 
  protected:
+  const Job& job_;
+  std::shared_ptr<const PosedProblem> problem_;  ///< A copy for the rows, which outlive the job.
   std::shared_ptr<const NodalSpace> space_;
 };
 
-[[nodiscard]] std::unique_ptr<Discretisation> discretisation_for(const PosedProblem& problem,
-                                                                 std::stop_token stop);
+[[nodiscard]] std::unique_ptr<Discretisation> discretisation_for(const Job& job);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
 #include <ritzkit/deterministic/fem/module/results/measure.hpp>
-#include <ritzkit/deterministic/fem/module/results/solution.hpp>
+#include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -73,9 +73,17 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   const std::shared_ptr<const NodalSpace> space = discretisation_->space();
   values_ = solution.coefficients;
   space->distribute(values_);
+  // Newton's method on the general path leaves the constant to chance.
+  if (problem.floating && problem.functional) MeanZero(regions(), space).centre(values_);
+
+  row.details.set("free_unknowns", free_count(*space));
+  // Most reference solutions are never shown.
+  if (solution.converged && !job_.plan.goal)
+    row.details.set("condition", discretisation_->condition());
 
   const Measures measures = discretisation_->measure(*meshed_, solution, values_);
   round_off_ = measures.round_off;
+  eigenvalues_ = measures.eigenvalues;
   row.unknowns = static_cast<Index>(job_.ranks.sum(space->owned));
   row.h = meshed_->edges.longest;
   Audit& audit = audits_.emplace_back();
@@ -89,16 +97,17 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
         "The unknown leaves the range of an integrand between them. Use a finer mesh, or degree "
         "1.");
   }
-  row.trial = collect_solution(space, values_, problem.exact);
+  row.trial = discretisation_->collect(values_);
   row.functional = measures.functional;
   magnitudes_ = measures.magnitudes;
-  const bool complete = regions().complete();
+  const bool complete = regions().complete() && !lacks_eigenvalues();
   admissible_ =
       complete && measures.meets_boundary && !space->cells->curved() && !space->cells->fitted;
 
   // Both F are sums over many cells, and the solver's is a difference of large terms.
   constexpr double summing_round_off = 1e-11;
-  const double noise = summing_round_off * std::abs(measures.functional);
+  const double noise =
+      summing_round_off * std::abs(measures.functional) + (problem.eigenproblem ? round_off_ : 0);
   audit.doubt = std::max(0.0, std::abs(measures.functional - solution.functional) - noise);
   audit.mismatch = measures.mismatch;
   audit.scale = measures.scale;
@@ -128,7 +137,7 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   }
 }
 
-std::optional<Vector> FemLadder::estimate(int higher_degree) const {
+std::optional<Enrichment> FemLadder::estimate(int higher_degree) const {
   return discretisation_->estimate(*meshed_, values_, higher_degree);
 }
 

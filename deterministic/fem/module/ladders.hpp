@@ -5,15 +5,6 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// All that stays the same while a method runs.
-struct Job {
-  const PosedProblem& problem;
-  const Fem& method;
-  const Plan& plan;
-  const Monitor& monitor;
-  Ranks ranks;
-};
-
 /// What all finite element ladders share: a rung is a degree on the current mesh.
 class FemLadder : public Ladder {
  public:
@@ -37,8 +28,13 @@ class FemLadder : public Ladder {
   /// Fills in all of a row but its size and an estimated gap, and frees the rung's system.
   void describe(const Solution& solution, Row& row, Series& series);
 
-  /// Each cell's share of the estimated gap of the row just described.
-  [[nodiscard]] std::optional<Vector> estimate(int higher_degree) const;
+  /// The estimated gap of the row just described.
+  [[nodiscard]] std::optional<Enrichment> estimate(int higher_degree) const;
+
+  /// Whether that row has fewer eigenvalues than the problem asks for.
+  [[nodiscard]] bool lacks_eigenvalues() const {
+    return job_.problem.eigenproblem && std::ssize(eigenvalues_) < job_.problem.eigenproblem->modes;
+  }
 
   /// Gives the row just described its gap, and with that its flags.
   void set_gap(Row& row, double gap, GapKind kind) const;
@@ -56,15 +52,15 @@ class FemLadder : public Ladder {
   std::unique_ptr<Grid> grid_;
   double round_off_ = 0;  ///< The gap below which the last row's is noise.
   std::vector<Audit> audits_;
-  Vector magnitudes_;  ///< Each cell's share of the terms of the last row's F.
+  Vector magnitudes_;               ///< Each cell's share of the terms of the last row's F.
+  std::vector<Audit> eigenvalues_;  ///< Of the last row, as in Measures.
 
  private:
   Stage stage_;
   bool follows_jumps_ = false, gave_up_together_ = false;
   bool ran_away_ = false;  ///< Whether F fell without limit on the last rung.
   std::optional<MeshedProblem> meshed_;
-  std::unique_ptr<Discretisation> discretisation_ =
-      discretisation_for(job_.problem, job_.monitor.stop);
+  std::unique_ptr<Discretisation> discretisation_ = discretisation_for(job_);
   Vector values_;
   bool admissible_ = false;  ///< Whether the last row's φ is a trial function of the problem.
 };

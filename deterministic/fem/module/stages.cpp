@@ -1,5 +1,8 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+
+#include <fmt/core.h>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
@@ -31,12 +34,40 @@ std::vector<Stage> stand_ins(const Plan& plan, const Stage& stage) {
   return {*coarser(*fine), *fine};
 }
 
+/// Whether the gaps are to be estimated. Those of eigenvalues take as long as the modes do.
+bool wants_estimates(const PosedProblem& problem) {
+  return !problem.eigenproblem || problem.reference;
+}
+
+/// The stages whose modes lead up to those of this one, the coarsest first. Each has a small share
+/// of the unknowns of the next, and enough to show the modes.
+std::vector<Stage> lead_in(const Job& job, Stage stage) {
+  constexpr double least_shrinkage = 6, least_unknowns_per_mode = 30;
+  const auto unknowns = [&](const Stage& of) {
+    return job.plan.unknowns(job.plan.cells(of), of.degree);
+  };
+  const double least = least_unknowns_per_mode * (job.problem.eigenproblem->modes + 2);
+  std::vector<Stage> stages;
+  for (auto next = coarser(stage); next && unknowns(*next) >= least; next = coarser(*next)) {
+    if (least_shrinkage * unknowns(*next) > unknowns(stage)) continue;
+    stage = *next;
+    stages.insert(stages.begin(), stage);
+  }
+  return stages;
+}
+
 class StageLadder : public FemLadder {
  public:
   StageLadder(const Job& job, const std::vector<Stage>& stages) : FemLadder(job), stages_(stages) {}
 
   std::optional<Rung> next(const Solution*) override {
     if (noted.size() == stages_.size()) return std::nullopt;
+    if (noted.empty() && job_.problem.eigenproblem) {
+      for (const Stage& stage : lead_in(job_, stages_[0])) {
+        move_to(stage);
+        std::ignore = rung(stage.degree).solve();
+      }
+    }
     move_to(stages_[noted.size()]);
     return rung(stages_[noted.size()].degree);
   }
@@ -46,13 +77,20 @@ class StageLadder : public FemLadder {
     describe(solution, row, series);
     row.size = stage.size;
     int higher = 0;
-    if (!row.gap && row.functional && stand_ins(job_.plan, stage).empty()) {
+    if (lacks_eigenvalues()) {
+      series.notes.push_back(fmt::format("The mesh with {} has only {}.",
+                                         counted(row.unknowns, "unknown"),
+                                         counted(std::ssize(eigenvalues_), "eigenvalue")));
+    } else if (!row.gap && row.functional && wants_estimates(job_.problem) &&
+               stand_ins(job_.plan, stage).empty()) {
       // On few cells, symmetry can make every other degree useless.
       const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
       higher = stage.degree + (few ? 2 : 1);
       if (fits_on_all_ranks(cell_count(), higher)) {
-        if (const auto shares = estimate(higher))
-          set_gap(row, job_.ranks.sum(shares->sum()), GapKind::estimate);
+        if (const std::optional<Enrichment> found = estimate(higher)) {
+          set_gap(row, job_.ranks.sum(found->shares.sum()), GapKind::estimate);
+          audits_.back().eigenvalue_gaps = found->eigenvalue_gaps;
+        }
       } else {
         series.notes.emplace_back(
             "A gap is left out: there is no memory for the solution of "
@@ -126,7 +164,10 @@ Fit climb_stages(const Job& job, const SeriesPlan& series_plan) {
   allow_for_singularity(series, series_plan.stages, noted);
   for (std::size_t i = 0; i < series.rows.size(); ++i) {
     Row& row = series.rows[i];
-    if (row.gap || !row.functional || noted[i].higher_degree > 0) continue;
+    Vector& gaps = fit.audits[i].eigenvalue_gaps;
+    if (gaps.sum() > 0) gaps *= *row.gap / gaps.sum();  // They too allow for the singularity.
+    if (row.gap || !row.functional || noted[i].higher_degree > 0 || !wants_estimates(job.problem))
+      continue;
     const std::vector<Row> known =
         rows_of(job, stand_ins(job.plan, series_plan.stages[i]), series_plan, series);
     if (known.size() < 2 || !known[0].gap || !known[1].gap) continue;

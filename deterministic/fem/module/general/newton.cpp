@@ -1,6 +1,7 @@
 #include <ritzkit/common/variational/solve.hpp>
 #include <ritzkit/deterministic/fem/module/general/newton.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
+#include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 
 #include <ranges>
 
@@ -69,6 +70,13 @@ Linearisation AssembledSystem::linearise(const Vector& coefficients) const {
 bool AssembledSystem::admits(const Vector& coefficients) const {
   const Linearisation found = linearise(coefficients);
   return std::isfinite(found.functional) && std::isfinite(dot(found.residual, found.residual));
+}
+
+std::optional<double> AssembledSystem::condition() const {
+  if (!tangent_) return std::nullopt;
+  return condition_number(
+      *space(), [&](Vector& x, Vector& y) { tangent_->hessian().multiply(x, y); },
+      [&](Vector& r, Vector& z) { tangent_->precondition(r, z); });
 }
 
 void AssembledSystem::update_tangent(const Iterate& here) const {

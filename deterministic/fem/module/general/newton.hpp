@@ -25,6 +25,9 @@ class AssembledSystem : public StationaritySystem {
   /// Whether F and its derivative are finite.
   [[nodiscard]] bool admits(const Vector& coefficients) const;
 
+  /// Of the last tangent, where that is quick to find and the tangent is positive.
+  [[nodiscard]] std::optional<double> condition() const;
+
   [[nodiscard]] const MeshFunctional& mesh_functional() const { return functional_; }
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const {
     return functional_.space();

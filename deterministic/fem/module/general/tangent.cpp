@@ -81,11 +81,7 @@ Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional, 
     : functional_(functional) {
   const NodalSpace& space = *functional.space();
   const int m = static_cast<int>(functional.jet().size());
-  Forms forms;
-  for (const TermGroup& group : functional.groups()) {
-    forms.push_back(
-        second_derivatives(group.weighted(evaluation.outer.gradient), functional.jet()));
-  }
+  const Forms forms = second_forms(functional, evaluation);
 
   const FormSizes sizes = sizes_of(functional, forms[0], u);
   double least_stiffness = 0, least_mass = least_share * sizes.mass;
@@ -104,23 +100,13 @@ Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional, 
   }
 
   if (convex_ && !(functional.has_gradient() && floats(space))) {
-    precondition_by(meshed, cell_matrices(forms, u));
-    sparse_ = positive_;
+    precondition_by(meshed, cell_matrices(functional, forms, u));
+    hessian_ = hessian_of(functional, u, evaluation, positive_);
   } else {
-    sparse_ =
-        std::make_shared<Sparse>(assemble(space, space.cells->all(), cell_matrices(forms, u)));
-    precondition_by(meshed, cell_matrices(positive, u));
+    hessian_ = hessian_of(functional, u, evaluation);
+    precondition_by(meshed, cell_matrices(functional, positive, u));
   }
-
-  const Matrix& hessian = evaluation.outer.hessian;
-  std::vector<Index> nonlinear;
-  for (Index k = 0; k < hessian.rows(); ++k) {
-    if (hessian.row(k).isZero(0) || !hessian.allFinite()) continue;
-    nonlinear.push_back(k);
-    gradients_.push_back(functional.gradient(Vector::Unit(hessian.rows(), k), u));
-  }
-  outer_hessian_ = hessian(nonlinear, nonlinear);
-  if (!nonlinear.empty() && eigenvalues(outer_hessian_)(0) < 0) convex_ = false;
+  if (!hessian_.gradients.empty() && eigenvalues(hessian_.outer)(0) < 0) convex_ = false;
 }
 
 Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional)
@@ -131,20 +117,9 @@ Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional)
     form[0] = std::pow(diameter(meshed.problem.domain), -2);
   }
   for (std::size_t a = 1; a < m && functional.has_gradient(); ++a) form[a * m + a] = 1;
-  precondition_by(meshed, cell_matrices({form}, zero_vector(functional.space()->size())));
-  sparse_ = positive_;
-}
-
-Vector Tangent::cell_matrices(const Forms& forms, const Vector& u) const {
-  const NodalSpace& space = *functional_.space();
-  const Index nodes = space.element.size();
-  Vector matrices = zero_vector(nodes * nodes * space.cells->size());
-  for (std::size_t g = 0; g < forms.size(); ++g) {
-    if (std::ranges::all_of(forms[g], [](const Formula& a) { return a.is(0); })) continue;
-    functional_.assembler().add_cell_matrices(functional_.groups()[g].support, forms[g], u,
-                                              matrices);
-  }
-  return matrices;
+  precondition_by(meshed,
+                  cell_matrices(functional, {form}, zero_vector(functional.space()->size())));
+  hessian_ = {functional.space(), positive_};
 }
 
 void Tangent::precondition_by(const MeshedProblem& meshed, Vector matrices) {
@@ -161,24 +136,18 @@ bool Tangent::factorise() {
   return factorised();
 }
 
-void Tangent::multiply(const Vector& x, Vector& y) const {
-  const NodalSpace& space = *functional_.space();
-  sparse_->add(1, x, y);
-  space.sum_over_ranks(y);
-  Vector changes(gradients_.size());
-  for (Index k = 0; k < changes.size(); ++k) changes(k) = space.dot(gradients_[k], x);
-  for (Index k = 0; k < changes.size(); ++k)
-    y += outer_hessian_.col(k).dot(changes) * gradients_[k];
+void Tangent::precondition(Vector& r, Vector& z) const {
+  if (direct_) return direct_(r, z);
+  multigrid_->cycle(r, z);
 }
 
 Krylov Tangent::solve(const Vector& b, double fraction, const std::stop_token& stop) {
   const ConjugateGradients::Operators operators{
-      .times = [&](Vector& x, Vector& y) { multiply(x, y); },
+      .times = [&](Vector& x, Vector& y) { hessian_.multiply(x, y); },
       .precondition =
           [&](Vector& r, Vector& z) {
             if (stop.stop_requested()) throw Cancelled();
-            if (direct_) return direct_(r, z);
-            multigrid_->cycle(r, z);
+            precondition(r, z);
           },
       .dot = [&](const Vector& x, const Vector& y) { return functional_.space()->dot(x, y); }};
   if (!direct_) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/algebra/krylov.hpp>
-#include <ritzkit/deterministic/fem/module/general/terms.hpp>
+#include <ritzkit/deterministic/fem/module/general/hessian.hpp>
 #include <ritzkit/deterministic/fem/module/solver/multigrid.hpp>
 #include <ritzkit/deterministic/fem/module/solver/sparse.hpp>
 
@@ -9,9 +9,7 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// The second derivative of F among the free nodes, which is sparse plus low rank:
-///
-///     T = Σ Gₖ ∂²tₖ/∂A² + Σ Gₖₗ (∂tₖ/∂A)(∂tₗ/∂A)ᵀ.
+/// The second derivative T of F, with the means to solve with it.
 ///
 /// T need not be positive. Its preconditioner is made from a sparse matrix near it that is.
 class Tangent {
@@ -34,18 +32,17 @@ class Tangent {
   bool factorise();
   [[nodiscard]] bool factorised() const { return static_cast<bool>(direct_); }
 
- private:
-  /// The coefficients of a bilinear form on each group's support, for `add_cell_matrices`.
-  using Forms = std::vector<std::vector<Formula>>;
+  [[nodiscard]] const Hessian& hessian() const { return hessian_; }
 
-  [[nodiscard]] Vector cell_matrices(const Forms& forms, const Vector& u) const;
+  /// Adds about T⁻¹r to z, which is zero, and uses r up.
+  void precondition(Vector& r, Vector& z) const;
+
+ private:
   void precondition_by(const MeshedProblem& meshed, Vector matrices);
-  void multiply(const Vector& x, Vector& y) const;
 
   const MeshFunctional& functional_;
-  std::shared_ptr<const Sparse> sparse_, positive_;
-  std::vector<Vector> gradients_;  ///< ∂tₖ/∂A, of the terms in which G is not linear.
-  Matrix outer_hessian_;           ///< Gₖₗ among those.
+  Hessian hessian_;
+  std::shared_ptr<const Sparse> positive_;
   std::unique_ptr<Level> multigrid_;
   Level::Map direct_;
   bool convex_ = true;

@@ -4,11 +4,24 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
-                     std::shared_ptr<const NodalSpace> space, Quadrature quadrature)
-    : space_(std::move(space)) {
-  const Datum k{problem.conductivity, "conductivity"}, c{problem.reaction, "reaction"};
-  const int degree = space_->element.degree, n = regions.points_for(degree);
+Form form_of(const PosedProblem& problem) {
+  Form form{{problem.conductivity, "conductivity"}, {problem.reaction, "reaction"}};
+  for (int part = 0; const Condition& condition : problem.conditions) {
+    if (condition.natural && !condition.transfer.is(0)) form.transfers[part] = condition.transfer;
+    ++part;
+  }
+  return form;
+}
+
+Form mass_form(const Formula& density) { return {{0}, {density, "density"}}; }
+
+Stiffness::Stiffness(Form form, const Regions& regions, std::shared_ptr<const NodalSpace> space,
+                     Quadrature quadrature)
+    : form_(std::move(form)), space_(std::move(space)) {
+  const Datum &k = form_.conductivity, &c = form_.reaction;
+  const int degree = space_->element.degree;
+  const int n = quadrature == Quadrature::checking ? regions.points_to_check(degree)
+                                                   : regions.points_for(degree);
   if (quadrature == Quadrature::lumped) {
     Region all = regions.whole(2);
     all.rule.lumped = true;
@@ -23,9 +36,9 @@ Stiffness::Stiffness(const PosedProblem& problem, const Regions& regions,
     terms_.emplace_back(*space_, regions.whole(gradients_only ? degree : degree + 1), k, c);
   }
   for (const Region& region : regions.boundary(n)) {
-    const Condition& condition = problem.conditions[region.part];
-    if (!condition.natural || condition.transfer.is(0)) continue;
-    terms_.emplace_back(*space_, region, Datum{0}, Datum{condition.transfer, "transfer"});
+    if (!form_.transfers.contains(region.part)) continue;
+    terms_.emplace_back(*space_, region, Datum{0},
+                        Datum{form_.transfers.at(region.part), "transfer"});
   }
   negative_ = space_->ranks.any(std::ranges::any_of(terms_, &Term::negative));
 }
@@ -84,7 +97,7 @@ Vector Stiffness::diagonal_bound() const {
   return bound;
 }
 
-Vector Stiffness::cell_matrices(const std::vector<int>& cells) const {
+Vector Stiffness::cell_matrices(const std::vector<int>& cells, Signs signs) const {
   const int nodes = space_->element.size();
   Vector matrices = zero_vector(Index{nodes} * nodes * std::ssize(cells));
   std::vector<int> places(space_->cells->size(), -1);
@@ -95,7 +108,7 @@ Vector Stiffness::cell_matrices(const std::vector<int>& cells) const {
       if (std::ranges::none_of(batch, wanted)) return;
       for (int j = 0; j < nodes; ++j) {
         for (int i = 0; i < nodes; ++i) w.from[i] = i == j ? 1.0 : 0.0;
-        term.multiply(b, w, Signs::dropped);
+        term.multiply(b, w, signs);
         for (std::size_t lane = 0; lane < batch.size(); ++lane) {
           if (!wanted(batch[lane])) continue;
           double* column = &matrices((Index{places[batch[lane]]} * nodes + j) * nodes);

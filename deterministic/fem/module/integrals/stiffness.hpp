@@ -4,18 +4,37 @@
 
 namespace ritzkit::dirichlet::fem {
 
+/// The coefficients of ∫ k|∇φ|² + cφ² + ∫ aφ² over the natural parts.
+struct Form {
+  Datum conductivity, reaction;
+  std::map<int, Formula> transfers;  ///< By part, where a is not 0.
+};
+
+[[nodiscard]] Form form_of(const PosedProblem& problem);
+
+/// ∫ ρφ²
+[[nodiscard]] Form mass_form(const Formula& density);
+
 /// The matrix Kᵢⱼ = ∫ k ∇Φᵢ·∇Φⱼ + c ΦᵢΦⱼ + ∫ a ΦᵢΦⱼ over the natural parts. It is never formed:
 /// integrating again for each product is faster than reading it from memory would be.
 ///
 /// |K| is the same with |c| and |a|. It is positive definite, and is what multigrid works on.
 class Stiffness {
  public:
-  enum class Quadrature { gauss, lumped };
+  enum class Quadrature {
+    gauss,
+    checking,  ///< The finer rule on which solutions are measured.
+    lumped,
+  };
 
   /// Throws InputError where k is negative or a coefficient is not finite.
+  Stiffness(Form form, const Regions& regions, std::shared_ptr<const NodalSpace> space,
+            Quadrature quadrature = Quadrature::gauss);
   Stiffness(const PosedProblem& problem, const Regions& regions,
-            std::shared_ptr<const NodalSpace> space, Quadrature quadrature = Quadrature::gauss);
+            std::shared_ptr<const NodalSpace> space)
+      : Stiffness(form_of(problem), regions, std::move(space)) {}
 
+  [[nodiscard]] const Form& form() const { return form_; }
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
 
   /// Whether c or a is negative anywhere, so that K differs from |K|.
@@ -33,13 +52,14 @@ class Stiffness {
   /// A diagonal D ≥ |K|: the sum of such bounds for the cells.
   [[nodiscard]] Vector diagonal_bound() const;
 
-  /// The matrices of |K| on these cells, one after the other.
-  [[nodiscard]] Vector cell_matrices(const std::vector<int>& cells) const;
+  /// The matrices on these cells, one after the other.
+  [[nodiscard]] Vector cell_matrices(const std::vector<int>& cells, Signs signs) const;
 
   /// The cells within which k varies by more than this factor.
   [[nodiscard]] std::vector<int> cells_of_contrast(double factor) const;
 
  private:
+  Form form_;
   std::shared_ptr<const NodalSpace> space_;
   std::vector<Term> terms_;
   bool negative_ = false;

@@ -20,6 +20,10 @@ struct Measures {
   double mismatch = 0;  ///< About the energy that it would take to make up φ − g.
 
   double round_off = 0;  ///< The gap below which it is noise.
+
+  /// In an eigenvalue problem, each term of F as if it were the whole. A coarse mesh may have fewer
+  /// than are asked for.
+  std::vector<Audit> eigenvalues;
 };
 
 /// Whether φ = g but for round-off, given ∮ (φ − g)² over the essential parts.

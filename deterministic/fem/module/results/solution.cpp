@@ -28,7 +28,7 @@ Array collect_numbers(const Ranks& ranks, const Eigen::Ref<const Array>& numbers
 Points FemSolution::with_gradient(const Points& points) const {
   Points result(points.rows(), 1 + points.cols());
   if (points.rows() == 0) return result;
-  std::call_once(located_, [&] { locator_.emplace(*space_->cells); });
+  std::call_once(search_->made, [&] { search_->locator.emplace(*space_->cells); });
   for_chunks(points.rows(), 512, [&](Index begin, Index end) {
     result.middleRows(begin, end - begin) = evaluate(points.middleRows(begin, end - begin));
   });
@@ -38,7 +38,7 @@ Points FemSolution::with_gradient(const Points& points) const {
 /// The gradient jumps from cell to cell, so where they meet it is their mean.
 Points FemSolution::evaluate(const Points& points) const {
   const Cells& mesh = *space_->cells;
-  const Locator::Found found = (*locator_)(mesh.warp ? mesh.warp->inverse(points) : points);
+  const Locator::Found found = (*search_->locator)(mesh.warp ? mesh.warp->inverse(points) : points);
   Points sums = Points::Zero(points.rows(), 1 + points.cols());
   Array counts = Array::Zero(points.rows());
   if (!found.cells.empty()) {
@@ -158,12 +158,17 @@ std::shared_ptr<const NodalSpace> collect_space(std::shared_ptr<const NodalSpace
     if (each.hanging >= space->owned) continue;
     constraints.push_back({number(each.hanging), number(each.master), each.weight});
   }
+  std::vector<int> fixed;
+  for (const int node : space->fixed) {
+    if (node < space->owned) fixed.push_back(number(node));
+  }
   const int size = static_cast<int>(ranks.sum(space->owned));
   NodalSpace joined{whole,
                     space->element,
                     {ranks.collect(std::move(indices), to), size},
                     size,
-                    ranks.collect(std::move(constraints), to)};
+                    ranks.collect(std::move(constraints), to),
+                    ranks.collect(std::move(fixed), to)};
   if (to == Ranks::To::first && ranks.index > 0) return nullptr;
   return std::make_shared<NodalSpace>(std::move(joined));
 }

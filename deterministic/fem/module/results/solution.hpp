@@ -24,6 +24,10 @@ class FemSolution : public FemPotential, public MeshedField {
                                  const PosedProblem& rules) const override;
   [[nodiscard]] Atlas atlas(const std::vector<int>& parts) const override;
 
+ protected:
+  [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
+  [[nodiscard]] const Vector& values() const { return values_; }
+
  private:
   [[nodiscard]] Points evaluate(const Points& points) const;
   [[nodiscard]] Points in_cells(const std::vector<int>& cells, const Points& reference) const;
@@ -31,8 +35,13 @@ class FemSolution : public FemPotential, public MeshedField {
   std::shared_ptr<const NodalSpace> space_;
   Vector values_;
   std::optional<Formula> exact_;
-  mutable std::once_flag located_;
-  mutable std::optional<Locator> locator_;
+
+  /// Made when it is first needed, and shared by copies.
+  struct Search {
+    std::once_flag made;
+    std::optional<Locator> locator;
+  };
+  std::shared_ptr<Search> search_ = std::make_shared<Search>();
 };
 
 /// The pieces of all ranks as one space. A rank that it does not go `to` gets null.

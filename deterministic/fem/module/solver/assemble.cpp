@@ -3,7 +3,7 @@
 namespace ritzkit::dirichlet::fem {
 
 Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
-  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells));
+  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells, Signs::dropped));
 }
 
 Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Vector& matrices) {

@@ -10,14 +10,16 @@ namespace {
 
 /// The elements of degree 1 between the same nodes. Their matrix is like K on every scale, and
 /// aggregation finds the direction in which stretched cells are coupled. Lumping keeps it sparse.
-std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem, const NodalSpace& space) {
+std::unique_ptr<Level> levels_between_nodes(const PosedProblem& problem,
+                                            const Stiffness& stiffness) {
+  const NodalSpace& space = *stiffness.space();
   auto linear = std::make_shared<NodalSpace>(space);
   linear->element.degree = 1;
   linear->cells = std::make_shared<Cells>(split(*space.cells, space.element.nodes(), space.nodes,
                                                 linear->element, space.element.pieces()));
   linear->nodes.indices = linear->cells->indices;
   const Regions regions(problem, linear->cells, space.ranks);
-  const Stiffness lumped(problem, regions, linear, Stiffness::Quadrature::lumped);
+  const Stiffness lumped(stiffness.form(), regions, linear, Stiffness::Quadrature::lumped);
   return algebraic_levels(assemble(lumped, linear->cells->all()), linear);
 }
 
@@ -76,9 +78,9 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
   const int degree = space->element.degree;
   if (degree == 1) return algebraic_levels(assemble(*stiffness, space->cells->all()), space);
 
-  std::unique_ptr<Level> level = smoother(std::move(stiffness));
+  std::unique_ptr<Level> level = smoother(stiffness);
   if (meshed.stretched() && !space->element.simplex) {
-    level->coarser = levels_between_nodes(meshed.problem, *space);
+    level->coarser = levels_between_nodes(meshed.problem, *stiffness);
     level->prolong = level->restrict = copy;
     level->smoothing_steps = degree > 2 ? 3 : 2;
     level->coarser->smoothing_steps = 1;
@@ -89,7 +91,7 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
       std::clamp(static_cast<int>(meshed.edges.stretch + 1.5), degree > 2 ? 3 : 2, 4);
   const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
   level->coarser =
-      multigrid(meshed, std::make_shared<Stiffness>(meshed.problem, meshed.regions, low));
+      multigrid(meshed, std::make_shared<Stiffness>(stiffness->form(), meshed.regions, low));
   set_transfers(*level, low, space);
   return level;
 }

@@ -1,6 +1,7 @@
 #include <ritzkit/common/variational/solve.hpp>
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
+#include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 #include <ritzkit/deterministic/fem/module/solver/system.hpp>
 
 #include <limits>
@@ -41,6 +42,18 @@ double energy_of_rounding(const NodalSpace& space, const Vector& inverse_bound,
   return epsilon * epsilon * space.ranks.sum(energy);
 }
 
+/// K, or with fluxes alone a definite matrix that is near it on the functions of mean zero. Those
+/// have at least about ∫ kφ² / diameter² of energy, so the reaction that is added changes little.
+std::shared_ptr<const Stiffness> definite(const MeshedProblem& meshed,
+                                          const std::shared_ptr<const Stiffness>& stiffness) {
+  constexpr double small_share = 1e-3;  // Far above the round-off in K on any mesh.
+  if (!meshed.problem.floating) return stiffness;
+  Form form = stiffness->form();
+  const double length = diameter(meshed.problem.domain);
+  form.reaction = {small_share / (length * length) * form.conductivity.formula};
+  return std::make_shared<Stiffness>(form, meshed.regions, stiffness->space());
+}
+
 }  // namespace
 
 FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop)
@@ -49,9 +62,14 @@ FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop
       stop_(std::move(stop)),
       stiffness_(std::make_shared<Stiffness>(problem_, meshed.regions,
                                              trial_space(problem_, meshed.grid, degree))),
-      preconditioner_(std::make_unique<Preconditioner>(meshed, stiffness_, aim == Aim::estimate)),
+      preconditioner_(std::make_unique<Preconditioner>(meshed, definite(meshed, stiffness_),
+                                                       aim == Aim::estimate)),
       load_(load(problem_, meshed.regions, *space())) {
   space()->sum_over_ranks(load_);
+  if (problem_.floating) {
+    mean_zero_.emplace(meshed.regions, space());
+    mean_zero_->balance(load_);  // The data balance, but their quadrature need not.
+  }
   if (aim == Aim::round_off && stiffness_->has_negative_terms()) {  // F may have no minimum.
     std::ignore = solve_for(random_load(*space()), random_load_fraction * random_load_fraction,
                             zero_vector(space()->size()));
@@ -91,10 +109,23 @@ double FemSystem::round_off(const Vector& coefficients) const {
   return energy_of_rounding(*space(), preconditioner_->inverse_bound(), coefficients);
 }
 
+std::optional<double> FemSystem::condition() const {
+  if (mean_zero_) return std::nullopt;
+  return condition_number(
+      *space(), [&](Vector& x, Vector& y) { stiffness_->add(1, x, y, Signs::kept); },
+      [&](Vector& r, Vector& z) { precondition(r, z); });
+}
+
+void FemSystem::precondition(Vector& r, Vector& z) const {
+  if (mean_zero_) mean_zero_->balance_closed(r);
+  preconditioner_->apply(r, z);
+  if (mean_zero_) mean_zero_->centre(z);
+}
+
 Step FemSystem::solve_for(Vector r, double fraction, const Vector& start) const {
   ConjugateGradients solver(
       {.times = [&](Vector& x, Vector& y) { stiffness_->add(1, x, y, Signs::kept); },
-       .precondition = [&](Vector& from, Vector& to) { preconditioner_->apply(from, to); },
+       .precondition = [&](Vector& from, Vector& to) { precondition(from, to); },
        .dot = [&](const Vector& a, const Vector& b) { return dot(a, b); }},
       std::move(r));
   for (int most = patience;; solver.restart()) {

@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/common/variational/system.hpp>
+#include <ritzkit/deterministic/fem/module/solver/mean_zero.hpp>
 #include <ritzkit/deterministic/fem/module/solver/preconditioner.hpp>
 
 #include <stop_token>
@@ -20,7 +21,8 @@ enum class Aim {
 inline constexpr double random_load_fraction = 1e-6;
 
 /// F(A) = Aᵀ K A − 2 bᵀA for the nodal values A of a finite element function, of which those on
-/// the essential parts are fixed. Newton's step is by conjugate gradients with multigrid.
+/// the essential parts are fixed. Newton's step is by conjugate gradients with multigrid. With
+/// fluxes alone K is singular, and each step has mean zero.
 class FemSystem : public StationaritySystem {
  public:
   /// Throws InputError if F has no minimum.
@@ -41,8 +43,13 @@ class FemSystem : public StationaritySystem {
   /// The energy of an error of one rounding in each nodal value.
   [[nodiscard]] double round_off(const Vector& coefficients) const;
 
+  /// Of K among the free nodes, where that is quick to find and K is not singular.
+  [[nodiscard]] std::optional<double> condition() const;
+
  private:
   enum class Outcome { converged, broke_down, slow };
+
+  void precondition(Vector& r, Vector& z) const;
 
   /// Solves K x = r until the energy of the error is `fraction` of what it was, or the error is no
   /// more than the round-off in `start` + x. Strengthens the preconditioner if it has to.
@@ -59,6 +66,7 @@ class FemSystem : public StationaritySystem {
   std::shared_ptr<const Stiffness> stiffness_;
   std::unique_ptr<Preconditioner> preconditioner_;
   Vector load_;
+  std::optional<MeanZero> mean_zero_;  ///< With fluxes alone.
 };
 
 }  // namespace ritzkit::dirichlet::fem
