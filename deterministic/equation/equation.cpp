@@ -191,7 +191,8 @@ class FunctionalFinder {
     constexpr double round_off = 1e-12;  // Of its value nearby.
     constexpr double nearby = 1e-2;      // Of the interval.
     const std::array<double, 2> ends = bounds(posed_.domain).axes[0];
-    const Array x = Eigen::Array2d(ends[part], std::lerp(ends[part], ends[1 - part], nearby));
+    Array x(2);
+    x << ends[part], std::lerp(ends[part], ends[1 - part], nearby);
     const Array values = evaluate(for_ordinary_unknown(f), posed_.domain, x).abs();
     return !(values[0] > round_off * values[1]);
   }

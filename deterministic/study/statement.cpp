@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
+#include <ritzkit/deterministic/study/bending.hpp>
 #include <ritzkit/deterministic/study/domain_line.hpp>
 #include <ritzkit/deterministic/study/equation_lines.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
@@ -305,6 +306,7 @@ Derivation derivation(const PosedProblem& problem, const Series& series) {
         "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
         "by preconditioned conjugate gradients."};
   }
+  if (problem.fourth_order()) linear = bending_derivation(problem, series);
   return problem.functional ? general_derivation(problem, linear)
                             : dirichlet_derivation(problem, linear);
 }
