@@ -1,5 +1,6 @@
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
+#include <ritzkit/deterministic/study/matrices.hpp>
 #include <ritzkit/deterministic/study/mode_figures.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
@@ -44,6 +45,8 @@ Side side(std::function<Setup(double)> setup) {
                   Section section = present(*problem, comparison);
                   if (request.figures) add_figures(*problem, comparison, section);
                   if (request.fields) add_fields(*problem, comparison, section);
+                  if (request.figures) add_sparsity_figure(comparison, section);
+                  if (request.fields) add_matrix_files(comparison, section);
                   return section;
                 },
             .remember = [=](const Comparison&, const std::string&) { *latest = problem; },
