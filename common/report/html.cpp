@@ -205,21 +205,22 @@ std::string to_html(const Results& results, const std::vector<SectionFigures>& f
     any_derivations = any_derivations || !each.derivations.empty();
     any_worked = any_worked || !each.worked.empty();
   }
-  const Data root = Object{{"title", results.title.empty() ? "Ritzkit study" : results.title},
-                           {"paragraphs", texts(paragraphs(results.description))},
-                           {"sides", std::to_string(figures.size())},
-                           {"sections", sections},
-                           {"last_stop", stops > 1 ? Data(std::to_string(stops - 1)) : Data(false)},
-                           {"any_derivations", any_derivations},
-                           {"any_convergence", any_convergence},
-                           {"any_figures", any_figures},
-                           {"any_worked", any_worked},
-                           {"any_notes", !results.notes.empty()},
-                           {"notes", texts(results.notes)},
-                           {"formula", partial(formula_partial)},
-                           {"image", partial(picture_partial)},
-                           {"figure", partial(figure_partial)},
-                           {"version", RITZKIT_VERSION}};
+  const Data root =
+      Object{{"title", results.title.empty() ? "Ritzkit study" : results.title},
+             {"paragraphs", texts(paragraphs(results.description))},
+             {"sides", std::to_string(compares_sections(results) ? 1 : figures.size())},
+             {"sections", sections},
+             {"last_stop", stops > 1 ? Data(std::to_string(stops - 1)) : Data(false)},
+             {"any_derivations", any_derivations},
+             {"any_convergence", any_convergence},
+             {"any_figures", any_figures},
+             {"any_worked", any_worked},
+             {"any_notes", !results.notes.empty()},
+             {"notes", texts(results.notes)},
+             {"formula", partial(formula_partial)},
+             {"image", partial(picture_partial)},
+             {"figure", partial(figure_partial)},
+             {"version", RITZKIT_VERSION}};
   kainjow::mustache::mustache html(page);
   html.set_custom_escape([](const std::string& text) { return html_text(text); });
   return html.render(root);

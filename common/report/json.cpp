@@ -43,7 +43,14 @@ Json object_of(const auto&... parts) {
   return result;
 }
 
-Json convert(const Value::Record& record) { return object_of(record); }
+/// The names differ, so they are not looked up, which would take long for 10,000.
+Json convert(const Value::Record& record) {
+  Json result = Json::object();
+  auto& members = result.get_ref<Json::object_t&>();
+  members.reserve(record.size());
+  for (const auto& [name, member] : record) members.emplace_back(name, convert(member));
+  return result;
+}
 
 Json convert(const Value& value) {
   return std::visit([](const auto& data) { return convert(data); }, value.data());
@@ -72,6 +79,16 @@ Json convert(const Section& section) {
   return result;
 }
 
+/// Moves the results of the sections that one compares into its list. The first stays too.
+Json gather_members(const Section& section, Json& root) {
+  Json list = convert(section.summary);
+  for (std::size_t i = 0; i < section.members.size(); ++i) {
+    list[i].update(root[section.members[i]]);
+    if (i > 0) root.erase(section.members[i]);
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string to_json(const Results& results) {
@@ -85,6 +102,11 @@ std::string to_json(const Results& results) {
   for (const Section& section : results.sections) head.emplace_back(section.key, Value());
   Json root = convert(head);
   for (const Section& section : results.sections) root[section.key] = convert(section);
+  for (const Section& section : results.sections) {
+    if (section.members.empty()) continue;
+    Json list = gather_members(section, root);
+    root[section.key] = std::move(list);
+  }
   return root.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

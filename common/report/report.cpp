@@ -42,7 +42,7 @@ void write_figures(Results& results, const fs::path& folder,
                    const std::vector<std::string>& formats) {
   FileNames names;
   std::vector<Figure> files;
-  const Figure pair = side_by_side(results);
+  const Figure pair = compares_sections(results) ? Figure() : side_by_side(results);
   if (!pair.panels.empty()) {
     files.push_back(pair);
     files.back().name = names(pair.name);

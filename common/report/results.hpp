@@ -4,6 +4,7 @@
 #include <ritzkit/common/report/drawing/figure.hpp>
 #include <ritzkit/common/variational/row.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -94,6 +95,10 @@ struct Section {
   std::vector<Figure> figures;
   std::vector<Frame> frames;
   std::vector<Attachment> attachments;
+
+  /// If it compares other sections: their keys. Its `summary` is then a list with a record for
+  /// each, and results.json has their results there.
+  std::vector<std::string> members;
 };
 
 struct Sweep {
@@ -109,5 +114,10 @@ struct Results {
   std::vector<Section> sections;
   std::vector<std::string> notes;
 };
+
+/// Whether a section compares others. They are then too many to stand side by side.
+[[nodiscard]] inline bool compares_sections(const Results& results) {
+  return std::ranges::any_of(results.sections, [](const Section& s) { return !s.members.empty(); });
+}
 
 }  // namespace ritzkit

@@ -137,7 +137,7 @@ void Run::solve_section(std::size_t index) {
   const std::optional<Sweep>& sweep = results_.sweep;
   std::vector<Section> shown(sweep ? sweep->shown.size() : 1);
   const auto finish = [&](const Case& solved, const Comparison& comparison) {
-    keep(comparison);
+    keep(comparison, solved.label);
     if (solved.remember)
       solved.remember(comparison, sweep ? fmt::format("{} = {:.15g}", sweep->name, *at_) : "");
     const std::size_t k = sweep ? std::ranges::find(sweep->shown, at_) - sweep->shown.begin() : 0;
@@ -187,15 +187,16 @@ void Run::watch(const Series& series) {
   add_rows(copy, series, at_);
 }
 
-void Run::keep(const Comparison& comparison) {
+void Run::keep(const Comparison& comparison, const std::string& label) {
   const std::scoped_lock lock(mutex_);
   in_hand_.clear();
   if (comparison.unanswered) results_.sections[section_].unanswered = true;
-  for (const std::string& text : comparison.notes) note(text);
+  for (const std::string& text : comparison.notes) note(label.empty() ? text : label + ": " + text);
   for (const Series& series : comparison.series) {
     Section& section = results_.sections[section_];
     add_rows(matching(section.series, series), series, at_);
-    const std::string name = sides_.size() > 1 ? section.key + ", " + series.label : series.label;
+    const std::string& whose = label.empty() ? section.key : label;
+    const std::string name = sides_.size() > 1 ? whose + ", " + series.label : series.label;
     for (const std::string& text : series.notes) note(name + ": " + text);
     if (!series.failure.empty()) note(name + " failed: " + series.failure);
   }

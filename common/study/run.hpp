@@ -36,7 +36,7 @@ class Run {
   void solve_section(std::size_t index);
   void move_to(std::size_t section, std::optional<double> at);
   void watch(const Series& series);
-  void keep(const Comparison& comparison);
+  void keep(const Comparison& comparison, const std::string& label);
   void note(const std::string& text);
   [[nodiscard]] std::vector<std::string> notes() const;
 

@@ -34,6 +34,8 @@ struct Case {
   /// Whether it is small and needs no start from the value before. Such cases are posed only once,
   /// and are posed and solved several at a time.
   bool light = false;
+
+  std::string label;  ///< What notes call the problem, if not by the key of its side.
 };
 
 /// Lets threads take turns at a function that keeps state, such as a user's set-up.

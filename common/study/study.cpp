@@ -26,6 +26,10 @@ bool mentions(const Entry& entry, const std::string& name) {
 std::vector<Entry*> adjustables(Entry& root) {
   std::vector<Entry*> all;
   for (Entry& table : root.children) {
+    if (table.is(Entry::Kind::list)) {
+      std::ranges::copy(adjustables(table), std::back_inserter(all));
+      continue;
+    }
     for (Entry& member : table.children) {
       if (table.key.value == "define") all.push_back(&member);
       if (member.key.value != "data" || !member.is(Entry::Kind::table)) continue;
@@ -98,29 +102,44 @@ Study::Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kind
 std::vector<Side> Study::sides() const {
   std::vector<Side> all;
   for (const ProblemKind& kind : kinds_) {
-    all.push_back(kind.side([study = std::make_shared<Study>(*this), key = kind.key](double at) {
-      return study->read(key, at);
-    }));
+    const auto reader = [&] {
+      return [study = std::make_shared<Study>(*this), key = kind.key](double at) {
+        return study->read(key, at);
+      };
+    };
+    const Entry& entry = root_.at(kind.key);
+    if (!kind.several || !entry.is(Entry::Kind::list) || entry.items().empty()) {
+      all.push_back(kind.side(reader()));
+      continue;
+    }
+    std::vector<Reader> readers;
+    for (std::size_t i = 0; i < entry.items().size(); ++i) {
+      readers.emplace_back([read = reader(), i](double at) {
+        Reading list = read(at);
+        return Reading{list.table.items()[i], std::move(list.scope)};
+      });
+    }
+    std::ranges::move(kind.several(readers), std::back_inserter(all));
   }
   return all;
 }
 
 Reading Study::read(const std::string& key, double at) {
-  Entry* swept = outline_.sweep ? adjustable(outline_.sweep->name) : nullptr;
-  if (swept) *swept = {Entry::Kind::number, swept->key, swept->location, at};
+  const std::vector<Entry*> swept =
+      outline_.sweep ? adjustable(outline_.sweep->name) : std::vector<Entry*>();
+  for (Entry* entry : swept) *entry = {Entry::Kind::number, entry->key, entry->location, at};
   Scope scope = definitions();
-  if (outline_.sweep && !swept) {
+  if (outline_.sweep && swept.empty()) {
     const Entry& name = root_.at("sweep").at(outline_.sweep->name);
     scope.define(name.key, Entry{Entry::Kind::number, name.key, name.location, at}.syntax());
   }
   return {root_.at(key), std::move(scope)};
 }
 
-Entry* Study::adjustable(const std::string& name) {
-  for (Entry* entry : adjustables(root_)) {
-    if (entry->key.value == name) return entry;
-  }
-  return nullptr;
+std::vector<Entry*> Study::adjustable(const std::string& name) {
+  std::vector<Entry*> found = adjustables(root_);
+  std::erase_if(found, [&](const Entry* entry) { return entry->key.value != name; });
+  return found;
 }
 
 Scope Study::definitions() const {
@@ -144,8 +163,8 @@ void Study::apply_setting(const std::string& setting) {
     sweep->at(name).fail(
         fmt::format("\"{}\" is swept, so --set cannot fix it. Move it to [define].", name));
   }
-  Entry* entry = adjustable(name);
-  if (!entry) {
+  const std::vector<Entry*> entries = adjustable(name);
+  if (entries.empty()) {
     std::vector<std::string> names;
     for (const Entry* other : adjustables(root_)) names.push_back(other->key.value);
     const Entry* define = root_.find("define");
@@ -154,8 +173,9 @@ void Study::apply_setting(const std::string& setting) {
             "--set names \"{}\", which is neither in [define] nor a single number in data.{}", name,
             suggestion(name, names)));
   }
-  *entry = {Entry::Kind::text, entry->key, start.advanced(equals + 1), 0,
-            setting.substr(equals + 1)};
+  for (Entry* entry : entries)
+    *entry = {Entry::Kind::text, entry->key, start.advanced(equals + 1), 0,
+              setting.substr(equals + 1)};
 }
 
 void Study::read_sweep(const Entry& table) {

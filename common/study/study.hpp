@@ -33,6 +33,9 @@ struct ProblemKind {
   /// If this kind can share a solve among the processes of a launcher such as `mpirun`: unites this
   /// process with those that give the same `job`, and returns its rank among them.
   std::function<Rank(std::string_view job)> join_team;
+
+  /// If a study may list several problems of this kind, as [[bayes]]: their sides.
+  std::function<std::vector<Side>(const std::vector<Reader>&)> several;
 };
 
 /// A study file, read as far as it is the same for every kind of problem: the title, the
@@ -51,8 +54,8 @@ class Study {
   [[nodiscard]] std::vector<Side> sides() const;
 
  private:
-  /// The entry in [define], or else the single number in a `data` table, that has this name.
-  [[nodiscard]] Entry* adjustable(const std::string& name);
+  /// The entry in [define] and the single numbers in `data` tables that have this name.
+  [[nodiscard]] std::vector<Entry*> adjustable(const std::string& name);
   [[nodiscard]] Scope definitions() const;
   [[nodiscard]] Reading read(const std::string& key, double at);
   void apply_setting(const std::string& setting);

@@ -8,17 +8,19 @@
 namespace ritzkit::bayes {
 namespace {
 
-/// 1 for a yes and 0 for a no, if every group is one of them.
+/// 1 for a yes and 0 for a no, if the groups are one such pair of words, in any case.
 std::optional<Array> as_answers(const std::vector<std::string>& groups) {
-  Array answers(groups.size());
-  for (Index i = 0; const std::string& group : groups) {
-    const std::string word = lower_case(group);
-    const bool yes = word == "yes" || word == "y" || word == "true" || word == "t";
-    const bool no = word == "no" || word == "n" || word == "false" || word == "f";
-    if (!yes && !no) return std::nullopt;
-    answers(i++) = yes ? 1 : 0;
+  constexpr std::pair<const char*, const char*> pairs[] = {
+      {"yes", "no"}, {"y", "n"}, {"true", "false"}, {"t", "f"}};
+  for (const auto& [yes, no] : pairs) {
+    Array answers = Array::Constant(std::ssize(groups), NAN);
+    for (Index i = 0; i < answers.size(); ++i) {
+      if (lower_case(groups[i]) == yes) answers(i) = 1;
+      if (lower_case(groups[i]) == no) answers(i) = 0;
+    }
+    if (!answers.hasNaN()) return answers;
   }
-  return answers;
+  return std::nullopt;
 }
 
 /// What each row's group stands for.

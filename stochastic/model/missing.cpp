@@ -49,10 +49,6 @@ class FreeNames {
   const Problem& problem_;
 };
 
-Index row_count(const Observed& observed) {
-  return observed.column.values.size() / std::max<Index>(observed.columns, 1);
-}
-
 Observed with_rows(const Observed& all, const std::vector<Index>& rows) {
   const Index width = std::max<Index>(all.columns, 1);
   std::vector<Index> cells;
@@ -76,8 +72,8 @@ Observed with_rows(const Observed& all, const std::vector<Index>& rows) {
 Index drop_rows(std::vector<Observed>& data) {
   std::map<Index, std::vector<bool>> incomplete;  // By the length of the table.
   for (const Observed& observed : data) {
-    std::vector<bool>& rows = incomplete[row_count(observed)];
-    rows.resize(row_count(observed));
+    std::vector<bool>& rows = incomplete[observed.rows()];
+    rows.resize(observed.rows());
     for (Index cell = 0; cell < observed.column.values.size(); ++cell) {
       if (std::isnan(observed.column.values(cell)))
         rows[cell / std::max<Index>(observed.columns, 1)] = true;
@@ -85,7 +81,7 @@ Index drop_rows(std::vector<Observed>& data) {
   }
   for (Observed& observed : data) {
     std::vector<Index> kept;
-    for (Index row = 0; const bool lacks : incomplete[row_count(observed)]) {
+    for (Index row = 0; const bool lacks : incomplete[observed.rows()]) {
       if (!lacks) kept.push_back(row);
       ++row;
     }
@@ -103,8 +99,7 @@ Problem complete_rows(const Problem& problem, Model& model) {
   Problem complete = problem;
   std::erase_if(complete.data, [&](const Observed& o) { return used.erase(o.name.value) == 0; });
   model.rows_left_out = drop_rows(complete.data);
-  bool any_empty =
-      std::ranges::any_of(complete.data, [](const auto& o) { return row_count(o) == 0; });
+  bool any_empty = std::ranges::any_of(complete.data, [](const auto& o) { return o.rows() == 0; });
   if (problem.file) {
     std::vector<int> columns;
     for (const auto& [name, location] : used) {

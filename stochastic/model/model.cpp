@@ -83,6 +83,11 @@ Points Model::free(Points own) const {
   return own;
 }
 
+Vector Model::free_actions(Vector own) const {
+  for (Index j = 0; j < own.size(); ++j) own(j) = coordinates[dimension + j].bounds.free(own(j));
+  return own;
+}
+
 Array Model::log_jacobian(const Points& free) const {
   Array sum = Array::Zero(free.rows());
   for (Index j = 0; j < free.cols(); ++j)
@@ -142,6 +147,13 @@ Bounds range_of(const Model& model, const Formula& f) {
   }
   const Interval range = IntervalProgram({f}, names, names.size())(box)[0];
   return {range.low, range.high};
+}
+
+Array quantity_values(const Model& model, int quantity, const Points& u, const Vector& actions) {
+  if (quantity < model.dimension)
+    return model.coordinates[quantity].bounds.own(Array(u.col(quantity)));
+  const Quantities derived(model, {model.derived[quantity - model.dimension].formula});
+  return (actions.size() == 0 ? derived.at_free(model, u) : derived(model.own(u, actions))).col(0);
 }
 
 Points parameter_values(const Model& model, const Points& own) {

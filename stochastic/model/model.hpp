@@ -145,6 +145,7 @@ struct Model {
   [[nodiscard]] Points own(Points free) const;
   [[nodiscard]] Points free(Points own) const;
   [[nodiscard]] Points own(const Points& parameters, const Vector& actions) const;
+  [[nodiscard]] Vector free_actions(Vector own) const;
   [[nodiscard]] Array log_jacobian(const Points& free) const;  ///< ln |∂θ/∂u|
 };
 
@@ -161,6 +162,10 @@ struct Model {
 
 /// Rows of all coordinates in their own terms → a column for each of the user's parameters.
 [[nodiscard]] Points parameter_values(const Model& model, const Points& own);
+
+/// One coordinate or derived quantity in its own terms, at rows of free coordinates.
+[[nodiscard]] Array quantity_values(const Model& model, int quantity, const Points& u,
+                                    const Vector& actions);
 
 /// Throws InputError for all that is wrong with the problem and can be seen without solving it.
 [[nodiscard]] Model pose(const Problem& problem);

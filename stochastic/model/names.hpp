@@ -41,6 +41,9 @@ class Names {
   /// Whether the name is in the data, or is a column of their file.
   [[nodiscard]] bool is_datum(const Text& name) const;
 
+  /// Whether it is a bare name that has no meaning, so that it may be that of a group.
+  [[nodiscard]] bool means_nothing(const Syntax& syntax, const Scope& scope) const;
+
   /// The common length of the columns and vectors in the formulas. Throws InputError if none.
   [[nodiscard]] Index rows(const std::vector<Formula>& formulas, const Location& place) const;
 
@@ -82,7 +85,6 @@ class Names {
   Formula index(const Syntax& syntax, Scope& scope);
   Formula reduce(const Syntax& call);
   Formula matrix_product(const Formula& left, const Formula& right, const Syntax& syntax);
-  bool means_nothing(const Syntax& syntax, const Scope& scope) const;
   void refuse_column(const Text& name) const;
 
   std::optional<Problem> complete_;  ///< If rows are left out.

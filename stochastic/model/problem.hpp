@@ -22,6 +22,8 @@ struct Observed {
 
   Index columns = 0;  ///< Of a matrix, whose rows follow each other in `column`.
 
+  [[nodiscard]] Index rows() const { return column.values.size() / std::max<Index>(columns, 1); }
+
   [[nodiscard]] static Observed matrix(Text key, const Matrix& values);
 
   /// A column of groups, which are numbered as they first appear. An empty name is a missing value.

@@ -20,13 +20,16 @@ Curve from_cdf(const std::function<double(double u)>& cdf, const Bounds& bounds,
 
 }  // namespace
 
-Range view_of(const Model& model, int j, const std::vector<const Row*>& rows) {
-  const Coordinate& parameter = model.coordinates[j];
+const Estimate& estimate_named(const Row& row, const std::string& name) {
+  return *std::ranges::find(diagnostics(row).estimates, name, &Estimate::name);
+}
+
+Range view_of(const std::string& name, const Bounds& bounds, const std::vector<const Row*>& rows) {
   Range view{infinity, -infinity};
   for (const Row* row : rows) {
-    const Estimate& estimate = diagnostics(*row).estimates[j];
+    const Estimate& estimate = estimate_named(*row, name);
     const std::vector<double> q =
-        density_of(*row) ? estimate.quantiles : std::vector(3, estimate.mean.value());
+        density_of(*row) ? estimate.quantiles : std::vector(3, estimate.mean.value_or(0));
     const double low = q[0], middle = q[1], high = q[2];
     // Each tail as far again as it is long, and no shorter than a fair share of the other.
     view.from = std::min(view.from, low - std::max(middle - low, (high - low) / 4) * 1.1);
@@ -34,32 +37,41 @@ Range view_of(const Model& model, int j, const std::vector<const Row*>& rows) {
   }
   if (!(view.from < view.to)) view = {view.from - 1, view.to + 1};
   constexpr double off_the_bound = 1e-3;  // Of the view: a density may have a pole there.
-  const double margin = off_the_bound * (std::min(view.to, parameter.bounds.upper) -
-                                         std::max(view.from, parameter.bounds.lower));
-  return {std::max(view.from, parameter.bounds.lower + margin),
-          std::min(view.to, parameter.bounds.upper - margin)};
+  const double margin =
+      off_the_bound * (std::min(view.to, bounds.upper) - std::max(view.from, bounds.lower));
+  return {std::max(view.from, bounds.lower + margin), std::min(view.to, bounds.upper - margin)};
 }
 
-Curve marginal_curve(const Density& density, int j, Range view) {
-  const Bounds& bounds = density.model().coordinates[j].bounds;
+Curve marginal_curve(const Row& row, int parameter, Range view) {
+  const Density& density = *density_of(row);
+  const Model& model = density.model();
+  const int j = model.parameters[parameter].quantity;
+  const bool is_coordinate = j < model.dimension;
+  const Bounds bounds = is_coordinate ? model.coordinates[j].bounds : Bounds();
   const Array x = Array::LinSpaced(curve_points, view.from, view.to);
-  if (const auto* gaussian = dynamic_cast<const NormalDensity*>(&density)) {
+  if (const auto* gaussian = dynamic_cast<const NormalDensity*>(&density);
+      gaussian && is_coordinate) {
     const Normal alone{gaussian->normal().mean.segment(j, 1),
                        gaussian->normal().sd().segment(j, 1)};
     const Array u = bounds.free(x);
     return {.x = x, .y = exp_or_zero(alone.log_density(u) - bounds.log_slope(u))};
   }
-  const Cloud cloud = density.cloud();
+
+  // The values are of the free coordinate, or else of the parameter itself.
+  const std::optional<Cloud> margin = is_coordinate ? density.margin(j) : std::nullopt;
+  const Cloud cloud = margin ? *margin : density.cloud();
+  const Array values =
+      is_coordinate
+          ? Array(cloud.points.col(margin ? 0 : j))
+          : quantity_values(model, j, cloud.points, model.free_actions(diagnostics(row).actions));
   if (cloud.next.size() == 0) {
-    const auto cdf = [&](double u) {
-      return (cloud.points.col(j) <= u).select(cloud.weights, 0).sum();
-    };
+    const auto cdf = [&](double u) { return (values <= u).select(cloud.weights, 0).sum(); };
     Curve histogram = from_cdf(cdf, bounds, view, 40);
     histogram.style = Curve::Style::points;
     return histogram;
   }
-  if (density.model().dimension == 1) return {.x = x, .y = density(x)};
-  const Marginal marginal(cloud, cloud.points.col(j));
+  if (model.dimension == 1 && is_coordinate) return {.x = x, .y = density(x)};
+  const Marginal marginal(cloud, values);
   return from_cdf([&](double u) { return marginal.cdf(u); }, bounds, view, curve_points / 2);
 }
 

@@ -3,7 +3,9 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/curves.hpp>
+#include <ritzkit/stochastic/study/estimates.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
+#include <ritzkit/stochastic/study/present.hpp>
 
 #include <fmt/core.h>
 
@@ -42,16 +44,29 @@ class Figures {
     for (const Answer& answer : answers_) {
       if (answer.row->converged || rows.empty()) rows.push_back(answer.row);
     }
-    for (int j = 0; j < model.dimension; ++j) views_.push_back(view_of(model, j, rows));
+    for (const std::string& name : leading(model.parameters, most_panels)) {
+      const auto parameter = std::ranges::find(model.parameters, name, &Reported::name);
+      const int j = parameter->quantity;
+      const Bounds bounds = j < model.dimension
+                                ? model.coordinates[j].bounds
+                                : range_of(model, model.derived[j - model.dimension].formula);
+      shown_.push_back({static_cast<int>(parameter - model.parameters.begin()),
+                        {display_name(model.label(name)), false, view_of(name, bounds, rows)}});
+    }
+    if (model.dimension != 2 || !exact_) return;
+    const Model& plane = density_of(*exact_)->model();
+    std::erase_if(rows, [&](const Row* row) { return !in_plane(*row); });
+    for (const Coordinate& c : std::span(plane.coordinates).first(2))
+      plane_.push_back({display_name(plane.label(c.name)), false, view_of(c.name, c.bounds, rows)});
   }
 
   void add_to(Section& section) const {
     if (std::ranges::any_of(answers_, [](const Answer& a) { return density_of(*a.row); })) {
       section.figures.push_back(marginals());
     }
-    if (model_.dimension == 2 && exact_) add(section, joint());
+    if (!plane_.empty()) add(section, joint());
     for (const Answer& answer : answers_) {
-      if (model_.dimension == 2 && exact_) add(section, updates(answer));
+      if (!plane_.empty() && in_plane(*answer.row)) add(section, updates(answer));
     }
     add(section, paths());
     section.frames = frames();
@@ -63,12 +78,17 @@ class Figures {
     if (!figure.panels.empty() && !taken) section.figures.push_back(std::move(figure));
   }
 
-  [[nodiscard]] Axis axis(int j) const {
-    return {display_name(model_.coordinates[j].name), false, views_[j]};
+  /// Whether the row is over the same two coordinates as the exact posterior.
+  [[nodiscard]] bool in_plane(const Row& row) const {
+    const std::span estimates = std::span(diagnostics(row).estimates).first(2);
+    return std::ranges::equal(estimates, std::span(diagnostics(*exact_).estimates).first(2), {},
+                              &Estimate::name, &Estimate::name);
   }
 
+  [[nodiscard]] const Axis& axis(int j) const { return shown_[j].axis; }
+
   [[nodiscard]] Curve curve(const Answer& answer, const Row& row, int j) const {
-    Curve c = marginal_curve(*density_of(row), j, views_[j]);
+    Curve c = marginal_curve(row, shown_[j].parameter, *axis(j).range);
     c.label = series_title(*answer.series);
     c.look = answer.look;
     if (answer.exact()) c.style = Style::exact;
@@ -85,12 +105,14 @@ class Figures {
     }
     for (const Answer& answer : answers_) {
       if (density_of(*answer.row)) continue;
-      const double mode = diagnostics(*answer.row).estimates[j].mean.value();
+      const double mode = estimate_named(*answer.row, model_.parameters[shown_[j].parameter].name)
+                              .mean.value_or(NAN);
       panel.curves.push_back({series_title(*answer.series), Array{{mode, mode}}, Array{{0, top}},
                               Style::line, answer.look});
     }
-    if (model_.coordinates.size() == 1 && !model_.prior.empty()) {
-      const Array x = Array::LinSpaced(201, views_[0].from, views_[0].to);
+    if (model_.coordinates.size() == 1 && !model_.prior.empty() &&
+        model_.parameters[shown_[j].parameter].quantity == 0) {
+      const Array x = Array::LinSpaced(201, axis(j).range->from, axis(j).range->to);
       panel.curves.push_back({"prior", x,
                               exp_or_zero(-Energy(model_, {.free = false, .likelihood = false})(x)),
                               Style::guide});
@@ -99,10 +121,11 @@ class Figures {
   }
 
   [[nodiscard]] Figure marginals() const {
-    const int shown = std::min<int>(model_.dimension, most_panels);
+    const int shown = static_cast<int>(shown_.size());
     Figure figure{"posterior", "The posterior and its approximations."};
     if (shown > 1) {
-      const char* which = shown < model_.dimension ? "the first six parameters" : "each parameter";
+      const char* which =
+          shown_.size() < model_.parameters.size() ? "six of the parameters" : "each parameter";
       figure = {"marginals", fmt::format("The marginal density of {}, by each method.", which)};
     }
     for (int j = 0; j < shown; ++j) figure.panels.push_back(overlay(j));
@@ -112,9 +135,10 @@ class Figures {
   /// A trial density over the posterior, in two parameters.
   [[nodiscard]] Panel against_exact(const std::string& title, const LogDensity& trial,
                                     const Answer& answer) const {
-    Panel panel{title, axis(0), axis(1)};
-    panel.contours = {contours_of(model_, log_density_of(*exact_), views_[0], views_[1]),
-                      contours_of(model_, trial, views_[0], views_[1])};
+    Panel panel{title, plane_[0], plane_[1]};
+    const Model& model = density_of(*exact_)->model();
+    panel.contours = {contours_of(model, log_density_of(*exact_), *panel.x.range, *panel.y.range),
+                      contours_of(model, trial, *panel.x.range, *panel.y.range)};
     panel.contours[0].style = Style::exact;
     panel.contours[0].field.label = "exact";
     panel.contours[1].field.label = series_title(*answer.series);
@@ -126,13 +150,14 @@ class Figures {
     return fmt::format(
         "Contours enclose 20, 50, 80 and 95% of the mass in view, and the densities are over {} "
         "and {} themselves.",
-        axis(0).label, axis(1).label);
+        plane_[0].label, plane_[1].label);
   }
 
   [[nodiscard]] Figure joint() const {
     Figure figure{"contours", "The posterior and each trial density. " + contour_words()};
     for (const Answer& answer : answers_) {
-      if (is_of<Exact, Mcmc>(*answer.series) || !density_of(*answer.row)) continue;
+      if (is_of<Exact, Mcmc>(*answer.series) || !density_of(*answer.row) || !in_plane(*answer.row))
+        continue;
       if (figure.panels.size() == most_panels) break;
       figure.panels.push_back(
           against_exact(series_title(*answer.series), log_density_of(*answer.row), answer));
@@ -215,7 +240,7 @@ class Figures {
     for (const std::size_t k : spaced(rows.size() > 1 ? rows.size() : 0, most_frames)) {
       const Row& row = rows[k];
       Panel panel{.x = axis(0), .y = {"density"}};
-      if (model_.dimension == 2 && exact_) {
+      if (!plane_.empty() && in_plane(row)) {
         panel = against_exact("", log_density_of(row), longest);
       } else {
         for (const Answer& answer : answers_) {
@@ -235,13 +260,22 @@ class Figures {
   const Model& model_;
   std::vector<Answer> answers_;
   const Row* exact_ = nullptr;
-  std::vector<Range> views_;
+
+  struct Shown {
+    int parameter;
+    Axis axis;
+  };
+  std::vector<Shown> shown_;
+  std::vector<Axis> plane_;  ///< Of the two coordinates, if there are two and an exact posterior.
 };
 
 }  // namespace
 
 void add_figures(const Model& model, const Comparison& comparison, Section& section) {
-  if (comparison.best) Figures(model, comparison).add_to(section);
+  if (!comparison.best) return;
+  Figures(model, comparison).add_to(section);
+  if (Figure vectors = forest(model, comparison); !vectors.panels.empty())
+    section.figures.push_back(std::move(vectors));
 }
 
 void add_sweep_figure(const Sweep& sweep, Section& section) {
@@ -250,8 +284,9 @@ void add_sweep_figure(const Sweep& sweep, Section& section) {
   for (const auto& member : section.summary["mean"].members()) {
     if (figure.panels.size() >= most_panels) break;
     const std::string& name = member.first;
-    Panel mean{.x = {display_name(sweep.name)}, .y = {"mean of " + display_name(name)}};
-    Panel variance{.x = mean.x, .y = {"variance of " + display_name(name)}};
+    const std::string label = display_name(label_of(name, section.summary));
+    Panel mean{.x = {display_name(sweep.name)}, .y = {"mean of " + label}};
+    Panel variance{.x = mean.x, .y = {"variance of " + label}};
     double top = 0;
     for (int look = 0; const Series& series : section.series) {
       mean.curves.push_back(against_sweep(

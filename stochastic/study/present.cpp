@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/model/declaration.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/derivations.hpp>
+#include <ritzkit/stochastic/study/estimates.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
 
 #include <fmt/format.h>
@@ -62,39 +63,6 @@ std::vector<Detail> details(const Model& model) {
   return columns;
 }
 
-void add_estimates(const std::string& method, const Value& details, Table& table) {
-  for (const auto& [name, mean] : details["mean"].members()) {
-    const Value& q = details["quantiles"][name];
-    table.rows.push_back({name, method, mean, details["sd"][name], q[0], q[1], q[2]});
-  }
-  for (const auto& [name, value] : details["actions"].members()) {
-    table.rows.push_back({name, method, value, {}, {}, {}, {}});
-  }
-}
-
-/// Every method's last row side by side if that is short, and else the summary alone.
-std::vector<Table> estimate_tables(const Comparison& comparison) {
-  const std::vector<Column> columns{{"quantity"}, {"method"}, {"mean"},  {"sd"},
-                                    {"5%", 4},    {"50%", 4}, {"95%", 4}};
-  Table all{"estimates", "Estimates by each method", columns};
-  for (const Series& series : comparison.series) {
-    if (series.rows.empty()) continue;
-    add_estimates(series.label + (series.rows.back().converged ? "" : " (not converged)"),
-                  series.rows.back().details, all);
-  }
-  const Value::Record& order = comparison.summary["mean"].members();
-  std::ranges::stable_sort(all.rows, {}, [&](const std::vector<Value>& row) {
-    return std::ranges::find(order, row[0].text(),
-                             [](const auto& member) { return member.first; }) -
-           order.begin();
-  });
-  if (all.rows.size() <= 24) return {all};
-  all.data_only = true;
-  Table summary{"summary", "The posterior, by the most trustworthy method", columns};
-  add_estimates(comparison.summary["label"].text(), comparison.summary, summary);
-  return {summary, all};
-}
-
 Table iterate_table(const Series& series, std::size_t index) {
   const Row& row = series.rows.back();
   const Value& iterates = row.details["iterates"];
@@ -146,7 +114,7 @@ Section present(const Problem& problem, const Model& model, const std::vector<Ta
     if (!derivation || !derived.insert(task.method.index()).second) continue;
     section.derivations.push_back(*std::move(derivation));
   }
-  if (comparison.best) section.tables = estimate_tables(comparison);
+  if (comparison.best) section.tables = estimate_tables(model, comparison);
   for (std::size_t i = 0; i < comparison.series.size(); ++i) {
     const Series& series = comparison.series[i];
     if (series.rows.empty()) continue;
@@ -155,6 +123,15 @@ Section present(const Problem& problem, const Model& model, const std::vector<Ta
       section.tables.push_back(iterate_table(series, i));
   }
   return section;
+}
+
+std::string label_of(const std::string& name, const Value& summary) {
+  const std::size_t bracket = name.find('[');
+  if (bracket == std::string::npos) return name;
+  const std::string vector = name.substr(0, bracket);
+  const Value& group =
+      summary["groups"][vector][std::strtoul(name.c_str() + bracket + 1, nullptr, 10) - 1];
+  return group.defined() ? fmt::format("{}[{}]", vector, group.text()) : name;
 }
 
 void add_sweep_table(const Sweep& sweep, Section& section) {
@@ -166,16 +143,25 @@ void add_sweep_table(const Sweep& sweep, Section& section) {
     table.rows.push_back({value});
   }
   for (const Series& series : section.series) {
-    for (const auto& [name, unused] : section.summary["mean"].members()) {
-      table.columns.push_back({fmt::format("mean of {} ({})", name, series.label)});
-      table.columns.push_back({fmt::format("variance of {} ({})", name, series.label)});
+    // Every row has the same quantities in the same order, unless the sweep changes a length.
+    const auto member = [](const Value& record, std::size_t place,
+                           const std::string& name) -> const Value& {
+      const Value::Record& all = record.members();
+      return place < all.size() && all[place].first == name ? all[place].second : record[name];
+    };
+    for (std::size_t place = 0; const auto& [name, unused] : section.summary["mean"].members()) {
+      table.columns.push_back(
+          {fmt::format("mean of {} ({})", label_of(name, section.summary), series.label)});
+      table.columns.push_back(
+          {fmt::format("variance of {} ({})", label_of(name, section.summary), series.label)});
       for (std::vector<Value>& cells : table.rows) cells.resize(table.columns.size());
       for (const Row& row : series.rows) {
-        const Value& sd = row.details["sd"][name];
+        const Value& sd = member(row.details["sd"], place, name);
         const auto end = table.rows[line.at(*row.at)].end();
-        end[-2] = row.details["mean"][name];
+        end[-2] = member(row.details["mean"], place, name);
         end[-1] = sd.defined() ? Value(sd.number() * sd.number()) : Value();
       }
+      ++place;
     }
   }
   section.tables.push_back(std::move(table));

@@ -9,6 +9,9 @@ namespace ritzkit::bayes {
 [[nodiscard]] Section present(const Problem& problem, const Model& model,
                               const std::vector<Task>& tasks, const Comparison& comparison);
 
+/// A quantity's name with its group, as far as a summary tells it: "a[Mech]" for "a[2]".
+[[nodiscard]] std::string label_of(const std::string& name, const Value& summary);
+
 /// Adds the table of means and variances against the swept value.
 void add_sweep_table(const Sweep& sweep, Section& section);
 

@@ -3,6 +3,7 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/common/study/method.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/prediction/predictor.hpp>
 #include <ritzkit/stochastic/study/read.hpp>
 #include <ritzkit/stochastic/study/side.hpp>
 
@@ -33,15 +34,19 @@ bool is_missing_item(const Entry& item) {
   return item.is(Kind::text) ? is_missing(item.string) : std::isnan(item.value);
 }
 
-/// A list of words that mean no number is a column of groups.
+/// Whether it is a word that means no number.
+bool is_group_name(const Entry& e, const Scope& scope) {
+  return e.is(Kind::text) && !scope.has(e.string) && e.string != "pi" && !e.string.empty() &&
+         e.string.find_first_of("(/*^+") == std::string::npos &&
+         e.string.find_first_not_of("0123456789.eE- ") != std::string::npos;
+}
+
+/// A list of words, one of which means no number, is a column of groups.
 bool is_groups(const Entry& entry, const Scope& scope) {
   return entry.is(Kind::list) &&
          std::ranges::all_of(entry.items(), [](const Entry& e) { return e.is(Kind::text); }) &&
-         std::ranges::any_of(entry.items(), [&](const Entry& e) {
-           return !scope.has(e.string) && e.string != "pi" && !e.string.empty() &&
-                  e.string.find_first_of("(/*^+") == std::string::npos &&
-                  e.string.find_first_not_of("0123456789.eE- ") != std::string::npos;
-         });
+         std::ranges::any_of(entry.items(),
+                             [&](const Entry& e) { return is_group_name(e, scope); });
 }
 
 /// Reads lists of numbers, lists of group names and matrices.
@@ -202,15 +207,27 @@ std::vector<Method> read_methods(const Entry& table, const Scope& scope, const P
   return methods;
 }
 
-Array read_grid(const Entry& grid, const Scope& scope) {
+Array read_grid(const Entry& grid, const Scope& scope, int most = 10001) {
   grid.allow({"from", "to", "points"});
-  return Array::LinSpaced(grid.at("points").integer(scope, 1, 10001), grid.at("from").number(scope),
+  return Array::LinSpaced(grid.at("points").integer(scope, 1, most), grid.at("from").number(scope),
                           grid.at("to").number(scope));
 }
 
+void read_predictors(const Entry& table, const Scope& scope, Problem& problem) {
+  problem.predict_anyway = true;
+  const ColumnReader read{scope};
+  for (const Entry& entry : table.members()) {
+    if (entry.is(Kind::table)) {
+      problem.predict.emplace_back(entry.key, read_grid(entry, scope, most_new_rows));
+    } else {
+      problem.predict.push_back(is_group_name(entry, scope) ? read.groups(entry) : read(entry));
+    }
+  }
+}
+
 Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
-  Keys keys{"parameters", "data",      "model", "energy", "actions",
-            "start",      "reference", "grid",  "missing"};
+  Keys keys{"parameters", "data", "model",   "energy",  "actions", "start",
+            "reference",  "grid", "missing", "predict", "label"};
   std::ranges::copy(method_names(), std::back_inserter(keys));
   table.allow(keys);
 
@@ -231,6 +248,8 @@ Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
   }
   if (const Entry* reference = table.find("reference")) problem.reference = reference->boolean();
   if (const Entry* grid = table.find("grid")) setup.grid = read_grid(*grid, scope);
+  if (const Entry* predict = table.find("predict")) read_predictors(*predict, scope, problem);
+  if (const Entry* label = table.find("label")) setup.label = label->text().value;
   setup.methods = read_methods(table, scope, problem);
   return setup;
 }
@@ -238,13 +257,22 @@ Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
 }  // namespace
 
 ProblemKind kind() {
-  const auto side_of = [](const Reader& read) {
-    return side([read, files = DataFiles()](double at) mutable {
+  const auto setup_of = [](const Reader& read) {
+    return [read, files = DataFiles()](double at) mutable {
       const auto [table, scope] = read(at);
       return read_setup(table, scope, files);
-    });
+    };
   };
-  return {"bayes", side_of, ".dat", translate_paper_input};
+  return {.key = "bayes",
+          .side = [=](const Reader& read) { return side(setup_of(read)); },
+          .extension = ".dat",
+          .translate = translate_paper_input,
+          .several =
+              [=](const std::vector<Reader>& readers) {
+                std::vector<std::function<Setup(double)>> setups;
+                for (const Reader& read : readers) setups.emplace_back(setup_of(read));
+                return sides(setups);
+              }};
 }
 
 }  // namespace ritzkit::bayes

@@ -19,17 +19,25 @@ struct Axis {
   std::string label;
   bool logarithmic = false;    ///< Points that it cannot show are left out.
   std::optional<Range> range;  ///< By default, that of the data.
+
+  /// On a vertical axis, these stand in place of numbers, from the top down.
+  std::vector<std::string> names;
 };
+
+/// Where name `i` of an axis stands.
+[[nodiscard]] inline double place_of_name(Index i) { return -static_cast<double>(i); }
 
 struct Curve {
   enum class Style {
-    line,     ///< An approximation.
-    marked,   ///< A line with a marker at each point.
-    points,   ///< Markers alone.
-    exact,    ///< The truth, behind the rest.
-    guide,    ///< Thin and grey: a prior, a reference slope, a limit.
-    outline,  ///< A boundary.
-    mesh,     ///< Hairlines.
+    line,      ///< An approximation.
+    marked,    ///< A line with a marker at each point.
+    points,    ///< Markers alone.
+    exact,     ///< The truth, behind the rest.
+    guide,     ///< Thin and grey: a prior, a reference slope, a limit.
+    outline,   ///< A boundary.
+    mesh,      ///< Hairlines.
+    interval,  ///< Solid strokes, in the colour of their look.
+    band,      ///< The area inside a loop, behind the rest. A second one is darker.
   };
 
   std::string label;  ///< Empty to stay out of the legend.

@@ -78,6 +78,24 @@ Scale colour_scale(const Panel& panel, const std::vector<double>& levels, double
                0.99 * (levels[1] - levels[0]));
 }
 
+/// An axis of names, each cut to the `room`.
+Scale named_scale(const Axis& axis, double room) {
+  const Index count = std::ssize(axis.names);
+  Scale result{.label = axis.label, .range = {place_of_name(count - 1) - 0.6, 0.6}, .named = true};
+  for (Index i = 0; i < count; ++i) {
+    const std::vector<std::string> lines = wrapped(axis.names[i], room, 1);
+    result.ticks.push_back({place_of_name(i), lines.empty() ? " " : lines[0]});
+  }
+  return result;
+}
+
+/// Each name needs a line of text, and each curve of markers a lane in it.
+double height_for_names(const Panel& panel) {
+  const auto lanes = static_cast<double>(std::ranges::count_if(panel.curves, has_markers));
+  const double each = std::max(1.2 * font_size, 0.8 * font_size * lanes);
+  return std::max(each * static_cast<double>(panel.y.names.size()) + font_size, 7 * font_size);
+}
+
 /// Puts the entries in columns of `rows` each, from the left, and returns the width of it all.
 double arrange(std::vector<LegendEntry>& legend, std::size_t rows) {
   double left = 0, right = 0;
@@ -152,6 +170,10 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
                 .top = edge + title_lines * line_height + font_size / 2,
                 .height = (panel.true_shape ? 0.7 : 0.6) * width};
   layout.y = scale(panel.y, y, layout.height, Direction::vertical);
+  if (!panel.y.names.empty()) {
+    layout.height = height_for_names(panel);
+    layout.y = named_scale(panel.y, 0.4 * width);
+  }
   layout.left = edge + line_height + std::max(layout.y.widest_tick(), 2 * font_size) + 6;
   double right = edge + font_size;
   if (panel.fill) {

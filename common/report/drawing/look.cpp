@@ -60,6 +60,11 @@ std::string pen(const Curve& curve, std::size_t look, std::size_t nth) {
       return "lines " + stroke("#000000", 0.9, "solid");
     case Curve::Style::mesh:
       return "lines " + stroke("#303030", 0.25, "solid");
+    case Curve::Style::interval:
+      return "lines " + stroke(colour, 1, "solid");
+    case Curve::Style::band:
+      return fmt::format("filledcurves closed fillcolor rgb \"{}\"",
+                         nth == 0 ? "#DCEAF4" : "#A3C9E3");
   }
   return "lines";
 }

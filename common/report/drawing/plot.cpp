@@ -108,15 +108,22 @@ class Plotter {
   }
 
   void set_axis(const char* name, const Scale& scale, const char* offset) {
+    // A label is a format, in which a user's % would be read.
+    const auto tick_literal = [](const Tick& tick) {
+      std::string label;
+      for (const char c : tick.label) label.append(c == '%' ? 2 : 1, c);
+      return string_literal(label);
+    };
     std::string ticks;
     for (const Tick& tick : scale.ticks) {
-      ticks += fmt::format("{}\"{}\" {:.14g}{}", ticks.empty() ? "" : ", ", tick.label, tick.at,
+      ticks += fmt::format("{}{} {:.14g}{}", ticks.empty() ? "" : ", ", tick_literal(tick), tick.at,
                            tick.label.empty() ? " 1" : "");
     }
     if (ticks.empty()) ticks = fmt::format("\"\" {}", scale.range.from);
     command(fmt::format("set {}range [{:.14g}:{:.14g}]", name, scale.range.from, scale.range.to));
     if (scale.logarithmic) command(fmt::format("set logscale {}", name));
-    command(fmt::format("set {}tics offset {} ({})", name, offset, ticks));
+    command(fmt::format("set {}tics offset {} {} ({})", name, offset,
+                        scale.named ? "noenhanced" : "enhanced", ticks));
   }
 
   /// A new block of data, and its name. Each path may carry a number as a third column.
@@ -209,7 +216,8 @@ class Plotter {
       return (values.abs() < 1e300 && values > (scale.logarithmic ? 0 : -1e300))
           .select(values, NAN);
     };
-    const bool plain = curve.style != Style::marked && curve.style != Style::points;
+    const bool plain =
+        curve.style != Style::marked && curve.style != Style::points && curve.style != Style::band;
     const Index count = std::min(curve.x.size(), curve.y.size());
     const Index stride = curve.style == Style::points ? 1 + count / most_markers : 1;
     const auto some = Eigen::seqN(0, (count + stride - 1) / stride, stride);
@@ -221,6 +229,7 @@ class Plotter {
   /// What is grey goes first, so that the approximations lie on top of it.
   void add_curves() {
     const auto layer = [](Style style) {
+      if (style == Style::band) return -1;
       if (style == Style::exact) return 0;
       return style == Style::guide ? 1 : 2;
     };
@@ -229,7 +238,7 @@ class Plotter {
       if (given) return *given;
       return style <= Style::points ? next_look++ : 0;
     };
-    for (int current = 0; current < 3; ++current) {
+    for (int current = -1; current < 3; ++current) {
       std::size_t nth = current == 1;  // A labelled guide is dashed.
       for (const Contours& contours : panel_.contours) {
         if (layer(contours.style) != current) continue;

@@ -25,6 +25,7 @@ struct Scale {
   Range range;
   std::vector<Tick> ticks;
   std::string factor;  ///< " / 10⁻⁴": the power of ten that the ticks leave out.
+  bool named = false;  ///< The labels are a user's text.
 
   [[nodiscard]] double widest_tick() const;
 };

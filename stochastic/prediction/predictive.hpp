@@ -1,0 +1,62 @@
+#pragma once
+
+#include <ritzkit/stochastic/density/statistics.hpp>
+#include <ritzkit/stochastic/prediction/predictor.hpp>
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+namespace ritzkit::bayes {
+
+/// The posterior predictive distribution, P(Y ≤ y) = E P(Y ≤ y | θ), with the mean over weighted
+/// points of the posterior. The noise is integrated and not drawn, so it adds no error:
+///
+///     E Y = E mean(θ),   Var Y = E variance(θ) + Var mean(θ),
+///
+/// and a quantile is a root of the distribution function.
+class Predictive {
+ public:
+  /// `row` must hold a density, and outlive this. `model` is the predictor's. At most
+  /// `most_points` of the posterior are used.
+  Predictive(const Model& model, const Row& row, Index most_points);
+
+  /// With the noise.
+  [[nodiscard]] Estimate outcome(const Conditional& given);
+
+  /// Its quantiles alone.
+  [[nodiscard]] std::vector<double> quantiles(const Conditional& given);
+
+  /// Those of the fit, which is the mean given the parameters.
+  [[nodiscard]] std::vector<double> fit_quantiles(const Conditional& given);
+
+ private:
+  /// Weighted points, and the columns of the variables at them, each worked out when first needed.
+  struct Sample {
+    Cloud cloud;
+    std::map<std::string, Array> columns;
+  };
+  class Function;
+
+  /// The sample that suits, with the new effects drawn.
+  Sample& sample_for(const Conditional& given);
+  Sample& irregular();
+  Estimate fit(const Conditional& given, Sample& sample);
+  void draw_effects(const Conditional& given, Sample& sample);
+  const Array& column(const std::string& variable, Sample& sample);
+  Array values(const Formula& f, Sample& sample);
+  [[nodiscard]] int moments_allowed(const Conditional& given) const;
+  void integrate_tails(const Conditional& given, Sample& sample, Estimate& estimate);
+  std::vector<double> quantiles(const Conditional& given, Sample& sample);
+
+  const Model& model_;
+  const Density& density_;
+  Vector actions_;                      ///< In their own terms.
+  std::map<std::string, int> moments_;  ///< Of the parameters that lack any.
+  Index most_points_;
+  Sample regular_;
+  std::optional<Sample> even_, irregular_;
+};
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,85 @@
+#include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/data/cell.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/study/draws.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// In all files together, which makes some 40 MB. Longer chains are thinned.
+constexpr Index most_numbers_written = 4'000'000;
+
+/// Readers take the version for that of the layout, and need each of these keys. The columns of a
+/// sampler's own state are not there, and that is how a run without one is marked.
+constexpr std::string_view cmdstan_header = R"(# stan_version_major = 2
+# stan_version_minor = 35
+# stan_version_patch = 0
+# model = ritzkit_model
+# method = sample
+#   sample
+#     num_samples = {}
+#     num_warmup = 0
+#     save_warmup = false
+#     thin = {}
+#     algorithm = fixed_param
+# id = {}
+# output
+#   sig_figs = 9
+)";
+
+/// "a[2]" is "a.2".
+std::string stan_name(std::string name) {
+  std::ranges::replace(name, '[', '.');
+  std::erase(name, ']');
+  return csv_text(name);
+}
+
+std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain) {
+  const Model& model = draws.model();
+  const Points& all = draws.draws().points;
+  const std::vector<Reported> reported = model.reported();
+  const Index thin = 1 + all.rows() * std::ssize(reported) / most_numbers_written;
+  const Index count = std::max<Index>(all.rows() / Draws::chains / thin, 1);
+  const Points u = all(Eigen::seqN(chain, count, Draws::chains * thin), Eigen::all);
+
+  const Vector actions = model.free_actions(own_actions);
+  const Array log_density = -Energy(model).at(actions)(u);
+  const Points own = model.own(u, actions);
+  std::vector<Formula> formulas;
+  for (const Derived& derived : model.derived) formulas.push_back(derived.formula);
+  const Points derived = formulas.empty() ? Points() : Quantities(model, formulas)(own);
+
+  std::string text = fmt::format(cmdstan_header, count * thin, thin, chain + 1) + "lp__";
+  for (const Reported& quantity : reported) text += ',' + stan_name(quantity.name);
+  for (Index i = 0; i < count; ++i) {
+    fmt::format_to(std::back_inserter(text), "\n{:.9g}", log_density(i));
+    for (const auto& [name, j] : reported) {
+      const double value = j < model.dimension ? own(i, j) : derived(i, j - model.dimension);
+      fmt::format_to(std::back_inserter(text), ",{}", value);
+    }
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::vector<Attachment> draw_files(const Row& row, const std::string& stem) {
+  const auto draws = std::dynamic_pointer_cast<const Draws>(row.trial);
+  std::vector<Attachment> files;
+  for (Index chain = 0; draws && chain < Draws::chains; ++chain) {
+    files.push_back(
+        {fmt::format("draws/{}-{}.csv", stem, chain + 1),
+         [draws, chain, actions = diagnostics(row).actions](const std::filesystem::path& file) {
+           write_text(file, chain_csv(*draws, actions, chain));
+         }});
+  }
+  return files;
+}
+
+}  // namespace ritzkit::bayes

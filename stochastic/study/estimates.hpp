@@ -1,0 +1,22 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/stochastic/model/model.hpp>
+
+/// What the methods say of each quantity, side by side.
+namespace ritzkit::bayes {
+
+/// The table of every method's last row. Where that is too long to read, it goes to its file
+/// alone, and one of the leading quantities is shown.
+[[nodiscard]] std::vector<Table> estimate_tables(const Model& model, const Comparison& comparison);
+
+/// A forest plot of each vector: the median and the 90% interval of its elements. It has no panels
+/// if there is no vector.
+[[nodiscard]] Figure forest(const Model& model, const Comparison& comparison);
+
+/// At most `most` of the quantities: single numbers, then the first elements of each vector, the
+/// second, and so on. They keep their order.
+[[nodiscard]] std::vector<std::string> leading(const std::vector<Reported>& quantities,
+                                               std::size_t most);
+
+}  // namespace ritzkit::bayes

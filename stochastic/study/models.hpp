@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/stochastic/choice/choice.hpp>
+
+#include <map>
+
+namespace ritzkit::bayes {
+
+/// For results.json: a record for each model.
+[[nodiscard]] Value standings_record(const std::vector<Standing>& standings);
+
+/// The table, the figure and the finding of a comparison of models.
+[[nodiscard]] Section present(const std::vector<Standing>& standings, bool figures);
+
+/// Adds the evidence and the probabilities against the swept value.
+void add_sweep_of_models(const Sweep& sweep,
+                         const std::map<double, std::vector<Standing>>& standings, bool figures,
+                         Section& section);
+
+}  // namespace ritzkit::bayes

@@ -1,0 +1,224 @@
+#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/stochastic/prediction/predictive.hpp>
+#include <ritzkit/stochastic/study/predictions.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ritzkit::bayes {
+namespace {
+
+constexpr std::size_t most_settings = 6;  ///< Panels.
+constexpr Index band_points = 49;         ///< Along the axis.
+constexpr Index band_sample = 2048;  ///< Of the posterior: an edge is good to a hair's breadth.
+
+/// A row of a predictor, as it was given.
+Value cell_of(const Observed& predictor, Index row) {
+  const DataColumn& column = predictor.column;
+  if (predictor.rows() == 1) row = 0;
+  if (predictor.columns > 0)
+    return fmt::format(
+        "{:g}", fmt::join(column.values.segment(row * predictor.columns, predictor.columns), " "));
+  if (column.groups.empty()) return column.values(row);
+  return column.groups[std::lround(column.values(row)) - 1];
+}
+
+/// "county = Aitkin, floor = 0"
+std::string setting_text(const std::vector<Observed>& predictors, Index row) {
+  std::vector<std::string> parts;
+  for (const Observed& predictor : predictors) {
+    const Value cell = cell_of(predictor, row);
+    const std::string value =
+        cell.text().empty() ? fmt::format("{:g}", cell.number()) : cell.text();
+    parts.push_back(display_name(predictor.name.value) + " = " + value);
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Observed one_row(const Observed& predictor, Index row) {
+  const Value cell = cell_of(predictor, row);
+  if (predictor.column.groups.empty()) return {predictor.name, cell.number()};
+  return Observed::groups(predictor.name, {cell.text()});
+}
+
+/// The area between two curves, as the way round it.
+Curve band(std::string label, const Array& x, const Array& low, const Array& high) {
+  Curve curve{std::move(label), Array(2 * x.size()), Array(2 * x.size()), Curve::Style::band};
+  curve.x << x, x.reverse();
+  curve.y << low, high.reverse();
+  return curve;
+}
+
+/// The figure of one outcome against one predictor.
+class Regression {
+ public:
+  Regression(Predictor& predictor, const Target& target) : predictor_(predictor), target_(target) {}
+
+  /// Picks the axis and the settings of the other predictors. False if there is no such figure.
+  bool arrange(bool asked) {
+    std::vector<Observed> candidates, others;
+    for (const std::string& name : target_.predictors) {
+      const std::optional<DataColumn> old = predictor_.observed(name);
+      if (!old) return false;
+      const auto given = std::ranges::find_if(
+          predictor_.new_data(), [&](const Observed& o) { return o.name.value == name; });
+      const bool is_given = given != predictor_.new_data().end();
+      const bool is_column = old->values.size() == target_.rows;
+      if (!is_given && (asked || !is_column)) continue;
+      const bool is_number = is_column && old->groups.empty() && !target_.indices.contains(name);
+      (is_number ? candidates : others).push_back(is_given ? *given : Observed(name, *old));
+    }
+    const auto is_fixed = [](const Observed& o) {
+      return o.column.values.minCoeff() == o.column.values.maxCoeff();
+    };
+    if (candidates.size() > 1) {
+      std::ranges::copy_if(candidates, std::back_inserter(others), is_fixed);
+      std::erase_if(candidates, is_fixed);
+    }
+    if (candidates.size() != 1 || target_.rows < 2) return false;
+    axis_ = candidates[0].name.value;
+    const Array old = predictor_.observed(axis_)->values;
+    range_ = {std::min(old.minCoeff(), candidates[0].column.values.minCoeff()),
+              std::max(old.maxCoeff(), candidates[0].column.values.maxCoeff())};
+
+    Index rows = 1;
+    for (const Observed& other : others) rows = std::max(rows, other.rows());
+    std::set<std::string> seen;
+    for (Index row = 0; row < rows && settings_.size() < most_settings; ++row) {
+      if (!seen.insert(setting_text(others, row)).second) continue;
+      std::vector<Observed>& setting = settings_.emplace_back();
+      for (const Observed& other : others) setting.push_back(one_row(other, row));
+    }
+    // Unasked, a row that has an effect of its own has no fit to show.
+    return range_.from < range_.to && (asked || at(settings_[0], range_.from).effects.empty());
+  }
+
+  std::vector<Panel> panels(Predictive& predictive) {
+    std::vector<Panel> all;
+    for (const std::vector<Observed>& setting : settings_)
+      all.push_back(panel(setting, predictive));
+    return all;
+  }
+
+ private:
+  Conditional at(std::vector<Observed> setting, double x) {
+    setting.emplace_back(axis_, x);
+    return predictor_.at(target_, setting, 0);
+  }
+
+  Panel panel(const std::vector<Observed>& setting, Predictive& predictive) {
+    const Array x = Array::LinSpaced(band_points, range_.from, range_.to);
+    Points outcome(band_points, 3), fit(band_points, 3);
+    bool has_mean = true;
+    for (Index i = 0; i < band_points; ++i) {
+      const Conditional given = at(setting, x(i));
+      outcome.row(i) = Array::Map(predictive.quantiles(given).data(), 3);
+      has_mean = has_mean && given.has_spread && given.moments > 0;
+      if (has_mean) fit.row(i) = Array::Map(predictive.fit_quantiles(given).data(), 3);
+    }
+    Panel panel{setting_text(setting, 0), {display_name(axis_)}, {display_name(target_.name)}};
+    panel.curves.push_back(band("a new value, 90%", x, outcome.col(0), outcome.col(2)));
+    if (has_mean) panel.curves.push_back(band("the fit, 90%", x, fit.col(0), fit.col(2)));
+    panel.curves.push_back({has_mean ? "the fit" : "median", x,
+                            has_mean ? fit.col(1) : outcome.col(1), Curve::Style::line, 0});
+    panel.curves.push_back(data(setting));
+    return panel;
+  }
+
+  /// The rows of the setting's groups. A number of many values, such as an age, selects none.
+  Curve data(const std::vector<Observed>& setting) {
+    std::vector<Index> rows(target_.rows);
+    std::iota(rows.begin(), rows.end(), 0);
+    for (const Observed& fixed : setting) {
+      const Observed old(fixed.name, *predictor_.observed(fixed.name.value));
+      if (old.rows() != target_.rows) continue;
+      const std::set<double> levels(old.column.values.begin(), old.column.values.end());
+      const bool is_level =
+          levels.size() <= most_settings && levels.contains(fixed.column.values(0));
+      if (old.column.groups.empty() && !target_.indices.contains(fixed.name.value) && !is_level)
+        continue;
+      const Value wanted = cell_of(fixed, 0);
+      std::erase_if(rows, [&](Index row) {
+        const Value cell = cell_of(old, row);
+        return cell.number() != wanted.number() &&
+               (cell.text().empty() || cell.text() != wanted.text());
+      });
+    }
+    constexpr int black = 6;
+    return {rows.empty() ? "" : "data", predictor_.observed(axis_)->values(rows),
+            predictor_.outcomes(target_)(rows), Curve::Style::points, black};
+  }
+
+  Predictor& predictor_;
+  const Target& target_;
+  std::string axis_;
+  Range range_;
+  std::vector<std::vector<Observed>> settings_;
+};
+
+Panel interval_panel(const Predictor& predictor, const std::string& name, const Value& quantiles) {
+  constexpr std::size_t most_rows = 30;
+  const std::vector<std::size_t> rows = spaced(quantiles.items().size(), most_rows);
+  const Index count = std::ssize(rows);
+  Panel panel{.x = {display_name(name)}};
+  Curve intervals{"", Array::Constant(3 * count, NAN), Array::Constant(3 * count, NAN),
+                  Curve::Style::interval, 0};
+  Curve medians{"a new value: median and 90%", Array(count), Array(count), Curve::Style::points, 0};
+  for (Index i = 0; i < count; ++i) {
+    const Value& q = quantiles[rows[i]];
+    const std::string setting = setting_text(predictor.new_data(), static_cast<Index>(rows[i]));
+    panel.y.names.push_back(setting.empty() ? "new" : setting);
+    medians.x(i) = q[1].number();
+    intervals.y.segment(3 * i, 2) = medians.y(i) = place_of_name(i);
+    intervals.x.segment(3 * i, 2) << q[0].number(), q[2].number();
+  }
+  panel.curves = {intervals, medians};
+  return panel;
+}
+
+}  // namespace
+
+Table prediction_table(const Predictor& predictor, const Value& predicted) {
+  Table table{"predictions", "Predictions. Those of an outcome include its noise", {{"quantity"}}};
+  for (const Observed& given : predictor.new_data()) table.columns.push_back({given.name.value});
+  table.columns.insert(table.columns.end(), {{"mean"}, {"sd"}, {"5%", 4}, {"50%", 4}, {"95%", 4}});
+  for (const auto& [name, lists] : predicted.members()) {
+    for (std::size_t row = 0; const Value& q : lists["quantiles"].items()) {
+      std::vector<Value>& cells = table.rows.emplace_back(1, name);
+      for (const Observed& given : predictor.new_data())
+        cells.push_back(cell_of(given, static_cast<Index>(row)));
+      cells.insert(cells.end(), {lists["mean"][row], lists["sd"][row], q[0], q[1], q[2]});
+      ++row;
+    }
+  }
+  return table;
+}
+
+Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
+  Figure figure{"prediction",
+                "The data, the fit, and what a new value is likely to be. The fit is the mean of "
+                "the outcome given the parameters."};
+  const Row& best = comparison.series[comparison.best->series].rows[comparison.best->row];
+  if (!density_of(best)) return figure;
+  std::optional<Predictive> predictive;
+  for (const Target& target : predictor.targets()) {
+    const Value& quantiles = comparison.summary["predicted"][target.name]["quantiles"];
+    const bool asked = quantiles.defined();
+    if (!target.line.random || (!asked && !predictor.asked().empty())) continue;
+    std::vector<Panel> panels;
+    try {
+      if (Regression regression(predictor, target); regression.arrange(asked)) {
+        if (!predictive) predictive.emplace(predictor.model(), best, band_sample);
+        panels = regression.panels(*predictive);
+      }
+    } catch (const InputError&) {  // Values between those of the data may have no meaning.
+    }
+    if (panels.empty() && asked) panels = {interval_panel(predictor, target.name, quantiles)};
+    figure.panels.insert(figure.panels.end(), panels.begin(), panels.end());
+  }
+  return figure;
+}
+
+}  // namespace ritzkit::bayes
