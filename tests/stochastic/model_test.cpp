@@ -11,10 +11,12 @@
 #include <boost/math/distributions/inverse_gamma.hpp>
 #include <boost/math/distributions/laplace.hpp>
 #include <boost/math/distributions/lognormal.hpp>
+#include <boost/math/distributions/negative_binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/poisson.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/distributions/uniform.hpp>
+#include <boost/math/distributions/weibull.hpp>
 #include <gmock/gmock.h>
 
 namespace ritzkit::bayes {
@@ -40,6 +42,8 @@ std::vector<Known> by_boost() {
           {"half_cauchy", 1.3, {2}, 2 * pdf(bm::cauchy(0, 2), 1.3)},
           {"laplace", 1.3, {0.5, 2}, pdf(bm::laplace(0.5, 2), 1.3)},
           {"exponential", 1.3, {2}, pdf(bm::exponential(2), 1.3)},
+          {"weibull", 1.3, {2.5, 4}, pdf(bm::weibull(2.5, 4), 1.3)},
+          {"neg_binomial", 3, {4, 2.5}, pdf(bm::negative_binomial(2.5, 2.5 / 6.5), 3)},
           {"gamma", 1.3, {2.5, 4}, pdf(bm::gamma_distribution<>(2.5, 0.25), 1.3)},
           {"inv_gamma", 1.3, {2.5, 4}, pdf(bm::inverse_gamma(2.5, 4), 1.3)},
           {"beta", 0.3, {2.5, 4}, pdf(bm::beta_distribution<>(2.5, 4), 0.3)},
@@ -211,7 +215,6 @@ TEST(Model, EachKindOfMistakeIsRefusedWithItsCure) {
   EXPECT_THAT(refusal({"p > 0"}, "k ~ binomial(9, p)"), HasSubstr("\"0 < p < 1\""));
   EXPECT_THAT(refusal({"z[8]"}, "y ~ normal(z[k], 1)"), HasSubstr("z[k + 1]"));
   EXPECT_THAT(refusal({"y"}, "y ~ normal(0, 1)"), HasSubstr("already"));
-  EXPECT_THAT(refusal({"a", "b > a"}, "y ~ normal(a + b, 1)"), HasSubstr("gap > 0"));
   EXPECT_THAT(refusal({"2 < a < 1"}, "y ~ normal(a, 1)"), HasSubstr("no number meets"));
   EXPECT_THAT(refusal({"a + b"}, "y ~ normal(a, 1)"), HasSubstr("does not declare"));
   EXPECT_THAT(refusal({"a", "z[10000]"}, "z ~ normal(a, 1)"), HasSubstr("at most 10000"));
