@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/one_evidence.hpp>
 #include <ritzkit/stochastic/plan.hpp>
+#include <ritzkit/stochastic/prediction/predict.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
@@ -104,9 +105,11 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
 }
 
 Comparison solve(const Problem& problem, std::vector<Method> methods, const Monitor& monitor) {
-  Model model = pose(problem);
-  const std::vector<Task> tasks = plan(model, std::move(methods));
-  return compare(std::make_shared<Model>(std::move(model)), tasks, monitor);
+  const auto model = std::make_shared<const Model>(pose(problem));
+  const std::shared_ptr<const Predictor> predictor = predictor_for(problem);
+  Comparison comparison = compare(model, plan(*model, std::move(methods)), monitor);
+  relate_to_data(*model, predictor.get(), comparison);
+  return comparison;
 }
 
 Moments moments(const Row& row) {
