@@ -136,7 +136,13 @@ class Parser {
     std::string primes;
     while (at("'") || at("''")) primes += take().text;
     if (primes.empty()) return bracketed;
-    return node(Syntax::Kind::call, primes, first, std::move(bracketed));
+    Tree derivative = node(Syntax::Kind::call, primes, first, std::move(bracketed));
+    if (const Token& opener = peek(); accept("(")) {  // At a point, as in (EI*w'')'(1).
+      ++open_;
+      adopt(derivative, expression(either));
+      close(")", opener);
+    }
+    return derivative;
   }
 
   Tree arguments(Syntax::Kind kind, const Token& name, std::string_view closer) {
@@ -284,8 +290,10 @@ std::string to_text(const Syntax& syntax) {
     return argument(0) + (syntax.text == "^" ? "^" : " " + syntax.text + " ") + argument(1);
   }
   const std::string_view stem = without_primes(syntax.text);
-  if (stem.empty() && syntax.kind == Syntax::Kind::call && syntax.arguments.size() == 1) {
-    return "(" + to_text(syntax.arguments[0]) + ")" + syntax.text;
+  if (stem.empty() && syntax.kind == Syntax::Kind::call && !syntax.arguments.empty()) {
+    const std::string point =
+        syntax.arguments.size() > 1 ? "(" + to_text(syntax.arguments[1]) + ")" : "";
+    return "(" + to_text(syntax.arguments[0]) + ")" + syntax.text + point;
   }
   std::string text = is_name(stem) ? syntax.text : "`" + syntax.text + "`";
   if (syntax.kind == Syntax::Kind::name) return text;

@@ -115,6 +115,10 @@ Math call(const Syntax& call, bool small) {
   const std::size_t count = call.arguments.size();
   if (call.text == "if" && count == 3) return cases(call, small);
   if (call.text == "integral" && (count == 1 || count == 2)) return integral(call, small);
+  if (without_primes(call.text).empty() && count == 2) {
+    return row(primed(bracketed(set(call.arguments[0], small)), call.text.size()) +
+               bracketed(set(call.arguments[1], small)));
+  }
   Math arguments;
   for (std::size_t i = 0; i < count; ++i) {
     arguments = std::move(arguments) + notation(i > 0 ? ", " : "") + set(call.arguments[i], small);

@@ -102,7 +102,8 @@ class FunctionalReader {
       return called ? point_value(component, node, scope) : component;
     }
     if (name.primed && called && name.stem.empty()) {
-      return differentiated(scope.lower(node.arguments.at(0)), name, node);
+      const Formula field = differentiated(scope.lower(node.arguments.at(0)), name, node);
+      return node.arguments.size() == 1 ? field : field_at_point(field, node, scope);
     }
     if (name.primed && !called) {
       return differentiated(scope.lower({Syntax::Kind::name, name.stem, 0, {}, node.location}),
@@ -214,6 +215,17 @@ class FunctionalReader {
     const std::size_t index = std::ranges::find_if(points_, same) - points_.begin();
     if (index == points_.size()) points_.push_back(std::move(point));
     return term("point", index, node);
+  }
+
+  /// (EI*w'')'(1), as a formula in point values.
+  Formula field_at_point(const Formula& field, Syntax node, Scope& scope) {
+    node.arguments.erase(node.arguments.begin());
+    std::map<std::string, Formula> there{{axes_[0], scope.lower(node.arguments[0])}};
+    for (const std::string& name : jet_) {
+      if (depends_on(field, {name}))
+        there[name] = point_value(Formula::variable(name), node, scope);
+    }
+    return substitute(field, there);
   }
 
   Formula integral(const Syntax& node, Scope& scope) {

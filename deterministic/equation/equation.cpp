@@ -229,7 +229,7 @@ class FunctionalFinder {
     return !joins_slopes || is_periodic(inside.back());
   }
 
-  /// Says where a condition is missing.
+  /// Says which end has no condition at all.
   void note_missing_conditions(const std::vector<Formula>& inside) {
     if (problem_.conditions.empty() || posed_.conditions[0].periodic) return;
     for (int part = 0; part < 2; ++part) {
@@ -237,7 +237,7 @@ class FunctionalFinder {
       const Formula drift = derivative(inside[0], "u_x");  // It has a pole on an axis.
       const bool singular =
           vanishes_at(stiffness(), part) || (!drift.is(0) && vanishes_at(1 / drift, part));
-      if (2 * given >= equation_.order || singular) continue;
+      if (given > 0 || singular) continue;
       posed_.notes.push_back(fmt::format(
           "There are too few conditions at x = {:g}: an equation of order {} takes {} at each end. "
           "What is not given is taken as free, with no {} on it.",

@@ -7,6 +7,7 @@
 #include <ritzkit/deterministic/study/domain_line.hpp>
 #include <ritzkit/deterministic/study/equation_lines.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
+#include <ritzkit/deterministic/study/weightings.hpp>
 
 #include <fmt/format.h>
 
@@ -275,6 +276,7 @@ std::vector<Math> statement(const PosedProblem& problem) {
 
 Derivation derivation(const PosedProblem& problem, const Series& series) {
   const SeriesKind::Method method = SeriesKind::of(series).method;
+  if (method == SeriesKind::weighted) return weighted_derivation(problem, series);
   if (method == SeriesKind::trefftz) {
     return {"Trefftz",
             {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},

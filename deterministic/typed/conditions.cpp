@@ -71,14 +71,19 @@ class ConditionReader {
     names.more = [&](const Syntax& node,
                      const FunctionalNames::Pointwise& read) -> std::optional<Formula> {
       const std::string stem(without_primes(node.text));
-      const bool is_field = stem == posed_.unknown || stem.starts_with(posed_.unknown + "_x") ||
+      const bool is_field = stem.empty() || stem == posed_.unknown ||
+                            stem.starts_with(posed_.unknown + "_x") ||
                             (problem_.definitions.definition(stem) &&
                              std::ranges::count(function_names(), stem) == 0);
-      if (node.kind != Syntax::Kind::call || !is_field || node.arguments.size() != 1) return {};
-      const Formula where = read(node.arguments[0]);
+      const bool at_point = node.arguments.size() == (stem.empty() ? 2 : 1);
+      if (node.kind != Syntax::Kind::call || !is_field || !at_point) return {};
+      const Formula where = read(node.arguments.back());
       if (!where.constant()) return {};
       const double x = snapped_to_end(*where.constant());
-      const Formula field = read({Syntax::Kind::name, node.text, 0, {}, node.location});
+      Syntax everywhere = node;
+      everywhere.arguments.pop_back();
+      if (everywhere.arguments.empty()) everywhere.kind = Syntax::Kind::name;
+      const Formula field = read(everywhere);
       if (jet_order(field) < 0) return substitute(field, {{"x", x}});
       if (std::ranges::count(points, x) == 0) points.push_back(x);
       return only && x != *only ? 0 : field;

@@ -1,4 +1,5 @@
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
@@ -145,9 +146,16 @@ TypedFunctional read_typed(const Problem& problem, const PosedProblem& posed) {
   const Location& location = problem.functional->location;
   const Domain& domain = posed.domain;
   TypedFunctional typed{.syntax = parse(*problem.functional), .location = location};
-  typed.functional =
-      read_functional(typed.syntax, {posed.unknown, dimension(domain), problem.definitions,
-                                     [&](const Text& name) { return named_parts(domain, name); }});
+  const FunctionalNames names{.unknown = posed.unknown,
+                              .dimension = dimension(domain),
+                              .scope = problem.definitions,
+                              .parts = [&](const Text& name) { return named_parts(domain, name); },
+                              .region =
+                                  [&](const std::string& name) {
+                                    return find_part(domain, name) ? std::nullopt
+                                                                   : in_group(domain, name);
+                                  }};
+  typed.functional = read_functional(typed.syntax, names);
   place_points(typed.functional, domain, location);
   if (!involves(typed.functional, typed.functional.jet())) {
     throw InputError(
