@@ -180,7 +180,7 @@ Findings find_gaps(const PosedProblem& problem, std::vector<Fit> fits, bool name
   const bool needed = named ? needs_check(problem, fits, minimum)
                             : !suffices(problem, with_gaps(problem, fits, minimum), minimum);
   const bool unbounded = yields_to_spikes(problem) || std::ranges::any_of(fits, &Fit::unbounded);
-  if ((needed || wanted) && !unbounded) {
+  if ((needed || wanted) && problem.has_functional && !unbounded) {
     const Monitor watching = named ? Monitor{monitor.stop} : monitor;
     if (problem.fourth_order()) {
       reference = bending::reference_solution(problem, fits, named, watching);
@@ -229,6 +229,8 @@ constexpr const char* infinite_at_sources =
 
 Comparison compare(const PosedProblem& stated, const std::vector<Method>& methods,
                    const Monitor& monitor) {
+  if (methods.empty() && has_steep_factor(stated))
+    return compare(without_steep_functional(stated), methods, monitor);
   const bool named = !methods.empty(), has_sources = !stated.point_sources.empty();
   SplitProblem split = has_sources ? split_off_sources(stated) : SplitProblem();
   const PosedProblem& problem = has_sources ? split.regular : stated;

@@ -35,6 +35,7 @@ void refuse_eigenvalue_problem(const PosedProblem& problem, const std::vector<Me
 }  // namespace
 
 std::vector<Method> first_choice(const PosedProblem& problem) {
+  if (!problem.has_functional) return {WeightedResidual{.location = problem.location}};
   if (problem.fourth_order()) return bending::first_choice(problem);
   const Ritz ritz{.location = problem.location};
   Fem fem{.location = problem.location};
@@ -79,6 +80,7 @@ void check(const PosedProblem& problem, const std::vector<Method>& methods) {
   refuse_eigenvalue_problem(problem, methods);
   if (problem.fourth_order()) bending::check(problem);
   for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
+    require_functional(problem, method);
     if (problem.eigenproblem) check_for_modes(problem, method);
     if (problem.fourth_order() && bending::serves(method)) {
       bending::check(problem, method);

@@ -13,6 +13,7 @@
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
+#include <ritzkit/deterministic/weighted/weighted.hpp>
 
 #include <fmt/core.h>
 
@@ -301,6 +302,7 @@ PosedProblem pose(const Problem& problem) {
 
   if (problem.manufactured) drop_round_off(problem, posed);
   examine_data(posed);
+  drop_indefinite_functional(posed);
   if (posed.floating && !posed.functional && !std::holds_alternative<Mesh>(posed.domain)) {
     posed.notes.push_back(check_balance(posed, ZeroPotential()));
   }

@@ -10,6 +10,7 @@
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
+#include <ritzkit/deterministic/study/weightings.hpp>
 
 #include <fmt/core.h>
 
@@ -272,6 +273,7 @@ void add_figures(const PosedProblem& problem, const Comparison& comparison, Sect
   if (problem.eigenproblem) add_mode_figures(problem, comparison, section);
   Illustrator(problem, comparison, section).draw();
   if (problem.fourth_order()) add_bending_figures(problem, comparison, section);
+  add_weighting_figure(problem, comparison, section);
   add_output_figures(problem, comparison, section);
 }
 

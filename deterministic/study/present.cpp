@@ -9,6 +9,7 @@
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/present.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
+#include <ritzkit/deterministic/study/weightings.hpp>
 
 #include <fmt/core.h>
 
@@ -83,8 +84,12 @@ void add_worked(const PosedProblem& problem, const Series& series, Section& sect
   const auto n = std::max(std::ssize(worked.coefficients), std::ssize(system["matrix"].items()));
   worked.caption =
       fmt::format("{}, worked out for {}", series_title(series), counted(n, "unknown"));
-  worked.setting = trial_lines(problem, *row, n);
-  worked.setting.insert(worked.setting.begin(), functional_line(problem));
+  if (SeriesKind::of(series).method == SeriesKind::weighted) {
+    worked.setting = weighted_setting(problem, *row);
+  } else {
+    worked.setting = trial_lines(problem, *row, n);
+    worked.setting.insert(worked.setting.begin(), functional_line(problem));
+  }
   for (const Value& line : system["matrix"].items()) worked.matrix.push_back(entries(line));
   if (worked.matrix.empty()) worked.conclusion = coefficient_lines(*row, worked.coefficients);
   if (system["mass"].defined()) {
@@ -243,6 +248,7 @@ Section present(const PosedProblem& problem, const Comparison& comparison) {
   const bool has_modes = problem.eigenproblem && comparison.best;
   section.findings.push_back(has_modes ? modes_answer(comparison) : answer_text(comparison));
   if (problem.eigenproblem) present_modes(problem, comparison, section);
+  present_weightings(problem, comparison, section);
   present_outputs(problem, comparison, section);
   return section;
 }
