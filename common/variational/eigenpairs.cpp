@@ -150,6 +150,26 @@ Eigenpairs with_quotients(const MatrixView& stiffness, const MatrixView& mass, M
   return {values(order), vectors(Eigen::all, order), round_off(order)};
 }
 
+/// The vectors of a multiple eigenvalue come in any combination. This picks those that are also
+/// orthogonal in a diagonal form with unequal weights. Where the functions are even or odd, so are
+/// they then, and a nodal line runs along an axis.
+void align_multiple(const MatrixView& mass, Eigenpairs& pairs) {
+  // Of a value, and of the largest for rigid motions. Mixing two changes them by no more.
+  constexpr double equal = 1e-12, equal_to_zero = 1e-15;
+  const Index n = mass.rows(), count = pairs.values.size();
+  const Vector weights = Array::LinSpaced(n, 1, n).log1p() * mass.diagonal().array().abs();
+  const Array apart =
+      equal * pairs.values.array().abs() + equal_to_zero * pairs.values.cwiseAbs().maxCoeff();
+  for (Index first = 0, end = 1; first < count; first = end++) {
+    while (end < count && pairs.values[end] - pairs.values[first] <= apart[first]) ++end;
+    if (end == first + 1) continue;
+    const Matrix same = pairs.vectors.middleCols(first, end - first);
+    const Matrix weighted = weights.asDiagonal() * same;
+    pairs.vectors.middleCols(first, end - first) =
+        product(same, spectrum(inner(same, weighted)).vectors);
+  }
+}
+
 }  // namespace
 
 Eigenpairs lowest_eigenpairs(const MatrixView& stiffness, const MatrixView& mass, Index count,
@@ -183,7 +203,9 @@ Eigenpairs lowest_eigenpairs(const MatrixView& stiffness, const MatrixView& mass
         (found.values.array() > massless * found.values.cwiseAbs().maxCoeff()).count();
     if (kept == 0) return {.vectors = Matrix(n, 0)};
     const Matrix vectors = unwhitened(found.vectors.rightCols(kept).rowwise().reverse());
-    return with_quotients(stiffness, mass, vectors);
+    Eigenpairs pairs = with_quotients(stiffness, mass, vectors);
+    align_multiple(mass, pairs);
+    return pairs;
   }
   throw SolveError(
       "the quotient has no least value: its numerator is negative where its denominator vanishes. "

@@ -1,5 +1,6 @@
 #include <ritzkit/common/basis/refinement.hpp>
 #include <ritzkit/deterministic/modes/hidden.hpp>
+#include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/modes/ladder.hpp>
 #include <ritzkit/deterministic/modes/quotient.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
@@ -172,16 +173,23 @@ class ModesOnRule {
     return std::make_shared<Modes<RitzSolution>>(std::move(shapes), set.eigenvalues());
   }
 
-  /// What eigenvalue i of the finest level has left to fall.
-  [[nodiscard]] Extrapolation left_to_fall(Index i, double noise) const {
+  /// What eigenvalue i of the finest level has left to fall, as far as its last falls show.
+  struct Remainder {
+    Extrapolation expected;
+    double at_most = 0;
+  };
+  [[nodiscard]] Remainder left_to_fall(Index i, double noise) const {
     if (!plan_.reference) return {};
     const std::vector<int> levels = extrapolated_levels(*plan_.reference);
-    if (!is_full(sets_.at(levels[0])) || !is_full(sets_.at(levels[1]))) return {.slowing = false};
+    if (!is_full(sets_.at(levels[0])) || !is_full(sets_.at(levels[1]))) return {{.slowing = false}};
     const auto fall = [&](int k) {
       return std::max(0.0, sets_.at(levels[k]).modes[i].eigenvalue -
                                sets_.at(levels[k + 1]).modes[i].eigenvalue);
     };
-    return extrapolate(levels, fall(0), fall(1), noise);
+    const Extrapolation expected = extrapolate(levels, fall(0), fall(1), noise);
+    // Corner terms leave a trace of the singularity, which falls slowly once the rest has gone.
+    const bool has_tail = !plan_.space->basis().resolution.singularities.empty() && fall(1) > noise;
+    return {expected, has_tail ? slowest_gap(levels, fall(1)) : expected.gap};
   }
 
   [[nodiscard]] Minimum estimate_minimum(int degree) {
@@ -195,11 +203,12 @@ class ModesOnRule {
       const JudgedMode& mode = set.modes[i];
       Scale own{sizes[i], sizes[i]};
       own.raise_round_off(mode.round_off);
-      const Extrapolation left = left_to_fall(i, round_off_of_difference * own.magnitude);
+      const auto [left, at_most] = left_to_fall(i, round_off_of_difference * own.magnitude);
       const double residual =
           residual_of(at_eigenvalue(problem_, mode.eigenvalue), *modes->mode(i), degree);
-      const auto [confirmed, doubt] = weigh_by_residual(left, residual, sizes[i], own);
-      confirmed_ = confirmed_ && confirmed;
+      const auto [confirmed, doubt] = weigh_by_residual({at_most, left.slowing}, residual, sizes[i],
+                                                        own, promised_eigenvalue_share / 3);
+      confirmed_ = confirmed_ && confirmed && at_most == left.gap;
       minimum.eigenvalues[i] = mode.eigenvalue - left.gap;
       minimum.eigenvalue_doubts[i] = doubt + mode.quadrature_error;
     }

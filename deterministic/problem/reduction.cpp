@@ -33,7 +33,15 @@ std::optional<DirichletForm> dirichlet_form(const Formula& integrand,
       if (!half_second(i, j).is(0)) return std::nullopt;
     }
   }
-  return form;
+  if (!form.f.is(0) || !at_zero(integrand).is(0)) return form;
+
+  // The same factors, as they were typed: x²/2 and not ½(2x²/2).
+  const auto at_unit = [&](std::size_t i) {
+    std::vector<Formula> unit(jet.size());
+    unit[i] = 1;
+    return at_jet(integrand, jet, unit);
+  };
+  return DirichletForm{at_unit(1), at_unit(0), 0};
 }
 
 /// The part that is a point of an interval, if it is an end.

@@ -71,11 +71,15 @@ Extrapolation extrapolate(const std::vector<int>& levels, double first_fall, dou
   return {gap, last_fall < first_fall};
 }
 
+double slowest_gap(const std::vector<int>& levels, double last_fall) {
+  return remaining_gap(levels, last_fall, last_fall);  // Equal falls are slower than any rate.
+}
+
 WeighedGap weigh_by_residual(Extrapolation left, double residual, double functional,
-                             const Scale& scale) {
+                             const Scale& scale, double negligible_share) {
   // On ladders that converge, η² is up to a thousand times the gap. On one that stalls it is about
   // the gap itself, so a large ratio is accepted only where η² is a negligible share of F.
-  constexpr double close_ratio = 10, usual_ratio = 2000, negligible_share = 1e-6;
+  constexpr double close_ratio = 10, usual_ratio = 2000;
   // The residual shows a gap to be too small, never too large. Falls of F have no rate yet if
   // they grow or leave more than this share, as when the basis first reaches a short wave.
   constexpr double asymptotic_share = 0.01;

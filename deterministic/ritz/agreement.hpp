@@ -45,13 +45,17 @@ struct Extrapolation {
 [[nodiscard]] Extrapolation extrapolate(const std::vector<int>& levels, double first_fall,
                                         double last_fall, double noise);
 
+/// The gap that is left if the last fall goes on at the slowest rate of any ladder.
+[[nodiscard]] double slowest_gap(const std::vector<int>& levels, double last_fall);
+
 struct WeighedGap {
   bool confirmed = false;  ///< Whether the residual bears the extrapolated gap out.
   double doubt = 0;        ///< How far F* may be from F less that gap.
 };
 
-/// `residual` is the η² of residual.hpp, of the solution that has this F.
+/// `residual` is the η² of residual.hpp, of the solution that has this F. An η² below the
+/// `negligible_share` of F would do no harm even if it were the gap itself.
 [[nodiscard]] WeighedGap weigh_by_residual(Extrapolation left, double residual, double functional,
-                                           const Scale& scale);
+                                           const Scale& scale, double negligible_share = 1e-6);
 
 }  // namespace ritzkit::dirichlet

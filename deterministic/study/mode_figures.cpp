@@ -43,6 +43,7 @@ Curve nodes_of(const Curve& graph) {
     }
     last = i;
   }
+  if (nodes.size() == 1) nodes.push_back(nodes[0]);  // A lone point would get a larger marker.
   return {"", Array::Map(nodes.data(), std::ssize(nodes)), Array::Zero(std::ssize(nodes)),
           Curve::Style::points, graph.look};
 }
@@ -64,17 +65,16 @@ std::vector<Panel> mode_graphs(const PosedProblem& problem, const Potential& mod
   return panels;
 }
 
-/// The field without the points whose sign means nothing: faint ones on the boundary, where a fixed
-/// mode is round-off, and those that have only faint neighbours.
-Field with_sure_signs(Field field, double largest) {
+/// A field of size 1 without the points whose sign means nothing: faint ones on the boundary, where
+/// a fixed mode is round-off, and those that have only faint neighbours.
+Field with_sure_signs(Field field) {
   const Points values = field.values;
-  const double faint = too_faint * largest;
   for (Index i = 0; i < values.rows(); ++i) {
     for (Index j = 0; j < values.cols(); ++j) {
-      if (!(std::abs(values(i, j)) <= faint)) continue;
+      if (!(std::abs(values(i, j)) <= too_faint)) continue;
       const bool inner = i > 0 && j > 0 && i + 1 < values.rows() && j + 1 < values.cols() &&
                          values.block<3, 3>(i - 1, j - 1).allFinite();
-      if (!inner || values.block<3, 3>(i - 1, j - 1).abs().maxCoeff() <= faint)
+      if (!inner || values.block<3, 3>(i - 1, j - 1).abs().maxCoeff() <= too_faint)
         field.values(i, j) = NAN;
     }
   }
@@ -120,9 +120,10 @@ std::vector<Panel> mode_maps(const Domain& domain, const Potential& modes, int c
     const Sampler mode = mode_sampler(modes, i);
     Panel panel =
         dimension(domain) == 3 ? mode_slice(domain, title, mode) : map(domain, title, "", mode);
-    const double largest = largest_in(panel);
+    if (const double largest = largest_in(panel); largest > 0) panel.fill->values /= largest;
+    panel.fill_range = {-1, 1};
     panel.signed_fill = true;
-    panel.contours.push_back({with_sure_signs(*panel.fill, largest), {0}, Curve::Style::outline});
+    panel.contours.push_back({with_sure_signs(*panel.fill), {0}, Curve::Style::outline});
     panels.push_back(std::move(panel));
   }
   return panels;
@@ -135,11 +136,13 @@ Figure mode_shapes(const PosedProblem& problem, const Series& series, const Row&
     return {"modes", fmt::format("The modes, with their nodes: {}.", row_text(series, row)),
             mode_graphs(problem, modes, count)};
   }
-  return {"modes",
-          fmt::format("The modes{}, with their nodal lines: {}. Any combination of modes with one "
-                      "eigenvalue is a mode too.",
-                      dimension(problem.domain) == 3 ? " on a plane" : "", row_text(series, row)),
-          mode_maps(problem.domain, modes, count), count <= 2 || count == 4 ? 2 : 3};
+  return {
+      "modes",
+      fmt::format(
+          "The modes{}, scaled to 1, with their nodal lines: {}. Any combination of modes with one "
+          "eigenvalue is a mode too.",
+          dimension(problem.domain) == 3 ? " on a plane" : "", row_text(series, row)),
+      mode_maps(problem.domain, modes, count), count <= 2 || count == 4 ? 2 : 3};
 }
 
 Panel error_panel(const Series& series, int modes) {
