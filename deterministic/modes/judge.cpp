@@ -86,7 +86,8 @@ void summarise_eigenvalues(const Minimum& minimum, Comparison& comparison) {
     for (const Row& row : series.rows) {
       const Value& bound = row.details["temple_bound"];
       if (bound.defined()) lower = std::max(lower, bound.number());
-      if (bound.defined() || row.upper_bound) upper = std::min(upper, eigenvalues_of(row)[0]);
+      const double first = row.details["eigenvalues"][0].number();
+      if (bound.defined() || row.upper_bound) upper = std::fmin(upper, first);
     }
   }
   upper += minimum.scale.round_off();

@@ -2,10 +2,7 @@
 #include <ritzkit/deterministic/modes/ladder.hpp>
 #include <ritzkit/deterministic/modes/ritz.hpp>
 #include <ritzkit/deterministic/modes/temple.hpp>
-#include <ritzkit/deterministic/problem/reduction.hpp>
-#include <ritzkit/deterministic/problem/value.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
-#include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/plans.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 
@@ -15,23 +12,6 @@
 
 namespace ritzkit::dirichlet {
 namespace {
-
-/// A trial formula as it was typed, whose one mode is the same with M = 1.
-class FormulaMode : public FormulaPotential {
- public:
-  FormulaMode(const FormulaPotential& typed, std::shared_ptr<const Potential> normalised,
-              double eigenvalue)
-      : FormulaPotential(typed), normalised_(std::move(normalised)), eigenvalue_(eigenvalue) {}
-
-  [[nodiscard]] Vector eigenvalues() const override { return Vector::Constant(1, eigenvalue_); }
-  [[nodiscard]] std::shared_ptr<const Potential> mode(int i) const override {
-    return i == 0 ? normalised_ : nullptr;
-  }
-
- private:
-  std::shared_ptr<const Potential> normalised_;
-  double eigenvalue_;
-};
 
 class RayleighRitz {
  public:
@@ -52,28 +32,12 @@ class RayleighRitz {
 
   /// A trial formula minimises the quotient, and so gives the first eigenvalue.
   [[nodiscard]] Fit on_formula(const Ritz& method) const {
-    PosedProblem quotient = as_quotient(problem_);
-    quotient.reference = false;
-    Fit found = fit(quotient, method, {monitor_.stop})[0];
-    if (found.series.rows.empty() || !found.series.rows[0].functional) return found;
-
-    Row& row = found.series.rows[0];
-    const Vector coefficients = row.details["coefficients"].vector();
-    const Formula phi = trial_at(method, coefficients);
-    const double mass =
-        value_of(problem_.domain, mass_functional(problem_), phi).evaluation.outer.value;
-    Ritz normalised = method;
-    normalised.trial = conventions_.sign(*row.trial) / std::sqrt(std::abs(mass)) * *method.trial;
-    row.trial = std::make_shared<FormulaMode>(
-        static_cast<const FormulaPotential&>(*row.trial),
-        std::make_shared<FormulaPotential>(problem_.domain, normalised, coefficients),
-        *row.functional);
-    if (row.upper_bound) add_temple_bounds(problem_, {.switches = switches(phi)}, found.series);
-    if (problem_.eigenproblem->modes > 1) {
-      row.upper_bound = false;
-      found.audits[0].level.reset();
-      found.series.notes.emplace_back("A trial formula gives only the first eigenvalue.");
-    }
+    PosedProblem unchecked = problem_;
+    unchecked.reference = false;  // The true eigenvalues are found below.
+    Fit found = fit(unchecked, method, {monitor_.stop})[0];
+    if (found.series.rows.empty()) return found;
+    const Formula phi = trial_at(method, found.series.rows[0].details["coefficients"].vector());
+    add_temple_bounds(problem_, {.switches = switches(phi)}, found.series);
     if (problem_.reference) found.minimum = estimate_minimum();
     return found;
   }
