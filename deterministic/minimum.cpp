@@ -135,7 +135,10 @@ bool needs_check(const PosedProblem& problem, const std::vector<Fit>& fits,
   const double finest =
       finest_share * minimum.scale.beside(minimum.value) + 100 * minimum.scale.round_off();
   const auto gapless = [](const Fit& fit) {
-    return std::ranges::any_of(fit.series.rows, [](const Row& row) { return !row.gap; });
+    for (std::size_t i = 0; i < fit.audits.size(); ++i) {
+      if (fit.audits[i].level && !fit.series.rows[i].gap) return true;  // No F* helps the others.
+    }
+    return false;
   };
   return minimum.doubt > finest && std::ranges::any_of(with_gaps(problem, fits, minimum), gapless);
 }
