@@ -188,14 +188,39 @@ class FormulaLadder : public Ladder {
   std::optional<Audit> audit_;  ///< Of the row, once it is final.
 };
 
+/// A trial formula as it was typed, whose one mode is the same with M = 1.
+class FormulaMode : public FormulaPotential {
+ public:
+  FormulaMode(const FormulaPotential& typed, std::shared_ptr<const Potential> normalised,
+              double eigenvalue)
+      : FormulaPotential(typed), normalised_(std::move(normalised)), eigenvalue_(eigenvalue) {}
+
+  [[nodiscard]] Vector eigenvalues() const override { return Vector::Constant(1, eigenvalue_); }
+  [[nodiscard]] std::shared_ptr<const Potential> mode(int i) const override {
+    return i == 0 ? normalised_ : nullptr;
+  }
+
+ private:
+  std::shared_ptr<const Potential> normalised_;
+  double eigenvalue_;
+};
+
 Fit fit_quotient(const PosedProblem& problem, const Ritz& method, const Series& series,
                  const Monitor& monitor) {
   Fit found = fit_formula(as_quotient(problem), method, series, monitor);
   if (found.series.rows.empty() || !found.series.rows[0].functional) return found;
   Row& row = found.series.rows[0];
-  row.trial = std::make_shared<Modes<FormulaPotential>>(
-      std::vector{std::static_pointer_cast<const FormulaPotential>(row.trial)},
-      Vector::Constant(1, *row.functional));
+  const Vector coefficients = row.details["coefficients"].vector();
+  const double mass =
+      value_of(problem.domain, mass_functional(problem), trial_at(method, coefficients))
+          .evaluation.outer.value;
+  Ritz normalised = method;
+  normalised.trial =
+      ModeConventions(problem).sign(*row.trial) / std::sqrt(std::abs(mass)) * *method.trial;
+  row.trial = std::make_shared<FormulaMode>(
+      static_cast<const FormulaPotential&>(*row.trial),
+      std::make_shared<FormulaPotential>(problem.domain, normalised, coefficients),
+      *row.functional);
   if (problem.eigenproblem->modes > 1) {
     row.upper_bound = false;
     found.audits[0].level.reset();
