@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
 #include <ritzkit/stochastic/families/map_ladder.hpp>
+#include <ritzkit/stochastic/families/sparse_ladder.hpp>
 
 #include <algorithm>
 
@@ -71,6 +72,9 @@ MapFamily best_start(const Posterior& posterior, bool diagonal) {
 Series fit_maps(const Posterior& posterior, Series series, const SolverOptions& options,
                 bool diagonal, const std::vector<int>& degrees) {
   posterior.require_proper();
+  const bool ladder = is_of<Transport>(series);
+  if (ladder ? posterior.dimension() > most_for_dense_maps : needs_sparse_fit(posterior))
+    return climb_sparse_maps(posterior, diagonal ? Sizes{0} : degrees, ladder, series, options);
   const bool started = posterior.model().has_start();
   MapFamily family;
   if (started) {
@@ -85,7 +89,7 @@ Series fit_maps(const Posterior& posterior, Series series, const SolverOptions& 
 
   const auto finish = [&](const std::shared_ptr<const MappedDensity>& density, double error,
                           Row& row) {
-    if (!is_of<Transport>(series)) row.size.reset();
+    if (!ladder) row.size.reset();
     assess(posterior, density, error, row);
   };
   return climb_maps(posterior, family, series, options, finish);
@@ -112,7 +116,15 @@ Sizes default_map_degrees(int dimension) {
 
 void plan(Transport& method, const Limits& limits) {
   const int d = limits.model.dimension;
-  limits.parameters(12, "gaussian or mcmc");
+  method.sparse = d > most_for_dense_maps;
+  if (method.sparse) {
+    constexpr int highest = 3;  // Beyond it the draws of a large model fit noise.
+    if (method.degree.empty()) {
+      method.degree = {0, 1, 2};
+      if (d <= most_dense) method.degree.push_back(highest);  // It takes many more draws.
+    }
+    return limits.sizes("degree", method.degree, 0, [](int p) { return p <= highest; });
+  }
   if (method.degree.empty()) method.degree = default_map_degrees(d);
   limits.sizes("degree", method.degree, 1,
                [&](int p) { return p <= (d <= 2 ? 12 : 8) && TriangularMap::count(d, p) <= 2000; });

@@ -37,7 +37,8 @@ class MapLadder : public Ladder {
 
   void measure(const Solution& solution, Row& row, Series& series) override {
     if (!std::isfinite(solution.functional)) {
-      throw SolveError(solution.iterations == 0 ? zero_density : solution.reason);
+      throw SolveError(solution.iterations == 0 ? gaussian_where_posterior_has_none
+                                                : solution.reason);
     }
     Vector coefficients = in_map(solution.coefficients);
     auto density = density_of(coefficients);
@@ -60,9 +61,9 @@ class MapLadder : public Ladder {
       density = density_of(coefficients);
       row.functional = series.rows.back().functional;
     }
-    if (!std::isfinite(*row.functional)) throw SolveError(zero_density);
+    if (!std::isfinite(*row.functional)) throw SolveError(gaussian_where_posterior_has_none);
     if (!family_.rough && posterior_.energy().may_jump() && feels_a_jump(*density)) {
-      throw SolveError("the energy jumps, and this family's derivatives cannot see that.");
+      throw SolveError(jump_unseen);
     }
     start_ = coefficients;
     ++done_;
@@ -74,10 +75,6 @@ class MapLadder : public Ladder {
   [[nodiscard]] bool keeps_row() const override { return !again_; }
 
  private:
-  static constexpr const char* zero_density =
-      "the posterior is zero in places where a Gaussian has mass, so F is infinite. Declare bounds "
-      "that keep the parameters out of them.";
-
   /// At a minimum ln q + E is uncorrelated with z and z², which can be checked without derivatives.
   [[nodiscard]] bool feels_a_jump(const MappedDensity& density) const {
     constexpr double most_covariance = 0.02;  // It moves a mean by about as many sd.

@@ -6,6 +6,13 @@
 
 namespace ritzkit::bayes {
 
+/// Why a fit of a map may fail.
+inline constexpr const char* gaussian_where_posterior_has_none =
+    "the posterior is zero in places where a Gaussian has mass, so F is infinite. Declare bounds "
+    "that keep the parameters out of them.";
+inline constexpr const char* jump_unseen =
+    "the energy jumps, and this family's derivatives cannot see that.";
+
 /// Which maps to fit, and from where.
 struct MapFamily {
   Normal frame;

@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/families/many_factors.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 
 #include <fmt/core.h>
@@ -286,6 +287,8 @@ class MeanFieldLadder : public Ladder {
 
 Series fit(const Posterior& posterior, const MeanField& method, Series series) {
   posterior.require_proper();
+  if (posterior.dimension() > most_on_lattice)
+    return fit_many_factors(posterior, method, std::move(series));
   MeanFieldLadder ladder(posterior, method.solver.keep_iterates);
   // The updates converge linearly, and slowly where the parameters are correlated.
   constexpr double least_decrement = 1e-14;
@@ -296,7 +299,15 @@ Series fit(const Posterior& posterior, const MeanField& method, Series series) {
   return climb(ladder, std::move(series), options, posterior.monitor());
 }
 
-void plan(MeanField& /*method*/, const Limits& limits) { limits.parameters(3, "diagonal"); }
+void plan(MeanField& method, const Limits& limits) {
+  if (limits.model.dimension > most_on_lattice &&
+      (method.solver.step || method.solver.solver != Solver::newton)) {
+    limits.fail(fmt::format(
+        "replaces each factor whole when there are more than {} parameters, so it takes no step "
+        "and no solver. Leave them out.",
+        most_on_lattice));
+  }
+}
 
 }  // namespace
 

@@ -50,7 +50,7 @@ struct Diagonal {
   static const Family<Diagonal> family;
 };
 
-/// A product of free-form factors, updated in turn. Up to 3 parameters.
+/// A product of free-form factors, updated in turn.
 struct MeanField {
   SolverOptions solver;
   std::string label;
@@ -78,12 +78,14 @@ struct Fem {
   static const Family<Fem> family;
 };
 
-/// A monotone triangular map of a Gaussian; degree 1 is `Gaussian`. Up to 12 parameters.
+/// A monotone triangular map of a Gaussian; degree 1 is `Gaussian`. Above 12 parameters it is as
+/// sparse as the model, and degree 0 is `Diagonal`.
 struct Transport {
   std::vector<int> degree;
   SolverOptions solver;
   std::string label;
   Location location;
+  bool sparse = false;  ///< Which of the two it is. The plan sets this.
   static const Family<Transport> family;
 };
 

@@ -4,7 +4,10 @@
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
+#include <ritzkit/stochastic/families/sparse_ladder.hpp>
+#include <ritzkit/stochastic/maps/sparse_density.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
+#include <ritzkit/stochastic/sparse/newton.hpp>
 
 #include <fmt/format.h>
 
@@ -22,7 +25,7 @@ class ModeLadder : public Ladder {
         stop_(posterior.monitor().stop),
         form_{.jacobian = jacobian},
         // Fixed steps are the paper's, in the coordinates of the density.
-        own_(fixed_steps && !jacobian),
+        own_(fixed_steps && !jacobian && !posterior.is_large()),
         energy_(jacobian || !model_.bounded() ? posterior.joint_energy()
                                               : Energy(model_, form_, stop_)),
         finish_(std::move(finish)) {}
@@ -34,13 +37,14 @@ class ModeLadder : public Ladder {
     // Newton's method needs curvature, so a kink is approached through ever sharper roundings.
     constexpr double sharpest = 1e-9;
     for (double radius = 0.1; kinks && !own_ && radius > 2 * sharpest; radius /= 10) {
-      start = descend(model_, rounded(radius), start).point;
+      start = solve(*free_system(rounded(radius)), start, {}, stop_).coefficients;
     }
     if (own_) {
-      system_.emplace(model_, Energy(model_, {.free = false}, stop_), false);
+      system_ =
+          std::make_unique<PointSystem>(model_, Energy(model_, {.free = false}, stop_), false);
       return Rung{&*system_, model_.own(start.transpose()).transpose()};
     }
-    system_.emplace(model_, kinks ? rounded(sharpest) : energy_);
+    system_ = free_system(kinks ? rounded(sharpest) : energy_);
     return Rung{&*system_, start};
   }
 
@@ -72,11 +76,18 @@ class ModeLadder : public Ladder {
     return Energy(model_, {.jacobian = form_.jacobian, .rounding = radius}, stop_);
   }
 
+  [[nodiscard]] std::unique_ptr<StationaritySystem> free_system(const Energy& energy) const {
+    if (posterior_.is_large())
+      return std::make_unique<SparsePointSystem>(model_, energy, posterior_.sparsity());
+    return std::make_unique<PointSystem>(model_, energy);
+  }
+
   Vector choose_start(const Energy& energy) {
     const auto started = [](const Coordinate& c) { return c.start.has_value(); };
     if (std::ranges::all_of(model_.coordinates, started)) {
       return with_start(model_, Vector(energy.dimension()));
     }
+    if (posterior_.is_large()) return with_start(model_, posterior_.centre().normal.mean);
     const bool surveyed =
         model_.actions() == 0 && !energy_.has_kinks() && (form_.jacobian || !model_.bounded());
     const std::vector<Minimum> minima =
@@ -92,7 +103,7 @@ class ModeLadder : public Ladder {
   bool own_;
   Energy energy_;
   Finish finish_;
-  std::optional<PointSystem> system_;
+  std::unique_ptr<StationaritySystem> system_;
   std::string others_;
 };
 
@@ -101,12 +112,20 @@ void note_bounds(const Model& model, const Energy& energy, const Vector& mode, S
   for (Index j = 0; j < mode.size(); ++j) {
     constexpr double level = 1e-9;  // A rise in the energy that is round-off.
     const Coordinate& c = model.coordinates[j];
+    constexpr double far_out = 5;  // An iteration that ran onto a bound has gone much further.
+    if (!c.bounds.any() || std::abs(mode(j)) < far_out) continue;
     const Vector beyond = mode + std::copysign(10, mode(j)) * Vector::Unit(mode.size(), j);
-    if (c.bounds.any() && energy.at_point(beyond) < energy.at_point(mode) + level) {
+    if (energy.at_point(beyond) < energy.at_point(mode) + level) {
       series.notes.push_back(fmt::format("The mode of {} lies at the end of its range, {}.", c.name,
                                          c.bounds.declaration(c.name)));
     }
   }
+}
+
+[[noreturn]] void refuse_flat_mode() {
+  throw SolveError(
+      "the curvature at the mode vanishes, so it defines no Gaussian. Use gaussian, "
+      "which does not rely on it.");
 }
 
 Normal from_curvature(const Energy& energy, const Vector& mode) {
@@ -119,20 +138,64 @@ Normal from_curvature(const Energy& energy, const Vector& mode) {
     if (normal.log_determinant() < peak.normal.log_determinant() + 5.0 * static_cast<double>(d))
       return normal;
   }
-  throw SolveError(
-      "the curvature at the mode vanishes, so it defines no Gaussian. Use gaussian, "
-      "which does not rely on it.");
+  refuse_flat_mode();
 }
 
-/// The Gaussian in θ with the same curvature, since the gradient is zero at the mode.
-std::shared_ptr<NormalDensity> in_own_coordinates(const Model& model, Normal normal) {
+/// A mode in the user's coordinates. The Gaussian there has the same curvature as that in u, since
+/// the gradient is zero.
+struct OwnMode {
+  std::shared_ptr<const Model> unbounded;
+  Vector place;
+  Vector slopes;  ///< dθ/du
+};
+
+OwnMode in_own_coordinates(const Model& model, const Vector& mode) {
   auto unbounded = std::make_shared<Model>(model);
+  OwnMode own{unbounded, mode, mode};
   for (int j = 0; j < model.dimension; ++j) {
     const Bounds bounds = std::exchange(unbounded->coordinates[j].bounds, {});
-    normal.root.row(j) *= std::exp(bounds.log_slope(normal.mean(j)));
-    normal.mean(j) = bounds.own(normal.mean(j));
+    own.slopes(j) = std::exp(bounds.log_slope(mode(j)));
+    own.place(j) = bounds.own(mode(j));
   }
-  return std::make_shared<NormalDensity>(unbounded, normal);
+  return own;
+}
+
+/// These two give a row Laplace's Gaussian, and return ln det of the root of its covariance.
+double add_dense_laplace(const Posterior& posterior, const Energy& energy, const Vector& mode,
+                         bool own, Row& row) {
+  Normal normal = from_curvature(energy, mode);
+  const int d = normal.dimension();
+  row.unknowns += d * (d + 1) / 2;
+  if (own) {
+    const auto [unbounded, place, slopes] = in_own_coordinates(posterior.model(), mode);
+    normal = {place, slopes.asDiagonal() * normal.root};
+    describe(posterior, std::make_shared<NormalDensity>(unbounded, normal), row);
+    return normal.log_determinant();
+  }
+  const auto density = std::make_shared<NormalDensity>(posterior.shared_model(), normal);
+  const NormalRules rules(energy, 1);
+  const NormalRules::Confirmation check = rules.confirm(*density, rules.adequate(*density));
+  if (std::isfinite(check.functional)) row.functional = check.functional;
+  row.upper_bound = check.agrees && rules.gauss();
+  assess(posterior, density, check.error, row);
+  return normal.log_determinant();
+}
+
+double add_sparse_laplace(const Posterior& posterior, const Energy& energy, const Vector& mode,
+                          bool own, Row& row) {
+  std::optional<SparseNormal> normal =
+      SparseNormal::from_precision(mode, energy.sparse_hessian(mode), posterior.sparsity().order);
+  if (!normal) refuse_flat_mode();
+  row.unknowns += normal->factor.nonZeros();
+  if (own) {
+    const auto [unbounded, place, slopes] = in_own_coordinates(posterior.model(), mode);
+    normal->mean = place;
+    normal->factor = Vector(slopes(normal->order)).cwiseInverse().asDiagonal() * normal->factor;
+    describe(posterior, sparse_density(unbounded, *normal), row);
+  } else {
+    assess_sparse(posterior, *normal, row);
+  }
+  return normal->log_determinant();
 }
 
 Series fit(const Posterior& posterior, const Delta& method, Series series) {
@@ -164,34 +227,33 @@ Series fit(const Posterior& posterior, const Laplace& method, Series series) {
           "the energy has kinks, so its curvature at the mode says nothing of its "
           "width. Use gaussian, which does not rely on it.");
     }
-    const Normal normal = from_curvature(energy, mode.head(d));
-    const auto density = own ? in_own_coordinates(model, normal)
-                             : std::make_shared<NormalDensity>(here.shared_model(), normal);
-    const double log_evidence =
-        density->normal().log_determinant() + d * ln_2pi / 2 - *row.functional;
-    row.functional.reset();
-    row.unknowns += d * (d + 1) / 2;
+    const double least_energy = std::exchange(row.functional, std::nullopt).value();
+    const auto add_laplace = needs_sparse_fit(here) ? add_sparse_laplace : add_dense_laplace;
+    const double log_determinant = add_laplace(here, energy, mode.head(d), own, row);
+    row.details.set("log_evidence", log_determinant + d * ln_2pi / 2 - least_energy);
     if (own) {
       so_far.notes.emplace_back(
           "In the user's coordinates the Gaussian has mass beyond the bounds, so its F is "
           "infinite.");
-      describe(here, density, row);
-    } else {
-      const NormalRules rules(energy, 1);
-      const NormalRules::Confirmation check = rules.confirm(*density, rules.adequate(*density));
-      if (std::isfinite(check.functional)) row.functional = check.functional;
-      row.upper_bound = check.agrees && rules.gauss();
-      assess(here, density, check.error, row);
     }
-    row.details.set("log_evidence", log_evidence);
   };
   ModeLadder ladder(posterior, !method.own_coordinates, method.solver.step.has_value(), finish);
   return climb(ladder, std::move(series), method.solver, posterior.monitor());
 }
 
+template <class Options>
+void plan_mode(Options& method, const Limits& limits) {
+  if (method.solver.step && limits.model.bounded() && limits.model.dimension > most_dense) {
+    limits.fail(
+        fmt::format("takes a fixed step with bounds for at most {} parameters. Leave out "
+                    "the step.",
+                    most_dense));
+  }
+}
+
 }  // namespace
 
-const Family<Delta> Delta::family{"delta", fit};
-const Family<Laplace> Laplace::family{"laplace", fit};
+const Family<Delta> Delta::family{"delta", fit, plan_mode};
+const Family<Laplace> Laplace::family{"laplace", fit, plan_mode};
 
 }  // namespace ritzkit::bayes

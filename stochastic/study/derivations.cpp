@@ -32,7 +32,9 @@ Derivation derive(const Laplace& m) {
 
 Derivation derive(const Gaussian& m) {
   return {"Gaussian", notations({"q = N(μ, C)"}), notations({"∫ q ∇E = 0,  C^{−1} = ∫ q ∇^2 E"}),
-          in_words(m.solver) + ". The integrals use a fixed rule, and a finer one confirms F."};
+          in_words(m.solver) +
+              ". The integrals use fixed points, and F is then taken on others. In a large model "
+              "C⁻¹ is as sparse as ∇²E, and the steps are quasi-Newton."};
 }
 
 Derivation derive(const Diagonal& m) {
@@ -40,7 +42,22 @@ Derivation derive(const Diagonal& m) {
           notations({"∫ q ∇E = 0,  1/ζ_j = ∫ q ∂^2 E/∂θ_j^2"}), derive(Gaussian{m.solver}).solve};
 }
 
+Derivation derive_sparse(const Transport& m) {
+  const std::string steps = m.solver.solver == Solver::newton
+                                ? "Quasi-Newton steps from Fisher's matrix"
+                                : "Steepest descent";
+  return {"Transport",
+          notations({"θ = μ + ε,  z ∼ N(0, I)",
+                     "ε_j = Σ_{k<j} b_{jk} ε_k + a_j(z_g) + exp(h_j(z_g)) S_j(z_j)"}),
+          notations({"∂/∂A_i ∫ N(z) (E(θ(z)) − Σ_j (h_j + ln S_j′)) dz = 0"}),
+          "Degree 0 is the diagonal Gaussian. Degree 1 adds the slopes b between the parameters "
+          "that the model ties together; where those are many, a few at a time. Degrees 2 and 3 "
+          "skew each margin by S, and let every mean a and spread h follow the global scales g. " +
+              steps + " solve on fixed draws, and F is then taken on independent ones."};
+}
+
 Derivation derive(const Transport& m) {
+  if (m.sparse) return derive_sparse(m);
   return {
       "Transport",
       notations({"θ = T(z),  z ∼ N(0, I)", "T_j = a_j(z_{<j}) + ∫_0^{z_j} exp h_j(z_{<j}, s) ds"}),

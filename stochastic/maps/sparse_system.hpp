@@ -1,0 +1,61 @@
+#pragma once
+
+#include <ritzkit/common/variational/system.hpp>
+#include <ritzkit/stochastic/maps/sparse_map.hpp>
+#include <ritzkit/stochastic/model/energy.hpp>
+
+#include <deque>
+
+namespace ritzkit::bayes {
+
+/// ∂F/∂A = 0 for the image of a standard normal under a sparse map, on fixed draws z:
+///
+///     F(A) = mean of [ E(u(z)) − Σₖ (zₖ² hₖ + ln Sₖ′) ] − d (1 + ln 2π) / 2.
+///
+/// The factor zₖ² has mean 1 whatever hₖ is, and it cancels the noise of E draw by draw as q nears
+/// the posterior. The gradient takes one sweep back through the places.
+///
+/// The step is that of L-BFGS, from Fisher's matrix. Because q is a product of conditionals, that
+/// matrix has one small block for each place.
+class SparseMapSystem : public StationaritySystem {
+ public:
+  /// For `SolverOptions`. The noise of F is given as the size of a sum with as much round-off.
+  static constexpr double tolerance = 1e-12;
+
+  /// `map` must outlive it. The mean steps by the covariance of the `frame`, if there is one: a map
+  /// that lacks some of the energy's links knows too little of its curvature.
+  SparseMapSystem(Energy energy, const SparseMap& map, Points z, const SparseNormal* frame);
+
+  [[nodiscard]] double functional(const Vector& coefficients) const override;
+  [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
+
+ private:
+  struct State {
+    Vector coefficients;
+    Points deviations;
+    double functional = 0;
+    Vector residual;
+  };
+  /// A step, and the change in the residual that it made.
+  struct Secant {
+    Vector step, change;
+  };
+
+  /// A line search mostly accepts its first point, so F and its gradient are found together.
+  const State& state_at(const Vector& coefficients) const;
+  [[nodiscard]] Vector pull_back(const State& state, Points force) const;
+  [[nodiscard]] Vector solve_fisher(const State& state, Vector v) const;
+  [[nodiscard]] Vector quasi_newton_step(const State& state) const;
+
+  Energy energy_;
+  const SparseMap& map_;
+  Points z_;
+  SparseMap::Features features_;
+  const SparseNormal* frame_;
+
+  mutable State state_;
+  mutable Vector last_coefficients_, last_residual_;
+  mutable std::deque<Secant> secants_;  ///< The latest first.
+};
+
+}  // namespace ritzkit::bayes
