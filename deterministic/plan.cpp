@@ -68,7 +68,9 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
     return variables(level).size() == 1 && std::holds_alternative<Box>(problem.domain);
   };
   if (interface && !std::ranges::all_of(switches(problem.conductivity), on_mesh_lines)) return {};
-  const bool rough = interface || edges(problem.domain).size() > 64 ||
+  const auto* perforated = std::get_if<Perforated>(&problem.domain);
+  const bool many_holes = perforated && perforated->holes.size() > 4;
+  const bool rough = interface || many_holes || edges(problem.domain).size() > 64 ||
                      singular_corners(problem).size() > 8 ||
                      (dimension(problem.domain) == 3 && jump_within_part(problem, samples));
   if (rough) return {fem};

@@ -113,6 +113,17 @@ Fundamental fundamental_solution(int dimension, const Formula& s, double radius)
   return {in_ball(whole - taylor), in_ball(-laplacian)};
 }
 
+/// √(k(at) / k) to first order. With this factor in S, what is left of the source has no 1/r.
+Formula slope_correction(const Formula& k, const Points& at, const Domain& domain) {
+  const Points jet = Program(with_gradient(k, domain), coordinates(domain))(at);
+  Formula factor = 1;
+  for (Index a = 0; a < at.cols() && jet.allFinite(); ++a) {
+    factor =
+        factor - jet(1 + a) / (2 * jet(0)) * (Formula::variable(coordinates(domain)[a]) - at(a));
+  }
+  return factor;
+}
+
 /// Takes one source out of the problem, and returns its share of S.
 Formula subtract(const PointSource& source, const PosedProblem& problem, PosedProblem& regular) {
   const Domain& domain = problem.domain;
@@ -137,11 +148,16 @@ Formula subtract(const PointSource& source, const PosedProblem& problem, PosedPr
   // The data must be finite at every point, the source included.
   const Fundamental blunt =
       fundamental_solution(d, s + std::pow(touching * diameter(domain), 2), radius);
-  const Formula singular = strength * blunt.function;
+  const Formula factor = strength * slope_correction(k, at, domain);
+  const Formula singular = factor * blunt.function;
 
-  regular.source = regular.source + k * strength * blunt.spread - problem.reaction * singular;
+  // f − (−∇·(k∇S) + cS), without the δ.
+  regular.source = regular.source + k * factor * blunt.spread - problem.reaction * singular;
   for (const std::string& axis : coordinates(domain)) {
-    regular.source = regular.source + derivative(k, axis) * derivative(singular, axis);
+    const Formula carried = k * derivative(factor, axis);
+    regular.source =
+        regular.source + derivative(carried, axis) * blunt.function +
+        (factor * derivative(k, axis) + 2 * carried) * derivative(blunt.function, axis);
   }
   for (Condition& condition : regular.conditions) {
     if (condition.periodic) continue;
@@ -151,7 +167,7 @@ Formula subtract(const PointSource& source, const PosedProblem& problem, PosedPr
     condition.value = condition.value - its_own;
   }
   if (regular.exact) regular.exact = *regular.exact - singular;
-  return strength * fundamental_solution(d, s, radius).function;
+  return factor * fundamental_solution(d, s, radius).function;
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
@@ -159,6 +160,22 @@ FluxForm flux_form(const PosedProblem& problem, const std::vector<int>& parts,
     add_integral(form.sum, ((is_chosen(part) ? 1 : 0) - v[0]) * flux, part);
   }
   return form;
+}
+
+bool is_infinite(const PosedProblem& problem, const Indicator& v) {
+  if (!problem.infinite_energy) return false;
+  const Samples samples(problem);
+  PosedProblem pair = problem;
+  const auto jump_between = [&](int a, int b) {
+    std::ranges::fill(pair.conditions, Condition{.natural = true});
+    for (const int part : {a, b}) pair.conditions[part] = problem.conditions[part];
+    // One formula for both may jump within a part, where the two infinities cancel.
+    const bool alike = pair.conditions[a].value.id() == pair.conditions[b].value.id();
+    return boundary_jump(pair, samples) && !(alike && jump_within_part(pair, samples));
+  };
+  return std::ranges::any_of(v.chosen, [&](int a) {
+    return std::ranges::any_of(v.others, [&](int b) { return jump_between(a, b); });
+  });
 }
 
 Formula normal_derivative(const Formula& f, const Domain& domain) {

@@ -25,6 +25,9 @@ void check_flux(const PosedProblem& problem, const Location& location);
 [[nodiscard]] FluxForm flux_form(const PosedProblem& problem, const std::vector<int>& parts,
                                  const Formula& first_eigenvalue);
 
+/// Whether the values jump where a chosen part meets one of the others.
+[[nodiscard]] bool is_infinite(const PosedProblem& problem, const Indicator& v);
+
 /// ∂f/∂n, in the coordinates and the normal.
 [[nodiscard]] Formula normal_derivative(const Formula& f, const Domain& domain);
 

@@ -49,6 +49,12 @@ Measured eigenvalue_of(const Potential& phi, int mode) {
   return {all(mode), std::abs(all(mode))};
 }
 
+/// Infinite if f is no polynomial in the derivatives.
+double power_of_gradient(const Formula& f) {
+  const std::vector<std::string> jet = jet_variables(3, highest_order);
+  return degree_in(f, {jet.begin() + 1, jet.end()});
+}
+
 /// Makes the meters of the terms.
 class Meters {
  public:
@@ -61,6 +67,11 @@ class Meters {
       std::vector<Measured> found = quadrature(phi);
       for (std::size_t k = 0; k < all.size(); ++k) {
         if (!all[k].part && !is_integrable(all[k].integrand, phi)) found[k].value = NAN;
+        // Where the boundary values jump the gradient goes as 1/r.
+        const double diverging_power = all[k].part ? 1 : 2;
+        if (problem_.infinite_energy && power_of_gradient(all[k].integrand) >= diverging_power) {
+          found[k].doubt = HUGE_VAL;
+        }
       }
       return found;
     };
@@ -86,6 +97,7 @@ class Meters {
   [[nodiscard]] Meter flux(const std::vector<int>& parts) const {
     const std::string lambda = "first eigenvalue";
     FluxForm form = flux_form(problem_, parts, Formula::variable(lambda));
+    if (is_infinite(problem_, form.v)) return [](const Potential&) { return Measured{NAN}; };
     if (part_.factor == 0) {
       for (Integral& each : form.sum.integrals) each.integrand = of_solution(each.integrand);
     }
@@ -115,7 +127,7 @@ class Meters {
             parts = term.parts](const Potential& phi) -> Measured {
       const Extreme found = greatest(f, phi, problem_, parts);
       if (!std::isfinite(found.value) || !found.settled) return {NAN};
-      if (parts.empty() && rises_at_a_source(f, phi, found.value)) return {NAN};
+      if (parts.empty() && rises_at_a_source(f, phi)) return {NAN};
       const bool doubtful = jet_order(typed) > 0 &&
                             (rises_at_a_corner(typed, found, parts) || smears_an_interface(phi));
       return {sign * found.value, found.largest, doubtful ? HUGE_VAL : 0};
@@ -138,20 +150,20 @@ class Meters {
     return at_jet(f, jet, components);
   }
 
-  /// f near each source, and a thousand times nearer.
+  /// f near each source, and a thousand times nearer, from two sides.
   [[nodiscard]] std::vector<Array> towards_sources(const Formula& f, const Potential& phi) const {
     constexpr double near = 1e-6;
     const Eigen::Array3d direction(0.48, 0.6, 0.64);  // Along which no derivative vanishes.
     std::vector<Array> found;
     for (const PointSource& source : part_.sources) {
-      Points points(2, source.at.size());
-      for (Index a = 0; a < points.cols(); ++a) {
-        const auto [from, to] = bounds(domain_).axes[a];
-        const double step =
-            std::copysign(near * diameter(domain_) * direction(a), from + to - 2 * source.at[a]);
-        points.col(a) << source.at[a] + step, source.at[a] + step / nearer;
+      for (const double step : {near * diameter(domain_), -near * diameter(domain_)}) {
+        Points points(2, source.at.size());
+        for (Index a = 0; a < points.cols(); ++a) {
+          points(0, a) = source.at[a] + step * direction(a);
+          points(1, a) = source.at[a] + step * direction(a) / nearer;
+        }
+        found.push_back(evaluate_on(f, phi, points));
       }
-      found.push_back(evaluate_on(f, phi, points));
     }
     return found;
   }
@@ -165,11 +177,10 @@ class Meters {
     });
   }
 
-  [[nodiscard]] bool rises_at_a_source(const Formula& f, const Potential& phi,
-                                       double greatest) const {
+  [[nodiscard]] bool rises_at_a_source(const Formula& f, const Potential& phi) const {
     constexpr double clearly = 0.1;  // The logarithm gains half of itself.
     return std::ranges::any_of(towards_sources(f, phi), [&](const Array& value) {
-      return value(1) > greatest && value(1) - value(0) > clearly * std::abs(value(0));
+      return value(1) - value(0) > clearly * std::abs(value(0));
     });
   }
 

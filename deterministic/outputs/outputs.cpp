@@ -108,8 +108,10 @@ Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
   // The last step may be small by chance, so the one before it counts too.
   const double by_root = std::max(geometric_tail(step, std::sqrt(*fall)),
                                   std::abs(earlier) * std::sqrt(*fall * *earlier_fall));
-  const bool slower = std::abs(ratio) > std::sqrt(*earlier_fall);
-  return limit(slower ? std::max(by_root, std::abs(step)) : by_root);
+  if (std::abs(ratio) <= std::sqrt(*earlier_fall)) return limit(by_root);
+  // Slower than that is chance, unless the steps are large and go on in one direction.
+  const bool drifts = ratio > 0 && std::abs(step) > confirmed_share / 10 * best.size;
+  return limit(std::max(by_root, drifts ? geometric_tail(step, ratio) : 2 * std::abs(step)));
 }
 
 void Outputs::learn_from(const Fit& fit) {

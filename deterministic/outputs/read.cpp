@@ -162,7 +162,10 @@ std::vector<PosedOutput> read_outputs(const Problem& problem, const PosedProblem
 Points points_along(const Cut& cut, int count) {
   Points points(count, cut.from.size());
   for (Index a = 0; a < points.cols(); ++a) {
-    points.col(a) = Array::LinSpaced(count, cut.from[a], cut.to[a]);
+    // Weighted from both ends, so that the middle of −a … a is 0.
+    const Array steps = Array::LinSpaced(count, 0, count - 1);
+    points.col(a) = (steps.reverse() * cut.from[a] + steps * cut.to[a]) / (count - 1);
+    if (cut.from[a] == cut.to[a]) points.col(a) = cut.from[a];
   }
   return points;
 }

@@ -87,6 +87,16 @@ TEST(Outputs, TheStressAtAReentrantCornerIsNotTrusted) {
   EXPECT_FALSE(found.trustworthy());
 }
 
+// By the series of the plate with one hot side, the flux through the opposite one is −ln 2 / π.
+TEST(Outputs, AFluxBesideAJumpInTheValuesIsInfinite) {
+  const Problem plate{.domain = unit_square,
+                      .boundary = {{"ymax", {1}}, {"rest", {0}}},
+                      .outputs = {{"hot", "flux(ymax)"}, {"opposite", "flux(ymin)"}}};
+  const Row row = last(plate, Ritz{.degree = {4, 8, 16}});
+  EXPECT_FALSE(row.details["outputs"]["hot"].defined());
+  EXPECT_NEAR(output_of(row, "opposite"), -std::log(2) / pi, 1e-8);
+}
+
 TEST(Outputs, MistakesAreNamed) {
   const auto posing = [](const char* formula) {
     return [formula] { std::ignore = pose({.domain = unit_square, .outputs = {{"a", formula}}}); };

@@ -50,7 +50,7 @@ TEST(Refuses, MalformedDomains) {
       {"domain.box = [[0, 1, 2]]", 1, "two numbers"},
       {"domain.box = [[0, 1], [0, 1], [0, 1], [0, 1]]", 1, "4 axes"},
       {square + "domain.annulus = [1, 2]", 2, "already"},
-      {square + "domain.holes = []", 2, "only a polygon"},
+      {"domain.annulus = [1, 2]\ndomain.holes = [{ center = [0, 1.5], radius = 0.1 }]", 2, "holes"},
       {"domain.annulus = [2, 1]", 1, "inner one first"},
       {"domain.ellipse = [1]", 1, "semi-axes"},
       {"domain.polygon = [[0, 0], [1, 0]]", 1, "three vertices"},
@@ -69,7 +69,7 @@ TEST(Refuses, DataThatLeaveNoUniqueMinimum) {
       {line + "source = 'sqrt(x - 0.5)'", 2, "not a number"},
       {line + "reaction = -12", 2, "no minimum"},
       {square + "reaction = '-2 * pi^2'", 2, "no minimum"},
-      {square + "boundary = { flux = 0 }", 1, "no unique minimum"},
+      {square + "boundary = { flux = 1 }", 1, "imbalance of 4"},
   });
 }
 
@@ -80,7 +80,8 @@ TEST(Refuses, MisplacedPartsProbesAndLoads) {
       {square + "boundary = { xmin = { slope = 1 }, rest = 0 }", 2, "one dimension"},
       {square + "probes = [[0.5, 0.5],\n[2, 0.5]]", 3, "outside"},
       {square + "probes = [[0.5]]", 2, "coordinate"},
-      {square + "loads = [{ at = 0.5, value = 1 }]", 2, "one dimension"},
+      {square + "loads = [{ at = 0.5, value = 1 }]", 2, "2 coordinates"},
+      {square + "cuts = [{ from = [2, 0], to = [2, 1] }]", 2, "outside"},
       {line + "loads = [{ at = 2, value = 1 }]", 2, "outside"},
   });
 }
