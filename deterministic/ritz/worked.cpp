@@ -118,11 +118,15 @@ void work_out_elements(const PosedProblem& problem, Series& series) {
     row.details.set("nodes", Value::list(nodal.nodes));
     const Vector values = (*phi)(nodes);
     row.details.set("coefficients", Value::list(values));
-    const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
-                           listed_basis(problem, nodal.functions));
-    write_out(problem,
-              discretise(problem, space, Principle::ritz, 0)->systems({})->quadratic_model(values),
-              row);
+    if (!problem
+             .eigenproblem) {  // Its K need not be positive, and its matrices are written anyway.
+      const TrialSpace space(problem, {nodal.lift, {.switches = switches(nodal.lift)}},
+                             listed_basis(problem, nodal.functions));
+      write_out(
+          problem,
+          discretise(problem, space, Principle::ritz, 0)->systems({})->quadratic_model(values),
+          row);
+    }
     work_out(problem, nodal.lift, nodal.functions, {&row, 1});
   }
 }
