@@ -52,6 +52,15 @@ bool any_trustworthy(const Posterior& posterior, const Comparison& comparison) {
   });
 }
 
+/// Much data make a posterior all but Gaussian, and thousands of evaluations dear.
+bool is_needless(const Posterior& posterior, const Task& task, const Comparison& comparison) {
+  const bool dear =
+      std::holds_alternative<Mcmc>(task.method) ||
+      (std::holds_alternative<Exact>(task.method) && posterior.dimension() == most_on_lattice);
+  return dear && !task.asked && posterior.is_very_costly() &&
+         any_trustworthy(posterior, comparison);
+}
+
 /// A method that nobody asked for and that did not succeed leaves a note in place of its series.
 void drop_failures(const std::vector<bool>& dispensable, Comparison& comparison) {
   std::vector<Series> kept;
@@ -83,6 +92,7 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   const bool any_asked = std::ranges::any_of(tasks, &Task::asked);
   std::vector<bool> dispensable;  // For each series.
   for (const Task& task : tasks) {
+    if (is_needless(posterior, task, comparison)) continue;
     try {
       comparison.series.push_back(
           run_task(keeps_to_parameters(task.method) ? written : posterior, task));

@@ -1,5 +1,4 @@
 #include <ritzkit/stochastic/families/assess.hpp>
-#include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/sampling.hpp>
 #include <ritzkit/stochastic/one_evidence.hpp>
 
@@ -36,6 +35,7 @@ std::optional<Evidence> best_evidence(const Posterior& posterior, const std::vec
     fitted = fitted || diagnostics(*row).functional_error;
   }
   const auto is_rough = [&] { return !best || best->error > small_error; };
+  if (best && posterior.is_very_costly()) return best;
   if (fitted && is_rough()) keep_better(best, posterior.estimated_evidence());
   if (fitted && !best && !sampled && posterior.model().reference)
     best = from_own_chains(posterior, seed);

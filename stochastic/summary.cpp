@@ -75,8 +75,7 @@ void note_coordinates(const Model& model, Comparison& comparison) {
   for (int j = 0; j < model.dimension; ++j) {
     const Coordinate& c = model.coordinates[j];
     const std::string name = c.bounds.free_name(c.declared());
-    if (c.bounds.any() && !c.auxiliary && (changed.empty() || changed.back() != name))
-      changed.push_back(name);
+    if (c.bounds.any() && (changed.empty() || changed.back() != name)) changed.push_back(name);
   }
   if (changed.empty()) return;
   comparison.notes.push_back(fmt::format(
@@ -272,10 +271,14 @@ void summarise(const Posterior& posterior, const std::optional<Evidence>& eviden
       Value::Record{{"method", from.method}, {"label", from.label}, {"trustworthy", trusted}};
   show(estimates, comparison.summary);
   comparison.summary.set("actions", best.details["actions"]);
+  constexpr double round_off = 1e-13;  // Relative: ln Z is a sum over rows and points.
   // With no error, it is only the bound −F.
   comparison.summary.set("log_evidence",
                          evidence ? Value(evidence->log) : best.details["log_evidence"]);
-  comparison.summary.set("log_evidence_error", evidence ? Value(evidence->error) : Value());
+  comparison.summary.set(
+      "log_evidence_error",
+      evidence ? Value(std::max(evidence->error, round_off * (1 + std::abs(evidence->log))))
+               : Value());
   if (const Density* density = density_of(best);
       density && std::ssize(density->model().parameters) <= most_dense)
     comparison.summary.set("covariance", covariance_table(*density, estimates));

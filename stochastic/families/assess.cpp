@@ -102,7 +102,8 @@ std::optional<double> small_gap(const Posterior& posterior, const MappedDensity&
   if (gap.is_small() && energy.cost() <= costly)
     gap = SmallGap::from_wider_draws(energy, density, draws);
   if (gap.is_small() && !gap.rests_on_many_draws())
-    gap = SmallGap::from_wider_draws(energy, density, 2 * draws);
+    gap = SmallGap::from_wider_draws(energy, density,
+                                     posterior.is_very_costly() ? draws / 4 : 2 * draws);
   constexpr double round_off = 1e-15;  // Of shares that add up to 1.
   const double other_peaks = 1 - posterior.survey().shares()(0);
   if (!gap.is_small() || !gap.rests_on_many_draws() || other_peaks > gap.value() / 4 + round_off)
@@ -166,7 +167,8 @@ void assess(const Posterior& posterior, const std::shared_ptr<const MappedDensit
     set_shift(0, row);
     return check_ratios(Array::Zero(1), row);
   }
-  const Index count = posterior.energy().cost() > costly ? draws / 2 : draws;
+  Index count = posterior.energy().cost() > costly ? draws / 2 : draws;
+  if (posterior.is_very_costly() && posterior.dimension() <= draws / 32) count = draws / 8;
   const auto [points, log_q] = density->image(standard_draws(posterior.dimension(), count));
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);

@@ -166,7 +166,8 @@ std::optional<Evidence> Posterior::exact_evidence() const {
     return Evidence{normal.log_determinant() + dimension() * ln_2pi / 2 - energy_.at_point(mode)};
   }
   try {
-    if (dimension() <= most_on_lattice && quadrature().converged())
+    const int most = is_very_costly() ? most_on_lattice - 1 : most_on_lattice;
+    if (dimension() <= most && quadrature().converged())
       return Evidence{quadrature().log_evidence, quadrature().error};
   } catch (const SolveError&) {  // The series of `exact` reports it.
   }

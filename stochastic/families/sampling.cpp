@@ -1,10 +1,10 @@
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/density/density.hpp>
 #include <ritzkit/stochastic/families/sampling.hpp>
 #include <ritzkit/stochastic/model/structure.hpp>
 #include <ritzkit/stochastic/reference/hamiltonian.hpp>
 #include <ritzkit/stochastic/reference/stretch.hpp>
 #include <ritzkit/stochastic/sampler/bridge.hpp>
+#include <ritzkit/stochastic/sampler/independence.hpp>
 
 #include <algorithm>
 
@@ -12,11 +12,6 @@ namespace ritzkit::bayes {
 namespace {
 
 static_assert(Draws::chains == MarkovSampler::chains);
-
-constexpr Index first_draws = 10000;
-
-/// With so many effective draws, 0.05 sd is three standard errors of a mean.
-constexpr double enough_effective_draws = 3600;
 
 struct Tuning {
   double acceptance, most_steps;
@@ -26,148 +21,76 @@ struct Tuning {
 /// that often fail then do best.
 constexpr Tuning if_smooth{0.85, 200}, if_jumping{0.45, 6};
 
-Diagnosis diagnose(const Model& model, const Points& draws) {
-  constexpr Index chains = MarkovSampler::chains;
-  return sum_chunks<Diagnosis>(draws.cols(), 1, [&](Index j, Index /*end*/) {
-    const Points u = Points::Map(draws.col(j).data(), chains, draws.rows() / chains).transpose();
-    const Mixing centre = mixing(u), spread = mixing((u - u.mean()).abs());
-    const Array own = model.coordinates[j].bounds.own(Array(draws.col(j)));
-    const Array squares = (own - own.mean()).square();
-    const double kurtosis = squares.square().mean() / (squares.mean() * squares.mean());
-    return Diagnosis{
-        {std::max({1.0, centre.rhat, spread.rhat}), centre.ess},
-        std::max(1 / std::sqrt(centre.ess), std::sqrt((kurtosis - 1) / (4 * spread.ess)))};
-  });
-}
+/// For the draws of a model that is not large: some seconds.
+constexpr double dense_operations = 2e10;
 
-/// How long a sampler runs.
-class Schedule {
+/// What the chains of such a model move: all coordinates, or those of the collapsed posterior, with
+/// heavy tails drawn in.
+class ChainSpace {
  public:
-  struct Budget {
-    double operations;       ///< For all draws, unless too few would then be left.
-    double gradient;         ///< The operations for one.
-    Index first, most_kept;  ///< Draws.
-  };
-
-  Schedule(MarkovSampler& sampler, const Mcmc& method, const Budget& budget,
-           std::function<Diagnosis(const Points&)> diagnose)
-      : sampler_(sampler), method_(method), budget_(budget), diagnose_(std::move(diagnose)) {}
-
-  /// As many draws as were asked for, or else a first few.
-  void begin(double acceptance) {
-    const bool brief = method_.draws ? *method_.draws <= 4000 : affordable() <= first_draws;
-    sampler_.warm_up(brief ? 100 : 300, acceptance);
-    start_chains();
-  }
-
-  /// Adds draws until 0.05 sd is four standard errors, or until that would take too long.
-  /// For three standard errors of the means it goes on for longer, if they are within reach.
-  [[nodiscard]] Sample finish() {
-    if (!method_.draws && diverges()) {  // Shorter steps may get into narrow places.
-      sampler_.warm_up(150, 0.98);
-      start_chains();
-    }
-    while (!method_.draws && chains_->divergences() * 100 < chains_->size() && lengthen())
-      diagnosis_ = diagnose_(chains_->draws());
-    Sample sample{.transitions = chains_->size(),
-                  .divergences = chains_->divergences(),
-                  .diagnosis = diagnosis_};
-    sample.draws = std::move(*chains_).draws();
-    return sample;
-  }
-
-  [[nodiscard]] bool struggles() const {
-    constexpr double long_path = 40, slow_mixing = 0.05;  // Steps; effective draws for each draw.
-    return diverges() || sampler_.steps() > long_path ||
-           diagnosis_.worst.ess < slow_mixing * static_cast<double>(chains_->size());
-  }
-
- private:
-  [[nodiscard]] bool diverges() const { return chains_->divergences() * 1000 > chains_->size(); }
-
-  void start_chains() {
-    chains_.emplace(sampler_, method_.draws.value_or(std::min(budget_.first, affordable())));
-    diagnosis_ = diagnose_(chains_->draws());
-  }
-
-  /// False if no more draws are wanted.
-  bool lengthen() {
-    constexpr double goal = 0.0125;
-    const auto size = static_cast<double>(chains_->size()),
-               most = static_cast<double>(affordable());
-    const double needed = size * enough_effective_draws / diagnosis_.worst.ess;
-    const double wish = std::clamp(1.1 * std::pow(diagnosis_.error / goal, 2), 1.3, 2.0);
-    const auto fits = [&](double growth) {
-      return growth * size <= static_cast<double>(budget_.most_kept * chains_->stride());
-    };
-    const bool wanted = diagnosis_.error > goal && wish * size <= most && fits(wish);
-    if (!wanted && !(needed > size && needed < 4 * most)) return false;
-    const double growth = wanted ? wish : 2;
-    if (!fits(growth)) chains_->thin();
-    chains_->lengthen(static_cast<Index>((growth - 1) * size));
-    return true;
-  }
-
-  [[nodiscard]] Index affordable() const {
-    constexpr double overhead = 3000;
-    return static_cast<Index>(std::clamp(
-        budget_.operations / ((budget_.gradient + overhead) * sampler_.steps()), 4000.0, 170000.0));
-  }
-
-  MarkovSampler& sampler_;
-  const Mcmc& method_;
-  Budget budget_;
-  std::function<Diagnosis(const Points&)> diagnose_;
-  std::optional<Chains> chains_;
-  Diagnosis diagnosis_;
-};
-
-/// So many draws take half a gigabyte.
-Index most_kept(const Model& model) { return 64'000'000 / model.dimension; }
-
-/// Chains on a posterior that is not large, or on the collapsed one.
-class DenseRun {
- public:
-  DenseRun(const Posterior& posterior, const Mcmc& method, const Collapsed* collapsed)
-      : model_(posterior.model()),
-        method_(method),
+  ChainSpace(const Posterior& posterior, const Collapsed* collapsed)
+      : posterior_(posterior),
         collapsed_(collapsed),
-        tuning_(posterior.energy().may_jump() ? if_jumping : if_smooth),
-        all_stretched_(model_, posterior.survey(), all_but({}, model_.dimension)),
-        stretch_(collapsed ? Stretch(model_, posterior.survey(), collapsed->kept())
-                           : all_stretched_),
-        hamiltonian_(target(posterior.energy()), peaks(posterior), tuning_.most_steps, method.seed),
-        schedule_(hamiltonian_, method,
-                  {.operations = 2e10,
-                   .gradient = collapsed ? collapsed->cost() : 2 * posterior.energy().cost(),
-                   .first = first_draws,
-                   .most_kept = most_kept(model_)},
-                  [this](const Points& t) {
-                    return diagnose(model_, all_stretched_.compress(completed(t)));
-                  }) {
-    schedule_.begin(tuning_.acceptance);
-  }
+        coordinates_(collapsed ? collapsed->kept() : all_but({}, posterior.dimension())),
+        stretch_(posterior.model(), posterior.survey(), coordinates_) {}
 
-  [[nodiscard]] bool struggles() const { return schedule_.struggles(); }
-
-  [[nodiscard]] Sample finish() {
-    Sample sample = schedule_.finish();
-    sample.draws = completed(std::move(sample.draws));
-    sample.collapsed = collapsed_ != nullptr;
-    return sample;
-  }
-
- private:
-  [[nodiscard]] Hamiltonian::Target target(const Energy& energy) const {
-    const Hamiltonian::Target over_u = [energy, collapsed = collapsed_](const Points& u) {
+  [[nodiscard]] Hamiltonian hamiltonian(const Mcmc& method) const {
+    const Hamiltonian::Target over_u = [energy = posterior_.energy(),
+                                        collapsed = collapsed_](const Points& u) {
       return collapsed ? collapsed->gradient(u) : energy.gradient(u);
     };
-    return [over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); };
+    return {[over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); },
+            peaks(), tuning().most_steps, method.seed};
   }
 
-  [[nodiscard]] std::vector<Peak> peaks(const Posterior& posterior) const {
+  /// Of the collapsed posterior.
+  [[nodiscard]] IndependenceSampler independence(const Mcmc& method) const {
+    const auto value_alone = [collapsed = collapsed_](const Points& u) {
+      Jet jet(u.rows(), u.cols(), 1);
+      jet.value = collapsed->energy(u);
+      return jet;
+    };
+    return {[value_alone, stretch = stretch_](const Points& t) -> Array {
+              return -stretch.pull_back(value_alone, t).value;
+            },
+            peaks(), posterior_.model().surely_proper, method.seed};
+  }
+
+  [[nodiscard]] Schedule begin(MarkovSampler& sampler, const Mcmc& method) const {
+    const double gradient = collapsed_ ? collapsed_->cost() : 2 * posterior_.energy().cost();
+    return {sampler,
+            posterior_.model(),
+            coordinates_,
+            {method.draws, dense_operations, gradient},
+            tuning().acceptance};
+  }
+
+  /// With all free coordinates in its draws.
+  [[nodiscard]] Sample finish(Schedule& schedule, const Mcmc& method) const {
+    Sample sample = schedule.finish();
+    sample.draws = stretch_.expand(std::move(sample.draws));
+    return collapsed_ ? completed(posterior_, method, std::move(sample)) : sample;
+  }
+
+  /// Draws the Gaussian parameters, and judges the chains anew.
+  [[nodiscard]] static Sample completed(const Posterior& posterior, const Mcmc& method,
+                                        Sample sample) {
+    const std::vector<int> all = all_but({}, posterior.dimension());
+    sample.draws = posterior.collapsed()->complete(sample.draws, method.seed);
+    const Stretch stretch(posterior.model(), posterior.survey(), all);
+    sample.diagnosis = diagnose(posterior.model(), all, stretch.compress(sample.draws));
+    sample.collapsed = true;
+    return sample;
+  }
+
+ private:
+  [[nodiscard]] Tuning tuning() const {
+    return posterior_.energy().may_jump() ? if_jumping : if_smooth;
+  }
+
+  [[nodiscard]] std::vector<Peak> peaks() const {
     constexpr double never_visited = 12;  // In the logarithm of the mass.
-    std::vector<Peak> all = posterior.shaped_peaks();
+    std::vector<Peak> all = posterior_.shaped_peaks();
     const double least = all[0].log_mass - never_visited;
     std::erase_if(all, [&](const Peak& peak) { return peak.log_mass < least; });
     for (Peak& peak : all) {
@@ -177,19 +100,10 @@ class DenseRun {
     return all;
   }
 
-  /// All free coordinates, from those that the chains move.
-  [[nodiscard]] Points completed(Points t) const {
-    Points u = stretch_.expand(std::move(t));
-    return collapsed_ ? collapsed_->complete(u, method_.seed) : u;
-  }
-
-  const Model& model_;
-  const Mcmc& method_;
+  const Posterior& posterior_;
   const Collapsed* collapsed_;
-  Tuning tuning_;
-  Stretch all_stretched_, stretch_;  ///< Of all coordinates, and of those that the chains move.
-  Hamiltonian hamiltonian_;
-  Schedule schedule_;
+  std::vector<int> coordinates_;
+  Stretch stretch_;
 };
 
 /// Chains that all miss the neck of a funnel agree with each other, but not with quadrature. The
@@ -212,7 +126,7 @@ bool is_contradicted(const Posterior& posterior, const Sample& sample) {
 /// anywhere in it. Most are accepted, whatever the posterior's shape.
 Sample sample_by_lattice(const Posterior& posterior, const Mcmc& method, const Lattice& lattice) {
   constexpr Index chains = MarkovSampler::chains, warm_up = 20 * chains;
-  const Index asked = method.draws.value_or(3 * first_draws), d = lattice.t.cols();
+  const Index asked = method.draws.value_or(3 * Schedule::first_draws), d = lattice.t.cols();
   const Index n = warm_up + (asked + chains - 1) / chains * chains;
   std::mt19937_64 generator(method.seed);
   Points uniform(n, d + 2);
@@ -230,25 +144,51 @@ Sample sample_by_lattice(const Posterior& posterior, const Mcmc& method, const L
     v.row(i) = v.row(i - chains);
     log_ratio(i) = log_ratio(i - chains);
   }
-  const Model& model = posterior.model();
-  Points draws = collapsed.complete(v.bottomRows(n - warm_up), method.seed);
-  const Stretch stretch(model, posterior.survey(), all_but({}, model.dimension));
-  const Diagnosis diagnosis = diagnose(model, stretch.compress(draws));
-  return {std::move(draws), n - warm_up, 0, diagnosis, true};
+  return ChainSpace::completed(posterior, method, {v.bottomRows(n - warm_up), n - warm_up});
 }
 
-Sample sample_dense(const Posterior& posterior, const Mcmc& method) {
-  DenseRun plain(posterior, method, nullptr);
-  if (!posterior.collapsed()) return plain.finish();
-  if (!plain.struggles()) {
-    Sample sample = plain.finish();
-    if ((method.draws || sample.passes()) && !is_contradicted(posterior, sample)) return sample;
-  }
+/// Proposals from the collapsed posterior's lattice, or from a mixture. Nothing if there are too
+/// many coordinates for either, or the chains do not pass.
+std::optional<Sample> sample_independently(const Posterior& posterior, const Mcmc& method) {
   if (const std::optional<CollapsedQuadrature>& quadrature = posterior.collapsed_quadrature()) {
     Sample sample = sample_by_lattice(posterior, method, quadrature->lattice);
     if (method.draws || sample.passes()) return sample;
   }
-  return DenseRun(posterior, method, &*posterior.collapsed()).finish();
+  if (posterior.collapsed()->kept().size() > IndependenceSampler::most_dimensions)
+    return std::nullopt;
+  const ChainSpace space(posterior, &*posterior.collapsed());
+  IndependenceSampler sampler = space.independence(method);
+  Schedule schedule = space.begin(sampler, method);
+  Sample sample = space.finish(schedule, method);
+  // Chains that have not met the heaviest weights yet look well mixed, but the weights' tail shows.
+  sample.evidence = sampler.evidence();
+  if (sample.evidence && (method.draws ? sample.has_mixed() : sample.passes())) return sample;
+  return std::nullopt;
+}
+
+Sample sample_dense(const Posterior& posterior, const Mcmc& method) {
+  constexpr double great_effort = 150;  // Gradients for an effective draw: about a second in all.
+  const ChainSpace whole(posterior, nullptr);
+  Hamiltonian plain = whole.hamiltonian(method);
+  Schedule schedule = whole.begin(plain, method);
+  if (!posterior.collapsed()) return whole.finish(schedule, method);
+
+  const bool struggles = schedule.struggles(),
+             laborious = struggles || schedule.effort() > great_effort;
+  if (laborious) {
+    if (std::optional<Sample> sample = sample_independently(posterior, method)) return *sample;
+  }
+  if (!struggles) {
+    Sample sample = whole.finish(schedule, method);
+    if ((method.draws || sample.passes()) && !is_contradicted(posterior, sample)) return sample;
+  }
+  if (!laborious) {
+    if (std::optional<Sample> sample = sample_independently(posterior, method)) return *sample;
+  }
+  const ChainSpace collapsed(posterior, &*posterior.collapsed());
+  Hamiltonian on_collapsed = collapsed.hamiltonian(method);
+  Schedule again = collapsed.begin(on_collapsed, method);
+  return collapsed.finish(again, method);
 }
 
 /// Without the reference, ln Z gets only what costs little beside the draws.
@@ -262,7 +202,7 @@ std::optional<Evidence> dense_evidence(const Posterior& posterior, const Mcmc& m
                                        const Points& u) {
   const Index half = u.rows() / (2 * Draws::chains) * Draws::chains;
   if (half <= 2 * u.cols()) return std::nullopt;
-  const Annealing annealing = annealing_for(posterior, method, 2e9);
+  const Annealing annealing = annealing_for(posterior, method, 5e8);
   const Points first = u(Eigen::seq(0, half - 1, 1 + half / annealing.draws / 2 * 2), Eigen::all);
   const Vector mean = first.colwise().mean();
   const Normal normal = Normal::from_factor(
@@ -277,16 +217,12 @@ Sample sample_large(const Posterior& posterior, const Mcmc& method) {
   /// Of thousands of statistics that are about normal, none is so far out by chance.
   constexpr double most_discrepancy = 6;
   const Model& model = posterior.model();
-  SplitHamiltonian sampler(posterior.energy(), posterior.smooth_energy(), posterior.centre().normal,
-                           posterior.sparsity().global, method.seed);
-  Schedule schedule(
-      sampler, method,
-      {.operations = operations,
-       .gradient = 2 * posterior.energy().cost() + 4 * posterior.sparsity().factor_entries,
-       .first = std::min(first_draws, most_kept(model)),
-       .most_kept = most_kept(model)},
-      [&](const Points& u) { return diagnose(model, u); });
-  schedule.begin(0.8);
+  SplitHamiltonian sampler(model, posterior.sparsity(),
+                           {posterior.energy(), posterior.centre().normal},
+                           posterior.smooth_energy(), method.seed);
+  const double gradient = 2 * posterior.energy().cost() + 4 * posterior.sparsity().factor_entries;
+  Schedule schedule(sampler, model, all_but({}, model.dimension),
+                    {method.draws, operations, gradient}, 0.8);
   Sample sample = schedule.finish();
   if (sample.passes())
     sample.contradicted =
@@ -301,24 +237,10 @@ Sample sample_large(const Posterior& posterior, const Mcmc& method) {
 
 }  // namespace
 
-bool passes_checks(const Mixing& worst, Index divergences, Index draws) {
-  return worst.rhat < 1.02 && worst.ess >= enough_effective_draws && 500 * divergences < draws;
-}
-
-void Diagnosis::operator+=(const Diagnosis& other) {
-  worst = {std::max(worst.rhat, other.worst.rhat), std::min(worst.ess, other.worst.ess)};
-  error = std::max(error, other.error);
-}
-
-bool Sample::has_mixed() const {
-  constexpr double most_rhat = 1.05;  // Beyond it the chains have plainly not.
-  return diagnosis.worst.rhat < most_rhat && divergences * 100 < transitions && !contradicted;
-}
-
 Sample sample_posterior(const Posterior& posterior, const Mcmc& method) {
   if (posterior.is_large()) return sample_large(posterior, method);
   Sample sample = sample_dense(posterior, method);
-  if (sample.has_mixed() && !posterior.exact_evidence())
+  if (sample.has_mixed() && !sample.evidence && !posterior.exact_evidence())
     sample.evidence = dense_evidence(posterior, method, sample.draws);
   return sample;
 }

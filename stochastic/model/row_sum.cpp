@@ -151,8 +151,7 @@ void RowSum::add_with(int program, Jet& jet, const Points& x, const Points& v, i
   // are read as they lie. But an input that differs from row to row is fetched for one lane only.
   const bool many_rows = rows_.count > std::min<Index>(x.rows(), few_rows);
   const bool in_vectors =
-      x.rows() % Evaluator::period == 0 && many_rows &&
-      (indexed_ || (x.rows() == Evaluator::period && rows_.count < 2 * few_rows));
+      x.rows() % Evaluator::period == 0 && many_rows && (indexed_ || rows_.count < 2 * few_rows);
   const auto add_rows = [&](Jet& sum, Index begin, Index end) {
     Evaluator evaluator = borrow(program);
     const Pass pass{evaluator,

@@ -200,10 +200,10 @@ void Minima::tidy() {
 std::string other_minima(const Model& model, std::vector<Minimum> minima) {
   std::erase_if(minima, [](const Minimum& m) { return !m.converged; });
   if (minima.size() < 2) return "";
-  const Points own = model.own(minima[1].point.transpose());
+  const Points own = parameter_values(model, model.own(minima[1].point.transpose()));
   std::vector<std::string> place;
   for (Index j = 0; j < std::min<Index>(own.cols(), 4); ++j) {
-    place.push_back(fmt::format("{} = {:.4g}", model.coordinates[j].name, own(0, j)));
+    place.push_back(fmt::format("{} = {:.4g}", model.label(model.parameters[j].name), own(0, j)));
   }
   const double higher = minima[1].energy - minima[0].energy;
   return fmt::format(

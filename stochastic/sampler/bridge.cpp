@@ -41,8 +41,8 @@ std::optional<Evidence> anneal(const Remainder& remainder, const Points& u, Inde
           work(remainder, standard_normals(lockstep, u.cols(), random), true, stages,
                annealing.step, random);
       backward.segment(k * lockstep, lockstep) =
-          work(remainder, remainder.normal.whiten(iteration(u, k, batches)), false, stages,
-               annealing.step, random);
+          work(remainder, remainder.whiten(iteration(u, k, batches)), false, stages, annealing.step,
+               random);
     }
   });
   return bridge(forward, backward);
@@ -113,7 +113,7 @@ double stein_discrepancy(const Remainder& remainder, const Points& u) {
   const auto [sums, squares] = sum_chunks<SteinSums>(batches, 32, [&](Index begin, Index end) {
     SteinSums part{Points::Zero(2, d), Points::Zero(2, d)};
     for (Index k = begin; k < end; ++k) {
-      const Points z = remainder.normal.whiten(iteration(u, k, batches));
+      const Points z = remainder.whiten(iteration(u, k, batches));
       const Points slope = remainder.gradient_alone(z) + z, virial = z * slope - 1;
       part.sums.row(0) += slope.colwise().sum();
       part.sums.row(1) += virial.colwise().sum();

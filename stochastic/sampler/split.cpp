@@ -1,7 +1,9 @@
 #include <ritzkit/stochastic/density/normal.hpp>
 #include <ritzkit/stochastic/sampler/split.hpp>
+#include <ritzkit/stochastic/sparse/newton.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace ritzkit::bayes {
 namespace {
@@ -23,20 +25,29 @@ Array half_squares(const Points& x) { return x.square().rowwise().sum() / 2; }
 }  // namespace
 
 Array Remainder::operator()(const Points& z) const {
-  return energy(normal.colour(z)) + standard_log_density(z) - normal.log_determinant();
+  const Points t = normal.colour(z);
+  return energy(scales.expand(t)) + log_density(z, t);
 }
 
 Jet Remainder::gradient(const Points& z) const {
-  Jet jet = energy.gradient(normal.colour(z));
-  jet.value += standard_log_density(z) - normal.log_determinant();
-  jet.gradient = normal.pull_back(std::move(jet.gradient));
-  jet.gradient -= z;
-  drop_undefined(jet.gradient);
+  const Points t = normal.colour(z);
+  Jet jet = energy.gradient(scales.expand(t));
+  jet.value += log_density(z, t);
+  jet.gradient = pull_back(z, t, std::move(jet.gradient));
   return jet;
 }
 
 Points Remainder::gradient_alone(const Points& z) const {
-  Points gradient = normal.pull_back(energy.gradient_alone(normal.colour(z)));
+  const Points t = normal.colour(z);
+  return pull_back(z, t, energy.gradient_alone(scales.expand(t)));
+}
+
+Array Remainder::log_density(const Points& z, const Points& t) const {
+  return standard_log_density(z) - normal.log_determinant() - scales.log_jacobian(t);
+}
+
+Points Remainder::pull_back(const Points& z, const Points& t, Points gradient) const {
+  gradient = normal.pull_back(scales.pull_back(t, std::move(gradient)));
   gradient -= z;
   drop_undefined(gradient);
   return gradient;
@@ -97,13 +108,18 @@ SplitPaths::Outcome SplitPaths::move(const Remainder& remainder, double beta, do
   return outcome;
 }
 
-SplitHamiltonian::SplitHamiltonian(Energy energy, Energy smooth, SparseNormal start,
-                                   std::vector<int> global, std::uint64_t seed)
-    : remainder_{std::move(energy), std::move(start)},
+SplitHamiltonian::SplitHamiltonian(const Model& model, const Sparsity& sparsity, Remainder start,
+                                   Energy smooth, std::uint64_t seed)
+    : model_(&model),
+      sparsity_(&sparsity),
+      remainder_(std::move(start)),
       smooth_(std::move(smooth)),
-      global_(std::move(global)),
       random_(seed),
-      paths_(remainder_, first_draws()) {}
+      paths_(remainder_, first_draws()) {
+  for (const int j : sparsity.global) {
+    if (model.coordinates[j].is_logarithm()) scales_.push_back(j);
+  }
+}
 
 /// A draw whose energy is far above what the Gaussian expects is moved inwards.
 Points SplitHamiltonian::first_draws() {
@@ -120,7 +136,7 @@ Points SplitHamiltonian::first_draws() {
 
 Points SplitHamiltonian::next() {
   divergences_ += paths_.move(remainder_, 1, step_, random_).divergences;
-  return remainder_.normal.colour(paths_.z());
+  return remainder_.colour(paths_.z());
 }
 
 std::unique_ptr<MarkovSampler> SplitHamiltonian::twin() {
@@ -146,26 +162,30 @@ SplitHamiltonian::Window SplitHamiltonian::tune_step(int iterations, double acce
 /// from below (Cramér and Rao), so the draws can only show that a direction is wider.
 void SplitHamiltonian::tune_gaussian(const Window& window) {
   SparseNormal& normal = remainder_.normal;
-  const Points u = normal.colour(window.z);
-  const Vector mean = normal.colour(-window.slope.transpose()).transpose();
-  constexpr Index visits = 4;  // To each chain, for the Hessian.
-  Points visited(visits * chains, u.cols());
-  for (Index k = 0; k < visits; ++k) {
-    const Index back = chains * (1 + k * (u.rows() / chains / visits));
-    visited.middleRows(k * chains, chains) = u.middleRows(u.rows() - back, chains);
+  Vector mean = normal.colour(-window.slope.transpose()).transpose();
+  Points t = remainder_.colour(window.z);
+  const SoftenedScales before = std::exchange(remainder_.scales, SoftenedScales(t, scales_));
+  t = remainder_.scales.compress(std::move(t));
+  for (const int j : scales_) {
+    if (before.has(j) || remainder_.scales.has(j)) mean(j) = t.col(j).mean();
   }
-  normal.mean = mean;
-  const SparseMatrix precision = smooth_.mean_hessian(visited);
-  normal = SparseNormal::from_precision(mean, precision, normal.order).value_or(normal);
+  constexpr Index visits = 4;  // To each chain, for the Hessian.
+  Points visited(visits * chains, t.cols());
+  for (Index k = 0; k < visits; ++k) {
+    const Index back = chains * (1 + k * (t.rows() / chains / visits));
+    visited.middleRows(k * chains, chains) = t.middleRows(t.rows() - back, chains);
+  }
+  const SparseMatrix precision = remainder_.scales.mean_hessian(smooth_, visited);
+  normal = damped_normal(*model_, *sparsity_, mean, precision).normal;
 
-  const Array variances = normal.whiten(u).square().colwise().mean().transpose();
-  const double noise = 7 / std::sqrt(u.rows());  // Of the largest among thousands of variances.
+  const Array variances = normal.whiten(t).square().colwise().mean().transpose();
+  const double noise = 7 / std::sqrt(t.rows());  // Of the largest among thousands of variances.
   Array factors = (variances > 1 + noise).select(variances, 1).sqrt();
-  for (const int j : global_) factors(j) = std::sqrt(std::max(variances(j), 1.0));
+  for (const int j : sparsity_->global) factors(j) = std::sqrt(std::max(variances(j), 1.0));
   normal.widen(factors);
 
   // A chain that is stuck where it began takes the place of the liveliest.
-  Points last = u.bottomRows(chains);
+  Points last = t.bottomRows(chains);
   Index liveliest = 0;
   const double most = window.accepted.maxCoeff(&liveliest);
   for (Index c = 0; c < chains; ++c) {

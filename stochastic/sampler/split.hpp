@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/stochastic/reference/markov.hpp>
+#include <ritzkit/stochastic/sampler/softened.hpp>
 #include <ritzkit/stochastic/sparse/sparse_normal.hpp>
 
 #include <random>
@@ -13,10 +14,18 @@ namespace ritzkit::bayes {
 struct Remainder {
   Energy energy;
   SparseNormal normal;
+  SoftenedScales scales;  ///< q is Gaussian in their coordinates t.
+
+  [[nodiscard]] Points colour(const Points& z) const { return scales.expand(normal.colour(z)); }
+  [[nodiscard]] Points whiten(const Points& u) const { return normal.whiten(scales.compress(u)); }
 
   [[nodiscard]] Array operator()(const Points& z) const;
   [[nodiscard]] Jet gradient(const Points& z) const;
   [[nodiscard]] Points gradient_alone(const Points& z) const;
+
+ private:
+  [[nodiscard]] Array log_density(const Points& z, const Points& t) const;  ///< ln q(u)
+  [[nodiscard]] Points pull_back(const Points& z, const Points& t, Points gradient) const;
 };
 
 /// Hamiltonian paths for the density q exp(−βR), with the Hamiltonian split in two. The Gaussian's
@@ -53,7 +62,7 @@ class SplitHamiltonian : public MarkovSampler {
  public:
   /// The chains start at draws of `start`. Throws SolveError if none has a finite energy.
   /// The precision is taken from the `smooth` energy, which has no kinks.
-  SplitHamiltonian(Energy energy, Energy smooth, SparseNormal start, std::vector<int> global,
+  SplitHamiltonian(const Model& model, const Sparsity& sparsity, Remainder start, Energy smooth,
                    std::uint64_t seed);
 
   void warm_up(int iterations, double acceptance) override;
@@ -77,9 +86,11 @@ class SplitHamiltonian : public MarkovSampler {
   Window tune_step(int iterations, double acceptance);
   void tune_gaussian(const Window& window);
 
+  const Model* model_;
+  const Sparsity* sparsity_;
   Remainder remainder_;
   Energy smooth_;
-  std::vector<int> global_;
+  std::vector<int> scales_;  ///< The global logarithms.
   std::mt19937_64 random_;
   SplitPaths paths_;
   double step_ = 0.4;

@@ -127,32 +127,39 @@ bool stays_centred(const Sites& sites) {
          sites.shrinkage().maxCoeff() < no_shrinkage;
 }
 
-std::string changed_note(const std::string& name, const Array& shrinkage) {
-  constexpr double all_but_whole = 0.95;
-  const double mean = shrinkage.mean();
-  return fmt::format(
-      "{} is fitted in {} coordinates, which have no funnel: the data give it {:.0f}% of its "
-      "precision and the prior the rest. The results are for {} itself.",
-      name, mean > all_but_whole ? "non-centred" : "partly centred", 100 * (1 - mean), name);
+std::string changed_note(const std::string& name, const Sites& sites) {
+  const char* coordinates =
+      sites.precision.any()
+          ? "partly centred coordinates, which have no funnel: each element is "
+            "centred as far as its own data pin it down, and non-centred otherwise"
+          : "non-centred coordinates, which have no funnel";
+  return fmt::format("{} is fitted in {}. The results are for {} itself.", name, coordinates, name);
 }
 
 /// Changes the model, and the point `u` with it.
 void change(Model& model, const Effects& effects, const Sites& sites, Vector& u) {
   const Line line = model.prior[effects.line];
   const Coordinate first = model.coordinates[effects.first];
-  std::string name = first.declared() + " (standardised)";  // No user can have typed it.
+  const std::string name = first.declared() + " (standardised)";  // No user can have typed it.
   Change change{.parameter = first.declared()};
   for (int j = effects.first; effects.has(j); ++j) {
     const std::string index = model.coordinates[j].name.substr(change.parameter.size());
     change.coordinates.push_back({.name = name + index, .has_prior = true});
   }
-  const Formula z = Formula::variable(name), mu = location_of(line), tau = scale_of(line);
+  // A chain would take long to return from a power tail. With z = c sinh(w / c) it is exponential.
+  constexpr double c = 2;
+  const bool heavy = !line.distribution->one_peak;
+  const Formula w = Formula::variable(name);
+  const Formula z = heavy ? c * Formula::apply(Op::sinh, {w / c}) : w;
+  const Formula log_slope = heavy ? softplus(2 * w / c) - w / c - std::numbers::ln2 : 0;
+  const Formula mu = location_of(line), tau = scale_of(line);
   const Formula d = add_data(model, sites.precision), h = add_data(model, sites.pull);
   const Formula root = 1 / Formula::apply(Op::sqrt, {1 + d * (tau * tau)});  // √B
   const Formula standard = root * (z + root * (tau * (h - d * mu)));         // (θ − μ) / τ
   const Formula free = root * (tau * z + root * (mu + (tau * tau) * h));
   change.value = first.bounds.own(free);
-  change.log_jacobian = {ln(tau) + ln(root) + first.bounds.log_slope(free), effects.count};
+  change.log_jacobian = {ln(tau) + ln(root) + log_slope + first.bounds.log_slope(free),
+                         effects.count};
   if (!first.bounds.any()) {  // θ − μ would lose its digits in the neck.
     std::vector<Formula> arguments(line.arguments.begin(), line.arguments.end() - 2);
     arguments.insert(arguments.end(), {0, 1});
@@ -164,6 +171,7 @@ void change(Model& model, const Effects& effects, const Sites& sites, Vector& u)
   auto own = u.segment(effects.first, effects.count).array();
   own = (own - shrinkage * (sites.location + sites.scale.square() * sites.pull)) /
         (sites.scale * shrinkage.sqrt());
+  if (heavy) own = own.unaryExpr([](double x) { return c * std::asinh(x / c); });
 }
 
 }  // namespace
@@ -203,7 +211,7 @@ Recentred recentre(const Model& model, const Energy& energy, Vector centre) {
       }
       if (!result.model) result.model = model;
       change(*result.model, effects, sites, centre);
-      result.notes.push_back(changed_note(name, sites.shrinkage()));
+      result.notes.push_back(changed_note(name, sites));
     }
   }
   return result;

@@ -21,8 +21,9 @@ struct Groups {
   [[nodiscard]] Problem problem() const {
     return {.parameters = {"mu", "tau > 0", fmt::format("theta[{}]", y.size())},
             .data = {{"y", y}, {"error", error}},
-            .model = "mu ~ normal(0, 5) \n tau ~ half_normal(2) \n theta ~ normal(mu, tau) \n"
-                     "y ~ normal(theta, error)"};
+            .model =
+                "mu ~ normal(0, 5) \n tau ~ half_normal(2) \n theta ~ normal(mu, tau) \n"
+                "y ~ normal(theta, error)"};
   }
 
   struct Truth {
@@ -38,8 +39,10 @@ struct Groups {
       const Array variance = error.square() + tau * tau;
       const double precision = 1.0 / 25 + variance.inverse().sum(), pull = (y / variance).sum();
       const double weight =
-          h * std::exp(-tau * tau / 8 - (y.square() / variance + (2 * pi * variance).log()).sum() / 2 +
-                       pull * pull / precision / 2) / std::sqrt(25 * precision * 2 * pi);
+          h *
+          std::exp(-tau * tau / 8 - (y.square() / variance + (2 * pi * variance).log()).sum() / 2 +
+                   pull * pull / precision / 2) /
+          std::sqrt(25 * precision * 2 * pi);
       mass += weight;
       tau_sum += weight * tau;
       tau_squares += weight * tau * tau;
@@ -103,12 +106,11 @@ TEST(LargeModel, ALevelDirectionIsRefused) {
 // The sign of the loading and of all scores can be changed together.
 TEST(LargeModel, MirroredPeaksAreNotPassedOffAsOne) {
   const Groups groups(110);
-  const Comparison result =
-      solve({.parameters = {"loading", "score[110]"},
-             .data = {{"y", groups.y}},
-             .model = "loading ~ normal(0, 5) \n score ~ normal(0, 1) \n"
-                      "y ~ normal(loading * score, 0.5)"},
-            {Mcmc{.draws = 200}});
+  const Comparison result = solve({.parameters = {"loading", "score[110]"},
+                                   .data = {{"y", groups.y}},
+                                   .model = "loading ~ normal(0, 5) \n score ~ normal(0, 1) \n"
+                                            "y ~ normal(loading * score, 0.5)"},
+                                  {Mcmc{.draws = 200}});
   EXPECT_FALSE(result.trustworthy());
   EXPECT_THAT(result.notes, Contains(HasSubstr("several peaks")));
   EXPECT_FALSE(result.summary["log_evidence_error"].defined());

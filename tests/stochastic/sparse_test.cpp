@@ -92,8 +92,8 @@ struct KnownArrow {
   KnownArrow() {
     const Sparsity sparsity = sparsity_of(model, energy);
     const Solution mode = solve(SparsePointSystem(model, energy, sparsity), Vector::Zero(31));
-    posterior = SparseNormal::from_precision(mode.coefficients,
-                                             energy.sparse_hessian(mode.coefficients), sparsity.order)
+    posterior = SparseNormal::from_precision(
+                    mode.coefficients, energy.sparse_hessian(mode.coefficients), sparsity.order)
                     .value();
     log_evidence = posterior.log_determinant() + 31 * ln_2pi / 2 - mode.functional;
     std::mt19937_64 random;
@@ -108,7 +108,8 @@ TEST(Bridge, AnnealsBetweenDensitiesThatShareNoDraws) {
   const Remainder remainder{known.energy, far};
   EXPECT_FALSE(bridge_evidence(remainder, known.draws, {.draws = 1024}));
   const Evidence evidence =
-      bridge_evidence(remainder, known.draws, {.draws = 1024, .step = 0.8, .operations = 1e8}).value();
+      bridge_evidence(remainder, known.draws, {.draws = 1024, .step = 0.8, .operations = 1e8})
+          .value();
   EXPECT_LT(evidence.error, 0.3);
   EXPECT_NEAR(evidence.log, known.log_evidence, 2 * evidence.error);
 }
