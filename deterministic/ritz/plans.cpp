@@ -145,6 +145,7 @@ Ritz best_basis(const PosedProblem& problem) {
 std::vector<int> stages(const PosedProblem& problem) {
   const int d = dimension(problem.domain);
   if (d == 1) return {16, 64, 256};
+  if (problem.functional && std::holds_alternative<Perforated>(problem.domain)) return {8};
   if (problem.functional) return d == 2 ? std::vector{8, 20} : std::vector{4};
   if (d == 3 && problem.infinite_energy) return {has_separable_coefficients(problem) ? 16 : 8};
   if (has_separable_coefficients(problem))
