@@ -105,6 +105,54 @@ SymmetricOperator BlockSystem::tangent(const State& state) const {
           .metric = [&state](const Vector& v) -> Vector { return state.covariance(v); }};
 }
 
+/// For single spins C is diagonal, and y = C x solves the sparse system (C⁻¹ − K) y = b.
+Krylov BlockSystem::solve_tangent(const State& state, const Vector& b, double fraction,
+                                  int most_iterations) const {
+  if (!blocks_.empty()) return conjugate_gradients(tangent(state), b, fraction, most_iterations);
+  const Array variances = state.covariance(Array::Ones(b.size()));
+  const Vector diagonal = variances.inverse();
+  const auto solve_with = [&](const ConjugateGradients::Operators::Map& precondition, int most) {
+    const auto times = [&](Vector& v, Vector& image) {
+      if (stop_.stop_requested()) throw Cancelled();
+      add_exerted(between_, v, image);
+      image = diagonal.cwiseProduct(v) - image;
+    };
+    Krylov found =
+        conjugate_gradients({.times = times, .precondition = precondition}, b, fraction, most);
+    found.solution.array() *= diagonal.array();
+    if (found.negative) found.negative->array() *= diagonal.array();
+    return found;
+  };
+  const auto by_diagonal = [&](Vector& r, Vector& z) { z = variances * r.array(); };
+  const auto by_cycle = [&](Vector& r, Vector& z) { z = multigrid_->cycle(r); };
+
+  constexpr Index many_spins = 4096;  // Fewer have no wave long enough to be slow.
+  constexpr int patience = 30;        // Plain steps; they cost about as much as a solve by cycles.
+  if (!multigrid_ && b.size() >= many_spins && most_iterations > patience) {
+    Krylov found = solve_with(by_diagonal, patience);
+    if (found.iterations < patience) return found;
+    multigrid_.emplace(b.size(), between_);
+  }
+  if (multigrid_ && multigrid_->set_diagonal(diagonal)) {
+    Krylov found = solve_with(by_cycle, most_iterations);
+    if (!found.negative && (variances * found.solution.array() * b.array()).sum() > 0) return found;
+  }
+  return solve_with(by_diagonal, most_iterations);
+}
+
+/// C⁻¹ − K is positive definite if (C⁻¹ − |K|) v > 0 for some positive v. In an ordered ferromagnet
+/// the sizes of the magnetisations are such a v.
+bool BlockSystem::is_surely_stable(const State& state) const {
+  if (!blocks_.empty()) return false;
+  const Array v = state.means.abs();
+  Array margin = v / state.covariance(Array::Ones(v.size()));
+  for (const auto& [i, j, strength] : between_) {
+    margin(i) -= std::abs(strength) * v(j);
+    margin(j) -= std::abs(strength) * v(i);
+  }
+  return (margin > 0).all();
+}
+
 Linearisation BlockSystem::linearise(const Vector& fields) const {
   const auto state = std::make_shared<const State>(at(fields));
   const Array shortfall = (fields_of(state->means) - fields).array();
@@ -112,20 +160,19 @@ Linearisation BlockSystem::linearise(const Vector& fields) const {
     const double size = shortfall.abs().maxCoeff();
     // Inexact Newton: the residual need only fall as fast as the iteration converges.
     constexpr double tightest = 1e-3, loosest = 0.1;
-    const Krylov found = conjugate_gradients(
-        tangent(*state), shortfall, std::clamp(10 * std::sqrt(size), tightest, loosest), 300);
+    const Krylov found =
+        solve_tangent(*state, shortfall, std::clamp(10 * std::sqrt(size), tightest, loosest), 300);
     Array direction = found.iterations > 0 ? Array(found.solution) : shortfall;
     // Far from the solution a long step would saturate spins, and F is flat there.
     direction *= std::min(1.0, std::max(size, 1.0) / direction.abs().maxCoeff());
     return Step{direction, std::max(found.iterations, 1)};
   };
   const auto negative_curvature = [this, state]() -> std::optional<Vector> {
-    if (probe_.size() == 0) return std::nullopt;
+    if (probe_.size() == 0 || is_surely_stable(*state)) return std::nullopt;
     constexpr double reduction = 1e-4;  // Enough to have met any clearly negative direction.
     constexpr double affordable_entries = 3e7;  // Over all steps of the search.
     const int most = static_cast<int>(std::clamp(affordable_entries / entries_, 5.0, 300.0));
-    const std::optional<Vector> downhill =
-        conjugate_gradients(tangent(*state), probe_, reduction, most).negative;
+    const std::optional<Vector> downhill = solve_tangent(*state, probe_, reduction, most).negative;
     if (!downhill) return std::nullopt;
     return *downhill / downhill->cwiseAbs().maxCoeff();
   };

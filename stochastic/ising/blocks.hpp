@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/algebra/krylov.hpp>
+#include <ritzkit/stochastic/ising/multigrid.hpp>
 #include <ritzkit/stochastic/ising/transfer.hpp>
 
 #include <functional>
@@ -50,6 +51,12 @@ class BlockSystem : public StationaritySystem {
   [[nodiscard]] double functional(const Vector& fields, const State& state) const;
   [[nodiscard]] SymmetricOperator tangent(const State& state) const;
 
+  [[nodiscard]] bool is_surely_stable(const State& state) const;
+
+  /// Conjugate gradients for (1 − K C) x = b.
+  [[nodiscard]] Krylov solve_tangent(const State& state, const Vector& b, double fraction,
+                                     int most_iterations) const;
+
   std::shared_ptr<const Model> model_;
   std::vector<std::vector<int>> blocks_;                    ///< Empty if each is a single spin.
   std::vector<std::shared_ptr<const Transfer>> transfers_;  ///< Blocks that are alike share one.
@@ -57,6 +64,7 @@ class BlockSystem : public StationaritySystem {
   double entries_ = 0, entries_per_block_ = 1;
   Array probe_;
   std::stop_token stop_;
+  mutable std::optional<Multigrid> multigrid_;  ///< Made once a solve without it has been slow.
 };
 
 }  // namespace ritzkit::ising

@@ -130,12 +130,17 @@ Model pose(const Problem& problem) {
   return model;
 }
 
-Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations) {
-  Array field = Array::Zero(magnetisations.size());
+void add_exerted(const std::vector<Bond>& bonds, const Eigen::Ref<const Array>& magnetisations,
+                 Eigen::Ref<Array> field) {
   for (const auto& [i, j, strength] : bonds) {
     field[i] += strength * magnetisations[j];
     field[j] += strength * magnetisations[i];
   }
+}
+
+Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations) {
+  Array field = Array::Zero(magnetisations.size());
+  add_exerted(bonds, magnetisations, field);
   return field;
 }
 

@@ -26,6 +26,8 @@ struct Model {
 
 /// The field Σⱼ Kᵢⱼmⱼ that magnetisations exert on each spin through these bonds.
 [[nodiscard]] Array exerted(const std::vector<Bond>& bonds, const Array& magnetisations);
+void add_exerted(const std::vector<Bond>& bonds, const Eigen::Ref<const Array>& magnetisations,
+                 Eigen::Ref<Array> field);
 
 /// The phase at each spin of the shortest wave that fits on a periodic lattice. It steps by π along
 /// an even side, and by a little less along an odd one.

@@ -128,6 +128,25 @@ TEST(MeanField, AColdSpinGlassFindsItsGroundState) {
   EXPECT_LT(*row.gap, 1e-3);
 }
 
+// Just below the critical temperature D − K is nearly a Laplacian, whose condition grows like L².
+TEST(MeanField, MultigridTakesNoMoreStepsOnALargerLattice) {
+  for (const auto& [side, coupling] : {std::pair{32, 1.0}, {128, 1.0}, {99, -1.0}}) {
+    const Model model =
+        pose({.lattice = {side, side}, .periodic = false, .beta = 0.25, .coupling = coupling});
+    Multigrid multigrid(model.spins(), model.bonds);
+    ASSERT_TRUE(multigrid.set_diagonal(Vector::Ones(model.spins())));
+    const Vector b = Array::LinSpaced(model.spins(), 0, 1e3).square().sin() + 1;
+    const Krylov found = conjugate_gradients(
+        ConjugateGradients::Operators{
+            .times = [&](Vector& v, Vector& image) { image = v.array() - exerted(model.bonds, v); },
+            .precondition = [&](Vector& r, Vector& z) { z = multigrid.cycle(r); }},
+        b, 1e-8, 100);
+    EXPECT_LE(found.iterations, 16) << side;
+    const Array x = found.solution;
+    EXPECT_LT((x - exerted(model.bonds, x) - b.array()).abs().maxCoeff(), 1e-4) << side;
+  }
+}
+
 TEST(BlockMeanField, FreeEnergyFallsToTheExactOneAsTheBlocksGrow) {
   for (const Problem& problem :
        {Problem{.lattice = {4, 4}, .beta = 0.2, .field = {0.5}}, spin_glass(8, 1.5),
