@@ -23,6 +23,8 @@ constexpr double quick_pass = 1e8, longest_pass = 2.1e9;
 /// With no more parents than this, a Gaussian of lower rank saves nothing worth a row.
 constexpr int few_parents = 16;
 
+constexpr Index more_draws = 4;  ///< Times as many halve the noise of a fit.
+
 double pass_cost(const Parents& parents) {
   return static_cast<double>(draws_per_regressor * parents.most() * parents.links());
 }
@@ -89,11 +91,13 @@ class SparseLadder : public Ladder {
     // From a Gaussian that lacks links, the frame is the shorter way to one that has them all.
     const bool completes =
         parents == all_ && (!below_ || below_->map().parents().links() < all_->links());
-    Vector start = below_ && !completes ? map_->embed(below_->map(), below_->coefficients())
-                                        : from_frame(parents);
-    Points z = matched_draws(*map_, start, *all_, draws());
-    system_.emplace(energy_, *map_, std::move(z), parents == all_ ? nullptr : &frame_);
-    if (!below_ || completes) narrow(start);
+    starts_below_ = below_ && !completes;
+    Vector start =
+        starts_below_ ? map_->embed(below_->map(), below_->coefficients()) : from_frame(parents);
+    draws_ = again_ ? more_draws * draws_ : draws();
+    Points z = matched_draws(*map_, start, *all_, draws_);
+    system_.emplace(energy_, *map_, std::move(z), frame_);
+    if (!starts_below_) narrow(start);
     return Rung{&*system_, std::move(start)};
   }
 
@@ -101,6 +105,8 @@ class SparseLadder : public Ladder {
     auto density = std::make_shared<const SparseDensity>(posterior_.shared_model(), *map_,
                                                          solution.coefficients);
     FreeEnergy f = free_energy(*density, energy_, *all_);
+    again_ = fits_noise(solution, f) && can_afford(more_draws * draws_);
+    if (again_) return;
     if (below_ && !(f.value <= below_f_.value)) {
       // The draws cannot tell the new coefficients from noise. The last map is in this family too.
       density = std::make_shared<const SparseDensity>(
@@ -115,9 +121,12 @@ class SparseLadder : public Ladder {
     }
     add_coefficient_iterates(solution, row);
     finish_sparse(posterior_, density, f, row);
+    if (degree == 1 && parents == all_) frame_ = map_->normal(density->coefficients());
     below_ = std::move(density);
     below_f_ = f;
   }
+
+  [[nodiscard]] bool keeps_row() const override { return !again_; }
 
  private:
   using SharedParents = std::shared_ptr<const Parents>;
@@ -134,6 +143,24 @@ class SparseLadder : public Ladder {
                        posterior.survey().peaks[0].normal.mean)
         .normal;
   }
+
+  /// Whether the independent draws deny a good part of the fall that the solve saw on its own.
+  [[nodiscard]] bool fits_noise(const Solution& solution, const FreeEnergy& f) const {
+    constexpr double errors = 4, share = 0.3;
+    constexpr double slight = 0.1;  // A fall that is not worth another solve.
+    const double fall = solution.history.front() - solution.functional;
+    const double before = starts_below_ ? below_f_.value : solution.history.front();
+    const double denied = fall - (before - f.value);
+    return fall > slight && !(denied < slight + share * fall + errors * f.error);
+  }
+
+  [[nodiscard]] bool can_afford(Index draws) const {
+    constexpr Index most = 8192;
+    return draws <= most && static_cast<double>(draws) * cost() < quick_pass;
+  }
+
+  /// Of one draw.
+  [[nodiscard]] double cost() const { return energy_.cost() + SparseMap::cost(map_->parents()); }
 
   [[nodiscard]] SharedParents among_first(int rank) const {
     return std::make_shared<const Parents>(all_->among_first(rank));
@@ -190,9 +217,9 @@ class SparseLadder : public Ladder {
     const Index needed = draws_per_regressor * map_->parents().most() +
                          per_term.at(map_->degree() - 1) * (last.shifts + last.spreads);
     const Index matched = std::min(draws_per_regressor * all_->most(), most_for_neighbours);
-    const double cost = energy_.cost() + SparseMap::cost(map_->parents());
-    const auto cheap = std::min(static_cast<Index>(affordable / cost), most_cheap);
-    const Index wanted = std::max({needed, matched, cheap, fewest.at(map_->degree() - 1)});
+    const auto cheap = std::min(static_cast<Index>(affordable / cost()), most_cheap);
+    const Index wanted = std::max({needed, matched, cheap, fewest.at(map_->degree() - 1),
+                                   energy_.has_kinks() ? fewest[1] : 0});
     return (wanted + fewest[0] - 1) / fewest[0] * fewest[0];
   }
 
@@ -203,6 +230,9 @@ class SparseLadder : public Ladder {
   int globals_;
   std::vector<Stage> stages_;
   std::size_t done_ = 0;
+  Index draws_ = 0;
+  bool starts_below_ = false;
+  bool again_ = false;  ///< Whether the stage is solved once more, on more draws.
   std::optional<SparseMap> map_;
   std::optional<SparseMapSystem> system_;
   std::shared_ptr<const SparseDensity> below_;  ///< The solution of the stage before.

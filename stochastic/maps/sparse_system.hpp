@@ -13,7 +13,13 @@ namespace ritzkit::bayes {
 ///     F(A) = mean of [ E(u(z)) − Σₖ (zₖ² hₖ + ln Sₖ′) ] − d (1 + ln 2π) / 2.
 ///
 /// The factor zₖ² has mean 1 whatever hₖ is, and it cancels the noise of E draw by draw as q nears
-/// the posterior. The gradient takes one sweep back through the places.
+/// the posterior. So does one more term of mean zero. Let E be near the quadratic of a Gaussian
+/// *frame* with slopes b⁰ and spreads σ, and let νₖ = exp hₖ · Sₖ be the innovation. Then E holds
+///
+///     νₖ Σₚ (bₖₚ − b⁰ₖₚ) εₚ / σₖ².
+///
+/// The noise of these, added up over the many children of one parent, would give F false ways down,
+/// so they are subtracted. The gradient takes one sweep back through the places.
 ///
 /// The step is that of L-BFGS, from Fisher's matrix. Because q is a product of conditionals, that
 /// matrix has one small block for each place.
@@ -22,9 +28,9 @@ class SparseMapSystem : public StationaritySystem {
   /// For `SolverOptions`. The noise of F is given as the size of a sum with as much round-off.
   static constexpr double tolerance = 1e-12;
 
-  /// `map` must outlive it. The mean steps by the covariance of the `frame`, if there is one: a map
-  /// that lacks some of the energy's links knows too little of its curvature.
-  SparseMapSystem(Energy energy, const SparseMap& map, Points z, const SparseNormal* frame);
+  /// `map` must outlive it. The `frame` is a Gaussian near the posterior, with all the parents that
+  /// the energy gives.
+  SparseMapSystem(Energy energy, const SparseMap& map, Points z, SparseNormal frame);
 
   [[nodiscard]] double functional(const Vector& coefficients) const override;
   [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
@@ -43,7 +49,7 @@ class SparseMapSystem : public StationaritySystem {
 
   /// A line search mostly accepts its first point, so F and its gradient are found together.
   const State& state_at(const Vector& coefficients) const;
-  [[nodiscard]] Vector pull_back(const State& state, Points force) const;
+  void pull_back(Points force, State& state) const;
   [[nodiscard]] Vector solve_fisher(const State& state, Vector v) const;
   [[nodiscard]] Vector quasi_newton_step(const State& state) const;
 
@@ -51,7 +57,9 @@ class SparseMapSystem : public StationaritySystem {
   const SparseMap& map_;
   Points z_;
   SparseMap::Features features_;
-  const SparseNormal* frame_;
+  SparseNormal frame_;
+  SparseMap frame_map_;
+  Vector frame_coefficients_;
 
   mutable State state_;
   mutable Vector last_coefficients_, last_residual_;
