@@ -55,7 +55,7 @@ bool any_trustworthy(const Posterior& posterior, const Comparison& comparison) {
 /// Much data make a posterior all but Gaussian, and thousands of evaluations dear.
 bool is_needless(const Posterior& posterior, const Task& task, const Comparison& comparison) {
   const bool dear =
-      std::holds_alternative<Mcmc>(task.method) ||
+      std::holds_alternative<Mcmc>(task.method) || std::holds_alternative<Transport>(task.method) ||
       (std::holds_alternative<Exact>(task.method) && posterior.dimension() == most_on_lattice);
   return dear && !task.asked && posterior.is_very_costly() &&
          any_trustworthy(posterior, comparison);

@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/families/sparse_ladder.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 
 #include <fmt/core.h>
@@ -12,6 +13,8 @@ std::vector<Task> default_tasks(const Model& model) {
   // Above four parameters it starts from a rough fit, and needs a few steps if it settles at all.
   const std::optional<int> iterations = model.dimension > 4 ? std::optional(25) : std::nullopt;
   std::vector<Task> tasks{{.method = Gaussian{{.iterations = iterations}}, .asked = false}};
+  if (model.dimension > most_for_dense_maps)
+    tasks.push_back({.method = Transport{}, .asked = false});
   const auto few_rows = [](const Line& line) { return line.rows <= 5000; };
   const bool little_data =
       std::ranges::all_of(model.likelihood, few_rows) && std::ranges::all_of(model.sums, few_rows);

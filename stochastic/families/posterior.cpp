@@ -63,9 +63,15 @@ const Energy& Posterior::smooth_energy() const {
 }
 
 const Survey& Posterior::survey() const {
-  if (!survey_) {
-    survey_ = is_large() ? bayes::survey(*model_, energy_, centres())
-                         : bayes::survey(*model_, smooth_energy());
+  if (survey_) return *survey_;
+  survey_ = is_large() ? bayes::survey(*model_, energy_, sparsity(), centres())
+                       : bayes::survey(*model_, smooth_energy());
+  if (survey_->long_neck && dimension() > most_on_lattice) {
+    const bool on_lattice =
+        collapsed() && collapsed()->is_quickly_integrated() && collapsed_quadrature();
+    if (on_lattice) return *survey_;
+    survey_->too_deep = survey_->long_neck;
+    survey_->settled = false;
   }
   return *survey_;
 }

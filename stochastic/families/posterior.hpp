@@ -39,9 +39,9 @@ class Posterior {
   [[nodiscard]] const Sparsity& sparsity() const;
   [[nodiscard]] const Centre& centre() const { return centres().best; }
 
-  /// Whether a value of the energy takes a millisecond or more. Thousands of them, for chains or
-  /// for a lattice in three dimensions, are then spent only on request or if all else fails.
-  [[nodiscard]] bool is_very_costly() const { return energy_.cost() > 2e6; }
+  /// Whether a value of the energy takes about a millisecond or more. Thousands of them, for chains
+  /// or for a lattice in three dimensions, are then spent only on request or if all else fails.
+  [[nodiscard]] bool is_very_costly() const { return energy_.cost() > 1e6; }
 
   /// The Gaussian of least F, roughly so in many dimensions; if there is none, one of the
   /// posterior's own moments or a peak's shape.

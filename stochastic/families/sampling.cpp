@@ -202,7 +202,7 @@ std::optional<Evidence> dense_evidence(const Posterior& posterior, const Mcmc& m
                                        const Points& u) {
   const Index half = u.rows() / (2 * Draws::chains) * Draws::chains;
   if (half <= 2 * u.cols()) return std::nullopt;
-  const Annealing annealing = annealing_for(posterior, method, 5e8);
+  const Annealing annealing = annealing_for(posterior, method, 3e9);
   const Points first = u(Eigen::seq(0, half - 1, 1 + half / annealing.draws / 2 * 2), Eigen::all);
   const Vector mean = first.colwise().mean();
   const Normal normal = Normal::from_factor(
@@ -228,7 +228,7 @@ Sample sample_large(const Posterior& posterior, const Mcmc& method) {
     sample.contradicted =
         !(stein_discrepancy(sampler.remainder(), sample.draws) < most_discrepancy);
   if (sample.has_mixed() && !posterior.exact_evidence()) {
-    Annealing annealing = annealing_for(posterior, method, operations / 2);
+    Annealing annealing = annealing_for(posterior, method, 1.5 * operations);
     annealing.step = sampler.step();
     sample.evidence = bridge_evidence(sampler.remainder(), sample.draws, annealing);
   }

@@ -174,6 +174,7 @@ Survey survey(const Model& model, const Energy& energy) {
   const Tails tails = follow_tails(model, energy, found.peaks[0]);
   found.moments = tails.moments;
   found.too_deep = tails.too_deep;
+  found.long_neck = tails.long_neck;
   if (tails.too_deep) found.settled = false;
   if (tails.improper) found.improper = too_slow_along(model.coordinates[*tails.improper].name);
   if (tails.plateau) found.plateau = too_slow_along(model.coordinates[*tails.plateau].name);

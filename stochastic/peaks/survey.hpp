@@ -8,11 +8,12 @@ namespace ritzkit::bayes {
 /// What a search found out about a posterior.
 struct Survey {
   std::vector<Minimum> minima;
-  std::vector<Peak> peaks;      ///< Those with any mass, heaviest first. None for a large model.
-  bool has_mode = true;         ///< If not, the one peak is only a place to start from.
-  bool is_funnel = false;       ///< It has none, and yet the one peak is where the mass is.
-  bool settled = true;          ///< If not, there may be peaks that the search did not reach,
-  std::optional<int> too_deep;  ///< or mass that nothing can, as in `Tails`.
+  std::vector<Peak> peaks;       ///< Those with any mass, heaviest first. None for a large model.
+  bool has_mode = true;          ///< If not, the one peak is only a place to start from.
+  bool is_funnel = false;        ///< It has none, and yet the one peak is where the mass is.
+  bool settled = true;           ///< If not, there may be peaks that the search did not reach,
+  std::optional<int> too_deep;   ///< or mass that nothing can, as in `Tails`.
+  std::optional<int> long_neck;  ///< As in `Tails`. Only a lattice can hold that mass.
   std::map<std::string, int> moments;  ///< As in `Tails`.
 
   std::string improper;  ///< Why the posterior is improper, if it is seen to be.

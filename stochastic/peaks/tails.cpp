@@ -184,6 +184,7 @@ class TailSurvey {
       if (c.has_prior && !(to_bound && mass.levels_off(level_under_prior))) {
         const bool lost = c.is_logarithm() && stations.back().position < furthest_logarithm;
         if (lost && to_bound && mass.fall() < low_plateau) tails.too_deep = axis;
+        if (c.is_logarithm() && to_bound && mass.fall() < low_plateau) tails.long_neck = axis;
         return;
       }
       const bool low = mass.deepest_dip() > low_plateau && !is_strict(axis);

@@ -9,9 +9,10 @@ namespace ritzkit::bayes {
 
 /// Which integrals of a posterior diverge.
 struct Tails {
-  std::optional<int> improper;  ///< A parameter along which the mass itself does,
-  std::optional<int> plateau;   ///< or does so only at a height that is negligible.
-  std::optional<int> too_deep;  ///< A scale with mass where the arithmetic can no longer follow.
+  std::optional<int> improper;   ///< A parameter along which the mass itself does,
+  std::optional<int> plateau;    ///< or does so only at a height that is negligible.
+  std::optional<int> too_deep;   ///< A scale with mass where the arithmetic can no longer follow.
+  std::optional<int> long_neck;  ///< One with mass all along a level way towards its bound.
 
   /// By name, for the parameters and derived quantities that lack one: how many of the first two
   /// moments exist.

@@ -22,14 +22,19 @@ Array work(const Remainder& remainder, Points z, bool forward, int stages, doubl
   Array sum = paths.remainder().value;
   for (int stage = 1; stage < stages; ++stage) {
     const double done = static_cast<double>(stage) / stages;
-    paths.move(remainder, forward ? done : 1 - done, step, random);
+    const double beta = forward ? done : 1 - done;
+    paths.move(remainder, beta, step / std::sqrt(beta), random);  // A weaker force allows more.
     sum += paths.remainder().value;
   }
   return sum / stages;
 }
 
-std::optional<Evidence> anneal(const Remainder& remainder, const Points& u, Index batches,
-                               int stages, const Annealing& annealing) {
+struct Works {
+  Array forward, backward;
+};
+
+Works anneal(const Remainder& remainder, const Points& u, Index batches, int stages,
+             const Annealing& annealing) {
   Array forward(batches * lockstep), backward(batches * lockstep);
   const double worth_a_task = 1e6 / (remainder.energy.cost() * stages * lockstep);
   for_chunks(batches, 1 + static_cast<Index>(worth_a_task), [&](Index begin, Index end) {
@@ -45,7 +50,12 @@ std::optional<Evidence> anneal(const Remainder& remainder, const Points& u, Inde
                random);
     }
   });
-  return bridge(forward, backward);
+  return {forward, backward};
+}
+
+double median_of(Array x) {
+  std::nth_element(x.begin(), x.begin() + x.size() / 2, x.end());
+  return x(x.size() / 2);
 }
 
 /// Sums over draws, of two statistics for each axis and of their squares.
@@ -74,13 +84,15 @@ std::optional<Evidence> bridge(const Array& forward, const Array& backward) {
     (too_low ? low : high) = middle;
   }
   const Array of_q = mistaken(forward + low), of_posterior = mistaken(-backward - low);
-  constexpr double least_overlap = 20;  // Draws; with fewer the error below is itself unsure.
+  constexpr double least_overlap = 8;  // Draws; with fewer the error below is itself unsure.
   if (!(of_q.sum() > least_overlap && of_posterior.sum() > least_overlap)) return std::nullopt;
 
   const auto relative_variance = [](const Array& x) { return (x / x.mean() - 1).square().mean(); };
   const auto count = static_cast<double>(backward.size());
   const Points by_chain = of_posterior.reshaped(lockstep, backward.size() / lockstep).transpose();
-  const double effective = std::clamp(mixing(by_chain).ess, 1.0, count);
+  // Few draws are far apart, and too few to show any correlation.
+  const double effective =
+      by_chain.rows() < 32 ? count : std::clamp(mixing(by_chain).ess, 1.0, count);
   const double variance = relative_variance(of_q) / static_cast<double>(forward.size()) +
                           relative_variance(of_posterior) / effective;
   return Evidence{low, 2 * std::sqrt(variance)};
@@ -90,19 +102,27 @@ std::optional<Evidence> bridge_evidence(const Remainder& remainder, const Points
                                         const Annealing& annealing) {
   constexpr double good_enough = 0.1;  // A tenth of a Bayes factor.
   const Index available = u.rows() / lockstep;
-  std::optional<Evidence> best =
-      anneal(remainder, u, std::min(annealing.draws / lockstep, available), 1, annealing);
-  const Index batches = std::min<Index>(32, available);
+  Works works = anneal(remainder, u, std::min(annealing.draws / lockstep, available), 1, annealing);
+  std::optional<Evidence> best = bridge(works.forward, works.backward);
+
   const double gradient =
       2 * remainder.energy.cost() + 4 * static_cast<double>(remainder.normal.factor.nonZeros());
-  const double stage =
-      2.0 * static_cast<double>(batches * lockstep) * gradient * SplitPaths::steps(annealing.step);
-  constexpr int most_stages = 512;
-  double left = annealing.operations;
-  for (int stages = 8; stages <= most_stages && stages * stage < left; stages *= 4) {
-    if (best && best->error < good_enough) break;
-    left -= stages * stage;
-    const std::optional<Evidence> slower = anneal(remainder, u, batches, stages, annealing);
+  const double moves = annealing.operations / (gradient * SplitPaths::steps(annealing.step));
+  constexpr double fewest_batches = 8, most_batches = 32, most_stages = 1024;
+  double stages = 1, spent = 0;
+  while (moves > 0 && !(best && best->error < good_enough)) {
+    // The works differ in their means by the dissipation, which falls as 1 / stages. At 3 they
+    // overlap well. The medians stand for the means, since a draw of q may lie beyond a wall.
+    const double dissipation = median_of(works.forward) - median_of(works.backward);
+    stages = std::ceil(stages * std::max(4.0, dissipation / 3));
+    // Once there is an estimate, a better one is worth only a small part of the budget.
+    const double left = (best ? moves / 8 : moves) - spent;
+    const double batches =
+        std::min({left / (2 * lockstep * stages), most_batches, static_cast<double>(available)});
+    if (!(stages <= most_stages) || batches < fewest_batches) break;
+    spent += 2 * lockstep * stages * batches;
+    works = anneal(remainder, u, static_cast<Index>(batches), static_cast<int>(stages), annealing);
+    const std::optional<Evidence> slower = bridge(works.forward, works.backward);
     if (slower && (!best || slower->error < best->error)) best = slower;
   }
   return best;

@@ -43,7 +43,8 @@ bool Sample::passes() const {
 Schedule::Schedule(MarkovSampler& sampler, const Model& model, std::vector<int> coordinates,
                    const Budget& budget, double acceptance)
     : sampler_(sampler), model_(model), coordinates_(std::move(coordinates)), budget_(budget) {
-  const bool brief = budget_.draws ? *budget_.draws <= 4000 : affordable() <= first_draws;
+  const bool brief =
+      budget_.draws ? *budget_.draws <= 4000 : std::min(affordable(), most_kept()) <= first_draws;
   sampler_.warm_up(brief ? 100 : 300, acceptance);
   start_chains();
 }

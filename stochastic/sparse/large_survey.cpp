@@ -81,10 +81,15 @@ Centres find_centres(const Model& model, const Energy& energy, const Sparsity& s
   return {best, std::ranges::any_of(found, is_rival)};
 }
 
-Survey survey(const Model& model, const Energy& energy, const Centres& centres) {
+Survey survey(const Model& model, const Energy& energy, const Sparsity& sparsity,
+              const Centres& centres) {
   Survey found{.settled = !centres.has_rival};
-  if (model.surely_proper) return found;
   const SparseNormal& normal = centres.best.normal;
+  for (const int j : sparsity.global) {
+    const Coordinate& c = model.coordinates[j];
+    if (c.bounds.any() && c.has_prior && stays_level(model, energy, normal, j)) found.long_neck = j;
+  }
+  if (model.surely_proper) return found;
   for (const int j : loosest(model, normal.sd())) {
     if (!stays_level(model, energy, normal, j)) continue;
     found.improper = too_slow_along(model.coordinates[j].name);

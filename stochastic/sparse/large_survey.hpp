@@ -16,6 +16,7 @@ struct Centres {
                                    const Sparsity& sparsity);
 
 /// Whether a large posterior is proper and has one peak. The survey lists no peaks.
-[[nodiscard]] Survey survey(const Model& model, const Energy& energy, const Centres& centres);
+[[nodiscard]] Survey survey(const Model& model, const Energy& energy, const Sparsity& sparsity,
+                            const Centres& centres);
 
 }  // namespace ritzkit::bayes

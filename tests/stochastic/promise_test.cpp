@@ -345,11 +345,11 @@ TEST(Khat, IsInfiniteWhenAFewWeightsHaveEverything) {
 // nearly all at scales too small for the arithmetic.
 TEST(Promise, ARunThatFindsNoTrustworthyAnswerFails) {
   const Problem problem{.parameters = {"mu", "tau > 0", "theta[3]"},
-                        .data = {{"y", {-3, 0, 4}}},
+                        .data = {{"y", {3, 5, 7}}},
                         .model = R"(mu ~ normal(0, 5)
                                     tau ~ gamma(0.001, 0.001)
                                     theta ~ normal(mu, tau)
-                                    y ~ normal(theta, 1))"};
+                                    y ~ binomial_logit(10, theta))"};
   const Results results = ritzkit::Run({}, {side(problem)}, {.figures = false}).solve();
   EXPECT_FALSE(std::get<bool>(results.sections[0].summary["trustworthy"].data()));
   EXPECT_TRUE(results.sections[0].unanswered);
