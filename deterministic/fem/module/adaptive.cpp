@@ -66,7 +66,7 @@ class AdaptiveLadder : public FemLadder {
     if (!audit.level) return;
     minimum = minimum_from(audit, row);
     if (job_.problem.eigenproblem) {
-      add_eigenvalues(enriched->eigenvalue_gaps, job_.ranks.sum(misfit.sum()), audit);
+      add_eigenvalues(*enriched, job_.ranks.sum(misfit.sum()), audit);
     }
   }
 
@@ -147,7 +147,9 @@ class AdaptiveLadder : public FemLadder {
 
   /// Each eigenvalue is calibrated on its own: only some of the modes may be singular, and a low
   /// one hardly shows in the sum. What the mesh misses of the data is shared out by their sizes.
-  void add_eigenvalues(const Vector& estimates, double misfit, Audit& row_audit) {
+  void add_eigenvalues(const Enrichment& enriched, double misfit, Audit& row_audit) {
+    const Vector& estimates = enriched.eigenvalue_gaps;
+    minimum->doubt += enriched.undercuts.sum();
     const Index count = estimates.size();
     calibrations_.resize(count);
     row_audit.eigenvalue_gaps = minimum->eigenvalues = minimum->eigenvalue_doubts = Vector(count);
@@ -160,8 +162,9 @@ class AdaptiveLadder : public FemLadder {
       Calibration& calibration = calibrations_[i];
       calibration.add(audit, estimates(i));
       const double gap = estimates(i) > round_off ? calibration.factor() * estimates(i) : 0;
-      const double doubt =
-          calibration.doubt_share(gap == 0) * gap + audit.doubt + share * data_priority * unseen_;
+      const double undercut = std::max(0.0, enriched.undercuts(i) - 3 * round_off);
+      const double doubt = calibration.doubt_share(gap == 0) * gap + audit.doubt +
+                           share * data_priority * unseen_ + undercut;
       row_audit.eigenvalue_gaps(i) = gap;
       minimum->eigenvalues(i) = *audit.level - gap;
       minimum->eigenvalue_doubts(i) = doubt + 2 * round_off;

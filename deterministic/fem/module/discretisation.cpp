@@ -22,7 +22,9 @@ class FastPath : public Discretisation {
     return {&*system_, std::move(start)};
   }
 
-  [[nodiscard]] std::optional<double> condition() const override { return system_->condition(); }
+  [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
+    return system_->condition();
+  }
 
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
@@ -61,7 +63,9 @@ class GeneralPath : public Discretisation {
     return {&*system_, system_->first_guess()};
   }
 
-  [[nodiscard]] std::optional<double> condition() const override { return system_->condition(); }
+  [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
+    return system_->condition();
+  }
 
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {

@@ -18,6 +18,7 @@ struct Job {
 struct Enrichment {
   Vector shares;           ///< Of each cell.
   Vector eigenvalue_gaps;  ///< Of each eigenvalue, if the problem has them.
+  Vector undercuts;        ///< By how much a mode that is not among them may truly lie below each.
 };
 
 /// All that a ladder does not know of its functional. There are three paths: the general one, on
@@ -35,7 +36,7 @@ class Discretisation {
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
 
   /// Of the rung's stiffness matrix, as `condition_number` finds it.
-  [[nodiscard]] virtual std::optional<double> condition() const = 0;
+  [[nodiscard]] virtual std::optional<double> condition(const MeshedProblem& meshed) const = 0;
 
   /// `values` are the solution's coefficients with the hanging ones set. Frees the rung's system.
   [[nodiscard]] virtual Measures measure(const MeshedProblem& meshed, const Solution& solution,

@@ -79,7 +79,7 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   row.details.set("free_unknowns", free_count(*space));
   // Most reference solutions are never shown.
   if (solution.converged && !job_.plan.goal)
-    row.details.set("condition", discretisation_->condition());
+    row.details.set("condition", discretisation_->condition(*meshed_));
 
   const Measures measures = discretisation_->measure(*meshed_, solution, values_);
   round_off_ = measures.round_off;

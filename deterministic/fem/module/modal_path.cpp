@@ -32,17 +32,13 @@ class ModalPath : public Discretisation {
     return {.solve = [this] { return solution(); }};
   }
 
-  [[nodiscard]] std::optional<double> condition() const override {
-    if (modes_.wanted == 0 || !(cleaned(modes_.eigenvalues(0)) > 0)) return std::nullopt;
-    const Pencil shifted = modes_.operators->pencil();
-    const Pencil::Map stiffness = [&](Vector& x, Vector& y) {
-      Vector same = x, mass = zero_vector(x.size());
-      shifted.stiffness(x, y);
-      if (modes_.shift == 0) return;
-      shifted.mass(same, mass);
-      y -= modes_.shift * mass;
-    };
-    return condition_number(*space_, stiffness, shifted.precondition);
+  [[nodiscard]] std::optional<double> condition(const MeshedProblem& meshed) const override {
+    const bool positive = modes_.wanted > 0 && cleaned(modes_.eigenvalues(0)) > 0;
+    if (!positive || !worth_conditioning(*space_)) return std::nullopt;
+    const auto unshifted =
+        modes_.shift == 0 ? nullptr : shifted_operators(meshed, space_, 0, Aim::round_off);
+    const Pencil pencil = (unshifted ? unshifted : modes_.operators)->pencil();
+    return condition_number(*space_, pencil.stiffness, pencil.precondition);
   }
 
   Measures measure(const MeshedProblem&, const Solution&, const Vector&) override {
@@ -89,7 +85,8 @@ class ModalPath : public Discretisation {
         enrich_modes(meshed, space_, modes_.vectors, conventions_.sizes(eigenvalues_),
                      higher_degree, shift_, job_.monitor.stop);
     if (!gains) return std::nullopt;
-    return Enrichment{std::move(gains->shares), std::move(gains->gaps)};
+    return Enrichment{std::move(gains->shares), std::move(gains->gaps),
+                      std::move(gains->undercuts)};
   }
 
  private:

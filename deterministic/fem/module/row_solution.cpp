@@ -74,9 +74,8 @@ class FreeSystem {
   }
 
   [[nodiscard]] SparseMatrix matrix_of(Form form) const {
-    const std::vector<int> cells = space_->cells->all();
     const Stiffness stiffness(std::move(form), regions_, space_);
-    return restricted(assemble(*space_, cells, stiffness.cell_matrices(cells, Signs::kept)));
+    return restricted(assemble(stiffness, space_->cells->all(), Signs::kept));
   }
 
   [[nodiscard]] MeshFunctional functional_of(const PosedProblem& problem) const {

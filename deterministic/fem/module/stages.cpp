@@ -78,9 +78,9 @@ class StageLadder : public FemLadder {
     row.size = stage.size;
     int higher = 0;
     if (lacks_eigenvalues()) {
-      series.notes.push_back(fmt::format("The mesh with {} has only {}.",
-                                         counted(row.unknowns, "unknown"),
-                                         counted(std::ssize(eigenvalues_), "eigenvalue")));
+      series.notes.push_back(fmt::format(
+          "The mesh with {} is too coarse for all the modes: it has {}.",
+          counted(row.unknowns, "unknown"), counted(std::ssize(eigenvalues_), "eigenvalue")));
     } else if (!row.gap && row.functional && wants_estimates(job_.problem) &&
                stand_ins(job_.plan, stage).empty()) {
       // On few cells, symmetry can make every other degree useless.

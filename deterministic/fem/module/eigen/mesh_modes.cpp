@@ -7,7 +7,7 @@ namespace {
 
 /// With a good shift and multigrid that works, a solve from random vectors takes a few tens of
 /// iterations. Past the first number both are looked at again, and the second is the limit for all.
-constexpr int mode_patience = 60, most_mode_iterations = 2000;
+constexpr int mode_patience = 40, most_mode_iterations = 2000;
 
 /// An estimate needs the fall of each eigenvalue to this share. Its tolerance lies below that of
 /// the solve that it is compared with.
@@ -29,6 +29,7 @@ EigenBlock iterate_modes(const MeshedProblem& meshed,
       modes.operators.reset();
       modes.operators = shifted_operators(meshed, space, shift.value(), aim);
       modes.shift = shift.value();
+      if (shift.needs_factors()) std::ignore = modes.operators->factorise();
     }
     Pencil pencil = modes.operators->pencil();
     pencil.precondition = [&stop, map = pencil.precondition](Vector& r, Vector& z) {
@@ -49,7 +50,7 @@ void take(EigenBlock block, const NodalSpace& space, int wanted, MeshModes& mode
     column = values;
   }
   modes.wanted = std::min<Index>(wanted, block.values.size());
-  modes.falls = block.falls.head(modes.wanted);
+  modes.falls = block.falls;
   modes.converged = block.outcome == EigenBlock::Outcome::converged;
   modes.iterations += block.iterations;
   if (!modes.history.empty()) modes.history.pop_back();  // This run starts where that one ended.
@@ -58,18 +59,18 @@ void take(EigenBlock block, const NodalSpace& space, int wanted, MeshModes& mode
   }
 }
 
-/// Entry (i, j) is the product in M of column i of `start` and wanted mode j.
-Matrix overlaps(const NodalSpace& space, const Matrix& start, const MeshModes& modes) {
+/// Entry (i, j) is the product in M of column i of `start` and mode j, for j below `count`.
+Matrix overlaps(const NodalSpace& space, const Matrix& start, const MeshModes& modes, Index count) {
   const Pencil pencil = modes.operators->pencil();
-  Matrix images(space.owned, modes.wanted);
-  for (Index j = 0; j < modes.wanted; ++j) {
+  Matrix images(space.owned, count);
+  for (Index j = 0; j < count; ++j) {
     Vector from = modes.vectors.col(j), to = zero_vector(space.size());
     pencil.mass(from, to);
     images.col(j) = to.head(space.owned);
   }
   Vector sums = inner(start.topRows(space.owned), images).reshaped();
   space.ranks.sum(sums);
-  return sums.reshaped(start.cols(), modes.wanted);
+  return sums.reshaped(start.cols(), count);
 }
 
 /// Each random vector can bring in one copy of an eigenvalue that the start lacks. If every one of
@@ -79,7 +80,7 @@ bool may_lack_modes(const NodalSpace& space, const Matrix& start, const MeshMode
   const Index random = options.wanted + options.guards - start.cols();
   if (random == 0 || random >= modes.wanted) return false;
   const double new_modes =
-      static_cast<double>(modes.wanted) - overlaps(space, start, modes).squaredNorm();
+      static_cast<double>(modes.wanted) - overlaps(space, start, modes, modes.wanted).squaredNorm();
   return std::round(new_modes) >= static_cast<double>(random);
 }
 
@@ -93,19 +94,24 @@ MeshModes solve_modes(const MeshedProblem& meshed, const std::shared_ptr<const N
   LobpcgOptions options = options_for(meshed);
   MeshModes modes;
   bool patient = false;
+  std::optional<Shift> close;  // It serves this mesh alone.
   for (int run = 1;; ++run) {
     options.most_iterations = std::min(patient ? most : mode_patience, most - modes.iterations);
     options.seed += space->ranks.count;
-    take(iterate_modes(meshed, space, start, shift, Aim::round_off, options, stop, modes), *space,
+    Shift& current = close ? *close : shift;
+    take(iterate_modes(meshed, space, start, current, Aim::round_off, options, stop, modes), *space,
          options.wanted, modes);
     const bool lacks = may_lack_modes(*space, start, modes, options);
-    const bool shifted = shift.adjust(modes.eigenvalues);
+    const bool shifted = current.adjust(modes.eigenvalues);
     if (modes.converged && !lacks && !shifted) return modes;
     if (modes.iterations >= most || run == most_runs) {
       if (lacks) modes.converged = false;
       return modes;
     }
-    if (!modes.converged && !shifted) patient = !modes.operators->solve_more_directly();
+    if (!modes.converged && !shifted && !std::exchange(patient, true) &&
+        modes.operators->factorise()) {
+      close = shift.for_factors(modes.eigenvalues);
+    }
     start = modes.vectors.leftCols(lacks ? modes.wanted : modes.vectors.cols());
   }
 }
@@ -134,17 +140,33 @@ std::optional<ModeGains> enrich_modes(const MeshedProblem& meshed,
        options.wanted, better);
   if (!better.converged || better.wanted < options.wanted) return std::nullopt;
 
+  // The mesh does not follow the guards, so one of them may truly lie below a wanted mode.
+  constexpr double most_left =
+      2;  // Of its fall. A higher degree finds a third of an error or more.
+  const Index wanted = better.wanted;
+  ModeGains gains{better.falls.head(wanted), Vector::Zero(wanted),
+                  Vector::Zero(space->cells->size())};
+  Vector weights = gains.gaps.array() / sizes;
+  for (Index j = wanted; j < better.eigenvalues.size(); ++j) {
+    const double least = better.eigenvalues(j) - most_left * better.falls(j);
+    const Vector undercuts = (better.eigenvalues.head(wanted).array() - least).max(0);
+    if (undercuts.isZero(0)) continue;
+    gains.undercuts = gains.undercuts.cwiseMax(undercuts);
+    weights.conservativeResizeLike(Vector::Zero(j + 1));
+    weights(j) = undercuts.maxCoeff() / most_left / sizes(wanted - 1);
+  }
+
   // Modes of one eigenvalue mix freely, so the error of a mode is what lies outside all the old.
+  const Index count = weights.size();
   const Matrix errors =
-      better.vectors.leftCols(better.wanted) - product(same, overlaps(*higher, same, better));
-  ModeGains gains{better.falls, Vector::Zero(space->cells->size())};
+      better.vectors.leftCols(count) - product(same, overlaps(*higher, same, better, count));
   const auto add_scaled = [&](const Vector& shares, double total, Vector& to) {
     const double sum = space->ranks.sum(shares.sum());
     if (sum > 0) to += total / sum * shares;
   };
   Vector relative = gains.shares;
-  for (Index j = 0; j < better.wanted; ++j) {
-    add_scaled(better.operators->energies(errors.col(j)), gains.gaps(j) / sizes(j), relative);
+  for (Index j = 0; j < count; ++j) {
+    add_scaled(better.operators->energies(errors.col(j)), weights(j), relative);
   }
   add_scaled(relative, gains.gaps.sum(), gains.shares);
   return gains;

@@ -30,8 +30,9 @@ struct MeshModes {
 
 /// What a higher degree on the same mesh gains.
 struct ModeGains {
-  Vector gaps;    ///< The fall in each wanted eigenvalue.
-  Vector shares;  ///< Each cell's share of their sum, with each mode weighted by 1 / its size.
+  Vector gaps;       ///< The fall in each wanted eigenvalue.
+  Vector undercuts;  ///< By how much a mode beyond the wanted ones may yet come to lie below each.
+  Vector shares;     ///< Each cell's share of their sum, with each mode weighted by 1 / its size.
 };
 
 /// Nothing if that solve does not converge.

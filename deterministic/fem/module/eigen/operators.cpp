@@ -1,15 +1,21 @@
 #include <ritzkit/deterministic/fem/module/eigen/operators.hpp>
 #include <ritzkit/deterministic/fem/module/general/tangent.hpp>
 #include <ritzkit/deterministic/fem/module/solver/condition.hpp>
+#include <ritzkit/deterministic/fem/module/solver/direct.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
 
+Form condensed(Form form) {
+  form.condensed = true;
+  return form;
+}
+
 Form shifted_form(const PosedProblem& problem, double shift) {
   Form form = form_of(problem);
   if (shift != 0) form.reaction.formula = problem.reaction + shift * problem.eigenproblem->density;
-  return form;
+  return condensed(form);
 }
 
 /// For k, c and ρ: the kernels and the multigrid of the Dirichlet integral.
@@ -20,17 +26,21 @@ class MatrixFreeOperators : public ShiftedOperators {
       : regions_(meshed.regions),
         stiffness_(
             std::make_shared<Stiffness>(shifted_form(meshed.problem, shift), regions_, space)),
-        mass_(mass_form(meshed.problem.eigenproblem->density), regions_, space),
+        mass_(condensed(mass_form(meshed.problem.eigenproblem->density)), regions_, space),
         preconditioner_(meshed, stiffness_, aim == Aim::estimate) {}
 
   Pencil pencil() override {
     return pencil_on(
         *mass_.space(), [this](Vector& x, Vector& y) { stiffness_->add(1, x, y, Signs::kept); },
         [this](Vector& x, Vector& y) { mass_.add(1, x, y, Signs::kept); },
-        [this](Vector& r, Vector& z) { preconditioner_.apply(r, z); });
+        [this](Vector& r, Vector& z) { direct_ ? direct_(r, z) : preconditioner_.apply(r, z); });
   }
 
-  bool solve_more_directly() override { return preconditioner_.solve_more_directly(); }
+  bool factorise() override {
+    direct_ = direct_solver(*stiffness_, mass_.space()->cells->all(), Signs::kept);
+    if (!direct_) std::ignore = preconditioner_.solve_more_directly();
+    return static_cast<bool>(direct_);
+  }
 
   [[nodiscard]] Vector energies(const Vector& values) const override {
     return stiffness_->energies(values, Signs::dropped).cwiseMax(0);
@@ -55,6 +65,7 @@ class MatrixFreeOperators : public ShiftedOperators {
   std::shared_ptr<const Stiffness> stiffness_;
   Stiffness mass_;
   Preconditioner preconditioner_;
+  Level::Map direct_;
 };
 
 /// For any quotient: the matrix of a quadratic form is half its second derivative.
@@ -77,10 +88,21 @@ class AssembledOperators : public ShiftedOperators {
       return [&hessian](Vector& x, Vector& y) { hessian.multiply(x /= 2, y); };
     };
     return pencil_on(*mass_.space(), half_of(tangent_.hessian()), half_of(mass_hessian_),
-                     [this](Vector& r, Vector& z) { tangent_.precondition(r *= 2, z); });
+                     [this](Vector& r, Vector& z) {
+                       r *= 2;
+                       direct_ ? direct_(r, z) : tangent_.precondition(r, z);
+                     });
   }
 
-  bool solve_more_directly() override { return tangent_.factorise(); }
+  /// Terms of low rank are not in the sparse part, which may be singular without them.
+  bool factorise() override {
+    if (!tangent_.hessian().gradients.empty()) {
+      std::ignore = tangent_.factorise();
+      return false;
+    }
+    direct_ = direct_solver(mass_.space(), *tangent_.hessian().sparse);
+    return static_cast<bool>(direct_);
+  }
 
   [[nodiscard]] Vector energies(const Vector& values) const override {
     const TermGroup& domain = shifted_.groups()[0];
@@ -108,6 +130,7 @@ class AssembledOperators : public ShiftedOperators {
   Evaluation at_zero_;
   Tangent tangent_;
   Hessian mass_hessian_;
+  Level::Map direct_;
 };
 
 }  // namespace

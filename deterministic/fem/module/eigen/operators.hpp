@@ -14,9 +14,9 @@ class ShiftedOperators {
   /// It refers to this object.
   [[nodiscard]] virtual Pencil pencil() = 0;
 
-  /// The cure for slow convergence: a factorisation in the preconditioner. False if there is
-  /// nothing more that it can afford.
-  [[nodiscard]] virtual bool solve_more_directly() = 0;
+  /// The cure for slow convergence: a factorisation of K + σM takes the place of multigrid. False
+  /// if that costs too much; multigrid then gets what help it can.
+  [[nodiscard]] virtual bool factorise() = 0;
 
   /// Each cell's share of the energy of a function, with no negative terms. Here and below the
   /// hanging values are set.

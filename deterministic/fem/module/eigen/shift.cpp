@@ -51,9 +51,21 @@ void Shift::raise() {
   step_ *= raise_factor;
 }
 
+Shift Shift::for_factors(const Vector& eigenvalues) const {
+  constexpr double least_share = 1e-6;  // Of the present λ₁ + σ. So many digits may cancel.
+  Shift close = *this;
+  close.needs_factors_ = true;
+  if (eigenvalues.size() == 0) return close;
+  const double lowest = eigenvalues(0);
+  close.step_ =
+      std::max(spread_share * (eigenvalues.maxCoeff() - lowest), least_share * (lowest + value_));
+  close.value_ = std::min(value_, close.step_ - lowest);
+  return close;
+}
+
 bool Shift::adjust(const Vector& eigenvalues) {
   raises_ = 0;
-  if (eigenvalues.size() == 0) return false;
+  if (eigenvalues.size() == 0 || needs_factors_) return false;
   const double lowest = eigenvalues(0), margin = lowest + value_;
   if (margin <= lost_share * step_) {  // K + σM is singular, and λ₁ hides all the others.
     value_ += step_;

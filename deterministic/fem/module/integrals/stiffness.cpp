@@ -22,18 +22,26 @@ Stiffness::Stiffness(Form form, const Regions& regions, std::shared_ptr<const No
   const int degree = space_->element.degree;
   const int n = quadrature == Quadrature::checking ? regions.points_to_check(degree)
                                                    : regions.points_for(degree);
+  const auto add_cells = [&](const Region& region) {
+    Term term(*space_, region, k, c);
+    if (form_.condensed && quadrature == Quadrature::gauss &&
+        term.gains_by_condensing(space_->element)) {
+      terms_.emplace_back(*space_, region, term);
+    } else {
+      terms_.push_back(std::move(term));
+    }
+  };
   if (quadrature == Quadrature::lumped) {
     Region all = regions.whole(2);
     all.rule.lumped = true;
-    terms_.emplace_back(*space_, all, k, c);
+    add_cells(all);
   } else if (!k.formula.constant() || !c.formula.constant()) {
-    for (const Region& region : regions.following_data(n))
-      terms_.emplace_back(*space_, region, k, c);
+    for (const Region& region : regions.following_data(n)) add_cells(region);
   } else if (!space_->cells->affine) {
-    terms_.emplace_back(*space_, regions.whole(n), k, c);
+    add_cells(regions.whole(n));
   } else {
     const bool gradients_only = space_->element.simplex && c.formula.is(0);  // Of degree 2p − 2.
-    terms_.emplace_back(*space_, regions.whole(gradients_only ? degree : degree + 1), k, c);
+    add_cells(regions.whole(gradients_only ? degree : degree + 1));
   }
   for (const Region& region : regions.boundary(n)) {
     if (!form_.transfers.contains(region.part)) continue;

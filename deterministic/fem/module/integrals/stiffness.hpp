@@ -8,6 +8,10 @@ namespace ritzkit::dirichlet::fem {
 struct Form {
   Datum conductivity, reaction;
   std::map<int, Formula> transfers;  ///< By part, where a is not 0.
+
+  /// Whether cells with a rule of many points are condensed to few. That pays over the hundreds of
+  /// products of an eigenvalue problem, and costs digits where the data have a huge contrast.
+  bool condensed = false;
 };
 
 [[nodiscard]] Form form_of(const PosedProblem& problem);

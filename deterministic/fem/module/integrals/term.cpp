@@ -39,6 +39,13 @@ Lanes inverse_root(const Lanes& square, double negligible) {
   return xsimd::select(square > negligible, 1 / sqrt(square), Lanes(0));
 }
 
+/// These cells, with the nodes of twice the degree as points of unit weight.
+Region condensed_region(const Element& element, const Region& region) {
+  Region condensed{nodal_rule(element.of_degree(2 * element.degree)), region.cells};
+  for (Rule& factor : condensed.rule.factors) factor.weights.setOnes();
+  return condensed;
+}
+
 }  // namespace
 
 Term::Term(const NodalSpace& space, const Region& region, const Datum& conductivity,
@@ -51,6 +58,7 @@ Term::Term(const NodalSpace& space, const Region& region, const Datum& conductiv
     metric_ = Field(batches, points, packed(space.cells->dimension(), 0), bent);
     conductivity_ = Field(batches, points, 1, !conductivity.formula.constant());
   }
+  if (conductivity_.step > 0) contrasts_.resize(batches);
   if (parts_.values) mass_ = Field(batches, points, 1, bent || !reaction.formula.constant());
   std::atomic<bool> negative = false;
   integral_.batches.for_runs([&](int first, int last) {
@@ -67,12 +75,67 @@ Term::Term(const NodalSpace& space, const Region& region, const Datum& conductiv
   negative_ = negative;
 }
 
+Term::Term(const NodalSpace& space, const Region& region, const Term& fine)
+    : integral_(space, condensed_region(space.element, region), {Datum{0}}),
+      parts_(fine.parts_),
+      contrasts_(fine.contrasts_),
+      negative_(fine.negative_) {
+  const int batches = integral_.batches.size(), points = basis().points();
+  if (parts_.derivatives) {
+    metric_ = Field(batches, points, packed(space.cells->dimension(), 0), true);
+    conductivity_ = Field(batches, points, 1, false);
+  }
+  if (parts_.values) {
+    mass_ = Field(batches, points, 1, true);
+    unsigned_mass_ = Field(batches, points, 1, true);
+  }
+  const ShapeTable lagrange(space.element.of_degree(2 * space.element.degree), region.rule);
+  fine.integral_.batches.for_runs([&](int first, int last) {
+    for (int b = first; b < last; ++b) condense(fine, lagrange, b);
+  });
+}
+
+bool Term::gains_by_condensing(const Element& element) const {
+  constexpr int least_gain = 3;
+  if (element.simplex && element.dimension == 3) return false;  // Its tables would be too large.
+  return basis().points() >= least_gain * element.of_degree(2 * element.degree).size();
+}
+
+void Term::condense(const Term& fine, const ShapeTable& lagrange, int batch) {
+  Buffer values(lagrange.points()), moments(lagrange.nodes()), scratch = lagrange.make_scratch();
+  const auto integrate = [&](const Field& field, int entry, const auto& weighted) {
+    for (int q = 0; q < lagrange.points(); ++q) values[q] = weighted(q);
+    lagrange.integrate(values.data(), moments.data(), scratch.data(), {.derivatives = false});
+    for (int q = 0; q < lagrange.nodes(); ++q) field.at(batch, q)[entry] = moments[q];
+  };
+  if (parts_.values) {
+    integrate(mass_, 0, [&](int q) { return fine.mass(batch, q, Signs::kept); });
+    integrate(unsigned_mass_, 0, [&](int q) { return fine.mass(batch, q, Signs::dropped); });
+  }
+  if (!parts_.derivatives) return;
+  *conductivity_.at(batch) = 1;
+  for (int entry = 0; entry < metric_.step; ++entry) {
+    integrate(metric_, entry, [&](int q) {
+      return fine.metric_.at(batch, q)[entry] * *fine.conductivity_.at(batch, q) *
+             fine.integral_.weights(q);
+    });
+  }
+}
+
 void Term::store_metric(const Samples& samples, int batch) {
   const int dimension = integral_.cells.dimension(), points = basis().points();
   for (int q = 0; q < (conductivity_.step > 0 ? points : 1); ++q) {
     *conductivity_.at(batch, q) = samples.datum(0, q);
     if (xsimd::all(samples.datum(0, q) >= 0)) continue;
     samples.refuse(0, [](double k) { return k < 0; }, "It must be positive, or F has no minimum");
+  }
+  if (conductivity_.step > 0) {
+    Lanes least = samples.datum(0, 0), most = least;
+    for (int q = 1; q < points; ++q) {
+      least = min(least, samples.datum(0, q));
+      most = max(most, samples.datum(0, q));
+    }
+    contrasts_[batch] = most / least;
   }
   for (int q = 0; q < (metric_.step > 0 ? points : 1); ++q) {
     const Lanes* inverse = samples.inverse(q);
@@ -88,21 +151,16 @@ void Term::store_metric(const Samples& samples, int batch) {
 }
 
 void Term::add_cells_of_contrast(double factor, std::vector<int>& cells) const {
-  if (conductivity_.step == 0) return;
-  for (int b = 0; b < integral_.batches.size(); ++b) {
-    Lanes least = *conductivity_.at(b), most = least;
-    for (int q = 1; q < basis().points(); ++q) {
-      least = min(least, *conductivity_.at(b, q));
-      most = max(most, *conductivity_.at(b, q));
-    }
+  for (int b = 0; b < std::ssize(contrasts_); ++b) {
     for (int lane = 0; const int cell : integral_.batches[b]) {
-      if (most.get(lane) > factor * least.get(lane)) cells.push_back(cell);
+      if (contrasts_[b].get(lane) > factor) cells.push_back(cell);
       ++lane;
     }
   }
 }
 
 Lanes Term::mass(int batch, int q, Signs signs) const {
+  if (signs == Signs::dropped && unsigned_mass_.values) return *unsigned_mass_.at(batch, q);
   const Lanes& m = *mass_.at(batch, q);
   return (signs == Signs::kept ? m : abs(m)) * integral_.weights(q);
 }

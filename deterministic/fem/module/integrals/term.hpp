@@ -25,6 +25,14 @@ class Term {
   Term(const NodalSpace& space, const Region& region, const Datum& conductivity,
        const Datum& reaction);
 
+  /// The same matrices as those of a `fine` term on a region of cells, from few points. A product
+  /// of two shape functions has degree 2p, and so equals its interpolant of that degree. The data
+  /// need therefore only be integrated against the Lagrange polynomials of the nodes of degree 2p.
+  Term(const NodalSpace& space, const Region& region, const Term& fine);
+
+  /// Whether a rule of so many points makes that worth while.
+  [[nodiscard]] bool gains_by_condensing(const Element& element) const;
+
   [[nodiscard]] const ShapeTable& basis() const { return integral_.basis; }
   [[nodiscard]] bool negative() const { return negative_; }  ///< Whether m is, anywhere.
 
@@ -63,6 +71,7 @@ class Term {
   };
 
   void store_metric(const Samples& samples, int batch);
+  void condense(const Term& fine, const ShapeTable& lagrange, int batch);
   [[nodiscard]] Lanes mass(int batch, int q, Signs signs) const;
   [[nodiscard]] Buffer diagonal(int batch, Workspace& w) const;
   template <int dim>
@@ -78,6 +87,8 @@ class Term {
   RegionIntegral integral_;
   ShapeTable::Parts parts_;
   Field metric_, conductivity_, mass_;
+  Field unsigned_mass_;  ///< Of a condensed term, whose weights have either sign whatever c is.
+  Buffer contrasts_;     ///< The largest k over the least in each batch, if k varies.
   bool negative_ = false;
   std::vector<Kronecker> squares_ = integral_.basis.squares();
   Multiply multiply_ = fastest();

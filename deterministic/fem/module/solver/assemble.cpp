@@ -2,8 +2,8 @@
 
 namespace ritzkit::dirichlet::fem {
 
-Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells) {
-  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells, Signs::dropped));
+Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells, Signs signs) {
+  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells, signs));
 }
 
 Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Vector& matrices) {

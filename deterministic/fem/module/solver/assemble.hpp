@@ -10,7 +10,8 @@ namespace ritzkit::dirichlet::fem {
 [[nodiscard]] Sparse assemble(const NodalSpace& space, const std::vector<int>& cells,
                               const Vector& matrices);
 
-/// What some of this rank's `cells` add to |K|, likewise.
-[[nodiscard]] Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells);
+/// What some of this rank's `cells` add to K or |K|, likewise.
+[[nodiscard]] Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells,
+                              Signs signs = Signs::dropped);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -25,16 +25,21 @@ Pencil pencil_on(const NodalSpace& space, Pencil::Map stiffness, Pencil::Map mas
           .sum = [&space](Vector& numbers) { space.ranks.sum(numbers); }};
 }
 
+bool worth_conditioning(const NodalSpace& space) {
+  // It takes about a third as long as a solve, which up to here is little beside the start of a
+  // run.
+  constexpr double most_nodes = 20'000;
+  return space.ranks.sum(space.owned) <= most_nodes;
+}
+
 std::optional<double> condition_number(const NodalSpace& space, const Pencil::Map& times,
                                        const Pencil::Map& precondition) {
-  // It takes about half as long as a solve. Up to the first size that is nothing beside the start
-  // of a run, and up to the second there is time for six digits.
-  constexpr double most_nodes = 50'000, few_nodes = 500;
+  constexpr double few_nodes = 500;  // There is time for six digits.
   // A ratio this large is round-off in a singular matrix.
   constexpr double singular = 1e14;
 
+  if (!worth_conditioning(space)) return std::nullopt;
   const double nodes = space.ranks.sum(space.owned);
-  if (nodes > most_nodes) return std::nullopt;
   const Vector free = free_nodes(space);
   const Pencil::Map identity = [&](Vector& from, Vector& to) { to = free.cwiseProduct(from); };
   const LobpcgOptions options{.guards = 0,

@@ -17,8 +17,11 @@ namespace ritzkit::dirichlet::fem {
 [[nodiscard]] Pencil pencil_on(const NodalSpace& space, Pencil::Map stiffness, Pencil::Map mass,
                                Pencil::Map precondition);
 
+/// Whether the space is so small that a condition number does not slow a run down.
+[[nodiscard]] bool worth_conditioning(const NodalSpace& space);
+
 /// The largest eigenvalue of a matrix among the free nodes over its least, to two digits or better.
-/// Nothing if the matrix is not positive definite, or so large that this would slow a run down.
+/// Nothing if the matrix is not positive definite, or not worth it.
 [[nodiscard]] std::optional<double> condition_number(const NodalSpace& space,
                                                      const Pencil::Map& times,
                                                      const Pencil::Map& precondition);

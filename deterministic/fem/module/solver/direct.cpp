@@ -113,9 +113,10 @@ Level::Map solver_on(const std::shared_ptr<const NodalSpace>& space, const std::
 
 }  // namespace
 
-Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells) {
-  return solver_on(stiffness.space(), cells,
-                   [&](const std::vector<int>& around) { return assemble(stiffness, around); });
+Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells, Signs signs) {
+  return solver_on(stiffness.space(), cells, [&](const std::vector<int>& around) {
+    return assemble(stiffness, around, signs);
+  });
 }
 
 Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space, const Sparse& matrix) {

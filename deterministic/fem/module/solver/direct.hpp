@@ -6,10 +6,11 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// Solves with |K| among the nodes of some cells, the others being held at zero, by a sparse
-/// Cholesky factorisation of which every rank has the whole. The map is empty if no rank gives a
-/// cell, or if the factors would take too long.
-[[nodiscard]] Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells);
+/// Solves with |K|, or a positive K, among the nodes of some cells, the others being held at zero,
+/// by a sparse Cholesky factorisation of which every rank has the whole. The map is empty if no
+/// rank gives a cell, or if the factors would take too long.
+[[nodiscard]] Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells,
+                                       Signs signs = Signs::dropped);
 
 /// The same on all cells, for a positive matrix that is assembled already.
 [[nodiscard]] Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space,
