@@ -18,6 +18,12 @@ Problem smooth(Domain domain, const char* conductivity = "1") {
           .manufactured = true};
 }
 
+Problem drum(Domain domain, int modes) {
+  Problem problem{.domain = std::move(domain), .reference = false};
+  problem.modes = modes;
+  return problem;
+}
+
 /// Everything from the mesh to the errors, but not the loading of deal.II.
 void fem(benchmark::State& state, const Problem& problem, const Fem& method) {
   if (!fem_available()) return state.SkipWithError("this build has no finite elements");
@@ -55,6 +61,11 @@ FEM_BENCHMARK(cube_q4, smooth(cube), Fem{.degree = {4}, .cells = {24}});
 FEM_BENCHMARK(ball, smooth(Ellipse{{1, 1, 1}}), Fem{{3}, {4}});
 FEM_BENCHMARK(tetrahedra, smooth(cube), Fem{.cells = {32}, .shape = CellShape::triangle});
 FEM_BENCHMARK(adaptive, Problem{.domain = l_shape, .source = 1}, Fem{.adapt = 1e-4});
+FEM_BENCHMARK(drum, drum(l_shape, 10), Fem{{2}, {7}});
+FEM_BENCHMARK(drum_few_unknowns, drum(l_shape, 10), Fem{{2}, {5}});
+FEM_BENCHMARK(drum_many_modes, drum(l_shape, 100), Fem{{2}, {5}});
+FEM_BENCHMARK(drum_adaptive, drum(l_shape, 10), Fem{.degree = {3}, .adapt = 1e-2});
+FEM_BENCHMARK(cavity, drum(cube, 10), Fem{{2}, {5}});
 
 }  // namespace
 }  // namespace ritzkit::dirichlet

@@ -42,7 +42,12 @@ Outcome run(const std::string& study, int ranks) {
   return outcome;
 }
 
-void expect_the_same_rows_on_two_ranks(const std::string& study) {
+/// By default round-off. A mode has half the digits of its eigenvalue.
+struct Agreement {
+  double probe = 1e-11, gap = 1e-6;
+};
+
+void expect_the_same_rows_on_two_ranks(const std::string& study, Agreement agreement = {}) {
   const Outcome one = run(study, 1), two = run(study, 2);
   ASSERT_EQ(one.status, 0) << one.output;
   ASSERT_EQ(two.status, 0) << two.output;
@@ -60,8 +65,8 @@ void expect_the_same_rows_on_two_ranks(const std::string& study) {
       }
       EXPECT_EQ(alone[r]["unknowns"], shared[r]["unknowns"]);
       EXPECT_NEAR(alone[r]["functional"], shared[r]["functional"], 1e-11);
-      EXPECT_NEAR(alone[r]["probes"][0], shared[r]["probes"][0], 1e-11);
-      EXPECT_NEAR(alone[r]["gap"], shared[r]["gap"], 1e-6 * alone[r]["gap"].get<double>());
+      EXPECT_NEAR(alone[r]["probes"][0], shared[r]["probes"][0], agreement.probe);
+      EXPECT_NEAR(alone[r]["gap"], shared[r]["gap"], agreement.gap * alone[r]["gap"].get<double>());
       EXPECT_LE(shared[r]["iterations"], alone[r]["iterations"].get<int>() + 15);
     }
   }
@@ -124,6 +129,29 @@ functional = "integral(u_x^2 + u_y^2 + u^4 - u) + integral(u^4, xmax)"
 boundary = { xmax = "free", rest = "sin(x)" }
 probes = [[0.7, 0.6]]
 fem = { degree = 3, refine = [0, 1] }
+)toml");
+}
+
+TEST(Ranks, TwoGiveTheEigenvaluesOfOne) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.polygon = [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]
+density = "2 + x"
+modes = 3
+probes = [[0.7, 0.6]]
+fem = { refine = [1, 4] }
+)toml",
+                                    {.probe = 1e-6, .gap = 1e-2});
+}
+
+TEST(Ranks, TwoGiveTheRowsOfOneWithFluxesAlone) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.box = [[0, 1], [0, 1]]
+source = "exp(x*y) * cos(pi*x) - exp((1 - x)*y) * cos(pi*(1 - x))"
+boundary = "free"
+probes = [[0.7, 0.6]]
+fem = [{ refine = [0, 4] }, { adapt = 1e-3 }]
 )toml");
 }
 
