@@ -54,8 +54,9 @@ std::string check_balance(const PosedProblem& problem, const Potential& on) {
   return note;
 }
 
-double mean_of(const Formula& f, const PosedProblem& problem, const Potential& on) {
-  const std::vector<Measured> found = Quadrature(problem, {{f}, {1}})(on);
+double mean_of(const KnownPart& part, const PosedProblem& problem, const Potential& on) {
+  const std::vector<Measured> found =
+      Quadrature(problem, {{part.known}, {1}}, std::vector{Integral{part.blunted}})(on);
   return found[0].value / found[1].value;
 }
 

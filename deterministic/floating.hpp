@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/deterministic/outputs/meter.hpp>
 #include <ritzkit/deterministic/problem/potential.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
 
@@ -12,7 +13,8 @@ namespace ritzkit::dirichlet {
 /// Throws InputError unless ∫ f + ∮ h + the loads is zero. Returns a note for the user.
 [[nodiscard]] std::string check_balance(const PosedProblem& problem, const Potential& on);
 
-/// The mean of a function of position over the domain.
-[[nodiscard]] double mean_of(const Formula& f, const PosedProblem& problem, const Potential& on);
+/// Over the domain.
+[[nodiscard]] double mean_of(const KnownPart& part, const PosedProblem& problem,
+                             const Potential& on);
 
 }  // namespace ritzkit::dirichlet

@@ -124,8 +124,9 @@ Formula slope_correction(const Formula& k, const Points& at, const Domain& domai
   return factor;
 }
 
-/// Takes one source out of the problem, and returns its share of S.
-Formula subtract(const PointSource& source, const PosedProblem& problem, PosedProblem& regular) {
+/// Takes one source out of the problem for w, and adds it to S.
+void subtract(const PointSource& source, const PosedProblem& problem, SplitProblem& split) {
+  PosedProblem& regular = split.regular;
   const Domain& domain = problem.domain;
   const int d = dimension(domain);
   if (std::ssize(source.at) != d || d == 1) {
@@ -136,7 +137,7 @@ Formula subtract(const PointSource& source, const PosedProblem& problem, PosedPr
   }
   const Points at = Points::Map(source.at.data(), 1, d);
   const double share = share_of_angle(problem, at);
-  if (share == 0 || source.value == 0) return 0;
+  if (share == 0 || source.value == 0) return;
   const Formula& k = problem.conductivity;
   const double k_there = evaluate(k, domain, at)(0);
   if (!(k_there > 0)) refuse_source(problem, at, "is where the conductivity vanishes. Move it.");
@@ -167,7 +168,13 @@ Formula subtract(const PointSource& source, const PosedProblem& problem, PosedPr
     condition.value = condition.value - its_own;
   }
   if (regular.exact) regular.exact = *regular.exact - singular;
-  return factor * fundamental_solution(d, s, radius).function;
+  split.singular.known =
+      split.singular.known + factor * fundamental_solution(d, s, radius).function;
+  constexpr double tip =
+      0.02;  // Of the domain. A smaller ball holds 10⁻³ of ∫ S, and is integrated to 10⁻³.
+  const Formula rounded = s + std::pow(tip * diameter(domain), 2);
+  split.singular.blunted =
+      split.singular.blunted + factor * fundamental_solution(d, rounded, HUGE_VAL).function;
 }
 
 }  // namespace
@@ -187,9 +194,7 @@ SplitProblem split_off_sources(const PosedProblem& problem) {
   SplitProblem split{problem, {.sources = problem.point_sources}};
   split.regular.point_sources.clear();
   split.regular.notes.clear();
-  for (const PointSource& source : problem.point_sources) {
-    split.singular.known = split.singular.known + subtract(source, problem, split.regular);
-  }
+  for (const PointSource& source : problem.point_sources) subtract(source, problem, split);
   examine_data(split.regular);
   return split;
 }

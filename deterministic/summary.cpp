@@ -81,6 +81,14 @@ double rank_of(const Row& row, const Audit& audit, const Minimum& minimum) {
   return std::abs(*audit.level - minimum.value) + audit.doubt + minimum.doubt;
 }
 
+Value known_outputs(const Row& row) {
+  Value known = row.details["outputs"];
+  for (const auto& [name, error] : row.details["output_errors"].members()) {
+    if (!error.defined()) known.set(name, {});
+  }
+  return known;
+}
+
 }  // namespace
 
 std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>& fits,
@@ -120,7 +128,7 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
   return best;
 }
 
-void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
+void summarise(const std::optional<Verdict>& verdict, bool named, Comparison& comparison) {
   Value& summary = comparison.summary;
   if (verdict) {
     comparison.best = {verdict->fit, verdict->row, verdict->trustworthy};
@@ -136,8 +144,10 @@ void summarise(const std::optional<Verdict>& verdict, Comparison& comparison) {
     for (const char* name : {"free_unknowns", "outputs", "output_errors"}) {
       if (row.details[name].defined()) summary.set(name, row.details[name]);
     }
+    if (!named && summary["outputs"].defined()) summary.set("outputs", known_outputs(row));
   }
   summary.set("trustworthy", comparison.trustworthy());
+  comparison.unanswered = !named && !comparison.trustworthy();
 
   double lower = -HUGE_VAL, upper = HUGE_VAL;
   for (const Series& series : comparison.series) {

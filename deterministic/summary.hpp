@@ -19,7 +19,8 @@ struct Verdict {
 [[nodiscard]] std::optional<Verdict> judge(const PosedProblem& problem,
                                            const std::vector<Fit>& fits, const Minimum& minimum);
 
-/// Sets the summary: that row, and the tightest sure bounds on F*.
-void summarise(const std::optional<Verdict>& verdict, Comparison& comparison);
+/// Sets the summary: that row, and the tightest sure bounds on F*. Without `named` methods it
+/// is the answer, so an output of unknown error is left out, and it must be trustworthy.
+void summarise(const std::optional<Verdict>& verdict, bool named, Comparison& comparison);
 
 }  // namespace ritzkit::dirichlet

@@ -62,8 +62,13 @@ class Meters {
       : problem_(problem), domain_(problem.domain), part_(std::move(part)) {}
 
   [[nodiscard]] TermMeter integrals(std::vector<Integral> all) const {
+    std::vector<Integral> followed = all;
+    for (Integral& each : followed) {
+      each.integrand =
+          with_known(each.integrand, part_.sources.empty() ? part_.known : part_.blunted);
+    }
     for (Integral& each : all) each.integrand = of_solution(each.integrand);
-    return [*this, all, quadrature = Quadrature(problem_, all)](const Potential& phi) {
+    return [*this, all, quadrature = Quadrature(problem_, all, followed)](const Potential& phi) {
       std::vector<Measured> found = quadrature(phi);
       for (std::size_t k = 0; k < all.size(); ++k) {
         if (!all[k].part && !is_integrable(all[k].integrand, phi)) found[k].value = NAN;
@@ -136,12 +141,14 @@ class Meters {
 
  private:
   /// A formula in the jet of φ, as one in the jet of w.
-  [[nodiscard]] Formula of_solution(const Formula& f) const {
-    if (part_.known.is(0) && part_.factor == 1) return f;
+  [[nodiscard]] Formula of_solution(const Formula& f) const { return with_known(f, part_.known); }
+
+  [[nodiscard]] Formula with_known(const Formula& f, const Formula& function) const {
+    if (function.is(0) && part_.factor == 1) return f;
     const std::vector<std::string> jet = jet_variables(dimension(domain_), jet_order(f));
     std::vector<Formula> components;
     for (const std::string& name : jet) {
-      Formula known = part_.known;
+      Formula known = function;
       for (const char axis : name.substr(std::min<std::size_t>(2, name.size()))) {
         known = derivative(known, {axis});
       }

@@ -11,6 +11,7 @@ struct KnownPart {
   Formula known;
   double factor = 1;
   std::vector<PointSource> sources;  ///< At which the known part is singular.
+  Formula blunted;  ///< The known part with those tips rounded, for a rule to follow.
 };
 
 /// Reads one output off any solution. Its value is not finite if that has none.

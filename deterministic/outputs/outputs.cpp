@@ -40,6 +40,34 @@ double geometric_tail(double step, double ratio) {
   return ratio < slowest ? margin * std::abs(step) * ratio / (1 - ratio) : HUGE_VAL;
 }
 
+/// From one row to a clearly better one.
+struct Step {
+  double change = 0;           ///< Of the output.
+  std::optional<double> fall;  ///< The new gap over the old.
+};
+
+/// An output's error falls at least like the square root of the gap, and at best like the gap. The
+/// gaps have been checked by other means, so two steps show which it is.
+double error_after(const Step& earlier, const Step& latest, double size) {
+  constexpr double alike = 2, least_fall = 0.5;  // Where gaps are not known, that much is assumed.
+  const double fall = latest.fall.value_or(least_fall),
+               earlier_fall = earlier.fall.value_or(least_fall);
+  const double ratio = latest.change / earlier.change;
+  const bool like_the_gap =
+      latest.fall && earlier.fall && ratio > earlier_fall / alike && ratio < earlier_fall * alike;
+  if (like_the_gap)
+    return geometric_tail(latest.change, std::max(fall, ratio * fall / earlier_fall));
+
+  // The last step may be small by chance, so the one before it counts too.
+  const double by_root = std::max(geometric_tail(latest.change, std::sqrt(fall)),
+                                  std::abs(earlier.change) * std::sqrt(fall * earlier_fall));
+  if (!(std::abs(ratio) > std::sqrt(earlier_fall))) return by_root;
+  // Slower than that is chance, unless the steps are large and go on in one direction.
+  const bool drifts = ratio > 0 && std::abs(latest.change) > confirmed_share / 10 * size;
+  return std::max(by_root,
+                  drifts ? geometric_tail(latest.change, ratio) : 2 * std::abs(latest.change));
+}
+
 }  // namespace
 
 Outputs::Outputs(const PosedProblem& problem, const KnownPart& singular)
@@ -64,8 +92,6 @@ Measured Outputs::reading(const Row& row, std::size_t output) {
   return found->second;
 }
 
-/// An output's error falls at least like the square root of the gap, and at best like the gap. The
-/// gaps have been checked by other means, so the steps between three rows show which it is.
 Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
   const Series& series = fit.series;
   const auto found = std::find_if(series.rows.rbegin(), series.rows.rend(), has_solution);
@@ -76,42 +102,27 @@ Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
   const auto limit = [&](double doubt) {
     return Limit{best.value, doubt + best.doubt + output_round_off * best.size, best.size};
   };
+  const auto step = [&](const Row& from, const Row& to) {
+    return Step{reading(to, output).value - reading(from, output).value, fall_of_gap(from, to)};
+  };
   if (last.round_off) {
-    const Row* before = &last == series.rows.data() ? nullptr : &last - 1;
-    const double step = before ? std::abs(reading(*before, output).value - best.value) : HUGE_VAL;
     // Values have half the digits of F, and more if a step changes none of them.
     const double half_digits = std::sqrt(Scale::rounding) * best.size;
-    return limit(before && before->round_off ? step : std::fmin(step, half_digits));
+    if (&last == series.rows.data()) return limit(half_digits);
+    const Row& before = *std::next(found);
+    const double change = std::abs(step(before, last).change);
+    const double share_of_gap = std::abs(last.gap.value_or(0) / last.functional.value_or(0));
+    const double by_gap = std::fmin(std::sqrt(share_of_gap) * best.size, half_digits);
+    return limit(std::max(by_gap, before.round_off ? change : std::fmin(change, half_digits)));
   }
 
   const Row* middle = clearly_coarser(series, &last);
   if (!middle) return {};
-  const double step = best.value - reading(*middle, output).value;
-  const std::optional<double> fall = fall_of_gap(*middle, last);
-  const Row* first = clearly_coarser(series, middle);
-  if (!first) return fall ? limit(geometric_tail(step, std::sqrt(*fall))) : Limit{};
-
-  const double earlier = reading(*middle, output).value - reading(*first, output).value;
-  const double noise = 100 * output_round_off * best.size + best.doubt;
-  if (std::abs(step) <= noise && std::abs(earlier) <= noise)
-    return limit(std::abs(step) + std::abs(earlier));
-  const std::optional<double> earlier_fall = fall_of_gap(*first, *middle);
-  constexpr double alike = 2;
-  const double ratio = step / earlier;
-  if (!fall || !earlier_fall) {
-    return limit(std::max(geometric_tail(step, std::abs(ratio)),
-                          std::abs(earlier) * std::abs(ratio) / alike));
+  const Step latest = step(*middle, last);
+  if (const Row* first = clearly_coarser(series, middle)) {
+    return limit(error_after(step(*first, *middle), latest, best.size));
   }
-  const bool like_the_gap = ratio > *earlier_fall / alike && ratio < *earlier_fall * alike;
-  if (like_the_gap)
-    return limit(geometric_tail(step, std::max(*fall, ratio * *fall / *earlier_fall)));
-  // The last step may be small by chance, so the one before it counts too.
-  const double by_root = std::max(geometric_tail(step, std::sqrt(*fall)),
-                                  std::abs(earlier) * std::sqrt(*fall * *earlier_fall));
-  if (std::abs(ratio) <= std::sqrt(*earlier_fall)) return limit(by_root);
-  // Slower than that is chance, unless the steps are large and go on in one direction.
-  const bool drifts = ratio > 0 && std::abs(step) > confirmed_share / 10 * best.size;
-  return limit(std::max(by_root, drifts ? geometric_tail(step, ratio) : 2 * std::abs(step)));
+  return latest.fall ? limit(geometric_tail(latest.change, std::sqrt(*latest.fall))) : Limit{};
 }
 
 void Outputs::learn_from(const Fit& fit) {

@@ -35,13 +35,23 @@ Formula with_indicator(const Formula& integrand, const Formula& v, const Domain&
 
 Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integrals, Indicator v)
     : integrals_(std::move(integrals)), v_(std::move(v)), rules_(problem) {
-  Functional data = as_functional(problem);
+  follow(v_.chosen.empty() ? integrals_
+                           : std::vector<Integral>());  // A flux has the problem's data.
+}
+
+Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integrals,
+                       const std::vector<Integral>& followed)
+    : integrals_(std::move(integrals)), rules_(problem) {
+  follow(followed);
+}
+
+void Quadrature::follow(const std::vector<Integral>& integrals) {
+  for (const Integral& each : integrals_) order_ = std::max(order_, jet_order(each.integrand));
+  Functional data = as_functional(rules_);
+  data.order = std::max(data.order, order_);
   bool has_own_data = false;
-  for (const Integral& integral : integrals_) {
-    order_ = std::max(order_, jet_order(integral.integrand));
-    data.order = std::max(data.order, order_);
-    // Those of a flux are the problem's.
-    if (!v_.chosen.empty() || data_in(integral.integrand, data).empty()) continue;
+  for (const Integral& integral : integrals) {
+    if (data_in(integral.integrand, data).empty()) continue;
     data.integrals.push_back(integral);
     has_own_data = true;
   }

@@ -29,6 +29,10 @@ class Quadrature {
   /// The integrands are in the position, the jet and, to first order, the jet of `v`.
   Quadrature(const PosedProblem& problem, std::vector<Integral> integrals, Indicator v = {});
 
+  /// The same, with rules that follow the features of other integrands.
+  Quadrature(const PosedProblem& problem, std::vector<Integral> integrals,
+             const std::vector<Integral>& followed);
+
   [[nodiscard]] std::vector<Measured> operator()(const Potential& phi) const;
 
  private:
@@ -37,6 +41,7 @@ class Quadrature {
     Index points = 0;
     bool complete = true;
   };
+  void follow(const std::vector<Integral>& integrals);
   [[nodiscard]] std::vector<Measured> on_mesh(const MeshedField& field) const;
   [[nodiscard]] Sums by_rule(const Potential& phi, int level) const;
 
