@@ -151,10 +151,7 @@ Goal reference_goal(const PosedProblem& problem, const std::vector<Fit>& fits, b
             .ample_unknowns = 30'000,
             .least_share = fair_share,
             .most_unknowns = named ? most_unknowns / 5 : most_unknowns};
-  if (problem.eigenproblem && !named) {  // A solve for modes costs as much as several others.
-    goal.least_share = promised_eigenvalue_share / 2;
-    goal.most_unknowns /= 5;
-  }
+  if (problem.eigenproblem && !named) goal.least_share = promised_eigenvalue_share / 2;
   for (const Fit& fit : fits) {
     for (const Row& row : fit.series.rows) {
       if (row.converged && row.gap) goal.gap = std::min(goal.gap, *row.gap / reference_margin);
