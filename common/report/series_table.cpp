@@ -271,7 +271,7 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
     table.shown.caption += abridgement(lines.size(), series.rows.size(), table.name);
   }
   if (merge) {
-    const Table table = shown_table(singles, "The methods that solve once", section, sweep);
+    const Table table = shown_table(singles, "Single fits", section, sweep);
     tables.insert(tables.begin(),
                   {names(section.key + " methods"), [table] { return table; }, table});
   }

@@ -89,6 +89,18 @@ std::optional<int> Groups::element(const Formula& vector, Index length,
   return std::nullopt;
 }
 
+std::optional<std::pair<std::string, std::string>> look_alikes(
+    const std::vector<std::string>& groups) {
+  std::map<std::string, const std::string*> seen;
+  for (const std::string& group : groups) {
+    std::string plain = lower_case(group);
+    std::erase_if(plain, [](char c) { return c == ' ' || c == '.'; });
+    const auto [found, added] = seen.emplace(plain, &group);
+    if (!added) return std::pair(*found->second, group);
+  }
+  return std::nullopt;
+}
+
 Observed Observed::groups(Text key, const std::vector<std::string>& names) {
   DataColumn column{Array(names.size())};
   std::map<std::string_view, double> numbers;

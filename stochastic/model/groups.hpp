@@ -38,4 +38,8 @@ class Groups {
   std::map<std::string, DataColumn> columns_;
 };
 
+/// Two groups that differ only in case, spaces or full stops, and so may be one that is misspelt.
+[[nodiscard]] std::optional<std::pair<std::string, std::string>> look_alikes(
+    const std::vector<std::string>& groups);
+
 }  // namespace ritzkit::bayes

@@ -104,6 +104,11 @@ Formula Names::add_column(const std::string& name, const DataColumn& column, Ind
   const Formula f = groups_.add(name, column);
   const Variable& variable = model_.variables.at(name);
   if (variable.text) model_.notes.push_back(numbering(name, column.groups));
+  if (const auto alike = look_alikes(column.groups); alike && variable.text) {
+    model_.notes.push_back(fmt::format(
+        "In \"{}\", \"{}\" and \"{}\" count as two groups. If they are one, spell them alike.",
+        name, alike->first, alike->second));
+  }
   return variable.rows() == 1 ? Formula(variable.values(0)) : f;
 }
 

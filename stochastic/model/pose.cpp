@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/prior_mass.hpp>
+#include <ritzkit/stochastic/model/start.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
 
 #include <fmt/format.h>
@@ -27,11 +28,11 @@ class Poser {
     add_energy(problem_.energy, 1);
     add_energy(problem_.log_density, -1);
     refuse_unused();
-    place_starts();
-    add_notes();
+    place_starts(problem_, model_);
     mass_.conclude(priors_have_an_order(true), model_.comparability);
+    add_notes();
     constrain();
-    place_guesses();
+    place_guesses(problem_, model_);
   }
 
   void pose_prior() {
@@ -213,10 +214,7 @@ class Poser {
           return d.count == rows && used.contains(d.name());
         });
     if (!of_groups && rows > most_fitted_values) {
-      return model_.notes.push_back(fmt::format(
-          "\"{0}\" has a value for each of {1} rows, and is not reported. For one of them define a "
-          "name such as first = {0}[1], and for new rows use predict.",
-          name, rows));
+      return fitted_.push_back(name);
     }
     if (std::vector<std::string> groups = names_.groups().of(f); !groups.empty())
       model_.groups[name] = std::move(groups);
@@ -323,48 +321,6 @@ class Poser {
     }
   }
 
-  /// The coordinates that a start names.
-  std::vector<Coordinate*> named(const Text& name) {
-    const auto variable = model_.variables.find(name.value);
-    if (variable != model_.variables.end() && variable->second.inputs.size() == 1 &&
-        variable->second.inputs[0] < std::ssize(model_.coordinates))
-      return {&model_.coordinates[variable->second.inputs[0]]};
-    std::vector<Coordinate*> found;
-    std::vector<std::string> known;
-    for (Coordinate& c : model_.coordinates) {
-      if (c.name == name.value || c.name.starts_with(name.value + "[")) found.push_back(&c);
-      known.push_back(c.name);
-    }
-    if (!found.empty()) return found;
-    throw InputError(name.location, fmt::format("\"{}\" is not a parameter or an action.{}",
-                                                name.value, suggestion(name.value, known)));
-  }
-
-  void place_starts() {
-    for (const Start& start : problem_.start) {
-      for (Coordinate* c : named(start.name)) {
-        if (!c->bounds.contains(start.mean) || !(start.sd.value_or(1) > 0)) {
-          throw InputError(start.name.location,
-                           fmt::format("\"{}\" cannot start at {:g}. A start must lie strictly "
-                                       "within \"{}\", and its sd must be positive.",
-                                       c->name, start.mean, c->bounds.declaration(c->name)));
-        }
-        c->start = start.mean;
-        c->start_sd = start.sd;
-      }
-    }
-  }
-
-  void place_guesses() {
-    std::map<std::string_view, Coordinate*> by_name;
-    for (Coordinate& c : model_.coordinates) by_name.emplace(c.name, &c);
-    for (const Start& guess : problem_.guess) {
-      const auto found = by_name.find(guess.name.value);
-      if (found != by_name.end() && found->second->bounds.contains(guess.mean))
-        found->second->guess = guess.mean;
-    }
-  }
-
   void add_notes() {
     std::vector<std::string> flat;
     for (int j = 0; j < model_.dimension; ++j) {
@@ -376,10 +332,18 @@ class Poser {
     model_.surely_proper = !has_energy_ && priors_have_an_order();
     // An energy with no statement beside it is physics, where nobody speaks of priors.
     if (!flat.empty() && model_.likelihood.size() + model_.prior.size() > (has_energy_ ? 1 : 0)) {
+      const bool improper = !model_.comparability.improper.empty();
       model_.notes.push_back(fmt::format(
-          "No line gives a prior for {}, so it is flat{}. Then ln Z has an arbitrary constant and "
-          "is unfit for comparing models.",
-          fmt::join(flat, ", "), has_energy_ ? " but for the energy" : ""));
+          "No line gives a prior for {}, so it is flat{}.{}", fmt::join(flat, ", "),
+          has_energy_ ? " but for the energy" : "",
+          improper ? " Then ln Z has an arbitrary constant and is unfit for comparing models."
+                   : ""));
+    }
+    if (!fitted_.empty()) {
+      model_.notes.push_back(fmt::format(
+          "A fitted value for each of more than {} rows is not reported: {}. For one row define a "
+          "name such as first = {}[1], and for new rows use predict.",
+          most_fitted_values, fmt::join(fitted_, ", "), fitted_[0]));
     }
     if (!transformed_.empty()) {
       model_.notes.push_back(fmt::format(
@@ -397,7 +361,7 @@ class Poser {
   Names names_;
   const Problem& problem_;
   PriorMass mass_;
-  std::vector<std::string> transformed_;
+  std::vector<std::string> transformed_, fitted_;
   std::vector<Prior> priors_;
   bool has_energy_ = false;
 };

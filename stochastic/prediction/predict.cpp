@@ -11,7 +11,7 @@ namespace {
 void add_predictions(const Predictor& predictor, Comparison& comparison) {
   // Points of the posterior, for all new rows together and at the least for each. The least still
   // give a mean to a sixtieth of the fit's standard deviation.
-  constexpr Index budget = 1'000'000, least_points = 4096;
+  constexpr Index budget = 400'000, least_points = 4096;
   std::vector<std::string>& notes = comparison.notes;
   notes.insert(notes.end(), predictor.notes().begin(), predictor.notes().end());
   const Row* best = comparison.best
@@ -25,7 +25,11 @@ void add_predictions(const Predictor& predictor, Comparison& comparison) {
     return;
   }
   const Index rows = std::ssize(predictor.asked()[0].rows);
-  Predictive predictive(predictor.model(), *best, std::max(budget / rows, least_points));
+  constexpr Index cost_of_integrals = 16;  // Against that of the quantiles.
+  const bool integrates = std::ranges::any_of(
+      predictor.asked(), [](const auto& asked) { return !asked.rows[0].has_spread; });
+  const Index points = budget / rows / (integrates ? cost_of_integrals : 1);
+  Predictive predictive(predictor.model(), *best, std::max(points, least_points));
   Value::Record predicted;
   for (const auto& [target, conditionals] : predictor.asked()) {
     Value::List mean, sd, quantiles;

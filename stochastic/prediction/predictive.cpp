@@ -17,14 +17,6 @@ const std::vector<double> levels{0.05, 0.5, 0.95};
 /// Random effects of new groups need this many points for a hundredth of a standard deviation.
 constexpr Index points_for_effects = 1 << 15;
 
-/// `count` points of equal weight, by systematic resampling.
-Cloud resampled(const Cloud& cloud, Index count) {
-  const auto n = static_cast<double>(count);
-  const Array fractions = (Array::LinSpaced(count, 0, n - 1) + 0.5) / n;
-  return {cloud.points(resample(cloud.weights, fractions), Eigen::all),
-          Array::Constant(count, 1 / n)};
-}
-
 /// The least y at which a rising function reaches `level`, from a guess and a length. The bracket
 /// closes by false position, with Illinois' halving of an end that stays. NaN if there is none.
 double first_reaching(const std::function<double(double)>& cdf, double level, double guess,
@@ -60,6 +52,24 @@ double first_reaching(const std::function<double(double)>& cdf, double level, do
 }
 
 }  // namespace
+
+std::shared_ptr<const Cloud> shared_cloud(const Row& row) {
+  if (const auto draws = std::dynamic_pointer_cast<const Draws>(row.trial))
+    return {draws, &draws->draws()};
+  return std::make_shared<Cloud>(density_of(row)->cloud());
+}
+
+Predictive::Sample::Sample(std::shared_ptr<const Cloud> all)
+    : source(std::move(all)),
+      cloud(source->next.size() > 0 ? *source : Cloud{{}, source->weights}) {}
+
+Predictive::Sample Predictive::Sample::resampled(Index count) const {
+  const auto n = static_cast<double>(count);
+  Sample even(source);
+  even.chosen = resample(source->weights, (Array::LinSpaced(count, 0, n - 1) + 0.5) / n);
+  even.cloud = {{}, Array::Constant(count, 1 / n)};
+  return even;
+}
 
 /// A formula in `new_value`, at the points of a sample.
 class Predictive::Function {
@@ -101,9 +111,8 @@ Predictive::Predictive(const Model& model, const Row& row, Index most_points)
       density_(*density_of(row)),
       actions_(diagnostics(row).actions),
       most_points_(most_points),
-      regular_{density_.cloud()} {
-  if (regular_.cloud.weights.size() > most_points)
-    regular_.cloud = resampled(regular_.cloud, most_points);
+      regular_(shared_cloud(row)) {
+  if (regular_.cloud.weights.size() > most_points) regular_ = regular_.resampled(most_points);
   for (const Estimate& estimate : diagnostics(row).summary) {
     if (!estimate.sd) moments_[estimate.name] = estimate.mean ? 1 : 0;
   }
@@ -113,18 +122,19 @@ const Array& Predictive::column(const std::string& variable, Sample& sample) {
   if (const auto known = sample.columns.find(variable); known != sample.columns.end())
     return known->second;
   const Model& fitted = density_.model();
-  const Points& u = sample.cloud.points;
+  const Index count = sample.cloud.weights.size();
   const int input = model_.variables.at(variable).inputs[0];
   Array& result = sample.columns[variable];
   if (input >= std::ssize(model_.coordinates)) {  // A sum.
-    Points own(u.rows(), std::ssize(model_.coordinates));
+    Points own(count, std::ssize(model_.coordinates));
     for (Index j = 0; j < own.cols(); ++j) own.col(j) = column(model_.coordinates[j].name, sample);
     return result = Quantities(model_, {Formula::variable(variable)})(own).col(0);
   }
   if (input >= model_.dimension)
-    return result = Array::Constant(u.rows(), actions_(input - model_.dimension));
-  return result = quantity_values(fitted, fitted.parameters[input].quantity, u,
-                                  fitted.free_actions(actions_));
+    return result = Array::Constant(count, actions_(input - model_.dimension));
+  const Array all = quantity_values(fitted, fitted.parameters[input].quantity,
+                                    sample.source->points, fitted.free_actions(actions_));
+  return result = sample.chosen.empty() ? all : Array(all(sample.chosen));
 }
 
 Array Predictive::values(const Formula& f, Sample& sample) {
@@ -159,19 +169,15 @@ void Predictive::draw_effects(const Conditional& given, Sample& sample) {
 
 Predictive::Sample& Predictive::sample_for(const Conditional& given) {
   if (given.effects.empty()) return regular_;
-  if (!even_) {
-    constexpr Index most_numbers = 1 << 25;  // 256 MB
-    const Index count =
-        std::min({points_for_effects, most_points_, most_numbers / density_.model().dimension});
-    even_ = {resampled(regular_.cloud,
-                       static_cast<Index>(std::bit_floor(static_cast<std::size_t>(count))))};
-  }
+  const auto count =
+      std::bit_floor(static_cast<std::size_t>(std::min(points_for_effects, most_points_)));
+  if (!even_) even_ = regular_.resampled(static_cast<Index>(count));
   draw_effects(given, *even_);
   return *even_;
 }
 
 Predictive::Sample& Predictive::irregular() {
-  if (!irregular_) irregular_ = {density_.scatter()};
+  if (!irregular_) irregular_.emplace(std::make_shared<Cloud>(density_.scatter()));
   return *irregular_;
 }
 
@@ -245,6 +251,11 @@ void Predictive::integrate_tails(const Conditional& given, Sample& sample, Estim
     estimate.sd = std::sqrt(second - first * first);
   }
   estimate.keep_moments(known);
+}
+
+Array Predictive::cdf(const Conditional& given, const Array& y) {
+  Function below(*this, exp(given.tails->below), sample_for(given));
+  return y.unaryExpr([&](double at) { return below.mean(at); });
 }
 
 std::vector<double> Predictive::fit_quantiles(const Conditional& given) {

@@ -10,6 +10,10 @@
 
 namespace ritzkit::bayes {
 
+/// The weighted points of a row's density. A chain's draws, which may fill the memory, are not
+/// copied.
+[[nodiscard]] std::shared_ptr<const Cloud> shared_cloud(const Row& row);
+
 /// The posterior predictive distribution, P(Y ≤ y) = E P(Y ≤ y | θ), with the mean over weighted
 /// points of the posterior. The noise is integrated and not drawn, so it adds no error:
 ///
@@ -28,14 +32,25 @@ class Predictive {
   /// Its quantiles alone.
   [[nodiscard]] std::vector<double> quantiles(const Conditional& given);
 
-  /// Those of the fit, which is the mean given the parameters.
+  /// P(Y ≤ y) at each y.
+  [[nodiscard]] Array cdf(const Conditional& given, const Array& y);
+
+  /// The quantiles of the fit, which is the mean given the parameters.
   [[nodiscard]] std::vector<double> fit_quantiles(const Conditional& given);
 
  private:
-  /// Weighted points, and the columns of the variables at them, each worked out when first needed.
+  /// Some points of the posterior, and the columns of the variables at them, each worked out when
+  /// it is first needed.
   struct Sample {
-    Cloud cloud;
+    std::shared_ptr<const Cloud> source;
+    std::vector<int> chosen;  ///< Of its points; empty for all.
+    Cloud cloud;              ///< Their weights, and the points themselves only on a lattice.
     std::map<std::string, Array> columns;
+
+    explicit Sample(std::shared_ptr<const Cloud> all);
+
+    /// So many of equal weight, by systematic resampling.
+    [[nodiscard]] Sample resampled(Index count) const;
   };
   class Function;
 

@@ -17,6 +17,11 @@ class LackingPredictor : public InputError {
   using InputError::InputError;
 };
 
+[[noreturn]] void refuse(const Observed& given, const std::string& complaint) {
+  throw InputError(given.name.location,
+                   fmt::format("in predict, \"{}\" {}", given.name.value, complaint));
+}
+
 /// What is predicted is the value itself, and not whether it will be seen.
 const Syntax& uncensored(const Syntax& call) {
   return call.text == "censored" && !call.arguments.empty() ? call.arguments[0] : call;
@@ -269,41 +274,60 @@ void Predictor::add_predictors(const Syntax& syntax, bool in_index, Target& targ
 Index Predictor::check_new_data() {
   Index rows = 1;
   for (const Observed& given : problem_.predict) {
-    const auto fail = [&](const std::string& complaint) {
-      throw InputError(given.name.location,
-                       fmt::format("in predict, \"{}\" {}", given.name.value, complaint));
-    };
     if (!names_.is_datum(given.name)) {
       std::set<std::string> known;
       for (const Target& target : targets_)
         known.insert(target.predictors.begin(), target.predictors.end());
-      fail("is not in the data." +
-           (known.empty() ? "" : suggestion(given.name.value, {known.begin(), known.end()})));
+      refuse(given,
+             "is not in the data." +
+                 (known.empty() ? "" : suggestion(given.name.value, {known.begin(), known.end()})));
     }
     const Index length = given.rows();
     if (length == 0 || !given.column.values.allFinite())
-      fail("needs at least one value, and finite ones only.");
+      refuse(given, "needs at least one value, and finite ones only.");
     if (length > most_new_rows)
-      fail(fmt::format("has {} values, and at most {} fit.", length, most_new_rows));
+      refuse(given, fmt::format("has {} values, and at most {} fit.", length, most_new_rows));
     if (length > 1 && rows > 1 && length != rows)
-      fail(fmt::format(
-          "has {} values and another predictor has {}. Give each as many, or one for all rows.",
-          length, rows));
+      refuse(
+          given,
+          fmt::format(
+              "has {} values and another predictor has {}. Give each as many, or one for all rows.",
+              length, rows));
     rows = std::max(rows, length);
 
     const Formula old = names_.lower({Kind::name, given.name.value, 0, {}, given.name.location});
     const Variable* matrix = names_.matrix_in(old);
     if (given.columns != (matrix ? matrix->columns : 0))
-      fail(matrix ? fmt::format("must be a list of rows of {} numbers, as in the data.",
-                                matrix->columns)
-                  : "is no matrix in the data.");
-    const bool was_text = names_.groups().column(old) != nullptr;
-    if (!given.column.groups.empty() && !was_text)
-      fail("is text, and in the data it holds numbers.");
-    if (given.column.groups.empty() && was_text && model_.variables.at(old.name()).text)
-      fail("holds numbers, and in the data it names groups. Give the names.");
+      refuse(given, matrix ? fmt::format("must be a list of rows of {} numbers, as in the data.",
+                                         matrix->columns)
+                           : "is no matrix in the data.");
+    check_groups(given, old);
   }
   return rows;
+}
+
+/// Only an index can take a group that the data lack.
+void Predictor::check_groups(const Observed& given, const Formula& old) {
+  const std::string& name = given.name.value;
+  const DataColumn* text = names_.groups().column(old);
+  if (!text && !given.column.groups.empty())
+    refuse(given, "is text, and in the data it holds numbers.");
+  if (!text) return;
+  const bool is_index =
+      std::ranges::any_of(targets_, [&](const Target& t) { return t.indices.contains(name); });
+  const bool is_answer = !model_.variables.at(old.name()).text;
+  if (given.column.groups.empty() && (is_index || !is_answer))
+    refuse(given, "holds numbers, and in the data it names groups. Give the names.");
+  if (is_answer && !is_index) return;
+  for (const std::string& group : given.column.groups) {
+    if (std::ranges::count(text->groups, group) > 0) continue;
+    std::vector<std::string> all = text->groups;
+    all.push_back(group);
+    const auto alike = look_alikes(all);
+    if (!is_index || (alike && alike->second == group))
+      refuse(given, fmt::format("has no group \"{}\" in the data.{}", group,
+                                suggestion(group, text->groups)));
+  }
 }
 
 void Predictor::read_request() {

@@ -75,6 +75,7 @@ class Predictor {
   void add_predictors(const Syntax& syntax, bool in_index, Target& target,
                       std::set<std::string>& seen);
   [[nodiscard]] Index check_new_data();
+  void check_groups(const Observed& given, const Formula& old);
   void read_request();
 
   Problem problem_;

@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/prediction/predictive.hpp>
 #include <ritzkit/stochastic/study/curves.hpp>
 
 #include <algorithm>
@@ -59,7 +60,8 @@ Curve marginal_curve(const Row& row, int parameter, Range view) {
 
   // The values are of the free coordinate, or else of the parameter itself.
   const std::optional<Cloud> margin = is_coordinate ? density.margin(j) : std::nullopt;
-  const Cloud cloud = margin ? *margin : density.cloud();
+  const std::shared_ptr<const Cloud> whole = margin ? nullptr : shared_cloud(row);
+  const Cloud& cloud = margin ? *margin : *whole;
   const Array values =
       is_coordinate
           ? Array(cloud.points.col(margin ? 0 : j))
@@ -67,7 +69,7 @@ Curve marginal_curve(const Row& row, int parameter, Range view) {
   if (cloud.next.size() == 0) {
     const auto cdf = [&](double u) { return (values <= u).select(cloud.weights, 0).sum(); };
     Curve histogram = from_cdf(cdf, bounds, view, 40);
-    histogram.style = Curve::Style::points;
+    if (dynamic_cast<const Draws*>(&density)) histogram.style = Curve::Style::points;
     return histogram;
   }
   if (model.dimension == 1 && is_coordinate) return {.x = x, .y = density(x)};

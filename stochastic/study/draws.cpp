@@ -33,6 +33,15 @@ constexpr std::string_view cmdstan_header = R"(# stan_version_major = 2
 #   sig_figs = 9
 )";
 
+/// Readers find the end of the draws by it. The time is that of all chains, with their tuning.
+constexpr std::string_view cmdstan_footer = R"(
+#
+#  Elapsed Time: 0 seconds (Warm-up)
+#                {0:.3f} seconds (Sampling)
+#                {0:.3f} seconds (Total)
+#
+)";
+
 /// "a[2]" is "a.2".
 std::string stan_name(std::string name) {
   std::ranges::replace(name, '[', '.');
@@ -40,7 +49,7 @@ std::string stan_name(std::string name) {
   return csv_text(name);
 }
 
-std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain) {
+std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain, double seconds) {
   const Model& model = draws.model();
   const Points& all = draws.draws().points;
   const std::vector<Reported> reported = model.reported();
@@ -61,10 +70,10 @@ std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain
     fmt::format_to(std::back_inserter(text), "\n{:.9g}", log_density(i));
     for (const auto& [name, j] : reported) {
       const double value = j < model.dimension ? own(i, j) : derived(i, j - model.dimension);
-      fmt::format_to(std::back_inserter(text), ",{}", value);
+      fmt::format_to(std::back_inserter(text), ",{:.9g}", value);
     }
   }
-  return text + '\n';
+  return text + fmt::format(cmdstan_footer, seconds);
 }
 
 }  // namespace
@@ -73,11 +82,11 @@ std::vector<Attachment> draw_files(const Row& row, const std::string& stem) {
   const auto draws = std::dynamic_pointer_cast<const Draws>(row.trial);
   std::vector<Attachment> files;
   for (Index chain = 0; draws && chain < Draws::chains; ++chain) {
-    files.push_back(
-        {fmt::format("draws/{}-{}.csv", stem, chain + 1),
-         [draws, chain, actions = diagnostics(row).actions](const std::filesystem::path& file) {
-           write_text(file, chain_csv(*draws, actions, chain));
-         }});
+    files.push_back({fmt::format("draws/{}-{}.csv", stem, chain + 1),
+                     [draws, chain, seconds = row.seconds,
+                      actions = diagnostics(row).actions](const std::filesystem::path& file) {
+                       write_text(file, chain_csv(*draws, actions, chain, seconds));
+                     }});
   }
   return files;
 }

@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/drawing/scale.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/stochastic/prediction/predictive.hpp>
 #include <ritzkit/stochastic/study/predictions.hpp>
@@ -51,6 +52,54 @@ Curve band(std::string label, const Array& x, const Array& low, const Array& hig
   return curve;
 }
 
+void share_y_axis(std::vector<Panel>& panels) {
+  drawing::Extent extent;
+  for (const Panel& panel : panels) {
+    for (const Curve& curve : panel.curves) {
+      for (const double y : curve.y) extent.add(y);
+    }
+  }
+  for (Panel& panel : panels) panel.y.range = extent.range(0.05);
+}
+
+/// The density of a new value over a histogram of the data, for an outcome with no predictors. The
+/// bins of a count hold whole numbers.
+Panel distribution_panel(const std::string& name, const Conditional& given, const Array& data,
+                         Predictive& predictive) {
+  constexpr double most_bins = 40, overhang = 0.1;
+  constexpr Index curve_points = 121;
+  const double least = data.minCoeff(), span = data.maxCoeff() - least,
+               count = static_cast<double>(data.size());
+  const double wanted =
+      span / std::min(std::ceil(2 * std::cbrt(count)) + 4, most_bins);  // Rice's rule.
+  const double width = given.discrete ? std::ceil(wanted) : wanted,
+               first = given.discrete ? least - 0.5 : least;
+  const auto bins =
+      static_cast<Index>(given.discrete ? std::ceil((span + 1) / width) : std::round(span / width));
+  Array heights = Array::Zero(bins);
+  for (const double y : data)
+    heights(std::min(static_cast<Index>((y - first) / width), bins - 1)) += 1 / (count * width);
+
+  const Array edges = Array::LinSpaced(bins + 1, first, first + width * static_cast<double>(bins));
+  Array corners(2 * bins), tops(2 * bins);
+  for (Index i = 0; i < bins; ++i) {
+    corners.segment(2 * i, 2) = edges.segment(i, 2);
+    tops.segment(2 * i, 2) = heights(i);
+  }
+  const Array at = given.discrete ? edges
+                                  : Array::LinSpaced(curve_points, least - overhang * span,
+                                                     least + (1 + overhang) * span);
+  const Array below = predictive.cdf(given, at);
+  const Index n = at.size() - 1;
+  const Curve model{"a new value", (at.head(n) + at.tail(n)) / 2,
+                    (below.tail(n) - below.head(n)) / (at(1) - at(0)),
+                    given.discrete ? Curve::Style::marked : Curve::Style::line, 0};
+  return {"",
+          {display_name(name)},
+          {given.discrete ? "probability" : "density"},
+          {band("data", corners, Array::Zero(2 * bins), tops), model}};
+}
+
 /// The figure of one outcome against one predictor.
 class Regression {
  public:
@@ -99,6 +148,7 @@ class Regression {
     std::vector<Panel> all;
     for (const std::vector<Observed>& setting : settings_)
       all.push_back(panel(setting, predictive));
+    if (all.size() > 1) share_y_axis(all);
     return all;
   }
 
@@ -197,27 +247,33 @@ Table prediction_table(const Predictor& predictor, const Value& predicted) {
 }
 
 Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
-  Figure figure{"prediction",
-                "The data, the fit, and what a new value is likely to be. The fit is the mean of "
-                "the outcome given the parameters."};
+  constexpr Index least_for_a_histogram = 15;
+  Figure figure{"prediction", "The data, and what a new value is likely to be."};
   const Row& best = comparison.series[comparison.best->series].rows[comparison.best->row];
   if (!density_of(best)) return figure;
-  std::optional<Predictive> predictive;
+  Predictive predictive(predictor.model(), best, band_sample);
+  bool any_fit = false;
   for (const Target& target : predictor.targets()) {
     const Value& quantiles = comparison.summary["predicted"][target.name]["quantiles"];
     const bool asked = quantiles.defined();
     if (!target.line.random || (!asked && !predictor.asked().empty())) continue;
     std::vector<Panel> panels;
     try {
+      const Array data = predictor.outcomes(target);
+      const bool all_seen =
+          target.line.right.text != "censored" && data.minCoeff() < data.maxCoeff();
       if (Regression regression(predictor, target); regression.arrange(asked)) {
-        if (!predictive) predictive.emplace(predictor.model(), best, band_sample);
-        panels = regression.panels(*predictive);
+        panels = regression.panels(predictive);
+        any_fit = true;
+      } else if (predictor.new_data().empty() && all_seen && target.rows >= least_for_a_histogram) {
+        panels = {distribution_panel(target.name, predictor.at(target, {}, 0), data, predictive)};
       }
-    } catch (const InputError&) {  // Values between those of the data may have no meaning.
+    } catch (const InputError&) {  // It has predictors after all, or they must be whole numbers.
     }
     if (panels.empty() && asked) panels = {interval_panel(predictor, target.name, quantiles)};
     figure.panels.insert(figure.panels.end(), panels.begin(), panels.end());
   }
+  if (any_fit) figure.caption += " The fit is the mean of the outcome given the parameters.";
   return figure;
 }
 

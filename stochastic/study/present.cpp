@@ -82,6 +82,17 @@ Table iterate_table(const Series& series, std::size_t index) {
   return table;
 }
 
+/// With the digits that its error leaves.
+std::string evidence_clause(const Value& summary) {
+  constexpr double unseen = 1e-6;
+  const double evidence = summary["log_evidence"].number(),
+               error = summary["log_evidence_error"].number();
+  if (std::isnan(evidence)) return "";
+  if (!(error > unseen)) return fmt::format(", with ln Z = {:.10g}", evidence);
+  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(error))));
+  return fmt::format(", with ln Z = {0:.{2}f} ± {1:.{2}f}", evidence, error, decimals);
+}
+
 std::vector<std::string> findings(const Comparison& comparison) {
   std::vector<std::string> found;
   for (const Series& series : comparison.series) {
@@ -91,10 +102,9 @@ std::vector<std::string> findings(const Comparison& comparison) {
                     series.label, series.rows[0].details["log_evidence"].number()));
   }
   if (comparison.trustworthy()) {
-    const Value& evidence = comparison.summary["log_evidence"];
-    found.push_back(fmt::format(
-        "The most trustworthy answer is that of {}{}.", comparison.summary["label"].text(),
-        evidence.defined() ? fmt::format(", with ln Z = {:.10g}", evidence.number()) : ""));
+    found.push_back(fmt::format("The most trustworthy answer is that of {}{}.",
+                                comparison.summary["label"].text(),
+                                evidence_clause(comparison.summary)));
   }
   return found;
 }

@@ -213,6 +213,14 @@ Array read_grid(const Entry& grid, const Scope& scope, int most = 10001) {
                           grid.at("to").number(scope));
 }
 
+bool names_groups(const Problem& problem, const Text& name) {
+  for (const Observed& observed : problem.data) {
+    if (observed.name.value == name.value) return !observed.column.groups.empty();
+  }
+  const std::optional<int> column = problem.file ? problem.file->find(name) : std::nullopt;
+  return column && !problem.file->complete_rows({*column}).column(*column).groups.empty();
+}
+
 void read_predictors(const Entry& table, const Scope& scope, Problem& problem) {
   problem.predict_anyway = true;
   const ColumnReader read{scope};
@@ -220,7 +228,10 @@ void read_predictors(const Entry& table, const Scope& scope, Problem& problem) {
     if (entry.is(Kind::table)) {
       problem.predict.emplace_back(entry.key, read_grid(entry, scope, most_new_rows));
     } else {
-      problem.predict.push_back(is_group_name(entry, scope) ? read.groups(entry) : read(entry));
+      const bool words =
+          std::ranges::any_of(entry.one_or_more(), [](const Entry& e) { return e.is(Kind::text); });
+      problem.predict.push_back(words && names_groups(problem, entry.key) ? read.groups(entry)
+                                                                          : read(entry));
     }
   }
 }

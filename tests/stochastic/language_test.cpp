@@ -283,7 +283,7 @@ TEST(Model, ADerivedVectorIsReportedOrNamedInANote) {
                             .data = {{"x", x}},
                             .model = "fit = b * x \n effect = b * x + z \n z ~ normal(fit, 1)"});
   EXPECT_EQ(model.derived.size(), 30);
-  EXPECT_THAT(model.notes, Contains(HasSubstr("\"fit\" has a value for each of 30 rows")));
+  EXPECT_THAT(model.notes, Contains(HasSubstr("is not reported: fit.")));
 }
 
 TEST(Model, MistakesInTheNewerLanguageAreRefusedWithTheirCure) {

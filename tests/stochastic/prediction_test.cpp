@@ -141,6 +141,7 @@ TEST(Prediction, WhatCannotBePredictedIsRefused) {
   EXPECT_THAT(of({known, {"xx", 1}}), HasSubstr("not in the data"));
   EXPECT_THAT(of({known, {"x", 1}, {"w", 1}}), HasSubstr("no prediction depends on \"w\""));
   EXPECT_THAT(of({{"g", 1}, {"x", 1}}), HasSubstr("Give the names"));
+  EXPECT_THAT(of({Observed::groups("g", {"b"}), {"x", 1}}), HasSubstr("has no group \"b\""));
   EXPECT_THAT(of({Observed::groups("g", {"C"}), {"x", 1}}), HasSubstr("a ~ normal(mu, tau)"));
   EXPECT_THAT(of({Observed::groups("g", {"A", "B"}), {"x", {1, 2, 3}}}), HasSubstr("as many"));
 }
@@ -237,6 +238,22 @@ TEST(Presentation, EveryMethodIsInTheTableAndGroupsHaveTheirNames) {
   EXPECT_EQ(fit.title, "town = Aue");
   EXPECT_LT((fit.curves.at(2).y - 5 - 2 * fit.curves.at(2).x).abs().maxCoeff(), 0.2);
   EXPECT_EQ(fit.curves.at(3).y.matrix(), (Vector{{5, 7}}));
+}
+
+// With a flat prior on the rate, a new count is negative binomial: here with 30 + 1 successes of
+// probability 20/21.
+TEST(Presentation, AnOutcomeWithNoPredictorsIsShownOverItsHistogram) {
+  const Section section = results_of(R"toml([bayes]
+parameters = ["rate > 0"]
+data = { k = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3] }
+model = "k ~ poisson(rate)"
+[bayes.exact])toml")
+                              .sections.at(0);
+  const Panel& panel =
+      std::ranges::find(section.figures, "prediction", &Figure::name)->panels.at(0);
+  EXPECT_NEAR(panel.curves.at(0).y.maxCoeff(), 0.25, 1e-12);
+  EXPECT_EQ(panel.curves.at(1).x(0), 0);
+  EXPECT_NEAR(panel.curves.at(1).y(0), std::pow(20.0 / 21, 31), 1e-6);
 }
 
 TEST(Presentation, AFileOfDrawsHoldsOneChainAndItsLogDensity) {
