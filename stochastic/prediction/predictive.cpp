@@ -35,7 +35,7 @@ double first_reaching(const std::function<double(double)>& cdf, double level, do
       at_low = cdf(low -= step) - level;
     }
   }
-  int last_moved = 0;
+  double last_excess = 0;
   for (int i = 0; i < most_steps; ++i) {
     const double secant = low + (high - low) * at_low / (at_low - at_high);
     const double y = whole ? std::floor((low + high) / 2) : secant;
@@ -43,10 +43,14 @@ double first_reaching(const std::function<double(double)>& cdf, double level, do
     const double excess = cdf(y) - level;
     if (std::isnan(excess)) return excess;
     if (!whole && std::abs(excess) < tolerance) return y;
-    const int moved = excess < 0 ? -1 : 1;
-    (excess < 0 ? low : high) = y;
-    (excess < 0 ? at_low : at_high) = excess;
-    if (moved == std::exchange(last_moved, moved)) (excess < 0 ? at_high : at_low) /= 2;
+    if (excess < 0) {
+      std::tie(low, at_low) = std::pair(y, excess);
+      if (last_excess < 0) at_high /= 2;
+    } else {
+      std::tie(high, at_high) = std::pair(y, excess);
+      if (last_excess > 0) at_low /= 2;
+    }
+    last_excess = excess;
   }
   return high;
 }

@@ -29,6 +29,8 @@ const Syntax& uncensored(const Syntax& call) {
 
 }  // namespace
 
+bool Target::is_censored() const { return &uncensored(line.right) != &line.right; }
+
 /// The scope in which the predictors have the values of one new row.
 class Predictor::NewRow {
  public:
@@ -225,11 +227,12 @@ Predictor::Predictor(Problem problem)
 
 /// The lines are read in the order of the fit, so that groups get the elements they got there.
 void Predictor::find_targets() {
-  const auto add = [&](const Statement& line, Index rows, const Syntax& formula) {
+  const auto add = [&](const Statement& line, Index rows, const Syntax& formula, bool predictable) {
     Target target{to_text(line.left), line, rows};
     std::set<std::string> seen;
     add_predictors(formula, false, target, seen);
-    if (std::ranges::count(targets_, target.name, &Target::name) == 0)
+    indices_.insert(target.indices.begin(), target.indices.end());
+    if (predictable && std::ranges::count(targets_, target.name, &Target::name) == 0)
       targets_.push_back(std::move(target));
   };
   for (const Statement& line : model_.statements) {
@@ -246,13 +249,13 @@ void Predictor::find_targets() {
     const Index rows = names_.rows({outcome}, line.text.location);
     static_cast<void>(
         read_law(line.right, rows, names_, [&](const Syntax& s) { return names_.lower(s); }));
-    if (observed) add(line, rows, uncensored(line.right));
+    add(line, rows, uncensored(line.right), observed);
   }
   for (const Statement& line : model_.statements) {
     if (line.random) continue;
     const Formula f = names_.lower(line.left);
     if (names_.is_random(f) && !names_.matrix_in(f))
-      add(line, names_.rows({f}, line.text.location), line.right);
+      add(line, names_.rows({f}, line.text.location), line.right, true);
   }
 }
 
@@ -313,8 +316,7 @@ void Predictor::check_groups(const Observed& given, const Formula& old) {
   if (!text && !given.column.groups.empty())
     refuse(given, "is text, and in the data it holds numbers.");
   if (!text) return;
-  const bool is_index =
-      std::ranges::any_of(targets_, [&](const Target& t) { return t.indices.contains(name); });
+  const bool is_index = indices_.contains(name);
   const bool is_answer = !model_.variables.at(old.name()).text;
   if (given.column.groups.empty() && (is_index || !is_answer))
     refuse(given, "holds numbers, and in the data it names groups. Give the names.");

@@ -40,6 +40,8 @@ struct Target {
   Index rows = 1;                    ///< In the data.
   std::set<std::string> predictors;  ///< The data that it is computed from, row by row.
   std::set<std::string> indices;     ///< Those of them that pick an element of a vector.
+
+  [[nodiscard]] bool is_censored() const;
 };
 
 /// Reads a model's lines again with new values in place of its predictors. A sum, a mean, a least
@@ -83,6 +85,7 @@ class Predictor {
   Names names_;
   Scope definitions_;  ///< The study's and the model's.
   std::vector<Target> targets_;
+  std::set<std::string> indices_;  ///< The data that pick an element in any line, priors included.
   std::vector<Asked> asked_;
   std::set<std::string> used_;        ///< Of the new data.
   std::set<std::string> new_groups_;  ///< "a[Oslo]"

@@ -15,8 +15,8 @@ namespace {
 /// In all files together, which makes some 40 MB. Longer chains are thinned.
 constexpr Index most_numbers_written = 4'000'000;
 
-/// Readers take the version for that of the layout, and need each of these keys. The columns of a
-/// sampler's own state are not there, and that is how a run without one is marked.
+/// Readers take the version for that of the layout, and need each of these keys. Files without the
+/// columns of a sampler's own state are marked fixed_param, for which num_warmup has no meaning.
 constexpr std::string_view cmdstan_header = R"(# stan_version_major = 2
 # stan_version_minor = 35
 # stan_version_patch = 0
@@ -24,7 +24,7 @@ constexpr std::string_view cmdstan_header = R"(# stan_version_major = 2
 # method = sample
 #   sample
 #     num_samples = {}
-#     num_warmup = 0
+#     num_warmup = 1000 (Default)
 #     save_warmup = false
 #     thin = {}
 #     algorithm = fixed_param

@@ -122,7 +122,8 @@ void add_sweep_of_models(const Sweep& sweep,
     for (auto curve = panel.curves.begin(); const Standing& s : there) {
       table.rows.push_back({at, s.label, value_of(s.log_evidence), value_of(s.probability)});
       curve->x(i) = at;
-      curve++->y(i) = value_of(s.probability).number();
+      curve->y(i) = value_of(s.probability).number();
+      ++curve;
     }
     ++i;
   }

@@ -260,8 +260,7 @@ Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
     std::vector<Panel> panels;
     try {
       const Array data = predictor.outcomes(target);
-      const bool all_seen =
-          target.line.right.text != "censored" && data.minCoeff() < data.maxCoeff();
+      const bool all_seen = !target.is_censored() && data.minCoeff() < data.maxCoeff();
       if (Regression regression(predictor, target); regression.arrange(asked)) {
         panels = regression.panels(predictive);
         any_fit = true;

@@ -77,6 +77,19 @@ TEST(Prediction, ANewGroupAddsTheSpreadBetweenGroups) {
   EXPECT_NEAR(y["sd"][1].number(), std::sqrt(7.5), 0.02);
 }
 
+// One reading of 6 has the variance 4 + 1 + 1, of which its region's effect explains 4.
+TEST(Prediction, ANewGroupMayLieInAKnownOrANewGroupAbove) {
+  const Value y =
+      predicted({.parameters = {"r[region]", "a[2]"},
+                 .data = {{"region", {1, 1}}, {"town", 1}, {"y", 6}},
+                 .model = "r ~ normal(0, 2) \n a ~ normal(r[region], 1) \n y ~ normal(a[town], 1)",
+                 .predict = {{"town", 3}, {"region", {1, 2}}}});
+  EXPECT_NEAR(y["mean"][0].number(), 4, 0.02);
+  EXPECT_NEAR(y["sd"][0].number(), std::sqrt(4.0 / 3 + 2), 0.02);
+  EXPECT_NEAR(y["mean"][1].number(), 0, 0.02);
+  EXPECT_NEAR(y["sd"][1].number(), std::sqrt(6), 0.02);
+}
+
 TEST(Prediction, ANewEffectOfAnyDistributionIsDrawnFromIt) {
   const Value y = predicted({.parameters = {"rate[2] > 0"},
                              .data = {{"y", {3, 5}}},
