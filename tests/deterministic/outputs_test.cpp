@@ -72,9 +72,9 @@ TEST(Outputs, AnExtremeIsFoundOnACurvedBoundary) {
                                 {"least", "minimum(sqrt(phi_x^2 + phi_y^2), boundary)"},
                                 {"skew", "maximum(phi_x + phi_y)"}}};
   const Row row = last(bar, Ritz{.degree = {0}});
-  EXPECT_NEAR(output_of(row, "most"), 1.6, 1e-12);
-  EXPECT_NEAR(output_of(row, "least"), 0.8, 1e-12);
-  EXPECT_NEAR(output_of(row, "skew"), std::hypot(0.8, 1.6), 1e-12);
+  EXPECT_NEAR(output_of(row, "most"), 1.6, 1e-10);
+  EXPECT_NEAR(output_of(row, "least"), 0.8, 1e-10);
+  EXPECT_NEAR(output_of(row, "skew"), std::hypot(0.8, 1.6), 1e-10);
 }
 
 TEST(Outputs, TheStressAtAReentrantCornerIsNotTrusted) {

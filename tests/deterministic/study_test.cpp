@@ -57,7 +57,7 @@ TEST(Refuses, MalformedDomains) {
       {"domain.polygon = [[0, 0], [1, 0], [2, 0]]", 1, "touches itself"},
       {"domain.polygon = [[0, 0], [1, 1], [1, 0], [0, 1]]", 1, "crosses"},
       {"domain.polygon = [[0, 0], [1, 0], [1, 0], [0, 1]]", 1, "twice"},
-      {"domain.polygon = [[0, 0], [1, 0], [0, 1]]\ndomain.holes = [[[2, 2], [3, 2], [2, 3]]]", 1,
+      {"domain.polygon = [[0, 0], [1, 0], [0, 1]]\ndomain.holes = [[[2, 2], [3, 2], [2, 3]]]", 2,
        "outside"},
   });
 }
