@@ -68,7 +68,7 @@ inline constexpr Index most_written = 100;
 
 /// On a convex polygon, an ellipse or an annulus: ω times the polynomials up to a total degree,
 /// where ω vanishes once on a supported edge and twice on a clamped one. With `singular`, the
-/// larger bases also have the terms that point loads and supported corners call for.
+/// larger bases also have the terms that point loads and corners call for.
 [[nodiscard]] SharedBasis weighted_basis(const PosedProblem& problem, const Formula& lift,
                                          Family written, int degree, bool singular);
 

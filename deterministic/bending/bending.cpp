@@ -26,7 +26,9 @@ Accuracy accuracy_for(const PosedProblem& problem, const std::vector<Fit>& fits,
   constexpr double margin = 20;  // A reference this much better gives a gap to a few percent.
   if (dimension(problem.domain) == 1) return {[](double, double) { return 0; }, finest_share};
   double lowest = HUGE_VAL;
+  Index largest = 0;
   for (const Fit& fit : fits) {
+    for (const Row& row : fit.series.rows) largest = std::max(largest, row.unknowns);
     for (const Audit& audit : fit.audits) lowest = std::min(lowest, audit.level.value_or(HUGE_VAL));
   }
   // Each eigenvalue has an error of its own to give, and the first may be far less than the sum's.
@@ -35,7 +37,7 @@ Accuracy accuracy_for(const PosedProblem& problem, const std::vector<Fit>& fits,
   const auto share = [=](double functional, double size) {
     return std::fmin(std::fmax((lowest - functional) / margin / size, finest_share), most);
   };
-  return {share, most};
+  return {share, most, largest};
 }
 
 SharedBasis built_in_basis(const PosedProblem& problem, const Ritz& method, const Formula& lift,
@@ -49,7 +51,8 @@ SharedBasis built_in_basis(const PosedProblem& problem, const Ritz& method, cons
 
 /// Whether the last two rows gained next to nothing.
 bool has_levelled_off(const Rows& rows) {
-  const double share = dimension(rows.problem().domain) == 1 ? 1e-12 : 1e-8;
+  constexpr double of_a_beam = 1e-12, of_a_plate = 1e-8;  // Shares of F; a plate's rows cost more.
+  const double share = dimension(rows.problem().domain) == 1 ? of_a_beam : of_a_plate;
   const Index last = rows.count() - 1;
   const Array now = rows.levels(last), earlier = rows.levels(last - 2);
   return earlier.size() > 0 && now.size() > 0 && (earlier - now <= share * rows.sizes()).all();
@@ -63,7 +66,7 @@ void climb_built_in(Rows& rows, const Ritz& method) {
     return climb_weighted_bases(rows,
                                 {[](double, double) { return 10 * finest_share; }, good_share});
 
-  const int first = method.terms.empty() ? 0 : 1;
+  const int first = method.terms.empty() ? 0 : 1;  // Degree 0 is one term.
   std::vector<int> sizes = method.terms.empty() ? method.degree : method.terms;
   if (!sized) sizes = default_degrees(problem);
   for (const int size : sizes) {

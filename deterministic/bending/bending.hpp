@@ -21,7 +21,8 @@ void check(const PosedProblem& problem);
 /// Throws InputError if the method does not suit the problem or is past a limit.
 void check(const PosedProblem& problem, const Method& method);
 
-/// Elements if the data have breaks, and otherwise Ritz; none where only the reference will do.
+/// Ritz, or on a beam whose data have breaks, elements between those; none where only the reference
+/// will do.
 [[nodiscard]] std::vector<Method> first_choice(const PosedProblem& problem);
 
 /// Each row's trial function is a Deflection. Without an exact solution, the gaps wait for F*.

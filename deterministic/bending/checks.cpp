@@ -1,8 +1,8 @@
+#include <ritzkit/common/variational/general.hpp>
 #include <ritzkit/deterministic/bending/admissible.hpp>
+#include <ritzkit/deterministic/bending/basis.hpp>
 #include <ritzkit/deterministic/bending/bending.hpp>
-#include <ritzkit/deterministic/bending/mesh.hpp>
 #include <ritzkit/deterministic/bending/outline.hpp>
-#include <ritzkit/deterministic/bending/system.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/ritz/suitability.hpp>
@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 // Whether a problem of fourth order is one that is solved, and has a unique solution.
 

@@ -119,15 +119,17 @@ Elimination eliminate(const Span& span, const std::vector<Formula>& family, int 
 /// ω sᵏ, with a factor in ω for each restraint. Nothing if a slope is prescribed without its value.
 std::optional<std::vector<Formula>> weighted_monomials(const Span& span, int count) {
   const Formula s = cell_coordinate();
-  Formula weight = 1;
+  Formula weight = 1;  // But for the powers of s.
+  int lowest = 0;
   for (const Restraint& each : span.restraints) {
     if (!is_restrained(span, each.at, 0)) return std::nullopt;
-    if (each.derivative == 1) continue;
-    const Formula distance = each.at == span.from ? s : (each.at - span.from) / span.length() - s;
+    if (each.at == span.from) ++lowest;
+    if (each.at == span.from || each.derivative == 1) continue;
+    const Formula distance = (each.at - span.from) / span.length() - s;
     weight = weight * pow(distance, is_restrained(span, each.at, 1) ? 2 : 1);
   }
   std::vector<Formula> all;
-  for (int k = 0; k < count; ++k) all.push_back(weight * pow(s, k));
+  for (int k = 0; k < count; ++k) all.push_back(pow(s, lowest + k) * weight);
   return all;
 }
 

@@ -50,7 +50,6 @@ std::vector<double> with_nodes(std::vector<double> nodes, const std::vector<doub
 }
 
 std::vector<double> break_nodes(const PosedProblem& problem, int axis) {
-  constexpr double same_point = 1e-12;  // Of the span: one point, typed in two ways.
   const Span span = span_along(problem, axis);
   const std::string x = coordinates(problem.domain)[axis];
   std::vector<double> needed;

@@ -11,6 +11,9 @@ namespace ritzkit::dirichlet::bending {
 /// width iterative refinement still gains four digits a step.
 inline constexpr double least_cell = 1e-4;
 
+/// Of the span: one point, typed in two ways that round differently.
+inline constexpr double same_point = 1e-12;
+
 /// The factor of the squared second derivative along an axis, at small deflections: EI, or D.
 [[nodiscard]] Formula flexural_rigidity(const Functional& functional, int axis);
 

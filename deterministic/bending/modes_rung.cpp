@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace ritzkit::dirichlet::bending {
 namespace {
@@ -85,6 +86,37 @@ class ModesRung : public BendingRung {
     return values;
   }
 
+  /// Where the terms of M cancel, as in shear, round-off can pass for a mass.
+  void drop_massless_modes() {
+    constexpr double round_off = 1e-10;  // Of the terms of M.
+    for (Index i = 0; i < modes_.cols(); ++i) {
+      const Linearisation found = mass_.linearise(modes_.col(i));
+      if (found.functional <= round_off * found.magnitude) modes_ = modes_.leftCols(i).eval();
+    }
+  }
+
+  /// Any rotation among the modes of one eigenvalue would do, and round-off has chosen one. That
+  /// which makes their second moments about the middle diagonal has the symmetries of the plate.
+  void align_multiple_modes(const Array& values) {
+    constexpr double equal = 1e-9;        // Of an eigenvalue.
+    constexpr double less_along_y = 0.3;  // So that a quarter turn changes the moment.
+    const Array sizes = conventions_.sizes(values);
+    const auto& [points, weights] = setting_.rule.rule.inside;
+    Points squares =
+        (points.rowwise() - (points.colwise() * weights).colwise().sum() / weights.sum()).square();
+    squares.rightCols(points.cols() - 1) *= less_along_y;
+    const Vector roots = (weights * squares.rowwise().sum()).sqrt();
+    for (Index first = 0, count = 1; first < values.size(); first += std::exchange(count, 1)) {
+      while (first + count < values.size() &&
+             std::abs(values[first + count] - values[first]) <= equal * sizes[first])
+        ++count;
+      if (count == 1) continue;
+      const Matrix some = modes_.middleCols(first, count);
+      const Matrix moments = gram(roots.asDiagonal() * setting_.basis->combine(points, some, 0));
+      modes_.middleCols(first, count) = product(some, spectrum(moments).vectors);
+    }
+  }
+
   Solution find_modes() {
     // Up to so many unknowns, or so many for each mode, a dense solve is the quicker.
     constexpr Index most_dense = 300, dense_per_mode = 15;
@@ -99,7 +131,8 @@ class ModesRung : public BendingRung {
     } else {
       Eigenpairs pairs = lowest_eigenpairs(Matrix(stiffness()), Matrix(mass()), wanted_, stop_);
       modes_ = std::move(pairs.vectors);
-      of_matrices = pairs.values;
+      drop_massless_modes();
+      of_matrices = pairs.values.topRows(modes_.cols());
     }
     Array values = quotients();
     const bool accurate =
@@ -110,6 +143,7 @@ class ModesRung : public BendingRung {
     }
     if (modes_.cols() == 0 && solution.converged) throw NoMode();
     if (modes_.cols() == 0) throw SolveError("round-off hides the modes. Use fewer cells.");
+    align_multiple_modes(values);
     solution.functional = values.sum();
     solution.history = {solution.functional};
     if (!solution.converged) solution.reason = "the iteration for the eigenvalues stalled.";

@@ -1,6 +1,7 @@
 #include <ritzkit/common/basis/polynomials.hpp>
 #include <ritzkit/deterministic/bending/basis.hpp>
 #include <ritzkit/deterministic/bending/outline.hpp>
+#include <ritzkit/deterministic/bending/wedge.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 
@@ -44,39 +45,50 @@ void add_multiples(const Formula& f, const ComplexFormula& z, int degree, Singul
     terms.functions.push_back(f * pow(z.re, power[0]) * pow(z.im, power[1]));
 }
 
-/// The multiples let a term cancel what ω adds to its singularity.
-constexpr int multiples_degree = 2;
+/// The multiples of a term in r^λ cancel what ω and the load add to its singularity.
+int multiples_degree(double exponent) {
+  constexpr double strong = 2.2;  // Polynomials gain less than five orders of the degree on it.
+  return exponent < strong ? 2 : 1;
+}
+
+Hold hold_of(const Condition& condition) {
+  return std::array{Hold::free, Hold::supported, Hold::clamped}[restraint_order(condition)];
+}
+
+/// ν = (∂²L/∂w_xx ∂w_yy) / (∂²L/∂w_xx²) at a point. A wrong one only makes a term less useful.
+double poisson_ratio(const Functional& functional, Complex at) {
+  const Formula moment =
+      derivative(combined_integrand(functional, Vector::Ones(functional.terms())), "u_xx");
+  const std::vector<std::string> jet = functional.jet();
+  const Formula ratio = at_jet(derivative(moment, "u_yy") / derivative(moment, "u_xx"), jet,
+                               std::vector<Formula>(jet.size()));
+  const double found = *substitute(ratio, {{"x", at.real()}, {"y", at.imag()}}).constant();
+  return std::isfinite(found) ? found : 0;
+}
 
 void add_corner_terms(const PosedProblem& problem, SingularTerms& terms) {
-  constexpr double harmless_exponent = 3.5;  // Polynomials gain ten orders of the degree on it.
-  constexpr double near_whole = 1e-3;        // Such a term is a polynomial, or all but one.
+  constexpr double harmless_exponent = 3.2;  // Polynomials gain nine orders of the degree on it.
   const std::vector<Edge> all = edges(problem.domain);
   const std::vector<Wedge> corners = wedges(all);
   const std::vector<EdgeWeight> factors = edge_factors(problem);
-  const auto is_supported = [&](int edge) {
-    return restraint_order(problem.conditions[all[edge].part]) == 1;
-  };
+  const auto hold = [&](int edge) { return hold_of(problem.conditions[all[edge].part]); };
   for (int i = 0; i < std::ssize(all); ++i) {
+    const Wedge& corner = corners[i];
+    if (is_straight(corner)) continue;
     int next = all[i].next;
-    if (is_straight(corners[i]) || !is_supported(i) || !is_supported(next)) continue;
     while (is_straight(corners[next])) next = all[next].next;
     Formula others = 1;
     for (int e = 0; e < std::ssize(all); ++e) {
       if (e != i && e != next) others = others * factors[e].function;
     }
     // With θ measured from the middle of the corner, the branch cut lies outside.
-    const Wedge& corner = corners[i];
     const ComplexFormula z = local(corner.tip, corner.inward() * diameter(problem.domain));
-    const Formula theta = call("atan2", {z.im, z.re}) + corner.angle / 2;
-    const std::size_t before = terms.functions.size();
-    const double first = std::numbers::pi / corner.angle;
-    for (int k = 1; k * first < harmless_exponent; ++k) {
-      const double exponent = k * first;
-      if (std::abs(exponent - std::round(exponent)) < near_whole) continue;
-      const Formula term = pow(norm(z), exponent / 2) * call("sin", {exponent * theta});
-      add_multiples(select(norm(z), others * term, 0), z, multiples_degree + 1 - k, terms);
-    }
-    if (terms.functions.size() > before) terms.resolution.singularities.push_back({corner.tip});
+    const WedgePlate wedge{
+        corner.angle, {hold(next), hold(i)}, poisson_ratio(*problem.functional, corner.tip)};
+    const std::vector<WedgeDeflection> found = wedge_deflections(wedge, z, harmless_exponent);
+    for (const auto& [function, exponent] : found)
+      add_multiples(others * function, z, multiples_degree(exponent), terms);
+    if (!found.empty()) terms.resolution.singularities.push_back({corner.tip});
   }
 }
 
@@ -112,7 +124,7 @@ void add_load_terms(const PosedProblem& problem, SingularTerms& terms) {
   for (const Complex at : loads) {
     const ComplexFormula z = local(at, size);
     const Formula term = edge_weight(problem).function * norm(z) * call("log", {norm(z)});
-    add_multiples(select(norm(z), term, 0), z, multiples_degree, terms);
+    add_multiples(select(norm(z), term, 0), z, multiples_degree(2), terms);
     terms.resolution.singularities.push_back({at});
     if (const auto* polygon = std::get_if<Polygon>(&problem.domain))
       terms.triangles =

@@ -19,7 +19,7 @@ struct EdgeWeight {
 [[nodiscard]] EdgeWeight edge_weight(const PosedProblem& problem);
 
 /// Admissible functions with the singularities that polynomials follow slowly: r² ln r under a
-/// point load, and r^λ sin λθ with λ = π/α where two supported edges meet at an angle α.
+/// point load, and at a corner those of wedge.hpp.
 struct SingularTerms {
   std::vector<Formula> functions;
   Resolution resolution{.points = 0};  ///< What a rule needs for them.

@@ -1,4 +1,3 @@
-#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/bending/admissible.hpp>
 #include <ritzkit/deterministic/bending/mesh.hpp>
@@ -11,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace ritzkit::dirichlet::bending {
 namespace {
@@ -68,7 +68,6 @@ void check_nodes(const PosedProblem& problem, const Fem& method) {
           "nodes are for a beam. For a plate give cells.");
   const Span span = span_along(problem, 0);
   const std::vector<double>& nodes = method.nodes;
-  constexpr double same_point = 1e-12;
   const auto is_at = [&](double x, double end) {
     return std::abs(x - end) <= same_point * span.length();
   };
@@ -113,7 +112,6 @@ std::vector<SizedGrid> meshes_of(const PosedProblem& problem, const Fem& method)
     const Span span = span_along(problem, 0);
     std::vector<double> supports;
     for (const Restraint& each : span.restraints) supports.push_back(each.at);
-    constexpr double same_point = 1e-12;
     const auto nodes = with_nodes(method.nodes, supports, same_point * span.length());
     return {{{nodes}, static_cast<int>(nodes.size()) - 1, nodes != method.nodes}};
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ritzkit::dirichlet::bending {
 namespace {
@@ -127,7 +128,7 @@ Grid first_grid(const PosedProblem& problem) {
 
 void climb_adaptive_elements(Rows& rows, Grid grid, const Accuracy& accuracy) {
   constexpr int most_steps = 24;
-  constexpr Index ample_unknowns = 2500, most_unknowns = 14'000;
+  constexpr Index ample_unknowns = 1400, most_unknowns = 14'000;
   const PosedProblem& problem = rows.problem();
   const bool beam = grid.size() == 1, hidden = has_hidden_jump(problem, true);
   const int first_degree = beam ? 7 : 5, last_degree = beam ? 13 : 8, increment = beam ? 2 : 1;
@@ -145,7 +146,7 @@ void climb_adaptive_elements(Rows& rows, Grid grid, const Accuracy& accuracy) {
       totals[i] = hidden ? HUGE_VAL : cells.sum();
       shares = i == 0 ? relative : Array(shares.max(relative));
     }
-    const bool costly = row.unknowns > ample_unknowns;
+    const bool costly = row.unknowns > std::max(ample_unknowns, accuracy.checked_unknowns);
     if (settles(rows, totals, accuracy, costly) || row.unknowns > most_unknowns) return;
     if (hidden && costly) return;
     Grid finer = refined(problem, grid, shares);
@@ -157,27 +158,26 @@ void climb_adaptive_elements(Rows& rows, Grid grid, const Accuracy& accuracy) {
 
 void climb_weighted_bases(Rows& rows, const Accuracy& accuracy) {
   // Points times functions squared, for which a solve takes some tenths of a second, and seconds.
-  constexpr double ample_work = 3e8, most_work = 6e9;
+  constexpr double ample_work = 3e8, most_work = 1.5e10;
   const PosedProblem& problem = rows.problem();
   const bool hidden = has_hidden_jump(problem, false);
   const Formula lift = default_lift(problem);
   // Each is half as high again as the last, so that falls like a power have a constant ratio.
   for (const int degree : {0, 2, 4, 8, 14, 22, 34}) {
-    SharedBasis basis;
-    const auto make = [&] {
-      return basis = weighted_basis(problem, lift, Family::legendre, degree, true);
-    };
-    if (!rows.add(make, degree)) return;
+    const SharedBasis basis = weighted_basis(problem, lift, Family::legendre, degree, true);
+    const double work = static_cast<double>(basis->rule(problem, 0).rule.inside.size()) *
+                        std::pow(basis->size(), 2);
+    if (work > most_work && rows.count() > 0) return;
+    if (!rows.add([&] { return basis; }, degree)) return;
+    if (!rows.fit().series.succeeded()) return;
     Array totals = Array::Constant(rows.sizes().size(), HUGE_VAL);
     if (totals.size() == 0 || degree == 0) continue;
-    if (!rows.fit().series.rows.back().converged) return;
+
     const auto shapes = last_shapes(rows);
     for (Index i = 0; i < totals.size() && !hidden; ++i)
       totals[i] = plate_residual(problem, *shapes[i], rows.lagrangians()[i], degree);
-    const double work = static_cast<double>(basis->rule(problem, 0).rule.inside.size()) *
-                        std::pow(basis->size(), 2);
-    if (settles(rows, totals, accuracy, work > ample_work) || work > most_work) return;
-    if (hidden && work > ample_work) return;
+    const bool costly = work > ample_work && basis->size() > accuracy.checked_unknowns;
+    if (settles(rows, totals, accuracy, costly) || (hidden && work > ample_work)) return;
   }
 }
 

@@ -15,6 +15,9 @@ struct Accuracy {
 
   /// Once a solve takes some tenths of a second, this share will do.
   double least_share = 0;
+
+  /// The size of the largest row that is to be checked. No smaller solve counts as costly.
+  Index checked_unknowns = 0;
 };
 
 /// Hermite elements on a box. Each step raises the degree, and cuts the cells with the largest

@@ -83,10 +83,10 @@ const TrialBasis& if_it_fits(const TrialBasis& basis, const DomainRule& rule) {
 
 }  // namespace
 
-LinearMap inverse_of(const SparseMatrix& matrix) {
+LinearMap inverse_of(const SparseMatrix& matrix, double least_shift) {
   // The shifts let functions pass that are dependent to round-off.
   for (const double shift : {0.0, 1e-14, 1e-12}) {
-    if (LinearMap inverse = shifted_inverse(matrix, shift)) return inverse;
+    if (LinearMap inverse = shifted_inverse(matrix, least_shift + shift)) return inverse;
   }
   return {};
 }
@@ -132,7 +132,10 @@ const SparseMatrix& BendingSystem::stiffness(const Vector& coefficients) const {
 
 const LinearMap& BendingSystem::inverse(const Vector& coefficients) const {
   const SparseMatrix& matrix = stiffness(coefficients);
-  if (!tangent_->inverse) tangent_->inverse = inverse_of(matrix);
+  // Global functions may be all but dependent. A pivot that is round-off would then make the
+  // corrections grow, and this shift is above any such.
+  constexpr double above_round_off = 1e-13;
+  if (!tangent_->inverse) tangent_->inverse = inverse_of(matrix, local_ ? 0 : above_round_off);
   return *tangent_->inverse;
 }
 
@@ -154,7 +157,7 @@ Linearisation BendingSystem::linearise(const Vector& coefficients) const {
 Step BendingSystem::refined_step(const Vector& coefficients, const Vector& residual) const {
   // Shares of F's terms. A correction that gains less than the first leaves nothing for the next,
   // and where corrections have stopped shrinking, they must gain less than the second.
-  constexpr double nothing_left = 1e-18, acceptable = 1e-11;
+  constexpr double nothing_left = 1e-18, acceptable = 1e-10;
   constexpr int most_corrections = 30;
   const LinearMap& solve = inverse(coefficients);
   if (!solve) {

@@ -13,8 +13,9 @@ namespace ritzkit::dirichlet::bending {
 using SparseMatrix = Eigen::SparseMatrix<double>;
 
 /// The solve with a symmetric matrix, by a dense or a sparse Cholesky factorisation as suits it.
-/// It is empty unless the matrix is positive definite but for round-off.
-[[nodiscard]] LinearMap inverse_of(const SparseMatrix& matrix);
+/// It is empty unless the matrix is positive definite but for round-off. The diagonal is raised by
+/// `least_shift` of itself.
+[[nodiscard]] LinearMap inverse_of(const SparseMatrix& matrix, double least_shift = 0);
 
 /// The A for which Φ₀ + Σ AᵢΦᵢ is nearest to f in the mean square.
 [[nodiscard]] Vector nearest_to(const std::function<Array(const Points&)>& f,
