@@ -92,6 +92,58 @@ Panel beam_diagram(const PosedProblem& problem, const Comparison& comparison,
   return panel;
 }
 
+/// Under a point load or at a corner a resultant may be infinite. Its peak is then left off the
+/// colour scale.
+Panel plate_map(const PosedProblem& problem, const Row& row, const Resultant& resultant) {
+  constexpr double most_points = 0.99, peak = 2, slight = 1e-3;
+  Panel panel = map(problem.domain, resultant.title, resultant.symbol,
+                    resultant_of(resultant, row, 2), {.points = 65});
+  Points& values = panel.fill->values;
+  std::vector<double> sizes;
+  for (const double value : values.reshaped()) {
+    if (std::isfinite(value)) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return panel;
+  std::ranges::sort(sizes);
+  const double usual =
+      sizes[static_cast<std::size_t>(most_points * static_cast<double>(sizes.size() - 1))];
+  panel.signed_fill = (values < -slight * usual).any();
+  if (usual > 0 && sizes.back() > peak * usual) {
+    values = (values.abs() > usual).select(usual * values.sign(), values);
+    panel.fill->label += ", peaks cut off";
+  }
+  return panel;
+}
+
+/// The finest grid of elements that print can still show.
+void add_grid_figure(const Comparison& comparison, Section& section) {
+  constexpr Index most_unknowns = 6000;
+  std::optional<Panel> panel;
+  for (const Series& series : comparison.series) {
+    for (const Row* row : kept(series)) {
+      const auto* w = dynamic_cast<const bending::Deflection*>(row->trial.get());
+      const bending::Grid grid = w ? w->basis().mesh() : bending::Grid();
+      if (grid.size() != 2 || row->unknowns > most_unknowns) continue;
+      const std::vector<double>&x = grid[0], &y = grid[1];
+      std::vector<double> xs, ys;
+      const auto add_line = [&](double x0, double y0, double x1, double y1) {
+        xs.insert(xs.end(), {x0, x1, NAN});
+        ys.insert(ys.end(), {y0, y1, NAN});
+      };
+      for (const double each : x) add_line(each, y.front(), each, y.back());
+      for (const double each : y) add_line(x.front(), each, x.back(), each);
+      const Curve lines{"", Array::Map(xs.data(), std::ssize(xs)),
+                        Array::Map(ys.data(), std::ssize(ys)), Curve::Style::mesh};
+      panel = {.title = row_text(series, *row),
+               .x = {"x"},
+               .y = {"y"},
+               .curves = {lines},
+               .true_shape = true};
+    }
+  }
+  if (panel) section.figures.push_back({"mesh", "The cells of the Hermite elements.", {*panel}});
+}
+
 /// "w(0.5), w′(0.5), w′(1)", for cubic elements on a beam.
 std::string nodal_unknowns(const PosedProblem& problem, const std::vector<double>& nodes) {
   std::vector<std::string> names;
@@ -111,6 +163,7 @@ std::string nodal_unknowns(const PosedProblem& problem, const std::vector<double
 
 void add_bending_figures(const PosedProblem& problem, const Comparison& comparison,
                          Section& section) {
+  add_grid_figure(comparison, section);
   if (problem.eigenproblem || !comparison.best) return;
   const Series& series = comparison.series[comparison.best->series];
   const Row& best = series.rows[comparison.best->row];
@@ -127,9 +180,7 @@ void add_bending_figures(const PosedProblem& problem, const Comparison& comparis
       figure.panels.push_back(beam_diagram(problem, comparison, each));
       continue;
     }
-    Panel& panel = figure.panels.emplace_back(
-        map(problem.domain, each.title, each.symbol, resultant_of(each, best, 2), {.points = 65}));
-    panel.signed_fill = (panel.fill->values < 0).any();
+    figure.panels.push_back(plate_map(problem, best, each));
   }
   section.figures.push_back(std::move(figure));
 }

@@ -8,7 +8,8 @@
 /// What a report says of a beam or a plate.
 namespace ritzkit::dirichlet {
 
-/// The diagrams of moment and shear. Modes have none, since their size is arbitrary.
+/// The grid of a plate, and the diagrams of moment and shear. Modes have no diagrams, since their
+/// size is arbitrary.
 void add_bending_figures(const PosedProblem& problem, const Comparison& comparison,
                          Section& section);
 
