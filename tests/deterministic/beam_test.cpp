@@ -170,6 +170,11 @@ TEST(Beam, PastItsBucklingLoadALinearColumnHasNoMinimum) {
   EXPECT_THAT(found.series.at(0).failure, HasSubstr("buckling load"));
 }
 
+// Ever finer wrinkles with w″ = ±1 take F towards 0, which no deflection attains.
+TEST(Beam, AMinimumThatWrinklesUndercutIsNotTrusted) {
+  EXPECT_TRUE(solve(beam("integral((w''^2 - 1)^2 + w^2)", pinned_ends)).unanswered);
+}
+
 TEST(Beam, ATrialFormulaTakesTheGeneralPath) {
   const Ritz method{.trial = "a*x^2 + b*x^3", .start = {{"a", 1}, {"b", 0}}};
   const Row row = last(beam("integral(w''^2/2) - w(1)", cantilever_root), method);

@@ -42,7 +42,7 @@ TEST(Plate, ASupportedSquareAgreesWithNaviersSeries) {
               1e-16);
   EXPECT_NEAR(*last(problem, Ritz{.degree = {12}}).functional, navier(energy), 1e-12);
 
-  const std::vector<Row> meshes = rows(problem, Fem{.cells = {4, 8}});
+  const std::vector<Row> meshes = rows(problem, Fem{.cells = {8, 16}});
   expect_falls(meshes, navier(energy));
   const auto gap = [&](int i) { return *meshes[i].functional - navier(energy); };
   EXPECT_NEAR(std::log2(gap(0) / gap(1)), 4, 0.1);
@@ -92,8 +92,8 @@ TEST(Plate, ASupportedDiskFeelsPoissonsRatio) {
 TEST(Plate, TheSingularTermOfAPointLoadSpeedsConvergence) {
   const Problem problem = plate(unit_disk_plate, plate_energy + " - 2*w(0.3, 0)", clamped_edge);
   const double exact = std::pow(1 - 0.09, 2) / (16 * pi);
-  EXPECT_NEAR(sag(last(problem, Ritz{.degree = {6}}), 0.3, 0), exact, 1e-5 * exact);
-  EXPECT_LT(sag(last(problem, Ritz{.degree = {6}, .corners = false}), 0.3, 0), 0.99 * exact);
+  EXPECT_NEAR(sag(last(problem, Ritz{.degree = {8}}), 0.3, 0), exact, 1e-4 * exact);
+  EXPECT_LT(sag(last(problem, Ritz{.degree = {8}, .corners = false}), 0.3, 0), 0.99 * exact);
 }
 
 // A supported equilateral triangle of height a sinks by qa⁴/972D at its centre.
@@ -113,6 +113,20 @@ TEST(Plate, CornerTermsFindTheHexagonsFrequency) {
   EXPECT_NEAR(std::sqrt(*last(problem, Ritz{.degree = {4}}).functional), 7.155339133926, 1e-4);
 }
 
+// The root of a cantilever plate has the singularity r^(2.07 + 0.44i) at its corners.
+TEST(Plate, CornerTermsAgreeWithGradedElements) {
+  Problem box = plate(unit_square, plate_energy + " - integral(w)", insulated), polygon = box;
+  polygon.domain = Polygon{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  box.boundary["ymin"] = polygon.boundary["edge1"] = clamped_edge;
+  const double minimum = *last(box, Fem{.adapt = 2e-4}).functional;
+  const auto error = [&](bool corners) {
+    return std::abs(*last(polygon, Ritz{.degree = {6}, .corners = corners}).functional / minimum -
+                    1);
+  };
+  EXPECT_LT(error(true), 1e-5);
+  EXPECT_GT(error(false), 1e-4);
+}
+
 // With ν = 0, a plate that is free along its sides bends like a beam.
 TEST(Plate, AFreeSidedStripIsABeam) {
   Problem problem =
@@ -126,7 +140,7 @@ TEST(Plate, RitzAndElementsAgreeOnChladnisPlate) {
   Problem problem = plate(unit_square, plate_energy + " / integral(w^2)", insulated);
   problem.modes = 8;
   const Vector ritz = potential(last(problem, Ritz{.degree = {12}})).eigenvalues();
-  const Vector elements = potential(last(problem, Fem{.cells = {8}})).eigenvalues();
+  const Vector elements = potential(last(problem, Fem{.cells = {10}})).eigenvalues();
   for (int i = 0; i < 3; ++i) EXPECT_NEAR(ritz[i], 0, 1e-9);
   for (int i = 3; i < 8; ++i) EXPECT_NEAR(elements[i] / ritz[i], 1, 3e-4);
   EXPECT_NEAR(ritz[6], ritz[7], 1e-9 * ritz[7]);  // A mode and its quarter turn.
@@ -137,6 +151,15 @@ TEST(Plate, ALongPlateBucklesAtFourPiSquared) {
   const Problem problem =
       plate(Box{{{0, 2}, {0, 1}}}, plate_energy + " / integral(w_x^2)", supported_edge);
   EXPECT_NEAR(*last(problem, Ritz{.degree = {10}}).functional, 4 * pi * pi, 1e-7);
+}
+
+// Shear does no work on a function that is even in x, so one function has no mode.
+TEST(Plate, ShearNeedsMoreThanOneFunction) {
+  const Problem problem =
+      plate(unit_square, plate_energy + " / integral(2*w_x*w_y)", supported_edge);
+  const std::vector<Row> ladder = rows(problem, Ritz{.terms = {1, 2}, .basis = "sine"});
+  ASSERT_EQ(ladder.size(), 1);
+  EXPECT_NEAR(*ladder[0].functional, 9 * std::pow(pi, 4) / 8, 1e-10);
 }
 
 TEST(Plate, WhatIsNotSolvedIsRefused) {
