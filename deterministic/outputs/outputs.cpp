@@ -46,26 +46,41 @@ struct Step {
   std::optional<double> fall;  ///< The new gap over the old.
 };
 
-/// An output's error falls at least like the square root of the gap, and at best like the gap. The
-/// gaps have been checked by other means, so two steps show which it is.
-double error_after(const Step& earlier, const Step& latest, double size) {
-  constexpr double alike = 2, least_fall = 0.5;  // Where gaps are not known, that much is assumed.
-  const double fall = latest.fall.value_or(least_fall),
-               earlier_fall = earlier.fall.value_or(least_fall);
-  const double ratio = latest.change / earlier.change;
-  const bool like_the_gap =
-      latest.fall && earlier.fall && ratio > earlier_fall / alike && ratio < earlier_fall * alike;
-  if (like_the_gap)
-    return geometric_tail(latest.change, std::max(fall, ratio * fall / earlier_fall));
+/// The error after the last of these steps, which come latest first. It falls at least like the
+/// square root of the gap, and that of an `integral` at best like the gap. The gaps have been
+/// checked by other means, so the steps show which it is.
+double error_after(const std::vector<Step>& steps, bool integral, double size) {
+  constexpr double alike = 2, margin = 2;
+  constexpr double least_fall = 0.5;  // Where gaps are not known, that much is assumed.
+  const Step& latest = steps[0];
+  const double fall = latest.fall.value_or(least_fall);
+  // A step may be small by chance, so each has a say.
+  double by_root = geometric_tail(latest.change, std::sqrt(fall)), since = 1;
+  for (const Step& step : steps) {
+    since *= step.fall.value_or(least_fall);
+    by_root = std::max(by_root, margin * std::abs(step.change) * std::sqrt(since));
+  }
+  if (steps.size() == 1) return latest.fall ? by_root : HUGE_VAL;
 
-  // The last step may be small by chance, so the one before it counts too.
-  const double by_root = std::max(geometric_tail(latest.change, std::sqrt(fall)),
-                                  std::abs(earlier.change) * std::sqrt(fall * earlier_fall));
+  const double ratio = latest.change / steps[1].change,
+               earlier_fall = steps[1].fall.value_or(least_fall);
+  const bool like_the_gap =
+      latest.fall && steps[1].fall && ratio > earlier_fall / alike && ratio < earlier_fall * alike;
+  if (integral && like_the_gap)
+    return geometric_tail(latest.change, std::max(fall, ratio * fall / earlier_fall));
   if (!(std::abs(ratio) > std::sqrt(earlier_fall))) return by_root;
   // Slower than that is chance, unless the steps are large and go on in one direction.
   const bool drifts = ratio > 0 && std::abs(latest.change) > confirmed_share / 10 * size;
   return std::max(by_root,
-                  drifts ? geometric_tail(latest.change, ratio) : 2 * std::abs(latest.change));
+                  drifts ? geometric_tail(latest.change, ratio) : margin * std::abs(latest.change));
+}
+
+/// Whether it is made of integrals, fluxes and eigenvalues, in which errors of either sign cancel.
+bool is_integral(const PosedOutput& output) {
+  return output.functional.points.empty() &&
+         std::ranges::all_of(output.terms, [](const OutputTerm& term) {
+           return term.kind == OutputTerm::flux || term.kind == OutputTerm::eigenvalue;
+         });
 }
 
 }  // namespace
@@ -116,13 +131,16 @@ Outputs::Limit Outputs::limit_of(const Fit& fit, std::size_t output) {
     return limit(std::max(by_gap, before.round_off ? change : std::fmin(change, half_digits)));
   }
 
-  const Row* middle = clearly_coarser(series, &last);
-  if (!middle) return {};
-  const Step latest = step(*middle, last);
-  if (const Row* first = clearly_coarser(series, middle)) {
-    return limit(error_after(step(*first, *middle), latest, best.size));
+  constexpr std::size_t most_steps = 3;
+  std::vector<Step> steps;
+  for (const Row* row = &last; steps.size() < most_steps;) {
+    const Row* coarser = clearly_coarser(series, row);
+    if (!coarser) break;
+    steps.push_back(step(*coarser, *row));
+    row = coarser;
   }
-  return latest.fall ? limit(geometric_tail(latest.change, std::sqrt(*latest.fall))) : Limit{};
+  if (steps.empty()) return {};
+  return limit(error_after(steps, is_integral(problem_.outputs[output]), best.size));
 }
 
 void Outputs::learn_from(const Fit& fit) {

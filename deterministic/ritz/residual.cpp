@@ -66,6 +66,11 @@ class EulerLagrange {
       corners_.push_back(corner.wedge.tip);
     for (const Break& each : boundary_breaks(problem, Samples(problem)))
       corners_.push_back(each.wedge.tip);
+    for (const Edge& edge : edges(domain_)) {  // A round hole has its own terms too.
+      const bool is_hole = edge.curve && edge.curve->b < 0;
+      if (is_hole && std::holds_alternative<Perforated>(domain_))
+        corners_.push_back(edge.curve->center);
+    }
   }
 
   [[nodiscard]] bool applies() const {

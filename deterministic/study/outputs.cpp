@@ -24,9 +24,9 @@ std::string with_error(double value, double error) {
   if (!std::isfinite(value)) return "has no finite value";
   if (!std::isfinite(error))
     return fmt::format("= {:.6g} in that row, with an unknown error", value);
-  if (std::abs(value) <= error) return fmt::format("= 0 ± {:.1g}", error + std::abs(value));
+  if (std::abs(value) <= error) return fmt::format("= 0 ± {:.1e}", error + std::abs(value));
   const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(error)) + 2;
-  return fmt::format("= {:.{}g} ± {:.1g}", value,
+  return fmt::format("= {:.{}g} ± {:.1e}", value,
                      static_cast<int>(std::min<double>(digits, most_digits)), error);
 }
 
