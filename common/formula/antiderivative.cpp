@@ -27,10 +27,15 @@ class Integrator {
     std::vector<Guess> all;
     for (const Formula& term : summands(f)) {
       const std::optional<std::vector<Guess>> found = of_product(term);
-      if (!found) return by_guessing(f);
+      if (!found) return found;
       all.insert(all.end(), found->begin(), found->end());
     }
     return all;
+  }
+
+  /// The same, for terms that can only be integrated together.
+  [[nodiscard]] std::optional<std::vector<Guess>> as_a_whole(const Formula& f) const {
+    return by_guessing(f);
   }
 
   [[nodiscard]] Formula sum(const std::vector<Guess>& terms) const {
@@ -40,11 +45,13 @@ class Integrator {
     return total;
   }
 
-  /// |f|, without the bars if f has one sign.
+  /// |f|, without the bars if f has one sign. If it has both, the branch about 0 is meant.
   [[nodiscard]] Formula positive(const Formula& f) const {
-    const Array values = test_.values({f}).col(0);
-    if (!(values < 0).any()) return f;
-    return (values > 0).any() ? call("abs", {f}) : simplified(-f);
+    const Points values = test_.values({f, substitute(f, {{name_, 0}})});
+    if (!(values.col(0) < 0).any()) return f;
+    if (!(values.col(0) > 0).any()) return simplified(-f);
+    if ((values.col(1) > 0).all()) return f;
+    return (values.col(1) < 0).all() ? simplified(-f) : call("abs", {f});
   }
 
  private:
@@ -85,7 +92,7 @@ class Integrator {
     // clang-format off
     switch (node.op()) {
       case Op::exp:    return {{node}};
-      case Op::sin:    return {{call("cos", {w})}, {node, true}, {node * call("cos", {w})}};
+      case Op::sin:    return {{call("cos", {w})}, {node, true}, {node * call("cos", {w})}, {pow(node, 2)}};
       case Op::cos:    return {{call("sin", {w})}, {node, true}, {node * call("sin", {w})}};
       case Op::tan:    return {{call("cos", {w}), true}, {call("sin", {w}), true}};
       case Op::sinh:   return {{call("cosh", {w})}, {node, true}};
@@ -93,7 +100,7 @@ class Integrator {
       case Op::tanh:   return {{call("cosh", {w}), true}};
       case Op::log:    return {{w * node}, {pow(node, 2)}};
       case Op::sqrt:   return {{node}, {pow(w, 1.5)}};
-      case Op::power:  return {{pow(w, last + 1)}, {pow(w, 1 - last)}, {w, true}};
+      case Op::power:  return {{pow(w, last + 1)}, {pow(w, 1 - last)}, {w, true}, {call("erf", {w})}};
       case Op::divide: return {{last, true}, {1 / last}};
       case Op::add:
       case Op::subtract: return {{node, true}};
@@ -220,6 +227,7 @@ std::optional<Formula> exp_of_integral(const Formula& f, const std::string& vari
                                        const std::vector<Formula>& hints) {
   const Integrator integrate(variable, test, hints);
   std::optional<std::vector<Guess>> terms = integrate(f);
+  if (!terms) terms = integrate.as_a_whole(f);
   if (!terms) return std::nullopt;
   PowerProduct product;
   for (const Guess& term : *terms) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace ritzkit {
@@ -29,11 +30,19 @@ IdentityTest::IdentityTest(std::map<std::string, Array> known)
     : known_(std::move(known)), count_(known_.empty() ? 64 : known_.begin()->second.size()) {}
 
 Points IdentityTest::values(const std::vector<Formula>& formulas) const {
+  return values(formulas, Spread::moderate);
+}
+
+Points IdentityTest::values(const std::vector<Formula>& formulas, Spread spread) const {
   std::set<std::string> used;
   for (const Formula& f : formulas) used.merge(variables(f));
   Points inputs(count_, used.size());
-  for (Index j = 0; const std::string& name : used)
-    inputs.col(j++) = known_.contains(name) ? known_.at(name) : scattered(name, count_);
+  for (Index j = 0; const std::string& name : used) {
+    Array column = known_.contains(name) ? known_.at(name) : scattered(name, count_);
+    if (spread == Spread::wide && !known_.contains(name))
+      column = column.sign() * Eigen::pow(10.0, 2.5 * column.abs() - 4);
+    inputs.col(j++) = column;
+  }
   return Program(formulas, {used.begin(), used.end()})(inputs);
 }
 
@@ -44,8 +53,24 @@ bool IdentityTest::vanishes(const Formula& f) const {
     if (node.op() == Op::select) return select(node.arguments()[0], sizes[1], sizes[2]);
     return call("abs", {node});
   };
-  const Points found = values({f, without_cancellation(f, size_of)});
-  return found.col(0).isFinite().any() && !(found.col(0).abs() > round_off * found.col(1)).any();
+  if (has_threshold(f)) return false;
+  const std::vector<Formula> with_size{f, without_cancellation(f, size_of)};
+  Points found(2 * count_, 2);
+  found << values(with_size, Spread::moderate), values(with_size, Spread::wide);
+  return (found.col(0).isFinite() && found.col(1) > 0).any() &&
+         !(found.col(0).abs() > round_off * found.col(1) + std::numeric_limits<double>::min())
+              .any();
+}
+
+/// A comparison of another variable with anything but 0.
+bool IdentityTest::has_threshold(const Formula& f) const {
+  return std::ranges::any_of(switches(f), [&](const Formula& level) {
+    std::map<std::string, Formula> zeros;
+    for (const std::string& name : variables(level)) {
+      if (!known_.contains(name)) zeros[name] = 0;
+    }
+    return !zeros.empty() && !substitute(level, zeros).is(0);
+  });
 }
 
 bool IdentityTest::varies_with(const Formula& f, const std::string& variable) const {

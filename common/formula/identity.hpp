@@ -21,7 +21,10 @@ class IdentityTest {
   /// One column for each formula.
   [[nodiscard]] Points values(const std::vector<Formula>& formulas) const;
 
-  /// Whether f is 0 but for the round-off in its terms, wherever it is defined.
+  /// Whether f is 0 but for the round-off in its terms, wherever it is defined. The other variables
+  /// also run over ten decades, since a term such as exp(−5000/T) is nothing for a small T. In
+  /// doubt the answer is no: where f only underflows, or has a threshold that the points might
+  /// miss.
   [[nodiscard]] bool vanishes(const Formula& f) const;
 
   [[nodiscard]] bool varies_with(const Formula& f, const std::string& variable) const;
@@ -30,6 +33,10 @@ class IdentityTest {
   [[nodiscard]] Formula without_idle(Formula f, const std::vector<std::string>& variables) const;
 
  private:
+  enum class Spread { moderate, wide };
+  [[nodiscard]] Points values(const std::vector<Formula>& formulas, Spread spread) const;
+  [[nodiscard]] bool has_threshold(const Formula& f) const;
+
   std::map<std::string, Array> known_;
   Index count_;
 };

@@ -27,11 +27,16 @@ bool is_symmetric(const std::vector<Formula>& factors, const std::vector<std::st
 std::optional<Formula> integrand_of(std::vector<Formula> factors, std::vector<std::string> jet,
                                     const IdentityTest& test) {
   jet.resize(factors.size());
+  Formula bending;
+  if (jet.size() == jet_variables(2, 2).size() && same_tree(factors[3], factors[5])) {  // D (Δu)²
+    bending = derivative(factors[3], "u_xx") * pow(Formula("u_xx + u_yy"), 2);
+    factors[3] = factors[5] = 0;
+  }
   std::ranges::reverse(jet);
   std::ranges::reverse(factors);
   for (Formula& factor : factors) factor = 2 * factor;
   const std::optional<Formula> found = potential_of(factors, jet, test);
-  return found ? std::optional(simplified(*found)) : found;
+  return found ? std::optional(simplified(bending + *found)) : found;
 }
 
 Formula without_eigenvalue(const Formula& f) {

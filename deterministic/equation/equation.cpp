@@ -1,4 +1,5 @@
 #include <ritzkit/common/formula/products.hpp>
+#include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/equation/energy.hpp>
 #include <ritzkit/deterministic/equation/equation.hpp>
 #include <ritzkit/deterministic/equation/factor.hpp>
@@ -53,7 +54,7 @@ class FunctionalFinder {
 
     IntegratingFactor factor;
     if (!is_plate()) {
-      const auto found = integrating_factor(inside, equation_.order, samples_);
+      const auto found = integrating_factor(inside, equation_.order, samples_, needs_elements());
       if (!found) return "it is not self-adjoint";
       factor = *found;
     }
@@ -62,6 +63,8 @@ class FunctionalFinder {
       return "its integrating factor is beyond the range of numbers";
     equation_.closed_form = factor.closed_form;
     equation_.steep = is_steep(factor.function);
+    if (equation_.steep && dimension_ > 1)
+      return "it is not self-adjoint, and its integrating factor is too steep";
     equation_.factor = simplified(equation_.sign * factor.function * equation_.scale);
     const std::vector<Formula> symmetric = integrated(equation_.factor);
     if (!is_periodic(factor.function) || !joins_up(symmetric))
@@ -76,6 +79,15 @@ class FunctionalFinder {
   }
 
   [[nodiscard]] bool is_plate() const { return dimension_ > 1 && equation_.order == 4; }
+
+  /// Convection in the plane is left to Galerkin's method, unless a global basis cannot serve: on a
+  /// mesh, at a singular corner, or with boundary values that jump.
+  [[nodiscard]] bool needs_elements() const {
+    if (dimension_ == 1) return false;
+    return std::holds_alternative<Mesh>(posed_.domain) ||
+           !corners_between(posed_, 0, 1 - whole_exponent).empty() ||
+           boundary_jump(posed_, Samples(posed_)).has_value();
+  }
 
   [[nodiscard]] Formula coefficient(const std::string& axes) const {
     return derivative(equation_.residual, "u_" + axes);

@@ -93,7 +93,8 @@ bool has_exponential(const Formula& f) {
 }  // namespace
 
 std::optional<IntegratingFactor> integrating_factor(const std::vector<Formula>& inside, int order,
-                                                    const EquationSamples& samples) {
+                                                    const EquationSamples& samples,
+                                                    bool exponential) {
   const IdentityTest& test = samples.test();
   const std::vector<std::string> axes = coordinates(samples.domain());
   const std::vector<std::string> jet = jet_variables(static_cast<int>(axes.size()), order / 2);
@@ -114,7 +115,8 @@ std::optional<IntegratingFactor> integrating_factor(const std::vector<Formula>& 
     const Formula x = Formula::variable(axes[a]);
     std::optional<Formula> along = exp_of_integral(rate, axes[a], test);
     if (!along) along = exp_of_integral(rate, axes[a], test, {x - from, to - x});
-    if (axes.size() > 1 && (!along || has_exponential(*along))) return std::nullopt;
+    if (axes.size() > 1 && (!along || (has_exponential(*along) && !exponential)))
+      return std::nullopt;
     if (!along) {
       found.closed_form = false;
       along = exp_of_pieces(rate, from, to);

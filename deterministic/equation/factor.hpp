@@ -16,8 +16,9 @@ struct IntegratingFactor {
 ///
 /// −(k u′)′ + b u′ needs (ln μ)′ = −b/k, and (EI u″)″ + b u‴ needs (ln μ)′ = b/2EI. In more
 /// dimensions each axis may have a factor of its own, if that is a product of powers, like the r of
-/// polar coordinates. Convection is left to Galerkin's method there.
+/// polar coordinates, or if it may be `exponential`, as for convection.
 [[nodiscard]] std::optional<IntegratingFactor> integrating_factor(
-    const std::vector<Formula>& inside, int order, const EquationSamples& samples);
+    const std::vector<Formula>& inside, int order, const EquationSamples& samples,
+    bool exponential);
 
 }  // namespace ritzkit::dirichlet

@@ -10,6 +10,12 @@
 namespace ritzkit::dirichlet {
 namespace {
 
+bool is_short(const Syntax& syntax) {
+  constexpr std::size_t longest = 300;
+  const std::string text = to_text(syntax);
+  return text.size() <= longest && text.find("long formula") == std::string::npos;
+}
+
 std::string meaning_of(const PosedProblem& problem, const EndCondition& stated) {
   switch (stated.role) {
     case EndCondition::essential:
@@ -65,10 +71,7 @@ std::optional<Syntax> tested(const PosedProblem& problem, const std::string& tes
 }  // namespace
 
 Math if_short(const Syntax& syntax) {
-  constexpr std::size_t longest = 300;
-  const std::string text = to_text(syntax);
-  const bool fits = text.size() <= longest && text.find("long formula") == std::string::npos;
-  return fits ? typeset(syntax) : words("a formula too long to show");
+  return is_short(syntax) ? typeset(syntax) : words("a formula too long to show");
 }
 
 Math equation_line(const PosedProblem& problem) {
@@ -127,6 +130,7 @@ std::vector<Math> weak_form_lines(const PosedProblem& problem) {
   }
   const bool loaded = !problem.loads.empty() || !problem.point_sources.empty() ||
                       (problem.functional && !problem.functional->points.empty());
+  if (!is_short(tidied(sum))) return {};
   std::vector<Math> lines{
       words(fmt::format("Multiply by any {} that meets the essential conditions with zero data, "
                         "and integrate by parts:",

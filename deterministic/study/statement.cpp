@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/formula/identity.hpp>
 #include <ritzkit/deterministic/equation/energy.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -31,7 +33,7 @@ bool drop_minus(Syntax& term) {
   return (is(term, "*", 2) || is(term, "/", 2)) && drop_minus(term.arguments[0]);
 }
 
-/// A number as a simple fraction if it is one, and otherwise to six digits.
+/// A number as a simple fraction or a multiple of π if it is one, and otherwise to six digits.
 Syntax rounded(double value) {
   constexpr int largest_denominator = 100, largest_numerator = 9999;
   constexpr double round_off = 1e-12;
@@ -40,6 +42,12 @@ Syntax rounded(double value) {
     if (std::abs(p) > largest_numerator || std::abs(value * q - p) > round_off * std::abs(p))
       continue;
     return parse(q == 1 ? fmt::format("{}", p) : fmt::format("{}/{}", p, q));
+  }
+  for (const int power : {1, 2, 4}) {
+    const double multiple = snapped(value / std::pow(std::numbers::pi, power));
+    if (multiple != std::round(multiple) || multiple > largest_numerator) continue;
+    const std::string pi = power == 1 ? "pi" : fmt::format("pi^{}", power);
+    return parse(multiple == 1 ? pi : fmt::format("{}*{}", multiple, pi));
   }
   return parse(fmt::format("{:.6g}", value));
 }
@@ -264,11 +272,16 @@ std::vector<Math> statement(const PosedProblem& problem) {
   }
   if (has_keys) add(key_lines(problem));
   add(load_lines(problem));
-  if (problem.stated.empty() || has_keys) add(condition_lines(problem));
+  const auto has_data = [](const Condition& each) {
+    return each.natural && !(each.value.is(0) && each.transfer.is(0));
+  };
+  const bool lists_ends = !problem.equation || std::ranges::any_of(problem.conditions, has_data);
+  if (problem.stated.empty() || (has_keys && lists_ends)) add(condition_lines(problem));
   add(sorted_condition_lines(problem));
-  if (problem.equation) add(weak_form_lines(problem));
+
   if (problem.exact)
     add({notation(renamed(problem, "φ* = ")) + shown(*problem.exact) + notation("  \"(exact)\"")});
+  if (problem.equation) add(weak_form_lines(problem));
   if (!typed && problem.has_functional) add({functional_line(problem)});
   if (problem.eigenproblem) add(quotient_lines(problem));
   return lines;

@@ -19,12 +19,42 @@ Formula combination(std::span<const Formula> functions, const double* coefficien
          combination(functions.subspan(half), coefficients + half);
 }
 
-/// The coefficients with which the trial function is nearest to u.
-Vector projected(const PosedProblem& problem, const WeightedTrial& trial, const Potential& u) {
+/// Combinations of the functions that are orthonormal over the points, without those that are
+/// round-off. The polynomials of a box are nearly dependent on a triangle within it.
+Matrix orthonormal_mixing(const Matrix& values) {
+  constexpr double dependent = 1e-14;  // Of the largest eigenvalue of their Gram matrix.
+  const Vector scales = values.colwise().norm().cwiseInverse();
+  const Spectrum gramian = spectrum(gram(values * scales.asDiagonal()));
+  const Index kept = (gramian.values.array() > dependent * gramian.values.maxCoeff()).count();
+  return scales.asDiagonal() * gramian.vectors.rightCols(kept) *
+         gramian.values.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
+}
+
+struct Start {
+  Matrix mixing;  ///< Empty if the functions serve as they are.
+  Vector coefficients;
+};
+
+/// From the coefficients with which the trial function is nearest to u, if that is given.
+Start start_of(const PosedProblem& problem, const WeightedResidual& method,
+               const WeightedTrial& trial, const Potential* u) {
+  const bool mixes = !std::holds_alternative<Box>(problem.domain) && method.points.empty() &&
+                     trial.size() > most_shown;
+  Start start{{}, Vector::Zero(trial.size())};
+  if (!mixes && !u) return start;
   const Points points =
       interior_rule(problem.domain, resolution_for(problem, {trial.resolution}, 0))[0].rule.points;
-  return least_squares(Program(trial.functions, coordinates(problem.domain))(points).matrix(),
-                       (u(points) - evaluate(trial.lift, problem.domain, points)).matrix());
+  Matrix values = Program(trial.functions, coordinates(problem.domain))(points);
+  if (mixes) {
+    start.mixing = orthonormal_mixing(values);
+    values = product(values, start.mixing);
+    start.coefficients = Vector::Zero(values.cols());
+  }
+  if (u) {
+    start.coefficients =
+        least_squares(values, ((*u)(points)-evaluate(trial.lift, problem.domain, points)).matrix());
+  }
+  return start;
 }
 
 /// K A = b, which for least squares are the normal equations.
@@ -85,11 +115,12 @@ Approximation approximate(const PosedProblem& problem, const ResidualForm& form,
   const bool refines = n <= small_system && dimension(problem.domain) < 3;
 
   Approximation found;
-  Solution solution{.coefficients = Vector::Zero(n)};
-  if (near && !form.linear) solution.coefficients = projected(problem, trial, *near);
+  const Start start = start_of(problem, method, trial, form.linear ? nullptr : near);
+  Solution solution{.coefficients = start.coefficients};
   for (int level = 0; level <= finest_level; ++level) {
     const WeightedSystem system(problem, trial, terms,
-                                resolution_for(problem, {trial.resolution}, level), form.linear);
+                                resolution_for(problem, {trial.resolution}, level), form.linear,
+                                start.mixing);
     const Vector before = solution.coefficients;
     solution = find_root(system, before, method.solver, stop);
     if (level == 0) found.row.iterations = solution.iterations;
@@ -98,6 +129,7 @@ Approximation approximate(const PosedProblem& problem, const ResidualForm& form,
     if (!refines || !solution.converged || (level > 0 && change <= agreement * before.norm()))
       break;
   }
+  if (start.mixing.size() > 0) solution.coefficients = product(start.mixing, solution.coefficients);
   if (n <= most_shown) found.row.details.set("coefficients", Value::list(solution.coefficients));
   found.potential = std::make_shared<WeightedPotential>(
       problem.domain, trial.lift + combination(trial.functions, solution.coefficients.data()),

@@ -88,6 +88,32 @@ PosedProblem without_steep_functional(PosedProblem problem) {
   return problem;
 }
 
+std::optional<PosedProblem> without_unbounded_functional(const PosedProblem& problem,
+                                                         const std::vector<Fit>& fits) {
+  if (!problem.equation || std::ranges::none_of(fits, &Fit::unbounded) || !suits_galerkin(problem))
+    return std::nullopt;
+  PosedProblem plain = problem;
+  drop_functional(plain, "its energy has no minimum");
+  plain.notes.emplace_back(
+      "F has no minimum, so a solution of the equation is a saddle of F, and there may be several. "
+      "Galerkin's method looks for one. Its rows have no F, and their gap is ∫ |∇e|² + e²/L² of "
+      "the "
+      "error e.");
+  return plain;
+}
+
+Method equivalent_method(const PosedProblem& problem, const Method& method) {
+  const auto* weighted = std::get_if<WeightedResidual>(&method);
+  if (!problem.eigenproblem || !weighted || weighted->weighting != Weighting::galerkin ||
+      (problem.equation && !problem.equation->factor.constant()))
+    return method;
+  Ritz ritz = weighted->basis;
+  ritz.solver = weighted->solver;
+  ritz.label = weighted->label.empty() ? names_of(Weighting::galerkin).title : weighted->label;
+  ritz.location = weighted->location;
+  return ritz;
+}
+
 void require_functional(const PosedProblem& problem, const Method& method) {
   if (problem.has_functional || std::holds_alternative<WeightedResidual>(method)) return;
   throw InputError(std::visit([](const auto& each) { return each.location; }, method),

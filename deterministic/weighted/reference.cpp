@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -26,7 +27,7 @@ void check_reference(const PosedProblem& problem, const ResidualForm& form, int 
   const Approximation second = approximate(problem, form, other, degree, &solution, stop);
   if (!second.row.converged || residual_size(problem, form, solution).share > small_residual)
     return;
-  reference.checks.push_back(second.potential);
+  reference.check = second.potential;
   reference.doubt = std::max(change, distance(problem, solution, second.potential.get()).energy);
 }
 
@@ -72,7 +73,10 @@ std::vector<int> usual_degrees(const PosedProblem& problem, const ResidualForm& 
   int top = std::array{256, 32, 8}[d - 1];
   if (d == 2 && (form.order == 4 || !std::holds_alternative<Box>(problem.domain))) top = 16;
   if (d == 1 && form.order > 2) top = 96;
-  if (is_pieced(problem, form, {})) top = 400 / static_cast<int>(break_points(problem).size() - 1);
+  if (is_pieced(problem, form, {})) {
+    constexpr int most_unknowns = 500, highest = 64;
+    top = std::min(highest, most_unknowns / static_cast<int>(piece_ends(problem, form).size() - 1));
+  }
   std::vector<int> degrees{0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256};
   std::erase_if(degrees, [&](int degree) { return degree > top; });
   return degrees;
@@ -80,11 +84,13 @@ std::vector<int> usual_degrees(const PosedProblem& problem, const ResidualForm& 
 
 WeightedReference weighted_reference(const PosedProblem& problem, const ResidualForm& form,
                                      const WeightedPotential* judge, const std::stop_token& stop) {
-  // Shares of the energy at which to stop: ten digits where they come cheap, and else four or five.
-  const double goal = dimension(problem.domain) == 1 ? 1e-20 : 1e-8;
+  // Shares of the energy at which to stop: nine digits where they come cheap, and else four.
+  const double goal = dimension(problem.domain) == 1 ? 1e-18 : 1e-8;
   constexpr double far_better = 1e-4;  // So that the errors of the row have two digits.
   constexpr int least_degree = 6;      // Below it, symmetry alone can make two degrees agree.
+  constexpr double fall_margin = 10;   // The changes may fall that much more slowly than they did.
   WeightedReference reference;
+  double change = 0;
   const std::vector<int> degrees = usual_degrees(problem, form);
   for (const int degree : degrees) {
     const std::shared_ptr<const WeightedPotential> before = reference.solution;
@@ -92,16 +98,19 @@ WeightedReference weighted_reference(const PosedProblem& problem, const Residual
         approximate(problem, form, WeightedResidual{}, degree, before.get(), stop));
     reference.solution = next.row.converged ? next.potential : nullptr;
     reference.doubt = HUGE_VAL;
-    if (!before || !reference.solution || degree < least_degree) continue;
+    const double change_before = std::exchange(change, 0);
+    if (!before || !reference.solution) continue;
+    change = distance(problem, *next.potential, before.get()).energy;
+    if (degree < least_degree) continue;
 
     double enough = goal * distance(problem, *next.potential).energy;
     if (judge)
       enough =
           std::max(enough, far_better * distance(problem, *judge, next.potential.get()).energy);
-    const double change = distance(problem, *next.potential, before.get()).energy;
-    if (change > enough && degree != degrees.back()) continue;
-    reference.checks = {before};
-    check_reference(problem, form, degree, change, stop, reference);
+    // What is left is the next change: at most this one, and less if the changes fall fast.
+    const double left = change * std::fmin(1, fall_margin * change / change_before);
+    if (left > enough && degree != degrees.back()) continue;
+    check_reference(problem, form, degree, left, stop, reference);
     if (reference.doubt <= enough) break;
   }
   return reference;

@@ -8,8 +8,8 @@
 /// What a solution by weighted residuals is measured against.
 ///
 /// Galerkin's method runs to a high degree. It cannot vouch for itself, so it counts only as far as
-/// it agrees with the degree before and with another weighting: collocation on a box, and least
-/// squares elsewhere. Its residual must be small too.
+/// it has stopped changing with the degree, and agrees with another weighting: collocation on a
+/// box, and least squares elsewhere. Its residual must be small too.
 namespace ritzkit::dirichlet {
 
 /// Norms of a − b, or of a alone.
@@ -33,8 +33,8 @@ struct ResidualSize {
 struct WeightedReference {
   std::vector<Approximation> ladder;  ///< By Galerkin's method; empty for an exact solution.
   std::shared_ptr<const WeightedPotential> solution;  ///< Null if there is none.
-  std::vector<std::shared_ptr<const WeightedPotential>> checks;
-  double doubt = HUGE_VAL;  ///< The most that one of those differs from it, in `energy`.
+  std::shared_ptr<const WeightedPotential> check;     ///< By the other weighting.
+  double doubt = HUGE_VAL;  ///< Its `energy` of error: by that check, or by the degrees before.
 };
 
 /// Stops early once it is far better than the solution that it is to `judge`, if one is given.

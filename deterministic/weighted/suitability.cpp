@@ -52,7 +52,8 @@ class Suitability {
             "weighted residuals take a global basis, which needs the shape of the domain and not a "
             "mesh. Give the outline as domain.polygon.");
     require(!problem_.eigenproblem,
-            "weighted residuals find no eigenvalues here. Galerkin's equations are then Ritz's." +
+            "of the weighted residuals only Galerkin's find eigenvalues, and only for an equation "
+            "that needs no integrating factor." +
                 instead);
     require(!problem_.infinite_energy && problem_.point_sources.empty(),
             "this solution has infinite energy, and its residual cannot be weighted." + instead);

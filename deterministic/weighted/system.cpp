@@ -51,8 +51,11 @@ Rule rule_of(const WeightedTerm& term, const Domain& domain, const Resolution& r
 
 WeightedSystem::WeightedSystem(const PosedProblem& problem, const WeightedTrial& trial,
                                const std::vector<WeightedTerm>& terms, const Resolution& resolution,
-                               bool linear)
-    : unknowns_(trial.size()), linear_(linear) {
+                               bool linear, const Matrix& mixing)
+    : unknowns_(mixing.size() > 0 ? mixing.cols() : trial.size()), linear_(linear) {
+  const auto mixed = [&](Matrix table) {
+    return mixing.size() > 0 ? product(table, mixing) : table;
+  };
   const int d = dimension(problem.domain);
   const std::vector<std::string> axes = coordinates(problem.domain);
   int order = 0;
@@ -77,7 +80,7 @@ WeightedSystem::WeightedSystem(const PosedProblem& problem, const WeightedTrial&
           most_table_entries)
         throw SolveError("so many functions on so fine a rule would not fit. Ask for fewer.");
       site->lift = lift(site->rule.points.leftCols(d));
-      site->table = space.table(site->rule.points.leftCols(d), unknowns_);
+      site->table = mixed(space.table(site->rule.points.leftCols(d), trial.size()));
     }
     std::vector<Formula> expansion = gradient(term.formula, jet);
     expansion.insert(expansion.begin(), term.formula);
@@ -87,7 +90,7 @@ WeightedSystem::WeightedSystem(const PosedProblem& problem, const WeightedTrial&
   if (linear) return;
   const Points points = Samples(problem).interior;
   samples_.resize(points.rows(), 1 + unknowns_);
-  samples_ << lift(points).col(0), Program(trial.functions, axes)(points);
+  samples_ << lift(points).col(0), mixed(Program(trial.functions, axes)(points));
 }
 
 Points WeightedSystem::expansion_at(const Block& block, const Vector& coefficients) {

@@ -12,9 +12,11 @@ namespace ritzkit::dirichlet {
 /// point and E a term's formula, each is a sum Σ w E(U), and its derivative is Σ w ∂E/∂U · ∂U/∂A.
 class WeightedSystem : public ResidualSystem {
  public:
-  /// Throws SolveError if its tables would not fit the memory.
+  /// With `mixing`, the coefficients are those of the functions Σᵢ Φᵢ mixingᵢⱼ, of which there may
+  /// be fewer. Throws SolveError if its tables would not fit the memory.
   WeightedSystem(const PosedProblem& problem, const WeightedTrial& trial,
-                 const std::vector<WeightedTerm>& terms, const Resolution& resolution, bool linear);
+                 const std::vector<WeightedTerm>& terms, const Resolution& resolution, bool linear,
+                 const Matrix& mixing = {});
 
   [[nodiscard]] Vector residuals(const Vector& coefficients) const override;
   [[nodiscard]] Matrix jacobian(const Vector& coefficients) const override;

@@ -156,11 +156,13 @@ WeightedTrial interval_trial(const PosedProblem& problem, const ResidualForm& fo
   if (own) {
     trial.resolution = listed_basis(problem, trial.functions).resolution;
   } else if (pieced) {
-    trial.breaks = break_points(problem);
+    trial.breaks = piece_ends(problem, form);
     trial.functions = pieced_family(trial.breaks, size);
     for (const PointCondition& each : built_in) impose(each, ends, trial.functions);
-    const auto pieces = static_cast<int>(trial.breaks.size()) - 1;
-    trial.resolution = {pieces * (size + 4), all_switches(trial.functions)};
+    constexpr int least_share = 8;  // The shortest piece gets this part of the points.
+    trial.resolution.points = least_share * (size + 4);
+    for (const double x : trial.breaks)
+      trial.resolution.switches.push_back(Formula::variable("x") - x);
   } else {
     const bool weak = method.weighting == Weighting::galerkin;
     const int spare = weak ? 0 : static_cast<int>(trial.open.size());
@@ -254,8 +256,38 @@ bool is_pieced(const PosedProblem& problem, const ResidualForm& form,
   const bool unspecified = basis.functions.empty() && basis.degree.empty() && basis.terms.empty() &&
                            basis.basis == Ritz{}.basis;
   if (!unspecified || dimension(problem.domain) > 1 || form.order != 2 || !form.weak) return false;
-  const std::size_t breaks = break_points(problem).size();
+  const std::size_t breaks = piece_ends(problem, form).size();
   return breaks > 2 && breaks <= most_breaks;
+}
+
+std::vector<double> piece_ends(const PosedProblem& problem, const ResidualForm& form) {
+  // Shares of the interval. A polynomial crowds its zeros at the ends, so it follows a far thinner
+  // layer there than inside.
+  constexpr double thin_at_end = 1.0 / 500, thin_inside = 1.0 / 50, distinct = 1e-9;
+  constexpr double first_piece = 8, growth = 6;  // In widths of a layer, and from piece to piece.
+  std::vector<double> ends = break_points(problem);
+  const double from = ends.front(), to = ends.back(), length = to - from;
+  const auto add = [&](double x) {
+    const auto is_near = [&](double end) { return std::abs(end - x) < distinct * length; };
+    if (x > from && x < to && std::ranges::none_of(ends, is_near)) ends.push_back(x);
+  };
+  if (problem.features.finest() < thin_inside * length) {
+    for (const double x : problem.features.layers_across(0)) add(x);
+  }
+  for (const double end : {from, to}) {
+    // Near the end, a₂u″ + a₁u′ + a₀u has solutions that change over |a₂/a₁| or √|a₂/a₀|.
+    const auto coefficient = [&](const char* component) {
+      const Formula here = substitute(derivative(form.residual, component), {{"x", end}});
+      return std::abs(*for_ordinary_unknown(here).constant());
+    };
+    const double width = std::min(coefficient("u_xx") / coefficient("u_x"),
+                                  std::sqrt(coefficient("u_xx") / coefficient("u")));
+    if (!(width > distinct * length && width < thin_at_end * length)) continue;
+    for (double depth = first_piece * width; depth < length / growth; depth *= growth)
+      add(end == from ? from + depth : to - depth);
+  }
+  std::ranges::sort(ends);
+  return ends;
 }
 
 WeightedTrial weighted_trial(const PosedProblem& problem, const ResidualForm& form,

@@ -32,8 +32,11 @@ struct WeightedTrial {
 [[nodiscard]] WeightedTrial weighted_trial(const PosedProblem& problem, const ResidualForm& form,
                                            const WeightedResidual& method, int size);
 
-/// Whether the method takes polynomials between the breaks of an interval. It does where it was
-/// given no basis, and the data have a step or a point load that one polynomial could not follow.
+/// The ends of an interval, and between them what one polynomial could not follow: steps, point
+/// loads, narrow features of the data, and thin layers at the ends.
+[[nodiscard]] std::vector<double> piece_ends(const PosedProblem& problem, const ResidualForm& form);
+
+/// Whether the method takes a polynomial on each of those pieces. It does if it was given no basis.
 [[nodiscard]] bool is_pieced(const PosedProblem& problem, const ResidualForm& form,
                              const WeightedResidual& method);
 

@@ -51,10 +51,10 @@ class WeightedFit {
     Series& series = fit_.series;
     const WeightingNames names = names_of(method_.weighting);
     series = {.method = names.key,
-              .label = basis_.basis == Ritz{}.basis ? "Legendre" : basis_.basis,
+              .label = names.title,
               .size_name = basis_.terms.empty() && basis_.functions.empty() ? "degree" : "terms",
               .title = names.title};
-    if (!basis_.functions.empty()) series.label = "own functions";
+    if (basis_.basis != Ritz{}.basis) series.label += " (" + basis_.basis + ")";
     if (!method_.label.empty()) series.label = method_.label;
 
     attempt(series, [&] { solve(); });
@@ -115,15 +115,14 @@ class WeightedFit {
     // Squared errors keep twice the digits that F does.
     constexpr double finer_round_off = 1e-9;
     const WeightedPotential& truth = *reference_.solution;
+    const double energy = distance(problem_, truth).energy;
     Minimum found;
     if (problem_.has_functional) {
       found = functional_of(problem_, truth);
-      double apart = std::isfinite(reference_.doubt) ? 0 : HUGE_VAL;
-      for (const auto& other : reference_.checks)
-        apart = std::max(apart, std::abs(functional_of(problem_, *other).value - found.value));
-      found.doubt += apart;
+      if (reference_.doubt > 0) found.doubt += found.scale.energy * reference_.doubt / energy;
+      if (reference_.check)
+        found.doubt += std::abs(functional_of(problem_, *reference_.check).value - found.value);
     } else {
-      const double energy = distance(problem_, truth).energy;
       found = {0, check_margin * reference_.doubt, {energy, finer_round_off * energy}};
     }
     found.solution = reference_.solution;

@@ -33,6 +33,15 @@ void drop_indefinite_functional(PosedProblem& problem);
 [[nodiscard]] bool has_steep_factor(const PosedProblem& problem);
 [[nodiscard]] PosedProblem without_steep_functional(PosedProblem problem);
 
+/// The problem for Galerkin's method, if it has an equation whose F was seen to fall without limit.
+/// The equation may have a solution all the same.
+[[nodiscard]] std::optional<PosedProblem> without_unbounded_functional(
+    const PosedProblem& problem, const std::vector<Fit>& fits);
+
+/// Ritz's method in the place of Galerkin's for an eigenvalue problem that is self-adjoint as it
+/// stands, where their equations are the same. Any other method is itself.
+[[nodiscard]] Method equivalent_method(const PosedProblem& problem, const Method& method);
+
 /// Throws InputError, which says why, if a method that minimises is given a problem with no
 /// functional.
 void require_functional(const PosedProblem& problem, const Method& method);

@@ -233,7 +233,7 @@ TEST(Typed, ConditionsAreSortedIntoEssentialAndNatural) {
 TEST(Typed, MisstatedProblemsAreRefused) {
   const char* const bar = "integral(u'^2 + u^4)";
   EXPECT_THAT(typed_refusal(typed(unit_interval, bar, {"u(0.5) = 0"})), HasSubstr("the ends"));
-  EXPECT_THAT(typed_refusal(typed(unit_interval, bar, {"u(0) = u(1)"})), HasSubstr("periodic"));
+  EXPECT_THAT(typed_refusal(typed(unit_interval, bar, {"u(0) = 2*u(1)"})), HasSubstr("periodic"));
   EXPECT_THAT(typed_refusal(typed(unit_interval, bar, {"u(0)^2 = 1"})), HasSubstr("linear"));
   EXPECT_THAT(typed_refusal(typed(unit_interval, bar, {"u(0) = 0", "u'(0) = 0"})),
               HasSubstr("already"));
