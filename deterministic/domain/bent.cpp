@@ -204,6 +204,10 @@ bool BentTriangle::holds(Complex straight) const {
          barycentric(2, straight) >= -margins_[2];
 }
 
+double BentTriangle::depth(Complex straight) const {
+  return std::min({barycentric(0, straight), barycentric(1, straight), barycentric(2, straight)});
+}
+
 Extent BentTriangle::extent() const {
   Extent box = Extent::of(as_points({corners_.begin(), corners_.end()}));
   const Eigen::Array3d room(3 * sagitta_, 3 * sagitta_, 0);
@@ -258,13 +262,14 @@ BentMesh::BentMesh(const Domain& domain, const Options& options) {
 Points BentMesh::forward(const Points& points) const {
   Points images(points.rows(), 6);
   for (Index i = 0; i < points.rows(); ++i) {
-    BentTriangle::Image image{{points(i, 0), points(i, 1)}};
+    // Beyond its chord, a triangle may reach into its neighbour.
+    const Complex straight(points(i, 0), points(i, 1));
+    const BentTriangle* deepest = nullptr;
     for (const int k : tree_.near({points(i, 0), points(i, 1), 0})) {
-      if (!bent_[k].holds(image.point)) continue;
-      image = bent_[k](image.point);
-      break;
+      if (!bent_[k].holds(straight)) continue;
+      if (!deepest || bent_[k].depth(straight) > deepest->depth(straight)) deepest = &bent_[k];
     }
-    const auto& [point, by_x, by_y] = image;
+    const auto [point, by_x, by_y] = deepest ? (*deepest)(straight) : BentTriangle::Image{straight};
     images.row(i) << point.real(), point.imag(), by_x.real(), by_y.real(), by_x.imag(), by_y.imag();
   }
   return images;

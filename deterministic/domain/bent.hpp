@@ -37,6 +37,7 @@ class BentTriangle {
 
   /// Whether a point is in the straight triangle, or a little beyond one of its chords.
   [[nodiscard]] bool holds(Complex straight) const;
+  [[nodiscard]] double depth(Complex straight) const;  ///< The least λ.
 
   [[nodiscard]] Extent extent() const;  ///< Of all those points, and of their images.
   [[nodiscard]] double least_jacobian() const;

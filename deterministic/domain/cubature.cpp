@@ -125,10 +125,10 @@ Patch triangle_patch(Complex apex, Complex b, Complex c, int points, bool power,
           map};
 }
 
-/// Halves a triangle until every singularity is either its apex or well away from it. One of `many`
-/// gets only its share of the points.
+/// Halves a triangle until every singularity is either its apex or well away from it. Each gets its
+/// share of the points, as if it spanned at least `least_span` of the domain.
 void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, double size,
-                  bool many, const Resolution& resolution) {
+                  double least_span, const Resolution& resolution) {
   const auto side = [&](int i) { return std::abs(corners[(i + 1) % 3] - corners[(i + 2) % 3]); };
   int longest = 0;
   for (const int i : {1, 2}) longest = side(i) > side(longest) ? i : longest;
@@ -155,15 +155,15 @@ void add_triangle(std::vector<Patch>& patches, std::array<Complex, 3> corners, d
   };
   if (std::ranges::count_if(corners, singular) > 1) crowded = true;
   if (!crowded || side(longest) < least_side * size) {
-    const int points = many ? share_of(resolution.points, side(longest) / size) : resolution.points;
+    const int points = share_of(resolution.points, std::max(least_span, side(longest) / size));
     patches.push_back(triangle_patch(corners[apex], corners[(apex + 1) % 3],
                                      corners[(apex + 2) % 3], points, power, resolution.graded));
     return;
   }
   const Complex a = corners[longest], b = corners[(longest + 1) % 3],
                 c = corners[(longest + 2) % 3];
-  add_triangle(patches, {a, b, (b + c) / 2.0}, size, many, resolution);
-  add_triangle(patches, {a, (b + c) / 2.0, c}, size, many, resolution);
+  add_triangle(patches, {a, b, (b + c) / 2.0}, size, least_span, resolution);
+  add_triangle(patches, {a, (b + c) / 2.0, c}, size, least_span, resolution);
 }
 
 /// The t strictly between 0 and 1 at which singularities lie on an edge.
@@ -182,13 +182,13 @@ std::vector<double> marks_on(const Edge& edge, const Resolution& resolution) {
   return marks;
 }
 
-std::vector<Patch> mesh_patches(const Mesh& mesh, bool many, const Resolution& resolution) {
+std::vector<Patch> mesh_patches(const Mesh& mesh, double least_span, const Resolution& resolution) {
   const double size = diameter(mesh);
   std::vector<Patch> patches;
   for (const std::vector<int>& cell : mesh.cells) {
     const auto at = [&](int i) { return Complex(mesh.nodes(cell[i], 0), mesh.nodes(cell[i], 1)); };
     if (cross(at(1) - at(0), at(2) - at(0)) < least_area * size * std::abs(at(1) - at(0))) continue;
-    add_triangle(patches, {at(0), at(1), at(2)}, size, many, resolution);
+    add_triangle(patches, {at(0), at(1), at(2)}, size, least_span, resolution);
   }
   return patches;
 }
@@ -205,16 +205,17 @@ std::vector<Patch> polygon_patches(const Polygon& polygon, const Resolution& res
     if (all[i].next < i) loops.emplace_back();
   }
   const Polygon marked{loops[0], {loops.begin() + 1, loops.end() - 1}};
-  if (resolution.singularities.empty()) return mesh_patches(triangulate(marked), false, resolution);
-  return mesh_patches(triangulate_well(marked), true, resolution);
+  if (resolution.singularities.empty()) return mesh_patches(triangulate(marked), 1, resolution);
+  return mesh_patches(triangulate_well(marked), 0, resolution);
 }
 
-/// The triangles are graded towards each hole, so a few points in each follow ln r and its like.
+/// The triangles are graded towards each hole, where ln r and the multipoles vary on their scale.
 std::vector<Patch> bent_patches(const Domain& domain, const Resolution& resolution) {
+  constexpr double least_span = 0.04;  // So even the smallest gets a third of the points.
   BentMesh::Options options;
   for (const Edge& edge : edges(domain)) options.marks.push_back(marks_on(edge, resolution));
   const auto mesh = std::make_shared<const BentMesh>(domain, options);
-  std::vector<Patch> patches = mesh_patches(mesh->straight(), true, resolution);
+  std::vector<Patch> patches = mesh_patches(mesh->straight(), least_span, resolution);
   for (Patch& patch : patches) {
     patch.map = [mesh, onto_triangle = patch.map](Rule unit) {
       const Rule rule = onto_triangle(std::move(unit));

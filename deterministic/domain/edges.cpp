@@ -149,8 +149,10 @@ std::vector<Wedge> wedges(const std::vector<Edge>& all) {
 }
 
 double free_path(const std::vector<Edge>& edges, Complex from, Complex direction, double most) {
-  constexpr double own_edge = 1e-8;  // The ray meets the edge that it starts on within this share.
-  const double start = own_edge * most;
+  constexpr double own_edge = 1e-8;   // The ray meets the edge that it starts on within this share.
+  constexpr double rounding = 1e-14;  // Or within this of its position, if the edge is very short.
+  const double start =
+      own_edge * most + rounding * std::sqrt(std::norm(from) / std::norm(direction));
   for (const Edge& edge : edges) {
     for (const double s : meetings(edge, from, direction)) {
       if (s > start) most = std::min(most, s);

@@ -67,35 +67,41 @@ std::vector<Formula> weights_of_others(const PosedProblem& problem, const std::v
   return others;
 }
 
-/// The levels between one order of a hole's terms and the next. Each order gains a factor of about
-/// the radius over the distance to the next edge, so a small hole needs few. Many holes must do
-/// with fewer still, or the matrix would be all theirs.
-double levels_per_order(const Rim& rim, const std::vector<Edge>& all) {
+/// At which levels the terms of a hole join the basis.
+struct Schedule {
+  double per_pole = 1;   ///< For each power of 1/z.
+  double per_power = 2;  ///< For each power of z or z̄ that multiplies a term.
+};
+
+/// Each multipole gains a factor of about the radius over the distance to the next edge, so a small
+/// hole needs few. Many holes must do with fewer terms each, or the matrix would be all theirs.
+Schedule schedule_for(const Rim& rim, const std::vector<Edge>& all) {
+  constexpr double levels_per_e_fold = 1.5;  // What the polynomials take to gain as much.
   double nearest = HUGE_VAL, circles = 1;
   for (const Edge& edge : all) {
     if (edge.part == rim.part) continue;
     nearest = std::min(nearest, distance(rim.center, edge));
     if (edge.curve && edge.curve->b < 0) ++circles;
   }
-  return std::max({1.0, 1.5 * std::log(nearest / rim.radius), std::sqrt(circles)});
+  const double delay = std::sqrt(circles);
+  return {std::max(delay, levels_per_e_fold * std::log(nearest / rim.radius)), 2 * delay};
 }
 
 /// The harmonic function outside a circle that has the values of f on it, if a short Fourier series
-/// gives them to round-off. `size` is that of the terms of f.
-std::optional<Formula> harmonic_outside(const Formula& f, const Formula& size, const Rim& rim) {
+/// gives them to within `noise`.
+std::optional<Formula> harmonic_outside(const Formula& f, const Formula& noise, const Rim& rim) {
   constexpr int samples = 509, most_waves = 160;  // A prime, so that no likely wave hides.
-  constexpr double round_off = 1e-14;
+  const Complex first = std::polar(1.0, 1.0);     // Nor is a sample at a likely jump.
   std::vector<Complex> turns, points;
   for (int j = 0; j < samples; ++j) {
     turns.push_back(std::polar(1.0, 2 * std::numbers::pi * j / samples));
-    points.push_back(rim.center + rim.radius * turns.back());
+    points.push_back(rim.center + rim.radius * first * turns.back());
   }
-  const Points values = Program({f, size}, {"x", "y"})(as_points(points));
+  const Points values = Program({f, noise}, {"x", "y"})(as_points(points));
   if (!values.allFinite()) return std::nullopt;
 
   // f = Re Σ cₖ e^(−ikθ). A position on a small circle far from the origin has fewer digits.
-  const double negligible =
-      round_off * values.col(1).maxCoeff() * (1 + std::abs(rim.center) / rim.radius);
+  const double negligible = values.col(1).maxCoeff() * (1 + std::abs(rim.center) / rim.radius);
   std::vector<Complex> series(samples / 2);
   for (int k = 0; k < std::ssize(series); ++k) {
     for (int j = 0; j < samples; ++j) series[k] += values(j, 0) * turns[j * k % samples];
@@ -104,7 +110,8 @@ std::optional<Formula> harmonic_outside(const Formula& f, const Formula& size, c
   while (!series.empty() && std::abs(series.back()) <= negligible) series.pop_back();
   if (std::ssize(series) > most_waves) return std::nullopt;
 
-  const ComplexFormula u = local(rim.center, rim.radius), inverse{u.re / norm(u), -u.im / norm(u)};
+  const ComplexFormula u = local(rim.center, rim.radius * first),
+                       inverse{u.re / norm(u), -u.im / norm(u)};
   ComplexFormula sum;
   for (auto c = series.rbegin(); c != series.rend(); ++c) {
     sum = sum * inverse;
@@ -153,12 +160,15 @@ void add_multipoles(Basis& basis, const PosedProblem& problem, int degree) {
   for (std::size_t i = 0; i < holes.size(); ++i) {
     const Rim& rim = holes[i];
     if (!rim.round) continue;
-    const double step = levels_per_order(rim, all);
-    const auto level_of = [&](double order) { return static_cast<int>(step * order); };
+    const Schedule schedule = schedule_for(rim, all);
+    const auto level_of = [&](int poles, int powers) {
+      return static_cast<int>(schedule.per_pole * poles + schedule.per_power * powers);
+    };
     const ComplexFormula u = local(rim.center, rim.radius);
     const Formula r = call("sqrt", {norm(u)});
+    const double per_wave = std::min(schedule.per_pole, schedule.per_power);
     const std::vector<int> waves =
-        add_waves(basis, {u.re / r, u.im / r}, static_cast<int>((degree + 1) / step) + 1);
+        add_waves(basis, {u.re / r, u.im / r}, static_cast<int>((degree + 1) / per_wave) + 1);
     const auto add = [&](int level, int first, const Formula& radial, int m) {
       const int factor = basis.add(radial);
       for (int k = std::max(0, 2 * m - 1); k <= 2 * m; ++k)
@@ -167,15 +177,15 @@ void add_multipoles(Basis& basis, const PosedProblem& problem, int degree) {
 
     const int weighted = basis.add(basis.factors[0] * periodic_bubble(problem, rim.center));
     const int more_waves = problem.conditions[rim.part].natural ? 0 : 1;
-    for (int k = 1; level_of(k) <= degree; ++k) {
-      for (int q = 0; level_of(k + 2 * q) <= degree; ++q) {
+    for (int k = 1; level_of(k, 0) <= degree; ++k) {
+      for (int q = 0; level_of(k, q) <= degree; ++q) {
         const int m = k + q + more_waves;
-        add(level_of(k + 2 * q), weighted, pow(r, m - 2 * k), m);
+        add(level_of(k, q), weighted, pow(r, m - 2 * k), m);
       }
     }
     const int logarithm = basis.add(others[i] * call("log", {r}));
-    for (int n = 0; level_of(2 * n) <= degree; ++n) {
-      for (int m = n; m >= 0; m -= 2) add(level_of(2 * n), logarithm, pow(r, n), m);
+    for (int n = 0; level_of(0, n) <= degree; ++n) {
+      for (int m = n; m >= 0; m -= 2) add(level_of(0, n), logarithm, pow(r, n), m);
     }
   }
 }
@@ -184,15 +194,17 @@ Formula lift_of_holes(const PosedProblem& problem, const Formula& so_far,
                       const std::vector<Complex>& cuts) {
   const std::vector<Rim> holes = rims(problem.domain);
   const std::vector<Formula> others = weights_of_others(problem, holes);
+  // Of the values. Taking out a jump has cost digits.
+  const double round_off = cuts.empty() ? 1e-14 : 1e-11;
   Formula sum;
   for (std::size_t i = 0; i < holes.size(); ++i) {
     const Condition& condition = problem.conditions[holes[i].part];
     const Formula wanted = (condition.value - so_far) / others[i];
     if (condition.natural || wanted.is(0)) continue;
-    const Formula size = call("sqrt", {pow(condition.value, 2) + pow(so_far, 2)}) / others[i];
+    const Formula noise =
+        round_off * call("sqrt", {pow(condition.value, 2) + pow(so_far, 2)}) / others[i];
     std::optional<Formula> extended;
-    if (holes[i].round && switches(condition.value).empty())
-      extended = harmonic_outside(wanted, size, holes[i]);
+    if (holes[i].round) extended = harmonic_outside(wanted, noise, holes[i]);
     if (!extended) {
       extended = blend(walls_of(holes[i], problem, cuts), [&](int) { return wanted; });
     }

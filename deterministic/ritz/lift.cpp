@@ -185,13 +185,13 @@ Formula blended_remainder(const PosedProblem& problem, const Formula& polynomial
   return mean;
 }
 
-/// Takes from f what makes it differ on opposite periodic sides. Prescribed values do not differ
-/// there, so they stay.
-Formula made_periodic(Formula f, const PosedProblem& problem) {
+/// Takes from f what makes it differ on opposite periodic sides, as seen from `inset` within them.
+Formula made_periodic(Formula f, const PosedProblem& problem, double inset) {
   for (const int axis : periodic_axes(problem)) {
-    const auto [from, to] = bounds(problem.domain).axes[axis];
-    f = f - (position(problem.domain)[axis] - from) / (to - from) *
-                rise_across(f, problem.domain, axis);
+    Box box = bounds(problem.domain);
+    const auto [from, to] = box.axes[axis];
+    box.axes[axis] = {from + inset, to - inset};
+    f = f - (position(box)[axis] - from) / (to - from) * rise_across(f, box, axis);
   }
   return f;
 }
@@ -201,28 +201,28 @@ bool has_values(const PosedProblem& problem) {
                              [](const Condition& c) { return !c.natural && !c.value.is(0); });
 }
 
-/// Adds what a lift lacks of the prescribed values, on a shape without round holes. The lift has
-/// their jumps and kinks already, which are at the `cuts`.
-void add_remainder(Lift& lift, const PosedProblem& problem, const Samples& samples,
-                   const std::vector<Complex>& cuts) {
+/// A lift of what the `singular` part leaves of the prescribed values, on a shape without round
+/// holes. That part has their jumps and kinks, which are at the `cuts`.
+Lift regular_part(const PosedProblem& problem, const Samples& samples, const Formula& singular,
+                  const std::vector<Complex>& cuts) {
   PosedProblem rest = problem;
-  for (Condition& condition : rest.conditions) condition.value = condition.value - lift.function;
-  if (!has_values(rest)) return;
+  for (Condition& condition : rest.conditions) condition.value = condition.value - singular;
+  Lift lift;
+  if (!has_values(rest)) return lift;
   if (std::holds_alternative<Box>(problem.domain)) {
     lift.resolution.graded = problem.infinite_energy;
     lift.function = problem.infinite_energy && dimension(problem.domain) == 3
                         ? angular_blend(problem)
-                        : lift.function + transfinite(rest, !cuts.empty());
+                        : transfinite(rest, !cuts.empty());
     lift.resolution.switches = switches(lift.function);
-    return;
+    return lift;
   }
   const BoundaryFit fit(rest, samples, cuts.empty() ? fit_of_smooth : fit_of_broken);
-  lift.function = lift.function + fit.polynomial;
-  lift.resolution.points = fit.degree;
-  if (fit.exact) return;
+  lift = {fit.polynomial, {.points = fit.degree}};
+  if (fit.exact) return lift;
   lift.function = lift.function + blended_remainder(rest, fit.polynomial, cuts);
-  std::ranges::copy(vertex_cones(problem.domain),
-                    std::back_inserter(lift.resolution.singularities));
+  lift.resolution.singularities = vertex_cones(problem.domain);
+  return lift;
 }
 
 }  // namespace
@@ -230,16 +230,22 @@ void add_remainder(Lift& lift, const PosedProblem& problem, const Samples& sampl
 Lift boundary_lift(const PosedProblem& problem, const Samples& samples) {
   if (!has_values(problem)) return {};
   const std::vector<Break> breaks = boundary_breaks(problem, samples);
-  Lift lift{singular_part(problem.domain, breaks)};
+  Formula singular = singular_part(problem.domain, breaks);
   std::vector<Complex> cuts;
-  for (const Break& each : breaks) {
-    cuts.push_back(each.wedge.tip);
-    lift.resolution.singularities.push_back({each.wedge.tip});
-  }
+  for (const Break& each : breaks) cuts.push_back(each.wedge.tip);
+
   const bool perforated = std::holds_alternative<Perforated>(problem.domain);
-  add_remainder(lift, perforated ? on_outline(problem) : problem, samples, cuts);
-  if (!breaks.empty()) lift.function = made_periodic(lift.function, problem);
+  const PosedProblem outline = on_outline(problem);
+  Lift lift = regular_part(outline, perforated ? Samples(outline) : samples, singular, cuts);
+  if (!breaks.empty()) {
+    // Neither part is periodic, but their sum is where φ is prescribed, and stays as it is there.
+    // The regular one may have a break's own value on a side, so it is taken as a limit.
+    singular = made_periodic(singular, problem, 0);
+    lift.function = made_periodic(lift.function, problem, hair(problem.domain));
+  }
+  lift.function = singular + lift.function;
   if (perforated) lift.function = lift.function + lift_of_holes(problem, lift.function, cuts);
+  for (const Complex cut : cuts) lift.resolution.singularities.push_back({cut});
   return lift;
 }
 

@@ -95,11 +95,11 @@ void report_periodic(const Mesh& mesh, const Given& given, const std::optional<C
     if (given[face.part] || !rest || !rest->natural) continue;
     if (!std::ranges::all_of(face.nodes, [&](int node) { return periodic.contains(node); }))
       continue;
-    throw InputError(
-        location, fmt::format("the mesh is periodic at {}, but there are no periodic conditions: "
-                              "the flux of rest would hold there. If that is meant, put those "
-                              "faces in a physical group and give it its condition by name.",
-                              point_text(centre_of(mesh, face))));
+    throw InputError(location,
+                     fmt::format("the mesh is periodic at {}, but only a box has periodic sides: "
+                                 "the flux of rest would hold there. If that is meant, put those "
+                                 "faces in a physical group and give it its condition by name.",
+                                 point_text(centre_of(mesh, face))));
   }
   notes.emplace_back(
       "The mesh pairs some nodes as periodic, but φ is not made periodic: each face has the "

@@ -77,12 +77,12 @@ std::vector<int> pair_nodes(const Points& positions, const std::vector<int>& low
 /// A face has been halved just if there is a vertex at its centre.
 std::vector<int> larger_than_twins(const Cells& cells) {
   std::vector<int> larger;
+  if (cells.dimension() == 1) return larger;
   for (const int axis : cells.periodic_axes) {
     for (const int side : {0, 1}) {
       std::vector<Face> faces;
       std::ranges::copy_if(cells.boundary, std::back_inserter(faces),
                            [&](const Face& face) { return face.part == 2 * axis + side; });
-      if (cells.dimension() == 1) continue;
       Points centres(faces.size(), cells.dimension());
       for (Index i = 0; i < centres.rows(); ++i)
         centres.row(i) = cells.vertices(corners_of(cells, faces[i]), Eigen::all).colwise().mean();

@@ -66,12 +66,14 @@ void for_face_nodes(const NodalSpace& space, const Region& region, const auto& v
 }
 
 /// A master may lie on the rim of an essential part and in none of its faces. It then takes the
-/// value of the hanging node that is nearest, which is the one that it weighs most in.
+/// value of the hanging node that is nearest, which is the one that it weighs most in. One that
+/// stands for the same point, as a periodic twin does, counts in full.
 void spread_to_masters(const NodalSpace& space, Vector& weights, Vector& sums) {
   constexpr double nil = 1e-30;  // Beside the weight of a master that has a value of its own.
   constexpr int sharpness = 24;  // So high a power leaves the largest weight alone.
   for (const Constraint& constraint : space.constraints) {
-    const double share = nil * std::pow(constraint.weight, sharpness);
+    const bool same_point = std::abs(constraint.weight - 1) < least_weight;
+    const double share = same_point ? 1 : nil * std::pow(constraint.weight, sharpness);
     if (std::abs(constraint.weight) < least_weight || weights(constraint.hanging) < 1) continue;
     weights(constraint.master) += share * weights(constraint.hanging);
     sums(constraint.master) += share * sums(constraint.hanging);
