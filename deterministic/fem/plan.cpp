@@ -278,10 +278,13 @@ ReferencePlan plan_reference(const PosedProblem& problem, const Goal& goal) {
     shape.simplex = true;
   }
   // The highest degrees whose estimate, by one degree more, is still quick.
-  method.degree = {shape.simplex ? 2 : std::array{4, 3, 2}[shape.dimension - 1]};
+  // Modes are waves, and are wanted to more digits, so a higher one pays.
+  const int of_cubes = problem.eigenproblem ? 4 : std::array{4, 3, 2}[shape.dimension - 1];
+  method.degree = {shape.simplex ? 2 : of_cubes};
   Plan plan = plan_on(problem, method, shape);
   plan.goal = goal;
   plan.goal->most_unknowns /= plan.cost_of_unknown();
+  if (plan.modes > 0) plan.goal->ample_unknowns /= plan.cost_of_unknown();
   return {method, plan};
 }
 

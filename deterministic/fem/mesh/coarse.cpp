@@ -53,7 +53,10 @@ std::vector<double> jumps_along(const PosedProblem& problem, const Fem& method, 
                                 double from, double to) {
   std::vector<double> jumps =
       zeros(interfaces(problem), from, to, coordinates(problem.domain)[axis]);
-  for (const PointValue& point : as_functional(problem).points) {
+  std::vector<PointValue> points = as_functional(problem).points;
+  if (problem.eigenproblem)
+    std::ranges::copy(mass_functional(problem).points, std::back_inserter(points));
+  for (const PointValue& point : points) {
     if (point.at.size() == 1) jumps.push_back(point.at[0]);
   }
   if (method.adapt && dimension(problem.domain) > 1) {
