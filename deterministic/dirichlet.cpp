@@ -85,6 +85,8 @@ Comparison compare(const PosedProblem& stated, const std::vector<Method>& method
 
   Findings found(problem, methods, monitor);
   if (process_rank().index > 0) return comparison;  // The first rank reports.
+  if (const auto plain = named ? std::nullopt : without_unbounded_functional(stated, found.fits))
+    return compare(*plain, methods, monitor);
   if (problem.floating) settle_constant(stated, found, split.singular, comparison.notes);
   Outputs outputs(problem, split.singular);
   learn_outputs(found, outputs);

@@ -49,7 +49,11 @@ std::vector<Fit> run_all(const PosedProblem& problem, const std::vector<Method>&
   for (const Method& method : methods) {
     // Only finite elements are shared among the ranks of a parallel run.
     if (process_rank().index > 0 && !std::holds_alternative<Fem>(method)) continue;
-    for (Fit& each : run(problem, method, monitor)) fits.push_back(marked(std::move(each), method));
+    const Method solved = equivalent_method(problem, method);
+    for (Fit& each : run(problem, solved, monitor)) {
+      if (solved.index() != method.index()) each.series.method = names_of(Weighting::galerkin).key;
+      fits.push_back(marked(std::move(each), solved));
+    }
   }
   return fits;
 }

@@ -81,7 +81,8 @@ void check(const PosedProblem& problem, const std::vector<Method>& methods) {
   if (!problem.point_sources.empty()) return check(split_off_sources(problem).regular, methods);
   refuse_eigenvalue_problem(problem, methods);
   if (problem.fourth_order()) bending::check(problem);
-  for (const Method& method : methods.empty() ? first_choice(problem) : methods) {
+  for (const Method& given : methods.empty() ? first_choice(problem) : methods) {
+    const Method method = equivalent_method(problem, given);
     require_functional(problem, method);
     if (problem.eigenproblem) check_for_modes(problem, method);
     if (problem.fourth_order() && bending::serves(method)) {

@@ -112,7 +112,11 @@ void check_flux(const PosedProblem& problem, const Location& location) {
     return only_loads && OuterFormula(functional).linear();
   };
   const bool general_mass = problem.eigenproblem && problem.eigenproblem->mass;
-  if (problem.has_functional && !general_mass && is_plain(as_functional(problem))) return;
+  // Beside an integrating factor the flux could mean two things.
+  const bool rescaled =
+      problem.equation && (!problem.equation->factor.constant() || !problem.equation->scale.is(1));
+  if (problem.has_functional && !rescaled && !general_mass && is_plain(as_functional(problem)))
+    return;
   throw InputError(location,
                    fmt::format("this problem has no conductivity k for the flux ∫ k ∂{0}/∂n. Write "
                                "it out, as in integral({0}_x*nx, part).",
