@@ -137,6 +137,12 @@ void check_density(const PosedProblem& problem, const Samples& samples) {
 
 void check_for_modes(const PosedProblem& problem, const Method& method) {
   if (const auto* ritz = std::get_if<Ritz>(&method)) check_ritz_for_modes(problem, *ritz);
+  const auto* elements = std::get_if<Fem>(&method);
+  if (elements && (elements->solver.solver != Solver::newton || elements->solver.step)) {
+    throw InputError(elements->location,
+                     "the modes of a mesh have an iteration of their own, with no choice of solver "
+                     "or step. Remove those keys.");
+  }
   if (const auto* trefftz = std::get_if<Trefftz>(&method)) {
     throw InputError(trefftz->location,
                      "Trefftz's method does not find eigenvalues. Use [dirichlet.ritz], whose rows "

@@ -62,6 +62,20 @@ bool has_accurate_eigenvalues(const PosedProblem& problem, const Row& row, const
   return (errors <= promised_eigenvalue_share * sizes + round_off).all();
 }
 
+void withdraw_if_undercut(const std::vector<Fit>& fits, Minimum& minimum) {
+  constexpr double margin = 10;  // On doubts, which are themselves estimates.
+  for (const Fit& fit : fits) {
+    for (std::size_t i = 0; i < fit.audits.size(); ++i) {
+      const Row& row = fit.series.rows[i];
+      if (!row.upper_bound) continue;
+      const auto [excess, doubts] = errors_of(eigenvalues_of(row), minimum);
+      const double noise = fit.audits[i].doubt + eigenvalue_round_off(fit.audits[i], minimum);
+      if ((excess < -margin * (doubts + noise)).any())
+        minimum = {.doubt = HUGE_VAL, .scale = minimum.scale};
+    }
+  }
+}
+
 void add_eigenvalues(const Minimum& minimum, Fit& fit) {
   for (std::size_t i = 0; i < fit.audits.size(); ++i) {
     Row& row = fit.series.rows[i];

@@ -15,6 +15,10 @@ inline constexpr double promised_eigenvalue_share = 1e-5;
 [[nodiscard]] bool has_accurate_eigenvalues(const PosedProblem& problem, const Row& row,
                                             const Audit& audit, const Minimum& minimum);
 
+/// An upper bound that lies below an estimate of its eigenvalue shows that the estimate has missed
+/// a mode. Nothing is known of the true eigenvalues then.
+void withdraw_if_undercut(const std::vector<Fit>& fits, Minimum& minimum);
+
 /// Gives each row the details `eigenvalues` and `eigenvalue_errors`. An error is λ − λ* within a
 /// factor of 2, or null.
 void add_eigenvalues(const Minimum& minimum, Fit& fit);

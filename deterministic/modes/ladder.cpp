@@ -1,9 +1,9 @@
 #include <ritzkit/common/basis/refinement.hpp>
-#include <ritzkit/deterministic/modes/hidden.hpp>
 #include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/modes/ladder.hpp>
 #include <ritzkit/deterministic/modes/quotient.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/problem/waves.hpp>
 #include <ritzkit/deterministic/ritz/agreement.hpp>
 #include <ritzkit/deterministic/ritz/residual.hpp>
 
@@ -212,7 +212,9 @@ class ModesOnRule {
       minimum.eigenvalues[i] = mode.eigenvalue - left.gap;
       minimum.eigenvalue_doubts[i] = doubt + mode.quadrature_error;
     }
-    if (may_hide_a_mode(problem_, set.modes.back().eigenvalue, degree)) {
+    constexpr int boundary_degree = 2;  // Of the factor that vanishes there.
+    const LocalWaves waves(problem_, set.modes.back().eigenvalue);
+    if (!waves.followed_on_domain(degree + boundary_degree)) {
       minimum.eigenvalue_doubts.setConstant(HUGE_VAL);
       confirmed_ = false;
     }

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/modes/ritz.hpp>
 #include <ritzkit/deterministic/modes/temple.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/ritz/plans.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 
@@ -64,16 +65,13 @@ class RayleighRitz {
     std::vector<int> tops = stages(problem_);
     const int d = dimension(problem_.domain);
     if (d == 1) tops.push_back(most_degree);
-    if (d == 2 && !problem_.functional && !std::holds_alternative<Box>(problem_.domain))
-      tops.push_back(30);
+    const bool smooth_plane = d == 2 && !problem_.functional && singular_corners(problem_).empty();
+    if (smooth_plane && !std::holds_alternative<Box>(problem_.domain)) tops.push_back(30);
     return tops;
   }
 
   [[nodiscard]] Fit climb_until_resolved(Ritz method, const Series& empty) const {
-    // From such a gap on, a stage that gains less than this factor shows that the next is futile.
-    constexpr double stalled_gap = 1e-3, least_gain = 4;
     Fit found{empty};
-    double before = HUGE_VAL;
     for (const int top : mode_stages()) {
       method.degree = degrees_up_to(top);
       attempt(found.series, [&] { found = climb(method, empty); });
@@ -83,9 +81,6 @@ class RayleighRitz {
       const bool misses_data =
           eigenvalues.size() == problem_.eigenproblem->modes && !found.audits.back().level;
       if (misses_data || relative_error(eigenvalues, found) <= small_gap(problem_)) break;
-      const double gap = last.gap.value_or(HUGE_VAL) / found.audits.back().scale.energy;
-      if (gap < stalled_gap && least_gain * gap > before) break;
-      before = gap;
     }
     return found;
   }
@@ -98,7 +93,9 @@ class RayleighRitz {
     if (is_broken_interval(problem_)) {
       attempt(found.series, [&] { found = on_pieces(); });
     } else {
-      found = climb_until_resolved(best_basis(problem_), {});
+      Ritz best = best_basis(problem_);
+      if (singular_corners(problem_).size() > 1) best.degree = {8};  // Elements do better there.
+      attempt(found.series, [&] { found = climb(best, {}); });
     }
     estimate_ = found.minimum.value_or(Minimum{.doubt = HUGE_VAL});
     return *estimate_;

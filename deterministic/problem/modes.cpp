@@ -22,9 +22,12 @@ Points in_lobe_order(const Points& points) {
   return points(some, Eigen::all);
 }
 
+/// Masses add up, while the softest part sets a stiffness, as of springs in series.
+enum class Mean { arithmetic, harmonic };
+
 /// The order of magnitude of a quadratic form, for a function of this size whose derivatives are
 /// those of a function of size 1 that varies over the whole domain.
-double rough_value(const Functional& form, double value, const Domain& domain,
+double rough_value(const Functional& form, double value, Mean mean, const Domain& domain,
                    const Samples& samples) {
   const double length = diameter(domain);
   const std::vector<std::string> names = form.jet();
@@ -42,7 +45,9 @@ double rough_value(const Functional& form, double value, const Domain& domain,
       if (piece.part == integral.part) values = evaluate(integrand, domain, with_normals(piece));
     }
     const int dimension = integral.part ? form.dimension - 1 : form.dimension;
-    terms[k++] = values.isFinite().select(values, 0).mean() * std::pow(length, dimension);
+    values = values.isFinite().select(values.abs(), 0).eval();
+    const double typical = mean == Mean::harmonic ? 1 / values.inverse().mean() : values.mean();
+    terms[k++] = typical * std::pow(length, dimension);
   }
   for (const PointValue& point : form.points) terms[k++] = *jet[point.component].constant();
   return std::abs(OuterFormula(form)(terms).value);
@@ -52,12 +57,12 @@ double rough_value(const Functional& form, double value, const Domain& domain,
 
 ModeConventions::ModeConventions(const PosedProblem& problem)
     : wanted_(problem.eigenproblem->modes) {
-  constexpr double least_share = 1e-3;  // As for an F that cancels to nothing.
   const Samples samples(problem);
   points_ = in_lobe_order(samples.interior);
-  const double half_wave = rough_value(as_functional(problem), 0, problem.domain, samples) /
-                           rough_value(mass_functional(problem), 1, problem.domain, samples);
-  least_size_ = std::isfinite(half_wave) ? least_share * half_wave : 0;
+  const double half_wave =
+      rough_value(as_functional(problem), 0, Mean::harmonic, problem.domain, samples) /
+      rough_value(mass_functional(problem), 1, Mean::arithmetic, problem.domain, samples);
+  half_wave_ = std::isfinite(half_wave) ? half_wave : 0;
 }
 
 double ModeConventions::sign(const TrialFunction& mode) const {
@@ -71,7 +76,10 @@ double ModeConventions::sign(const TrialFunction& mode) const {
 }
 
 Array ModeConventions::sizes(const Vector& eigenvalues) const {
-  return eigenvalues.array().abs().max(least_size_);
+  constexpr double least_share = 1e-3;  // As for an F that cancels to nothing.
+  constexpr double rigid = 1e-7;        // Such an eigenvalue is a 0 with the error of its solve.
+  const Array sizes = eigenvalues.array().abs();
+  return (sizes < rigid * half_wave_).select(half_wave_, sizes.max(least_share * half_wave_));
 }
 
 Audit ModeConventions::record(std::shared_ptr<const Potential> modes, double round_off,

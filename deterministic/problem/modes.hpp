@@ -40,8 +40,8 @@ class ModeConventions {
   /// corner of the domain.
   [[nodiscard]] double sign(const TrialFunction& mode) const;
 
-  /// |λ| of each. One that is 0, or nearly, counts as a thousandth of what a half wave across the
-  /// domain would have.
+  /// |λ| of each, but at least a thousandth of what a half wave across the domain would have. A
+  /// rigid motion, whose λ is 0, counts as all of that.
   [[nodiscard]] Array sizes(const Vector& eigenvalues) const;
 
   /// Gives the row these modes, and the sum of their eigenvalues as its F, which the rounding of
@@ -52,8 +52,8 @@ class ModeConventions {
 
  private:
   int wanted_;
-  Points points_;  ///< Spread over the domain, in the order in which lobes are counted.
-  double least_size_;
+  Points points_;     ///< Spread over the domain, in the order in which lobes are counted.
+  double half_wave_;  ///< About the eigenvalue of a half wave across the domain: k/(ρL²).
 };
 
 /// The eigenvalues of a row; none if it has no solution or is of another kind of problem.

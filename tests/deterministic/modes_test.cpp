@@ -1,8 +1,8 @@
-#include <ritzkit/deterministic/modes/hidden.hpp>
-
-#include <cmath>
+#include <ritzkit/deterministic/problem/waves.hpp>
 
 #include "deterministic/support.hpp"
+
+#include <cmath>
 
 namespace ritzkit::dirichlet::testing {
 namespace {
@@ -37,7 +37,8 @@ TEST(Modes, TheStringByHand) {
   const Vector polynomial = row.details["system"]["characteristic"].vector();
   EXPECT_TRUE((polynomial / polynomial[0]).isApprox(Eigen::Vector3d(1, -112, 1008), 1e-10));
   EXPECT_NEAR(*row.gap, 112 - 5 * pi * pi, 1e-9);
-  EXPECT_NEAR(row.details["eigenvalue_errors"][0].number(), 56 - std::sqrt(2128.0) - pi * pi, 1e-11);
+  EXPECT_NEAR(row.details["eigenvalue_errors"][0].number(), 56 - std::sqrt(2128.0) - pi * pi,
+              1e-11);
 }
 
 // For x(1 − x), R = 10 and ε² = 120 − 100.
@@ -120,10 +121,11 @@ TEST(Modes, AnyQuotientOfQuadraticFormsIsSolved) {
                  .boundary = all_free,
                  .modes = 4},
                 {0, 1, 1, 2});
-  expect_answer({.domain = unit_square,
-                 .functional = "2 * integral(u_x^2) / integral(u^2) + integral(u_y^2) / integral(u^2)",
-                 .modes = 2},
-                {3 * pi * pi, 6 * pi * pi});
+  expect_answer(
+      {.domain = unit_square,
+       .functional = "2 * integral(u_x^2) / integral(u^2) + integral(u_y^2) / integral(u^2)",
+       .modes = 2},
+      {3 * pi * pi, 6 * pi * pi});
   // A rod with its own mass again at its end has k tan k = 1.
   expect_answer({.domain = unit_interval,
                  .functional = "integral(u'^2) / (integral(u^2) + u(1)^2)",
@@ -141,12 +143,11 @@ TEST(Modes, DependentFunctionsAddNoMode) {
 // The oscillator's modes all vanish at x = 8, so their residuals do not see a well there. That
 // holds a mode near −9·10⁴.
 TEST(Modes, ANarrowWellIsNotOverlooked) {
-  const Problem wells{.domain = Box{{{-10, 10}}},
-                      .reaction = "x^2 - 2e5 * exp(-((x - 8) / 0.003)^2)",
-                      .modes = 1};
-  EXPECT_TRUE(may_hide_a_mode(pose(wells), 1, 64));
-  EXPECT_FALSE(
-      may_hide_a_mode(pose({.domain = Box{{{-10, 10}}}, .reaction = "x^2", .modes = 1}), 1, 64));
+  const Problem wells{
+      .domain = Box{{{-10, 10}}}, .reaction = "x^2 - 2e5 * exp(-((x - 8) / 0.003)^2)", .modes = 1};
+  EXPECT_FALSE(LocalWaves(pose(wells), 1).followed_on_domain(64));
+  const Problem oscillator{.domain = wells.domain, .reaction = "x^2", .modes = 1};
+  EXPECT_TRUE(LocalWaves(pose(oscillator), 1).followed_on_domain(64));
 }
 
 TEST(Modes, AProblemThatIsNotHomogeneousIsRefused) {
