@@ -8,20 +8,21 @@ const ZoneOfPoint* as_zone(const Formula& node) {
   return node.function() ? node.function()->target<ZoneOfPoint>() : nullptr;
 }
 
-std::optional<ZoneOfPoint> zones_in(const Formula& f) {
+}  // namespace
+
+std::optional<Formula> zone_in(const Formula& f) {
   for (const Formula& node : nodes({&f, 1})) {
-    if (const ZoneOfPoint* zone = as_zone(node)) return *zone;
+    if (as_zone(node)) return node;
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-bool has_groups(const Formula& f) { return zones_in(f).has_value(); }
+bool has_groups(const Formula& f) { return zone_in(f).has_value(); }
 
 std::vector<ZonePiece> by_zone(const Formula& f) {
-  const std::optional<ZoneOfPoint> all = zones_in(f);
-  if (!all) return {{f, [](const Extent&) { return true; }}};
+  const std::optional<Formula> found = zone_in(f);
+  if (!found) return {{f, [](const Extent&) { return true; }}};
+  const ZoneOfPoint* all = as_zone(*found);
   std::vector<ZonePiece> pieces;
   for (int zone = 0; zone < all->zones; ++zone) {
     const auto decide = [&](const Formula& old, const Formula& now) {

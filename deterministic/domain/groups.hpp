@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/domain/features.hpp>
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct ZoneOfPoint {
 };
 
 [[nodiscard]] bool has_groups(const Formula& f);
+
+/// The part of a formula that gives the number of the zone, if it has groups.
+[[nodiscard]] std::optional<Formula> zone_in(const Formula& f);
 
 /// A formula as it is in one zone, where it has no jumps at the sides of cells.
 struct ZonePiece {

@@ -39,7 +39,8 @@ Domain with_holes(const Domain& outline, const Entry& holes, const Scope& scope)
   if (const auto* box = std::get_if<Box>(&outline)) shape.outline = *box;
   if (const auto* polygon = std::get_if<Polygon>(&outline)) shape.outline = *polygon;
   if (const auto* ellipse = std::get_if<Ellipse>(&outline)) shape.outline = *ellipse;
-  for (const Entry& hole : depth(holes) == 2 ? std::span(&holes, 1) : holes.one_or_more())
+  const bool single = !holes.is(Kind::list) || depth(holes) == 2;
+  for (const Entry& hole : single ? std::span(&holes, 1) : holes.items())
     shape.holes.push_back(read_hole(hole, scope));
   return shape;
 }
