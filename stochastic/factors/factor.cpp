@@ -12,6 +12,9 @@ namespace {
 
 constexpr double no_mass = -1e30;  ///< A logarithm that stays finite, so that q ln q is 0.
 
+/// A straight logarithm on so many parts is within a divergence of 10⁻⁷ of a coarse grid's cubics.
+constexpr Index parts_of_cell = 8;
+
 /// The places at which cells of width 1 around 0, 1, … have gathered these shares of their mass.
 Array places_at(const Array& masses, const Array& shares) {
   std::vector<double> sums(masses.size());
@@ -172,27 +175,45 @@ Cloud Factor::cloud() const {
   return line_cloud(grid_.points(grid_.places()), exp_or_zero(log_mass_));
 }
 
-Array Factor::log_mass_at(const Array& places) const {
+/// Cubics through the grid give the logarithm at the ends of the parts.
+Factor::FineTable Factor::fine_table() const {
   constexpr double most_bend = 8;  // Of a logarithm; more is a wall, or holds no mass.
-  const Index last = grid_.size() - 1;
-  const auto at = [&](Index i) { return i < 0 || i > last ? no_mass : log_mass_(i); };
-  return places.unaryExpr([&](double place) {
-    if (!(place >= 0 && place <= static_cast<double>(last))) return -infinity;
-    const Index i = std::min(static_cast<Index>(place), last - 1);
-    return Cubic(at(i - 1), at(i), at(i + 1), at(i + 2), most_bend)(place - static_cast<double>(i));
-  });
+  const Index cells = grid_.size() - 1, parts = parts_of_cell * cells;
+  const auto at = [&](Index i) { return i < 0 || i > cells ? no_mass : log_mass_(i); };
+  Array logs = Array::Constant(parts + 1, at(cells));
+  for (Index i = 0; i < cells; ++i) {
+    const Cubic cubic(at(i - 1), at(i), at(i + 1), at(i + 2), most_bend);
+    for (Index k = 0; k < parts_of_cell; ++k)
+      logs(i * parts_of_cell + k) = cubic(static_cast<double>(k) / parts_of_cell);
+  }
+  constexpr double deepest = -200;    // No draw gets there, and exponentials stay in range.
+  constexpr double slightest = 1e-9;  // A rise that changes nothing, and can be divided by.
+  logs = logs.max(deepest);
+  Array rises = logs.tail(parts) - logs.head(parts);
+  rises = (rises.abs() < slightest).select(slightest, rises);
+  const Array masses = logs.head(parts).exp() * rises.expm1() / rises;
+  return {logs.head(parts) - std::log(masses.sum() / parts_of_cell), rises, masses};
 }
 
 Array Factor::log_density(const Array& u) const {
+  const FineTable table = fine_table();
   const Array places = grid_.places_of(u);
-  return log_mass_at(places) - grid_.log_volume(places);
+  const Array log_mass = (parts_of_cell * places).unaryExpr([&](double x) {
+    if (!(x >= 0 && x < static_cast<double>(table.masses.size()))) return -infinity;
+    const auto part = static_cast<Index>(x);
+    return table.log_start(part) + (x - std::floor(x)) * table.rises(part);
+  });
+  return log_mass - grid_.log_volume(places);
 }
 
 Array Factor::quantiles(const Array& probabilities) const {
-  constexpr double parts = 8;  // Of a cell. Across each the density is taken as constant.
-  const auto n = static_cast<Index>(parts) * (grid_.size() - 1);
-  const Array middles = (Array::LinSpaced(n, 0, static_cast<double>(n - 1)) + 0.5) / parts;
-  return grid_.points((places_at(exp_or_zero(log_mass_at(middles)), probabilities) + 0.5) / parts);
+  const FineTable table = fine_table();
+  const Array places = (places_at(table.masses, probabilities) + 0.5).unaryExpr([&](double x) {
+    const Index part = std::clamp<Index>(static_cast<Index>(x), 0, table.masses.size() - 1);
+    const double share = x - static_cast<double>(part), rise = table.rises(part);
+    return static_cast<double>(part) + std::log1p(share * std::expm1(rise)) / rise;
+  });
+  return grid_.points(places / parts_of_cell);
 }
 
 }  // namespace ritzkit::bayes

@@ -72,9 +72,16 @@ class Factor {
     [[nodiscard]] Array places_of(const Array& u) const;
   };
 
+  /// The density along the grid as an exponential on each of many small parts, which can be
+  /// integrated and inverted exactly.
+  struct FineTable {
+    Array log_start, rises;  ///< The normalised logarithm where a part starts, and its change.
+    Array masses;            ///< Up to a factor.
+  };
+
   Factor(const Grid& grid, Array log_mass);
   [[nodiscard]] std::optional<Grid> better_grid(const Fineness& fineness) const;
-  [[nodiscard]] Array log_mass_at(const Array& places) const;
+  [[nodiscard]] FineTable fine_table() const;
 
   Grid grid_;
   Array log_mass_;  ///< Normalised.

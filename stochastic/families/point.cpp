@@ -14,6 +14,29 @@
 namespace ritzkit::bayes {
 namespace {
 
+void require_plausible(const Model& model, const Vector& u) {
+  if (is_plausible(model, u)) return;
+  throw SolveError(
+      "the density rises without limit towards a bound, so it has no mode. Use gaussian or mcmc, "
+      "which need none.");
+}
+
+/// Gives up in the neck of a funnel, before the curvature overflows.
+class LargePointSystem : public SparsePointSystem {
+ public:
+  LargePointSystem(const Posterior& posterior, Energy energy)
+      : SparsePointSystem(posterior.model(), std::move(energy), posterior.sparsity()),
+        model_(posterior.model()) {}
+
+  [[nodiscard]] Linearisation linearise(const Vector& x) const override {
+    require_plausible(model_, x);
+    return SparsePointSystem::linearise(x);
+  }
+
+ private:
+  const Model& model_;
+};
+
 /// The one rung of a point mass: the minimum of an energy over the parameters and the actions.
 class ModeLadder : public Ladder {
  public:
@@ -56,11 +79,7 @@ class ModeLadder : public Ladder {
       throw SolveError("the density is zero or has a pole where the iteration ended. " +
                        solution.reason);
     }
-    if (!own_ && !is_plausible(model_, mode)) {
-      throw SolveError(
-          "the density rises without limit towards a bound, so it has no mode. Use "
-          "gaussian or mcmc, which need none.");
-    }
+    if (!own_) require_plausible(model_, mode);
     if (!others_.empty()) series.notes.push_back(others_);
     std::vector<std::string> names;
     for (const Coordinate& c : model_.coordinates) names.push_back(c.name);
@@ -77,8 +96,7 @@ class ModeLadder : public Ladder {
   }
 
   [[nodiscard]] std::unique_ptr<StationaritySystem> free_system(const Energy& energy) const {
-    if (posterior_.is_large())
-      return std::make_unique<SparsePointSystem>(model_, energy, posterior_.sparsity());
+    if (posterior_.is_large()) return std::make_unique<LargePointSystem>(posterior_, energy);
     return std::make_unique<PointSystem>(model_, energy);
   }
 

@@ -42,12 +42,22 @@ int leading_scales(const Posterior& posterior, const Parents& parents) {
   return count;
 }
 
+/// A larger error than this comes from a few draws with absurd energies, and says nothing of what
+/// more draws would find.
+bool is_known(const FreeEnergy& f, int dimension) {
+  constexpr double overall = 1, per_coordinate = 0.01;
+  return std::isfinite(f.value) && f.error < overall + per_coordinate * dimension;
+}
+
 /// A Gaussian in few dimensions goes on as a dense one, which more of the report can draw.
 void finish_sparse(const Posterior& posterior, const std::shared_ptr<const SparseDensity>& density,
                    const FreeEnergy& f, Row& row) {
-  row.functional = f.value;
-  row.upper_bound = f.exact;
-  row.details.set("functional_error", f.error);
+  row.functional.reset();
+  if (is_known(f, posterior.dimension())) {
+    row.functional = f.value;
+    row.upper_bound = f.exact;
+    row.details.set("functional_error", f.error);
+  }
   if (posterior.is_large() || density->map().degree() > 1)
     return assess(posterior, density, f.error, row);
   const SparseNormal normal = density->map().normal(density->coefficients());
@@ -104,7 +114,7 @@ class SparseLadder : public Ladder {
   void measure(const Solution& solution, Row& row, Series& series) override {
     auto density = std::make_shared<const SparseDensity>(posterior_.shared_model(), *map_,
                                                          solution.coefficients);
-    FreeEnergy f = free_energy(*density, energy_, *all_);
+    FreeEnergy f = free_energy(*density, energy_, frame_);
     again_ = fits_noise(solution, f) && can_afford(more_draws * draws_);
     if (again_) return;
     if (below_ && !(f.value <= below_f_.value)) {
@@ -114,6 +124,13 @@ class SparseLadder : public Ladder {
       f = below_f_;
     }
     if (!std::isfinite(f.value)) throw SolveError(gaussian_where_posterior_has_none);
+    if (!is_known(f, map_->dimension())) {
+      row.converged = false;
+      series.notes.push_back(fmt::format(
+          "The fit with {} unknowns has not found the least F: the energy soars in tails that its "
+          "draws barely reach. Narrow the priors, or use mean_field or mcmc.",
+          row.unknowns));
+    }
     const auto& [degree, parents] = stages_[done_++];
     if (is_of<Transport>(series)) {
       row.size = degree;
@@ -242,9 +259,8 @@ class SparseLadder : public Ladder {
 }  // namespace
 
 bool needs_sparse_fit(const Posterior& posterior) {
-  constexpr double very_costly = 3e6;  // Some 100,000 rows that do not collapse.
   return posterior.is_large() || (posterior.dimension() > 2 && posterior.model().actions() == 0 &&
-                                  posterior.energy().cost() > very_costly);
+                                  posterior.is_very_costly());
 }
 
 Series climb_sparse_maps(const Posterior& posterior, const Sizes& degrees, bool growing_rank,
@@ -259,10 +275,7 @@ Series climb_sparse_maps(const Posterior& posterior, const Sizes& degrees, bool 
 
 void assess_sparse(const Posterior& posterior, const SparseNormal& normal, Row& row) {
   const auto density = sparse_density(posterior.shared_model(), normal);
-  const FreeEnergy f = free_energy(*density, posterior.energy(), density->map().parents());
-  if (std::isfinite(f.value)) return finish_sparse(posterior, density, f, row);
-  row.functional.reset();
-  assess(posterior, density, 0, row);
+  finish_sparse(posterior, density, free_energy(*density, posterior.energy(), normal), row);
 }
 
 }  // namespace ritzkit::bayes

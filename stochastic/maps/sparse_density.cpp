@@ -17,11 +17,6 @@ constexpr double affordable_operations = 3e8;
 /// With 16 pairs a standard error is itself known to a fifth.
 constexpr Index draws_in_batch = 32, most_batches = 512;
 
-Array excess_at(const SparseDensity& density, const Energy& energy, const Points& z) {
-  const auto [points, log_q] = density.image(z);
-  return energy(points) + log_q;
-}
-
 }  // namespace
 
 SparseDensity::SparseDensity(std::shared_ptr<const Model> model, SparseMap map, Vector coefficients)
@@ -75,13 +70,19 @@ Array conditional_sd(const SparseNormal& normal) {
 }
 
 FreeEnergy free_energy(const SparseDensity& density, const Energy& energy,
-                       const Parents& neighbours) {
+                       const SparseNormal& frame) {
   const SparseMap& map = density.map();
   const int d = map.dimension();
+  const Parents neighbours(frame);
   const Index enough_to_match = std::max(draws_in_batch, draws_per_regressor * neighbours.most());
-  if (energy.is_quadratic() && map.degree() == 1 && enough_to_match * d <= most_entries) {
-    const Points z = matched_draws(map, density.coefficients(), neighbours, enough_to_match);
-    return {.value = excess_at(density, energy, z).mean(), .exact = true};
+  const bool can_match = map.degree() == 1 && enough_to_match * d <= most_entries;
+  const bool beside_frame = can_match && map.parents().links() < neighbours.links();
+  double divergence = 0;
+  if (beside_frame || (can_match && energy.is_quadratic())) {
+    const auto [points, log_q] =
+        density.image(matched_draws(map, density.coefficients(), neighbours, enough_to_match));
+    if (energy.is_quadratic()) return {.value = (energy(points) + log_q).mean(), .exact = true};
+    divergence = (log_q - frame.log_density(points)).mean();
   }
   const double cost = energy.cost() + SparseMap::cost(neighbours);
   const Index batches = std::clamp<Index>(
@@ -89,11 +90,13 @@ FreeEnergy free_energy(const SparseDensity& density, const Energy& energy,
   constexpr Index pairs = draws_in_batch / 2;
   Array means(batches * pairs);
   for (Index i = 0; i < batches; ++i) {
-    const Array excess = excess_at(density, energy, opposite_draws(draws_in_batch, d, i + 1));
+    const auto [points, log_q] = density.image(opposite_draws(draws_in_batch, d, i + 1));
+    const Array excess = energy(points) + (beside_frame ? frame.log_density(points) : log_q);
     means.segment(i * pairs, pairs) = (excess.head(pairs) + excess.tail(pairs)) / 2;
   }
   const auto n = static_cast<double>(means.size());
-  return {means.mean(), std::sqrt((means - means.mean()).square().sum() / (n * (n - 1)))};
+  return {divergence + means.mean(),
+          std::sqrt((means - means.mean()).square().sum() / (n * (n - 1)))};
 }
 
 }  // namespace ritzkit::bayes

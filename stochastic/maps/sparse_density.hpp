@@ -39,10 +39,13 @@ struct FreeEnergy {
   bool exact = false;
 };
 
-/// F = E_q[E + ln q]. It is exact for a Gaussian and a quadratic energy, whose terms have these
-/// `neighbours`. Otherwise it is the mean over independent draws that no fit has seen. They are the
-/// same for every density, so a difference of two F is known better than either.
+/// F = E_q[E + ln q], as the mean over independent draws that no fit has seen. They are the same
+/// for every density, so a difference of two F is known better than either.
+///
+/// The `frame` is a Gaussian near the posterior, with all the parents that the energy gives. A
+/// Gaussian q with fewer has its divergence from the frame taken exactly, which leaves the draws
+/// only what is not quadratic in E. For a quadratic energy F is exact.
 [[nodiscard]] FreeEnergy free_energy(const SparseDensity& density, const Energy& energy,
-                                     const Parents& neighbours);
+                                     const SparseNormal& frame);
 
 }  // namespace ritzkit::bayes

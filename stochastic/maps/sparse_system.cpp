@@ -37,8 +37,7 @@ const SparseMapSystem::State& SparseMapSystem::state_at(const Vector& coefficien
   double entropy = d * (1 + ln_2pi) / 2;
   for (int k = 0; k < d; ++k) {
     entropy += map_.advance(k, coefficients, features_, z_.col(k), state_.deviations).mean();
-    if (map_.block(k).spreads > 1)
-      entropy += ((z_.col(k).square() - 1) * map_.log_spread(k, coefficients, features_)).mean();
+    entropy += ((z_.col(k).square() - 1) * map_.log_spread(k, coefficients, features_)).mean();
   }
   Jet jet =
       energy_.gradient(state_.deviations.rowwise() + coefficients.head(d).transpose().array());
