@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/findings.hpp>
 #include <ritzkit/deterministic/minimum.hpp>
+#include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/modes/ritz.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
@@ -118,6 +119,7 @@ void Findings::consult_reference() {
 void Findings::settle() {
   notes.clear();
   withdraw_if_unattained(problem_, as_run_, minimum, notes);
+  if (problem_.eigenproblem) withdraw_if_undercut(as_run_, minimum);
   fits = with_gaps(problem_, as_run_, minimum);
   if (!reference) return;
   reference = with_gaps(problem_, {*reference}, minimum)[0];

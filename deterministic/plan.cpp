@@ -62,6 +62,8 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
     }
     return {fem};
   }
+  // Modes ask for more digits than several sets of corner terms give in good time.
+  if (problem.eigenproblem && singular_corners(problem).size() > 1) return {};
   const Samples samples(problem);
   const bool interface = has_interface(problem, samples);
   const auto on_mesh_lines = [&](const Formula& level) {
