@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/domain/groups.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
@@ -57,7 +58,9 @@ double share_of_angle(const PosedProblem& problem, const Points& at) {
 /// The radius of a ball about the source in which k does not jump; infinite if it never does.
 double plain_radius(const PosedProblem& problem, const Points& at) {
   const Domain& domain = problem.domain;
-  const std::vector<Formula> levels = switches(problem.conductivity);
+  std::vector<Formula> levels = switches(problem.conductivity);
+  if (const std::optional<Formula> zone = zone_in(problem.conductivity))
+    levels.push_back(*zone - evaluate(*zone, domain, at)(0));
   const bool periodic = std::ranges::any_of(problem.conditions, &Condition::periodic);
   if (levels.empty() && !periodic) return HUGE_VAL;
 
