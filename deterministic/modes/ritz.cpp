@@ -60,13 +60,15 @@ class RayleighRitz {
     return ((errors.array() - round_off) / conventions_.sizes(eigenvalues)).maxCoeff();
   }
 
-  /// Many modes need more functions than one solution, so there is a further stage for them.
+  /// Many modes need more functions than one solution, so where they are smooth there is a further
+  /// stage.
   [[nodiscard]] std::vector<int> mode_stages() const {
     std::vector<int> tops = stages(problem_);
     const int d = dimension(problem_.domain);
     if (d == 1) tops.push_back(most_degree);
-    const bool smooth_plane = d == 2 && !problem_.functional && singular_corners(problem_).empty();
-    if (smooth_plane && !std::holds_alternative<Box>(problem_.domain)) tops.push_back(30);
+    const bool round = std::holds_alternative<Ellipse>(problem_.domain) ||
+                       std::holds_alternative<Annulus>(problem_.domain);
+    if (d == 2 && round && !problem_.functional) tops.push_back(30);
     return tops;
   }
 
