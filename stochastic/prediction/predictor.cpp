@@ -153,7 +153,7 @@ class Predictor::NewRow {
       group = fmt::format("{:g}", number);
     }
     predictor_.new_groups_.insert(fmt::format("{}[{}]", syntax.text, group));
-    return single(scope_.lower(vector), group);
+    return length == 1 ? new_effect(syntax.text, group) : single(scope_.lower(vector), group);
   }
 
   /// The formula with nothing in it that has rows. A whole vector of parameters stands for the
@@ -189,7 +189,7 @@ class Predictor::NewRow {
                        fmt::format("a new row of {0} needs a new element of \"{1}\", and nothing "
                                    "says how to draw one. Predict for a group of the data, or "
                                    "add a line such as {1} ~ normal(mu, tau).",
-                                   target_.name, model_.variables.at(vector).label));
+                                   target_.name, vector.substr(0, vector.find(" #"))));
     }
     const Law law =
         read_law(prior->right, 1, names_, [&](const Syntax& s) { return scope_.lower(s); });

@@ -35,11 +35,9 @@ constexpr std::string_view cmdstan_header = R"(# stan_version_major = 2
 
 /// Readers find the end of the draws by it. The time is that of all chains, with their tuning.
 constexpr std::string_view cmdstan_footer = R"(
-#
 #  Elapsed Time: 0 seconds (Warm-up)
 #                {0:.3f} seconds (Sampling)
 #                {0:.3f} seconds (Total)
-#
 )";
 
 /// "a[2]" is "a.2".
