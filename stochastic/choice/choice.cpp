@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/choice/weigh.hpp>
+#include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 
 #include <fmt/format.h>
@@ -70,9 +71,11 @@ std::string difference(const std::vector<Reading>& a, const std::vector<Reading>
 }
 
 std::optional<Measured> evidence_of(const Comparison& comparison) {
-  const Measured found{comparison.summary["log_evidence"].number(),
-                       comparison.summary["log_evidence_error"].number()};
-  return std::isfinite(found.value + found.error) ? std::optional(found) : std::nullopt;
+  constexpr double round_off = 1e-12;  // Of a sum over many rows, which no rule's estimate sees.
+  const double value = comparison.summary["log_evidence"].number();
+  const double error = comparison.summary["log_evidence_error"].number();
+  if (!std::isfinite(value + error)) return std::nullopt;
+  return Measured{value, std::max(error, round_off * (1 + std::abs(value)))};
 }
 
 /// The integral of the prior is the evidence of no data.
@@ -84,6 +87,23 @@ std::optional<Measured> log_prior_mass(const Problem& problem, const Model& mode
 }
 
 }  // namespace
+
+Model pose_sharp(Problem problem, const std::vector<Method>& methods) {
+  if (!methods.empty() || !problem.predict.empty() || problem.predict_anyway) {
+    throw InputError(problem.location,
+                     "a model with no parameters has no posterior, so it takes no method and no "
+                     "predict. Remove them.");
+  }
+  problem.parameters = {"0 < `no parameter` < 1"};
+  return pose(problem);
+}
+
+Comparison solve_sharp(const Model& model) {
+  const double log_likelihood = -Energy(model, {.free = false}).at_point(Vector::Constant(1, 0.5));
+  return {.summary = Value::Record{{"trustworthy", std::isfinite(log_likelihood)},
+                                   {"log_evidence", log_likelihood},
+                                   {"log_evidence_error", 0}}};
+}
 
 Entrant enter(const std::string& label, const Problem& problem, const Model& model) {
   const auto refuse = [&](const std::string& reason) {
@@ -169,13 +189,16 @@ Choice compare_models(const std::vector<Candidate>& candidates, const Monitor& m
   std::vector<Model> models;
   std::vector<Entrant> entrants;
   for (const auto& [label, problem, methods] : candidates) {
-    const Entrant entrant = enter(label, problem, models.emplace_back(pose(problem)));
+    const Entrant entrant = enter(
+        label, problem,
+        models.emplace_back(is_sharp(problem) ? pose_sharp(problem, methods) : pose(problem)));
     for (const Entrant& earlier : entrants) require_same_data(earlier, entrant);
     entrants.push_back(entrant);
   }
   Choice choice;
   for (auto model = models.begin(); const auto& [label, problem, methods] : candidates) {
-    Comparison& fit = choice.fits.emplace_back(solve(problem, methods, monitor));
+    Comparison& fit = choice.fits.emplace_back(
+        is_sharp(problem) ? solve_sharp(*model) : solve(problem, methods, monitor));
     choice.standings.push_back({label, normalised_evidence(problem, *model++, fit, 1)});
   }
   weigh(choice.standings);

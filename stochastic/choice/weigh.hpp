@@ -14,6 +14,14 @@ struct Entrant {
   Location location;
 };
 
+/// A sharp hypothesis has no parameters, and its evidence is its likelihood.
+[[nodiscard]] inline bool is_sharp(const Problem& problem) { return problem.parameters.empty(); }
+
+/// Its model has one coordinate, on which nothing depends. Throws InputError if there are methods
+/// to run or values to predict.
+[[nodiscard]] Model pose_sharp(Problem problem, const std::vector<Method>& methods);
+[[nodiscard]] Comparison solve_sharp(const Model& model);
+
 /// Throws InputError if the model's evidence has an arbitrary constant.
 [[nodiscard]] Entrant enter(const std::string& label, const Problem& problem, const Model& model);
 

@@ -60,9 +60,8 @@ std::string verdict(std::vector<Standing> standings) {
                                  ? fmt::format("{:.3g}", std::exp(-log_factor))
                                  : fmt::format("exp({:.4g})", -log_factor);
   return fmt::format(
-      "The data favour \"{}\", by a Bayes factor of {} over \"{}\". That depends on the "
-      "priors: a wider one lowers its model's evidence.",
-      first.label, factor, second.label);
+      "With these priors the data favour \"{}\", by a Bayes factor of {} over \"{}\".", first.label,
+      factor, second.label);
 }
 
 }  // namespace

@@ -26,16 +26,24 @@ Value cell_of(const Observed& predictor, Index row) {
   return column.groups[std::lround(column.values(row)) - 1];
 }
 
+std::string cell_text(const Observed& predictor, Index row) {
+  const Value cell = cell_of(predictor, row);
+  return cell.text().empty() ? fmt::format("{:g}", cell.number()) : cell.text();
+}
+
+/// A few words on each predictor, between commas.
+std::string listed(const std::vector<Observed>& predictors,
+                   const std::function<std::string(const Observed&)>& words) {
+  std::vector<std::string> parts;
+  std::ranges::transform(predictors, std::back_inserter(parts), words);
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 /// "county = Aitkin, floor = 0"
 std::string setting_text(const std::vector<Observed>& predictors, Index row) {
-  std::vector<std::string> parts;
-  for (const Observed& predictor : predictors) {
-    const Value cell = cell_of(predictor, row);
-    const std::string value =
-        cell.text().empty() ? fmt::format("{:g}", cell.number()) : cell.text();
-    parts.push_back(display_name(predictor.name.value) + " = " + value);
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return listed(predictors, [row](const Observed& o) {
+    return display_name(o.name.value) + " = " + cell_text(o, row);
+  });
 }
 
 Observed one_row(const Observed& predictor, Index row) {
@@ -212,14 +220,15 @@ Panel interval_panel(const Predictor& predictor, const std::string& name, const 
   constexpr std::size_t most_rows = 30;
   const std::vector<std::size_t> rows = spaced(quantiles.items().size(), most_rows);
   const Index count = std::ssize(rows);
-  Panel panel{.x = {display_name(name)}};
+  const auto heading = [](const Observed& o) { return display_name(o.name.value); };
+  Panel panel{.x = {display_name(name)}, .y = {listed(predictor.new_data(), heading)}};
   Curve intervals{"", Array::Constant(3 * count, NAN), Array::Constant(3 * count, NAN),
                   Curve::Style::interval, 0};
   Curve medians{"a new value: median and 90%", Array(count), Array(count), Curve::Style::points, 0};
   for (Index i = 0; i < count; ++i) {
     const Value& q = quantiles[rows[i]];
-    const std::string setting = setting_text(predictor.new_data(), static_cast<Index>(rows[i]));
-    panel.y.names.push_back(setting.empty() ? "new" : setting);
+    const auto value = [&](const Observed& o) { return cell_text(o, static_cast<Index>(rows[i])); };
+    panel.y.names.push_back(listed(predictor.new_data(), value));
     medians.x(i) = q[1].number();
     intervals.y.segment(3 * i, 2) = medians.y(i) = place_of_name(i);
     intervals.x.segment(3 * i, 2) << q[0].number(), q[2].number();

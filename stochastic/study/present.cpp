@@ -18,7 +18,7 @@ std::vector<Math> statement(const Problem& problem, const Model& model) {
     if (d.constraint == Constraint::none) return typeset(d.syntax);
     return words(d.constraint == Constraint::ordered ? "ordered " : "simplex ") + typeset(d.syntax);
   };
-  Math unknowns = words("parameters ");
+  Math unknowns = words(problem.parameters.empty() ? "no parameters" : "parameters ");
   for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
     unknowns = unknowns + (i == 0 ? Math{} : words(", ")) + declaration(problem.parameters[i]);
   }

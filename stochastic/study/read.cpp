@@ -25,7 +25,7 @@ constexpr int largest = 1'000'000'000;  ///< The plan knows the true limits.
 
 std::vector<Text> texts(const Entry* entry) {
   std::vector<Text> list;
-  if (!entry) return list;
+  if (!entry || (entry->is(Kind::list) && entry->children.empty())) return list;
   for (const Entry& item : entry->one_or_more()) list.push_back(item.text());
   return list;
 }

@@ -135,9 +135,10 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
              const std::shared_ptr<Memory>& memory) {
   setup.problem.guess.insert(setup.problem.guess.end(), memory->solution.begin(),
                              memory->solution.end());
-  Model model = pose(setup.problem);
-  std::vector<Task> tasks = plan(model, std::move(setup.methods));
-  if (setup.grid && model.coordinates.size() > 1) {
+  const bool sharp = seat.contest && is_sharp(setup.problem);
+  Model model = sharp ? pose_sharp(setup.problem, setup.methods) : pose(setup.problem);
+  std::vector<Task> tasks = sharp ? std::vector<Task>() : plan(model, std::move(setup.methods));
+  if (setup.grid && (sharp || model.coordinates.size() > 1)) {
     throw InputError(
         model.location,
         "a grid tabulates the densities of one parameter, with no actions. Remove it.");
@@ -155,7 +156,8 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
               [=](const Monitor& monitor) {
                 const std::uint64_t seed = request.seed.value_or(1);
                 Comparison comparison =
-                    compare({posed, &posed->model}, posed->tasks, monitor, seed);
+                    sharp ? solve_sharp(posed->model)
+                          : compare({posed, &posed->model}, posed->tasks, monitor, seed);
                 relate_to_data(posed->model, posed->predictor.get(), comparison);
                 if (seat.contest) record_evidence(seat, *posed, at, seed, comparison);
                 return comparison;

@@ -164,8 +164,8 @@ Problem coin(std::vector<Text> parameters, const std::string& prior) {
 }
 
 TEST(ModelChoice, ProbabilitiesAreInProportionToTheEvidence) {
-  const Choice choice = compare_models({{"any", coin({"0 < p < 1"}, ""), {Exact{}}},
-                                        {"fair", coin({"0 < unused < 3"}, "p = 0.5"), {Exact{}}}});
+  const Choice choice =
+      compare_models({{"any", coin({"0 < p < 1"}, ""), {Exact{}}}, {"fair", coin({}, "p = 0.5")}});
   const double any = 1.0 / 11, fair = 120.0 / 1024;
   EXPECT_NEAR(choice.standings[0].probability->value, any / (any + fair), 1e-6);
   EXPECT_NEAR(choice.standings[0].log_bayes_factor->value, std::log(any / fair), 1e-6);
@@ -185,6 +185,7 @@ TEST(ModelChoice, APriorThatBoundsCutOffIsRenormalised) {
   same({"m > 0"}, "m ~ normal(0, 2)", {"m > 0"}, "m ~ half_normal(2)");
   same({"ordered t[2]"}, "t ~ normal(0, 1) \n m = t[2] - t[1]", {"m > 0"},
        "m ~ half_normal(sqrt(2))");
+  same({"0 < m < 3"}, "", {"m"}, "m ~ uniform(0, 3)");
   same({"simplex w[3]"}, "m = w[1]", {"0 < m < 1"}, "m ~ beta(1, 2)");
   same({"s", "t > s"}, "s ~ normal(0, 1) \n t ~ normal(0, 1) \n m = t - s", {"m > 0"},
        "m ~ half_normal(sqrt(2))");
