@@ -18,12 +18,6 @@ namespace {
 /// The range of an exponential μ beyond which a small error in F allows a large one in u.
 constexpr double steep_range = 1e3;
 
-/// The problem with the features of its equation, so that its samples see a narrow term too.
-PosedProblem with_features(PosedProblem problem) {
-  problem.features = Features(problem.domain, data_of(problem));
-  return problem;
-}
-
 class FunctionalFinder {
  public:
   FunctionalFinder(const Problem& problem, PosedProblem& posed)
@@ -31,7 +25,7 @@ class FunctionalFinder {
         posed_(posed),
         equation_(*posed.equation),
         dimension_(dimension(posed.domain)),
-        samples_(with_features(posed)),
+        samples_(posed),
         test_(samples_.test()),
         derivatives_(equation_, equation_names(problem, posed), samples_) {}
 
@@ -81,10 +75,12 @@ class FunctionalFinder {
   [[nodiscard]] bool is_plate() const { return dimension_ > 1 && equation_.order == 4; }
 
   /// Convection in the plane is left to Galerkin's method, unless a global basis cannot serve: on a
-  /// mesh, at a singular corner, or with boundary values that jump.
+  /// mesh, at a singular corner, or with data that jump or have a narrow feature.
   [[nodiscard]] bool needs_elements() const {
     if (dimension_ == 1) return false;
-    return std::holds_alternative<Mesh>(posed_.domain) ||
+    constexpr double narrow = 1.0 / 50;  // Of the domain, as for the first choice of a method.
+    return std::holds_alternative<Mesh>(posed_.domain) || samples_.steps(equation_.residual) ||
+           posed_.features.finest() < narrow * diameter(posed_.domain) ||
            !corners_between(posed_, 0, 1 - whole_exponent).empty() ||
            boundary_jump(posed_, Samples(posed_)).has_value();
   }
@@ -98,9 +94,17 @@ class FunctionalFinder {
     return (equation_.order == 2 ? -1 : 1) * coefficient(std::string(equation_.order, 'x'));
   }
 
+  /// A value that the unknown takes, for a coefficient that depends on it, like k(T).
+  [[nodiscard]] Formula typical_value() const {
+    for (const Condition& condition : posed_.conditions) {
+      if (!condition.natural && !condition.value.is(0)) return condition.value;
+    }
+    return Formula::variable("u");
+  }
+
   /// Sets the sign. The terms of the highest order must be definite.
   void check_leading_terms() {
-    const Array along_x = samples_(stiffness());
+    const Array along_x = samples_(substitute(stiffness(), {{"u", typical_value()}}));
     equation_.sign = (along_x < 0).any() ? -1 : 1;
     bool definite = !(equation_.sign * along_x <= 0).any();
     if (equation_.order == 2 && dimension_ > 1) {  // By Sylvester's criterion.
@@ -206,7 +210,7 @@ class FunctionalFinder {
     Array x(2);
     x << ends[part], std::lerp(ends[part], ends[1 - part], nearby);
     const Array values = evaluate(for_ordinary_unknown(f), posed_.domain, x).abs();
-    return !(values[0] > round_off * values[1]);
+    return values[1] > 0 && !(values[0] > round_off * values[1]);
   }
 
   /// Only an exponential counts: a power of r merely weights a ring by its area.
@@ -314,6 +318,7 @@ class FunctionalFinder {
 }  // namespace
 
 void find_functional(const Problem& problem, PosedProblem& posed) {
+  posed.features = Features(posed.domain, data_of(posed));  // The samples must see a narrow term.
   const std::string obstacle = FunctionalFinder(problem, posed).find();
   Equation& equation = *posed.equation;
   equation.obstacle = obstacle;

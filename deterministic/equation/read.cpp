@@ -1,3 +1,4 @@
+#include <ritzkit/common/basis/space.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/deterministic/equation/equation.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
@@ -46,7 +47,8 @@ void check_exact_solution(const PosedProblem& problem, const Samples& samples) {
   const double size =
       finite_values(exact, "the exact solution", problem, samples.interior).abs().maxCoeff();
   const std::vector<std::string> jet = jet_variables(d, problem.equation->order);
-  const std::vector<Formula> derivatives = jet_of(exact, jet);
+  const std::vector<Formula> derivatives =
+      with_gradients({exact}, coordinates(problem.domain), problem.equation->order);
   const auto at_exact = [&](const Formula& f, const Points& points) {
     return evaluate(at_jet(f, jet, derivatives), problem.domain, points);
   };

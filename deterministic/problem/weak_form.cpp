@@ -10,18 +10,6 @@ std::string axes_of(const std::string& component) {
 
 }  // namespace
 
-std::vector<Formula> jet_of(const Formula& f, const std::vector<std::string>& jet) {
-  std::map<std::string, Formula> known{{"", f}};
-  std::vector<Formula> all;
-  for (const std::string& component : jet) {
-    const std::string axes = axes_of(component);
-    if (!axes.empty())
-      known[axes] = derivative(known.at(axes.substr(0, axes.size() - 1)), {axes.back()});
-    all.push_back(known.at(axes));
-  }
-  return all;
-}
-
 Formula strong_form(const std::vector<Formula>& inside, int dimension) {
   const std::vector<std::string> jet = jet_variables(dimension, 2);
   Formula sum;

@@ -8,9 +8,6 @@
 /// Between a weak form and the equation and natural conditions that it stands for.
 namespace ritzkit::dirichlet {
 
-/// The derivatives of f that the components of the jet name.
-[[nodiscard]] std::vector<Formula> jet_of(const Formula& f, const std::vector<std::string>& jet);
-
 /// R = Σ (−∂)^c inside[c]. For the variation of a functional it is Euler and Lagrange's.
 [[nodiscard]] Formula strong_form(const std::vector<Formula>& inside, int dimension);
 

@@ -125,7 +125,9 @@ class ConditionReader {
       if (other.at == condition.at && other.role != EndCondition::periodic)
         residual = substitute(residual, {{line_jet[other.order], other.given}});
     }
-    const bool finite = test_.values({residual}).isFinite().any();
+    const bool finite = std::ranges::all_of(nodes({&residual, 1}), [](const Formula& node) {
+      return std::isfinite(node.constant().value_or(0));
+    });
     residual = test_.without_idle(residual, line_jet);
     condition.order = jet_order(residual);
     if (!finite || !says_something) {

@@ -90,6 +90,18 @@ PointCondition joined_ends(const PosedProblem& problem, int order) {
   return {{{from, -derivative_of_order(order)}, {to, derivative_of_order(order)}}, order};
 }
 
+/// Whether the stiffness vanishes at this end, so that any bounded function meets the condition.
+bool is_idle(const PointCondition::Term& term, int order, const ResidualForm& form,
+             const std::array<double, 2>& ends) {
+  constexpr double round_off = 1e-14;  // Of the stiffness in the middle.
+  const Formula here = derivative(term.formula, derivative_of_order(order).name());
+  if (jet_order(here) >= 0) return false;
+  const Formula stiffness =
+      derivative(form.weak->inside.back(), derivative_of_order(form.order / 2).name());
+  const Formula share = here / substitute(stiffness, {{"x", (ends[0] + ends[1]) / 2}});
+  return !(std::abs(*for_ordinary_unknown(share).constant()) > round_off);
+}
+
 void list_conditions(const PosedProblem& problem, ResidualForm& form) {
   if (!form.weak) {
     for (const EndCondition& each : problem.stated) {
@@ -117,14 +129,7 @@ void list_conditions(const PosedProblem& problem, ResidualForm& form) {
     for (int part = 0; part < 2; ++part) {
       if (!is_prescribed(problem, part, freedom)) {
         const PointCondition::Term term = natural_term(part, freedom);
-        // Where the stiffness vanishes, any bounded function meets the condition.
-        const Formula stiffness = derivative(term.formula, jet_variables(1, order).back());
-        const Formula nearby = substitute(
-            derivative(form.weak->inside.back(), jet_variables(1, form.order / 2).back()),
-            {{"x", (ends[0] + ends[1]) / 2}});
-        constexpr double round_off = 1e-14;
-        const double share = *for_ordinary_unknown(stiffness / nearby).constant();
-        if (std::abs(share) > round_off) form.natural.push_back({{term}, order});
+        if (!is_idle(term, order, form, ends)) form.natural.push_back({{term}, order});
       } else if (form.order == 2) {
         form.essential.push_back(prescribed(ends[part], 0, problem.conditions[part].value));
       }

@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/equation/divergence.hpp>
 #include <ritzkit/deterministic/ritz/basis.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/weighted/trial.hpp>
 
 #include <algorithm>
@@ -301,9 +302,10 @@ WeightedTrial weighted_trial(const PosedProblem& problem, const ResidualForm& fo
   } else if (std::holds_alternative<Box>(problem.domain)) {
     trial = box_trial(problem, form, method, size);
   } else {
-    // The second derivatives of a corner term have no finite square.
-    const bool corners =
-        basis.corners && form.order == 2 && method.weighting == Weighting::galerkin;
+    // The second derivatives of a corner term have no finite square. Those for a round hole do.
+    const bool admissible = method.weighting == Weighting::galerkin ||
+                            (singular_corners(problem).empty() && blunt_corners(problem).empty());
+    const bool corners = basis.corners && form.order == 2 && admissible;
     const Basis found = weighted_basis(problem, basis.basis, size, corners);
     const Formula omega = problem.conditions[0].clamped ? found.factors[0] : 1;
     for (Index i = 0; i < found.count(size); ++i)

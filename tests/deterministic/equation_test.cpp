@@ -63,6 +63,16 @@ TEST(Equation, NonlinearTermsAndConditionsAreIntegrated) {
   EXPECT_NEAR(by_ritz(as_set("(u'/sqrt(1 + u'^2))' = 1/2", fixed_ends)), std::sqrt(3.75) - 2, 1e-9);
 }
 
+// Each term is nothing, or not a number, for an unknown near 1.
+TEST(Equation, TermsThatActOnlyAtLargeValuesAreKept) {
+  const auto answer = [](const Problem& problem) {
+    return solve(problem).summary["probes"][0].number();
+  };
+  EXPECT_NEAR(answer(as_set("u'' = max(0, u - 10)", {"u(0) = 20", "u(1) = 20"})),
+              10 + 10 / std::cosh(0.5), 1e-8);
+  EXPECT_NEAR(answer(as_set("T'' = 0", {"T(0) = 332", "-T'(1) = (T(1) - 300)^1.25/2"})), 324, 1e-8);
+}
+
 TEST(Equation, PartialEquationsReachTheKeysOrAFunctional) {
   const PosedProblem axial = pose(as_set("u_xx + u_x/x + u_yy = -4", {}, Box{{{1, 2}, {0, 1}}}));
   EXPECT_FALSE(axial.functional);
