@@ -65,11 +65,21 @@ TEST(Language, DefinedNamesMayHoldTheUnknownAndItsIntegrals) {
   EXPECT_EQ(find_unknown({parse("integral(g')")}, names.scope), std::nullopt);
 }
 
-TEST(Language, RefusesWhatIsNoFunctionalOfFirstOrder) {
+// The residual of the minimal surface equation for u = xy at (1, 2) is −2 u_x u_y / (1 +
+// |∇u|²)^1.5.
+TEST(Language, TakesTheDivergenceOfAFlux) {
+  const Formula residual =
+      read_pointwise(parse("div(grad(u) / sqrt(1 + grad(u)^2))"), {.dimension = 2});
+  EXPECT_NEAR(*at_jet(residual, jet_variables(2, 2), {2, 2, 1, 0, 1, 0}).constant(),
+              -4 / std::pow(6, 1.5), 1e-15);
+  EXPECT_EQ(read_functional("integral(laplacian(u)^2)", {.dimension = 2}).order, 2);
+}
+
+TEST(Language, RefusesWhatIsNoFunctional) {
   using ::testing::HasSubstr;
-  EXPECT_THAT(functional_refusal("integral(u''^2)"), HasSubstr("second derivative"));
-  EXPECT_THAT(functional_refusal("integral((u')')"), HasSubstr("second derivative"));
-  EXPECT_THAT(functional_refusal("integral(u_xy)", 2), HasSubstr("second derivative"));
+  EXPECT_THAT(functional_refusal("integral((u'')'^2)"), HasSubstr("order 3"));
+  EXPECT_THAT(functional_refusal("integral(u_xxy)", 2), HasSubstr("order 3"));
+  EXPECT_THAT(functional_refusal("integral(grad(u))", 2), HasSubstr("vector"));
   EXPECT_THAT(functional_refusal("integral(u')", 2), HasSubstr("u_x"));
   EXPECT_THAT(functional_refusal("integral(u_z)", 2), HasSubstr("no axis z"));
   EXPECT_THAT(functional_refusal("u'^2"), HasSubstr("inside integral"));
