@@ -280,7 +280,11 @@ ReferencePlan plan_reference(const PosedProblem& problem, const Goal& goal) {
   // The highest degrees whose estimate, by one degree more, is still quick.
   // Modes are waves, and are wanted to more digits, so a higher one pays.
   const int of_cubes = problem.eigenproblem ? 4 : std::array{4, 3, 2}[shape.dimension - 1];
-  method.degree = {shape.simplex ? 2 : of_cubes};
+  // deal.II, which integrates outputs and general functionals, has no cubic simplices.
+  const bool own_kernels = problem.eigenproblem && !problem.eigenproblem->mass &&
+                           !problem.functional && problem.outputs.empty();
+  const int of_simplices = own_kernels ? 3 : most_simplex_degree;
+  method.degree = {shape.simplex ? of_simplices : of_cubes};
   Plan plan = plan_on(problem, method, shape);
   plan.goal = goal;
   plan.goal->most_unknowns /= plan.cost_of_unknown();
