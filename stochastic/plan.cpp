@@ -11,7 +11,8 @@ namespace {
 
 std::vector<Task> default_tasks(const Model& model) {
   // Above four parameters it starts from a rough fit, and needs a few steps if it settles at all.
-  const std::optional<int> iterations = model.dimension > 4 ? std::optional(25) : std::nullopt;
+  const bool from_rough_fit = model.dimension > 4 && model.dimension <= most_dense;
+  const std::optional<int> iterations = from_rough_fit ? std::optional(25) : std::nullopt;
   std::vector<Task> tasks{{.method = Gaussian{{.iterations = iterations}}, .asked = false}};
   if (model.dimension > most_for_dense_maps)
     tasks.push_back({.method = Transport{}, .asked = false});

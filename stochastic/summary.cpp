@@ -88,10 +88,11 @@ void note_missing_moments(const Posterior& posterior, const Row& best, Compariso
   const Density& density = *density_of(best);
   const std::map<std::string, int>& existing = posterior.survey().moments;
   const std::vector<Derived>& derived = density.model().derived;
-  for (int told = 0; const Estimate& estimate : diagnostics(best).summary) {
+  std::map<std::string, int> told;
+  for (const Estimate& estimate : diagnostics(best).summary) {
     if (estimate.sd || !estimate.place) continue;
-    constexpr int most_notes = 12;  // The tables show the rest.
-    if (++told > most_notes) break;
+    constexpr int most_notes = 3;  // For one vector; the tables show the rest.
+    if (++told[estimate.name.substr(0, estimate.name.find('['))] > most_notes) continue;
     const std::string& name = estimate.name;
     const auto quantity = std::ranges::find(derived, name, &Derived::name);
     const bool pole =
@@ -198,13 +199,12 @@ std::string advice(const Posterior& posterior, const Comparison& comparison) {
 /// Of the parameters, by their names. An entry is null where an sd is, and agrees with the sd.
 Value covariance_table(const Density& density, const Estimates& estimates) {
   const std::vector<Reported>& parameters = density.model().parameters;
-  const Matrix covariance = moments_of(density).covariance;
+  const Matrix correlations = correlations_of(density);
   Value::List names, rows;
-  for (Index i = 0; i < covariance.rows(); ++i) {
+  for (Index i = 0; i < correlations.rows(); ++i) {
     Value::List row;
-    for (Index j = 0; j < covariance.cols(); ++j) {
-      const double entry = covariance(i, j) / std::sqrt(covariance(i, i) * covariance(j, j)) *
-                           or_nan(estimates[parameters[i].quantity].sd) *
+    for (Index j = 0; j < correlations.cols(); ++j) {
+      const double entry = correlations(i, j) * or_nan(estimates[parameters[i].quantity].sd) *
                            or_nan(estimates[parameters[j].quantity].sd);
       row.push_back(std::isfinite(entry) ? Value(entry) : Value());
     }
@@ -214,17 +214,19 @@ Value covariance_table(const Density& density, const Estimates& estimates) {
   return Value::Record{{"names", std::move(names)}, {"matrix", std::move(rows)}};
 }
 
-/// A trustworthy row before a converged one, and among equals the one of least likely error.
+/// A trustworthy row before a converged one, and among equals the one of least likely error, or
+/// where no gap tells that, of least F.
 std::optional<Comparison::Choice> best_row(const Posterior& posterior,
                                            const Comparison& comparison) {
   std::optional<Comparison::Choice> best;
-  std::tuple<bool, bool, double> least;
+  std::tuple<bool, bool, double, double> least;
   for (std::size_t s = 0; s < comparison.series.size(); ++s) {
     const Series& series = comparison.series[s];
     for (std::size_t i = 0; i < series.rows.size(); ++i) {
       const Row& row = series.rows[i];
       const bool trusted = is_trustworthy(posterior, series, row);
-      const std::tuple rank(!trusted, !row.converged, likely_error(series, row));
+      const std::tuple rank(!trusted, !row.converged, likely_error(series, row),
+                            row.trial && !row.gap ? row.functional.value_or(infinity) : infinity);
       if (best && !(rank < least)) continue;
       best = Comparison::Choice{s, i, trusted};
       least = rank;

@@ -240,6 +240,14 @@ Estimates blank_estimates(const Model& model) {
   return estimates;
 }
 
+Moments moments_over(const Model& model, Cloud cloud) {
+  const Points all = parameter_values(model, model.own(std::move(cloud.points)));
+  const Matrix values = (cloud.weights > 0).replicate(1, all.cols()).select(all, 0);
+  const Vector mean = inner(values, cloud.weights.matrix());
+  return {mean,
+          gram(cloud.weights.sqrt().matrix().asDiagonal() * (values.rowwise() - mean.transpose()))};
+}
+
 void fill(Estimate& estimate, Statistics statistics) {
   estimate.mean = finite_or_nothing(statistics.mean);
   estimate.sd = finite_or_nothing(statistics.sd);
@@ -295,11 +303,19 @@ Moments moments_of(const Density& density) {
     return {gaussian->normal().mean, gaussian->normal().covariance()};
   std::optional<Cloud> cloud = density.rule();
   if (!cloud) cloud = density.cloud();
-  const Points all = parameter_values(model, model.own(std::move(cloud->points)));
-  const Matrix values = (cloud->weights > 0).replicate(1, all.cols()).select(all, 0);
-  const Vector mean = inner(values, cloud->weights.matrix());
-  return {mean, gram(cloud->weights.sqrt().matrix().asDiagonal() *
-                     (values.rowwise() - mean.transpose()))};
+  return moments_over(model, std::move(*cloud));
+}
+
+Matrix correlations_of(const Density& density) {
+  constexpr Index count = 1024;  // Exact for what is linear, and good to two digits for the rest.
+  const auto* mapped = dynamic_cast<const MappedDensity*>(&density);
+  const Model& model = density.model();
+  const Moments moments =
+      mapped ? moments_over(model, {mapped->image(standard_draws(model.dimension, count)).points,
+                                    Array::Constant(count, 1.0 / count)})
+             : moments_of(density);
+  const Vector units = moments.covariance.diagonal().cwiseSqrt().cwiseInverse();
+  return units.asDiagonal() * moments.covariance * units.asDiagonal();
 }
 
 bool has_pole(const Density& density, const Vector& actions, const Formula& quantity) {

@@ -38,6 +38,7 @@ struct Moments {
   Matrix covariance;
 };
 [[nodiscard]] Moments moments_of(const Density& density);
+[[nodiscard]] Matrix correlations_of(const Density& density);
 
 /// Sets `mean`, `sd` and `quantiles` in a record for output, each by the quantities' names.
 void show(const Estimates& estimates, Value& record);

@@ -201,7 +201,7 @@ Annealing annealing_for(const Posterior& posterior, const Mcmc& method, double o
 std::optional<Evidence> dense_evidence(const Posterior& posterior, const Mcmc& method,
                                        const Points& u) {
   const Index half = u.rows() / (2 * Draws::chains) * Draws::chains;
-  if (half <= 2 * u.cols()) return std::nullopt;
+  if (!posterior.model().reference || half <= 2 * u.cols()) return std::nullopt;
   const Annealing annealing = annealing_for(posterior, method, 3e9);
   const Points first = u(Eigen::seq(0, half - 1, 1 + half / annealing.draws / 2 * 2), Eigen::all);
   const Vector mean = first.colwise().mean();

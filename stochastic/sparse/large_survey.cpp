@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/sparse/large_survey.hpp>
+#include <ritzkit/stochastic/sparse/newton.hpp>
 
 #include <algorithm>
 #include <random>
@@ -47,6 +48,30 @@ bool stays_level(const Model& model, const Energy& energy, const SparseNormal& n
   return levels_off(1) || levels_off(3);
 }
 
+/// A parameter eᵘ has a k-th moment only if ∂E/∂u ends above k. One gradient gives that slope for
+/// all elements of a vector, which go far out together.
+std::map<std::string, int> missing_moments(const Model& model, const Energy& energy,
+                                           const Vector& centre) {
+  constexpr double far = 20, margin = 0.02;  // A tail so near the limit cannot be summed either.
+  std::map<std::string, std::vector<int>> vectors;
+  for (int j = 0; j < model.dimension; ++j) {
+    const Coordinate& c = model.coordinates[j];
+    if (c.bounds.any() && c.bounds.upper == infinity) vectors[c.declared()].push_back(j);
+  }
+  std::map<std::string, int> moments;
+  for (const auto& [name, elements] : vectors) {
+    Points u = centre.transpose();
+    u(0, elements) += far;
+    const Points slopes = energy.gradient_alone(u);
+    for (const int j : elements) {
+      const double slope = slopes(0, j);
+      if (slope > 0 && slope < 2 + margin)
+        moments[model.coordinates[j].name] = slope < 1 + margin ? 0 : 1;
+    }
+  }
+  return moments;
+}
+
 }  // namespace
 
 Centres find_centres(const Model& model, const Energy& energy, const Sparsity& sparsity) {
@@ -89,9 +114,13 @@ Survey survey(const Model& model, const Energy& energy, const Sparsity& sparsity
     const Coordinate& c = model.coordinates[j];
     if (c.bounds.any() && c.has_prior && stays_level(model, energy, normal, j)) found.long_neck = j;
   }
+  found.moments = missing_moments(model, energy, normal.mean);
   if (model.surely_proper) return found;
-  for (const int j : loosest(model, normal.sd())) {
-    if (!stays_level(model, energy, normal, j)) continue;
+  // The centre's own Gaussian feels a wall on one side, and would hide a plain on the other.
+  const SparseNormal local =
+      damped_normal(model, sparsity, normal.mean, energy.sparse_hessian(normal.mean)).normal;
+  for (const int j : loosest(model, local.sd())) {
+    if (!stays_level(model, energy, local, j)) continue;
     found.improper = too_slow_along(model.coordinates[j].name);
     break;
   }

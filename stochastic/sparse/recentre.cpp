@@ -19,9 +19,6 @@ struct Effects {
   [[nodiscard]] bool has(int input) const { return first <= input && input < first + count; }
 };
 
-const Formula& location_of(const Line& line) { return line.arguments[line.arguments.size() - 2]; }
-const Formula& scale_of(const Line& line) { return line.arguments.back(); }
-
 bool any_input(const Model& model, const std::vector<Formula>& formulas,
                const std::function<bool(int)>& test) {
   return std::ranges::any_of(nodes(formulas), [&](const Formula& f) {
@@ -29,17 +26,32 @@ bool any_input(const Model& model, const std::vector<Formula>& formulas,
   });
 }
 
-/// Its last two arguments are a location and a scale: of the outcome, or of its logarithm.
-bool has_location_and_scale(const Distribution& distribution) {
-  const auto& arguments = distribution.arguments;
-  return arguments.size() >= 2 && !distribution.outcome.whole &&
-         !arguments[arguments.size() - 2].support.bounds.any() &&
-         arguments.back().support.bounds.lower == 0;
+/// Of a prior, in its outcome's free coordinate.
+struct LocationAndScale {
+  Formula location, scale;
+};
+
+/// For the beta and gamma distributions, the mode of the logit or the logarithm and the width
+/// there. Any other has them if they are its last two arguments.
+std::optional<LocationAndScale> location_and_scale(const Line& line) {
+  const Distribution* distribution = line.distribution;
+  const std::size_t count = line.arguments.size();
+  if (!distribution || count < 2 || distribution->outcome.whole) return std::nullopt;
+  const Formula &a = line.arguments[count - 2], &b = line.arguments[count - 1];
+  const auto root = [](const Formula& x) { return Formula::apply(Op::sqrt, {x}); };
+  if (distribution == find_distribution("beta")) return {{ln(a) - ln(b), root(1 / a + 1 / b)}};
+  if (distribution == find_distribution("gamma")) return {{ln(a) - ln(b), root(1 / a)}};
+  if (distribution == find_distribution("inv_gamma")) return {{ln(b) - ln(a), root(1 / a)}};
+  if (distribution->arguments[count - 2].support.bounds.any() ||
+      distribution->arguments[count - 1].support.bounds.lower != 0)
+    return std::nullopt;
+  return {{a, b}};
 }
 
 std::optional<Effects> effects_of(const Model& model, std::size_t index) {
   const Line& line = model.prior[index];
-  if (!line.distribution || !has_location_and_scale(*line.distribution)) return std::nullopt;
+  const std::optional<LocationAndScale> prior = location_and_scale(line);
+  if (!prior) return std::nullopt;
   if (line.outcome.op() != Op::variable) return std::nullopt;
   const std::vector<int>& inputs = model.variables.at(line.outcome.name()).inputs;
   const Effects effects{index, inputs[0], static_cast<int>(inputs.size())};
@@ -55,7 +67,7 @@ std::optional<Effects> effects_of(const Model& model, std::size_t index) {
   }
   const auto is_own_or_sum = [&](int j) { return effects.has(j) || j >= model.dimension; };
   if (any_input(model, line.arguments, is_own_or_sum)) return std::nullopt;
-  if (!any_input(model, {scale_of(line)}, [](int) { return true; })) return std::nullopt;
+  if (!any_input(model, {prior->scale}, [](int) { return true; })) return std::nullopt;
   return effects;
 }
 
@@ -104,9 +116,9 @@ Sites sites_of(const Model& model, const Effects& effects, const Vector& u, cons
   const Formula prior = substitute(line.term, {{name, bounds.own(free)}}) - bounds.log_slope(free);
   const Formula slope = derivative(prior, "#"), bend = derivative(slope, "#");
   const std::map<std::string, Formula> back{{"#", bounds.free(line.outcome)}};
+  const auto [location, scale] = location_and_scale(line).value();
   const Points at = in_rows(
-      model, {substitute(slope, back), substitute(bend, back), location_of(line), scale_of(line)},
-      effects.count, u);
+      model, {substitute(slope, back), substitute(bend, back), location, scale}, effects.count, u);
 
   const Array force = at.col(0) - slopes.segment(effects.first, effects.count);
   // A likelihood that is nearly straight has no peak to tell of. It is taken to end within this
@@ -152,7 +164,7 @@ void change(Model& model, const Effects& effects, const Sites& sites, Vector& u)
   const Formula w = Formula::variable(name);
   const Formula z = heavy ? c * Formula::apply(Op::sinh, {w / c}) : w;
   const Formula log_slope = heavy ? softplus(2 * w / c) - w / c - std::numbers::ln2 : 0;
-  const Formula mu = location_of(line), tau = scale_of(line);
+  const auto [mu, tau] = location_and_scale(line).value();
   const Formula d = add_data(model, sites.precision), h = add_data(model, sites.pull);
   const Formula root = 1 / Formula::apply(Op::sqrt, {1 + d * (tau * tau)});  // √B
   const Formula standard = root * (z + root * (tau * (h - d * mu)));         // (θ − μ) / τ

@@ -12,7 +12,8 @@ namespace ritzkit::bayes {
 ///
 /// with a standard normal zⱼ, whatever τ is. So z has no funnel. Where the data say nothing, the
 /// shrinkage B is 1 and this is the non-centred μ + τ z; where they say much, it is θ itself but
-/// for its units. For any d and h it is an exact change of coordinates.
+/// for its units. For any d and h it is an exact change of coordinates. A bounded effect is
+/// treated in its logarithm or logit.
 
 /// Whether the model has such effects.
 [[nodiscard]] bool has_hierarchy(const Model& model);

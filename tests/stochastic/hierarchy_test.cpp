@@ -1,3 +1,5 @@
+#include <ritzkit/stochastic/reference/chains.hpp>
+#include <ritzkit/stochastic/sampler/independence.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 
 #include "stochastic/support.hpp"
@@ -94,6 +96,34 @@ TEST(Hierarchy, StandardisedEffectsAreIndependentOfTheirScale) {
   }
 }
 
+// The rates integrate out to beta-binomials, which leaves a smooth integral over ln κ.
+TEST(Hierarchy, RatesWithABetaPriorHaveNoFunnelEither) {
+  const Array y{{1, 2, 4, 3, 7}};
+  const auto ln_beta = [](double a, double b) {
+    return std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b);
+  };
+  constexpr double h = 0.1;
+  double mass = 0, first = 0;
+  for (double u = -10; u < 16; u += h) {
+    const double a = 0.2 * std::exp(u), b = 0.8 * std::exp(u);
+    double log_weight = -std::pow((u - 3) / 1.5, 2) / 2 - std::log(1.5) - ln_2pi / 2;
+    for (const double k : y)
+      log_weight +=
+          ln_beta(a + k, b + 20 - k) - ln_beta(a, b) - ln_beta(k + 1, 21 - k) - std::log(21);
+    mass += h * std::exp(log_weight);
+    first += h * std::exp(log_weight) * (a + y(0)) / (a + b + 20);
+  }
+  const Comparison result =
+      solve({.parameters = {"kappa > 0", "0 < p[5] < 1"},
+             .data = {{"y", y}},
+             .model = "kappa ~ lognormal(3, 1.5) \n p ~ beta(0.2 * kappa, 0.8 * kappa) \n"
+                      "y ~ binomial(20, p)"},
+            {Mcmc{.draws = 4000}});
+  const Row& row = last(result, "mcmc");
+  EXPECT_NEAR(mean(row, "p[1]"), first / mass, 0.1 * sd(row, "p[1]"));
+  EXPECT_NEAR(result.summary["log_evidence"].number(), std::log(mass), 0.05);
+}
+
 TEST(LargeModel, ALevelDirectionIsRefused) {
   const Groups groups(110);
   const Problem problem{.parameters = {"common", "theta[110]"},
@@ -101,6 +131,42 @@ TEST(LargeModel, ALevelDirectionIsRefused) {
                         .model = "y ~ normal(common + theta, 1)"};
   EXPECT_THAT([&] { return solve(problem, {Mcmc{.draws = 200}}); },
               testing::ThrowsMessage<InputError>(HasSubstr("improper")));
+}
+
+// With no count in its group, the density of a log rate stays level towards −∞.
+TEST(LargeModel, AnEffectThatNothingHoldsIsRefused) {
+  Array counts = Array::Constant(110, 20);
+  counts(50) = 0;
+  const Problem problem{
+      .parameters = {"a[110]"}, .data = {{"y", counts}}, .model = "y ~ poisson_log(a)"};
+  EXPECT_THAT([&] { return solve(problem); },
+              testing::ThrowsMessage<InputError>(HasSubstr("along a[51]")));
+}
+
+// A half-Cauchy prior and one observation leave each scale the tail λ⁻³: a mean, and no variance.
+TEST(LargeModel, TheScalesOfAHorseshoeHaveNoVariance) {
+  const Comparison result =
+      solve({.parameters = {"lambda[55] > 0", "b[55]"},
+             .data = {{"y", Groups(55).y}},
+             .model = "lambda ~ half_cauchy(1) \n b ~ normal(0, lambda) \n y ~ normal(b, 1)"},
+            {Mcmc{.draws = 200}});
+  EXPECT_THAT(result.notes, Contains(HasSubstr("deviation of lambda[1] does not exist")));
+  EXPECT_FALSE(result.summary["sd"]["lambda[55]"].defined());
+}
+
+// A ring of radius 3 and width 0.1 has Z = 2π · 3 · 0.1 √(2π) and E[x²] = (3² + 3 · 0.1²) / 2.
+TEST(IndependenceSampler, SpreadsFromOnePeakAroundAThinRing) {
+  const LogDensity ring = [](const Points& u) -> Array {
+    return -((u.square().rowwise().sum().sqrt() - 3) / 0.1).square() / 2;
+  };
+  const Normal start{Vector{{3.0, 0.0}}, 0.3 * Matrix::Identity(2, 2)};
+  IndependenceSampler sampler(ring, {Peak{start}}, true, 1);
+  sampler.warm_up(0, 0);
+  const Points draws = Chains(sampler, 8000).draws();
+  EXPECT_NEAR(draws.col(0).mean(), 0, 0.15);  // Four standard errors of 3,000 effective draws.
+  EXPECT_NEAR(draws.col(0).square().mean(), 4.515, 0.25);
+  const Evidence evidence = sampler.evidence().value();
+  EXPECT_NEAR(evidence.log, std::log(0.6 * pi * std::sqrt(2 * pi)), 2 * evidence.error);
 }
 
 // The sign of the loading and of all scores can be changed together.
