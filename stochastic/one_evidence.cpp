@@ -58,7 +58,10 @@ std::optional<Evidence> settle_evidence(const Posterior& posterior, Comparison& 
   const GapKind kind = posterior.exact_evidence() ? GapKind::exact : GapKind::estimate;
   for (Row* row : rows) {
     const Diagnostics& checks = diagnostics(*row);
-    if (!row->functional || !checks.functional_error || checks.has_own_gap) continue;
+    if (!row->functional || !checks.functional_error) continue;
+    constexpr double own_precision = 0.1;  // Relative, of a gap from the row's own draws.
+    const double doubt = *checks.functional_error + evidence->error;
+    if (checks.has_own_gap && doubt >= own_precision * (*row->functional + evidence->log)) continue;
     if (row->gap && row->gap_kind == GapKind::exact) continue;
     row->gap.reset();
     set_gap_if_clear(*row, *checks.functional_error, *evidence, kind);
