@@ -42,7 +42,7 @@ void for_entries(const SparseMatrix& matrix, const auto& visit) {
   }
 }
 
-Panel sparsity_panel(const std::string& name, SparseMatrix matrix, int look) {
+Panel sparsity_panel(const std::string& name, SparseMatrix matrix) {
   const Array roots = Vector(matrix.diagonal()).array().abs().sqrt();
   matrix.prune([&](Index i, Index j, double value) {
     return std::abs(value) > zero_entry_share * roots(i) * roots(j);
@@ -56,7 +56,7 @@ Panel sparsity_panel(const std::string& name, SparseMatrix matrix, int look) {
   const auto middle = [&](Index place) {
     return static_cast<double>(place * block + 1 + std::min(n, (place + 1) * block)) / 2;
   };
-  Curve dots{"", Array(filled.size()), Array(filled.size()), Curve::Style::points, look};
+  Curve dots{"", Array(filled.size()), Array(filled.size()), Curve::Style::points};
   for (Index k = 0; const auto& [i, j] : filled) {
     dots.x(k) = middle(j);
     dots.y(k++) = -middle(i);
@@ -65,7 +65,7 @@ Panel sparsity_panel(const std::string& name, SparseMatrix matrix, int look) {
   const double percent = 100 * static_cast<double>(matrix.nonZeros()) / (size * size);
   return {.title = fmt::format("{}: {} × {}, {:.3g}% full", name, n, n, percent),
           .x = {.label = "column", .range = Range{0, size + 1}},
-          .y = {.label = "− row", .range = Range{-size - 1, 0}},
+          .y = {.label = "row", .range = Range{-size - 1, 0}, .negated = true},
           .curves = {dots},
           .true_shape = true};
 }
@@ -96,13 +96,12 @@ void add_sparsity_figure(const Comparison& comparison, Section& section) {
                 "Where the matrix K of the free unknowns is not zero. Two functions are coupled "
                 "only where both live: an element's with its neighbours, and a global one with all "
                 "that are not orthogonal to it. In a crowded panel a dot stands for a block."};
-  for (int look = -1; const Series& series : comparison.series) {
-    ++look;
+  for (const Series& series : comparison.series) {
     const Row* row = last_row_up_to(series, legible_unknowns);
     if (!row || row->unknowns > most_drawn_unknowns) continue;
     const std::optional<Matrices> matrices = potential(*row).matrices();
     if (!matrices || matrices->stiffness.rows() < 2) continue;
-    figure.panels.push_back(sparsity_panel(series_title(series), matrices->stiffness, look));
+    figure.panels.push_back(sparsity_panel(series_title(series), matrices->stiffness));
     if (figure.panels.size() == most_sparsity_panels) break;
   }
   if (!figure.panels.empty()) section.figures.push_back(std::move(figure));

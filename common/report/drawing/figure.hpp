@@ -22,6 +22,9 @@ struct Axis {
 
   /// On a vertical axis, these stand in place of numbers, from the top down.
   std::vector<std::string> names;
+
+  /// The points hold the negatives of what the ticks say, so that rows count from the top down.
+  bool negated = false;
 };
 
 /// Where name `i` of an axis stands.

@@ -19,13 +19,14 @@ std::string decimal(double x, int decimals) {
 }
 
 /// The multiples of `step` in the range, labelled in units of 10^`power`.
-std::vector<Tick> even_ticks(Range range, double step, int power) {
+std::vector<Tick> even_ticks(Range range, double step, int power, bool negated) {
   std::vector<Tick> ticks;
   const double first = std::ceil(range.from / step - slack);
   for (int i = 0; first + i <= range.to / step + slack; ++i) {
     const double at = (first + i) * step;
+    const double shown = negated ? -at : at;
     ticks.push_back(
-        {at, at == 0 ? "0" : decimal(at / std::pow(10, power), power - exponent(step))});
+        {at, at == 0 ? "0" : decimal(shown / std::pow(10, power), power - exponent(step))});
   }
   return ticks;
 }
@@ -135,7 +136,7 @@ Scale scale(const Axis& axis, Range range, double length, Direction direction, d
   const int power = magnitude >= 5 || magnitude < -2 ? magnitude : 0;
   if (power != 0) result.factor = " / " + notation(fmt::format("10^{{{}}}", power)).text;
   for (double step = round_step(std::max(span / 7.5, least_step));; step = round_step(1.5 * step)) {
-    result.ticks = even_ticks(range, step, power);
+    result.ticks = even_ticks(range, step, power, axis.negated);
     if (!crowded(step / span)) return result;
   }
 }
