@@ -224,7 +224,9 @@ class Lobpcg {
       const Vector& k_x = image(pencil_.stiffness, basis_.col(j));
       mu_(j) = mass / dot(basis_.col(j), k_x);  // It has more digits than that of the projection.
       residual_ -= mu_(j) * k_x;
-      const Vector& w = image(pencil_.precondition, residual_);
+      const bool has_choice = pencil_.precondition_near && mu_(j) > negligible();
+      const Pencil::Map better = has_choice ? pencil_.precondition_near(1 / mu_(j)) : nullptr;
+      const Vector& w = image(better ? better : pencil_.precondition, residual_);
       if (std::sqrt(std::abs(dot(residual_, w))) <= allowed_residual(j)) continue;
       unconverged.push_back(j);
       basis_.col(columns_++) = w;

@@ -22,6 +22,10 @@ struct Pencil {
   Map stiffness, mass;
   Map precondition;  ///< By a positive definite map near K⁻¹, in its size too.
 
+  /// Optional: one that suits a vector with this λ better, or an empty map. It helps where the
+  /// first eigenvalues lie so far below the others that K has had to be shifted by much.
+  std::function<Map(double eigenvalue)> precondition_near;
+
   /// Turns any numbers into a right-hand side: zero in the rows that are not unknowns, say.
   std::function<void(Vector&)> constrain = [](Vector&) {};
 

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 #include <ritzkit/deterministic/fem/module/results/calibration.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+#include <ritzkit/deterministic/problem/waves.hpp>
 
 #include <fmt/core.h>
 
@@ -25,6 +26,9 @@ class AdaptiveLadder : public FemLadder {
       resolve_features();
     } else if (last->converged && lacks_eigenvalues()) {
       make_room_for_modes();
+    } else if (last->converged && may_hide_a_mode_ && has_room_for(hiding_)) {
+      leave_mesh();
+      grid_->refine(hiding_);
     } else if (!last->converged || done()) {
       return std::nullopt;
     } else {
@@ -67,6 +71,7 @@ class AdaptiveLadder : public FemLadder {
     minimum = minimum_from(audit, row);
     if (job_.problem.eigenproblem) {
       add_eigenvalues(*enriched, job_.ranks.sum(misfit.sum()), audit);
+      find_hiding_cells();
     }
   }
 
@@ -86,13 +91,9 @@ class AdaptiveLadder : public FemLadder {
   }
 
   void resolve_features() {
-    const double most_unknowns = job_.plan.goal ? job_.plan.goal->most_unknowns : HUGE_VAL;
     for (Vector shares = hidden(); job_.ranks.sum(shares.sum()) > first_hidden; shares = hidden()) {
       const std::vector<int> marked = worst_cells(shares, job_.ranks);
-      const double cells = cells_after(job_.ranks.sum(static_cast<double>(marked.size())));
-      if (job_.plan.unknowns(cells, start_.degree) > most_unknowns ||
-          !fits_on_all_ranks(cells, start_.degree + 1))
-        return;
+      if (!has_room_for(marked)) return;
       grid_->refine(marked);
     }
   }
@@ -149,7 +150,8 @@ class AdaptiveLadder : public FemLadder {
   /// one hardly shows in the sum. What the mesh misses of the data is shared out by their sizes.
   void add_eigenvalues(const Enrichment& enriched, double misfit, Audit& row_audit) {
     const Vector& estimates = enriched.eigenvalue_gaps;
-    minimum->doubt += enriched.undercuts.sum();
+    undercut_ = enriched.undercuts.sum();
+    minimum->doubt += undercut_;
     const Index count = estimates.size();
     calibrations_.resize(count);
     row_audit.eigenvalue_gaps = minimum->eigenvalues = minimum->eigenvalue_doubts = Vector(count);
@@ -172,8 +174,28 @@ class AdaptiveLadder : public FemLadder {
     }
   }
 
+  /// No estimate sees a narrow well in which the modes vanish, though it may hold a lower one.
+  void find_hiding_cells() {
+    const LocalWaves waves(job_.problem, *eigenvalues_.back().level);
+    const Cells& cells = *grid_->cells();
+    hiding_.clear();
+    for (int c = 0; const Extent& box : cells.extents(cells.all())) {
+      if (!waves.followed_on(box, start_.degree)) hiding_.push_back(c);
+      ++c;
+    }
+    may_hide_a_mode_ = job_.ranks.sum(static_cast<double>(hiding_.size())) > 0;
+    if (may_hide_a_mode_) minimum->doubt = HUGE_VAL;
+  }
+
+  [[nodiscard]] bool has_room_for(const std::vector<int>& marked) {
+    const double cells = cells_after(job_.ranks.sum(static_cast<double>(marked.size())));
+    const double most_unknowns = job_.plan.goal ? job_.plan.goal->most_unknowns : HUGE_VAL;
+    return job_.plan.unknowns(cells, start_.degree) <= most_unknowns &&
+           fits_on_all_ranks(cells, start_.degree + 1);
+  }
+
   [[nodiscard]] bool done() const {
-    if (!job_.plan.goal) return std::sqrt(squared_error_) < *job_.method.adapt;
+    if (!job_.plan.goal) return std::sqrt(squared_error_ + undercut_) < *job_.method.adapt;
     const Goal& goal = *job_.plan.goal;
     if (at_round_off() || unknowns_ > goal.most_unknowns) return true;
     const Audit& audit = audits_.back();
@@ -225,6 +247,9 @@ class AdaptiveLadder : public FemLadder {
   // In an eigenvalue problem.
   std::vector<Calibration> calibrations_;  ///< One for each eigenvalue.
   double worst_share_ = 0;                 ///< The largest error of one, against its size.
+  double undercut_ = 0;      ///< What a mode that is not among them may yet take off their sum.
+  std::vector<int> hiding_;  ///< This rank's cells that are too large for the local waves.
+  bool may_hide_a_mode_ = false;
   Index eigenvalues_found_ = 0;
   int fruitless_ = 0;  ///< Halvings in a row that gave no more of them.
 };

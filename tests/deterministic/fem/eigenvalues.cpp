@@ -104,6 +104,24 @@ TEST(ElementModes, TwoNarrowWellsGiveEachBoundStateTwice) {
   expect_eigenvalues(last_eigenvalues(problem, {.degree = {4}, .adapt = 1e-2}), exact, 1e-7);
 }
 
+// The oscillator's ground state has λ = 1 and hardly reaches the well, which binds at 4² − 100².
+TEST(ElementModes, AModeFarAboveThatOfADeepWellConverges) {
+  Problem problem = vibrating(Box{{{-6, 6}}}, 2);
+  problem.reaction = "x^2 - 2e4/cosh(100*(x - 4))^2";
+  const Series series = own_series(problem, {.degree = {6}, .cells = {1200}});
+  expect_eigenvalues(eigenvalues_of(series.rows.at(0)), {16 - 1e4, 1}, 1e-5);
+  EXPECT_LT(series.rows[0].iterations, 150);
+}
+
+// The oscillator's modes all vanish at x = 8, where the well is nearly −s δ(x − 8) with
+// s = 10√π. That binds at 8² − s²/4.
+TEST(ElementModes, AdaptivityFindsTheModeOfAWellThatNoOtherModeReaches) {
+  Problem problem = vibrating(Box{{{-10, 10}}}, 2);
+  problem.reaction = "x^2 - 2e5 * exp(-((x - 8) / 5e-5)^2)";
+  expect_eigenvalues(last_eigenvalues(problem, {.degree = {4}, .adapt = 0.03}), {64 - 25 * pi, 1},
+                     1e-2);
+}
+
 TEST(ElementModes, AQuotientMayBeAnisotropicOrHaveItsMassOnTheBoundary) {
   Problem anisotropic = vibrating(square, 2);
   anisotropic.functional = "integral(u_x^2 + 4*u_y^2) / integral(u^2)";

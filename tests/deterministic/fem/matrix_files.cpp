@@ -37,7 +37,7 @@ TEST(MatrixFiles, TheyHoldTheLowerTriangleAndTheLoad) {
     std::getline(text, first);
     EXPECT_EQ(first, "%%MatrixMarket matrix " + header);
     EXPECT_THAT(std::vector(std::istream_iterator<double>(text), {}),
-                testing::Pointwise(testing::DoubleNear(1e-13), numbers));
+                ::testing::Pointwise(::testing::DoubleNear(1e-13), numbers));
   };
   EXPECT_EQ(section.attachments[0].name, "fields/fem-1-K.mtx");
   expect_file(section.attachments[0], "coordinate real symmetric",

@@ -2,6 +2,8 @@
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/solver/interpolation.hpp>
 
+#include <map>
+
 namespace ritzkit::dirichlet::fem {
 namespace {
 
@@ -19,11 +21,39 @@ LobpcgOptions options_for(const MeshedProblem& meshed) {
           .seed = static_cast<unsigned>(meshed.grid.ranks().index)};
 }
 
+/// A deep well makes σ so large that K + σM says little about the modes outside it. These get
+/// multigrid for σ/10, σ/100, …, whichever is next above the size of their own eigenvalue.
+class LesserShifts {
+ public:
+  /// No eigenvalue counts as smaller than the `spacing` at the top of the block.
+  LesserShifts(const MeshedProblem& meshed, std::shared_ptr<const NodalSpace> space, double spacing)
+      : meshed_(meshed), space_(std::move(space)), spacing_(spacing) {}
+
+  /// Empty if σ itself suits the eigenvalue.
+  [[nodiscard]] Pencil::Map preconditioner(double eigenvalue, double shift) {
+    constexpr double most_decades = 8;  // More would leave too few digits in the residuals.
+    const double ratio = shift / (std::abs(eigenvalue) + spacing_);
+    if (!(ratio >= 10)) return nullptr;
+    const double lesser =
+        shift / std::pow(10, std::min(std::floor(std::log10(ratio)), most_decades));
+    std::unique_ptr<ShiftedOperators>& operators = made_[lesser];
+    if (!operators) operators = shifted_operators(meshed_, space_, lesser, Aim::round_off);
+    return operators->pencil().precondition;
+  }
+
+ private:
+  const MeshedProblem& meshed_;
+  std::shared_ptr<const NodalSpace> space_;
+  double spacing_;
+  std::map<double, std::unique_ptr<ShiftedOperators>> made_;
+};
+
 /// LOBPCG with a shift that is large enough. The operators are kept if they have that shift.
 EigenBlock iterate_modes(const MeshedProblem& meshed,
                          const std::shared_ptr<const NodalSpace>& space, const Matrix& start,
                          Shift& shift, Aim aim, const LobpcgOptions& options,
-                         const std::stop_token& stop, MeshModes& modes) {
+                         const std::stop_token& stop, MeshModes& modes,
+                         LesserShifts* lesser = nullptr) {
   for (;; shift.raise()) {
     if (!modes.operators || modes.shift != shift.value()) {
       modes.operators.reset();
@@ -36,6 +66,12 @@ EigenBlock iterate_modes(const MeshedProblem& meshed,
       if (stop.stop_requested()) throw Cancelled();
       map(r, z);
     };
+    if (lesser) {
+      pencil.precondition_near = [&](double shifted) {
+        if (stop.stop_requested()) throw Cancelled();
+        return lesser->preconditioner(shifted - modes.shift, modes.shift);
+      };
+    }
     EigenBlock block = lobpcg(pencil, options, start);
     if (block.outcome != EigenBlock::Outcome::indefinite) return block;
   }
@@ -95,12 +131,14 @@ MeshModes solve_modes(const MeshedProblem& meshed, const std::shared_ptr<const N
   MeshModes modes;
   bool patient = false;
   std::optional<Shift> close;  // It serves this mesh alone.
+  std::unique_ptr<LesserShifts> lesser;
   for (int run = 1;; ++run) {
     options.most_iterations = std::min(patient ? most : mode_patience, most - modes.iterations);
     options.seed += space->ranks.count;
     Shift& current = close ? *close : shift;
-    take(iterate_modes(meshed, space, start, current, Aim::round_off, options, stop, modes), *space,
-         options.wanted, modes);
+    take(iterate_modes(meshed, space, start, current, Aim::round_off, options, stop, modes,
+                       lesser.get()),
+         *space, options.wanted, modes);
     const bool lacks = may_lack_modes(*space, start, modes, options);
     const bool shifted = current.adjust(modes.eigenvalues);
     if (modes.converged && !lacks && !shifted) return modes;
@@ -108,9 +146,10 @@ MeshModes solve_modes(const MeshedProblem& meshed, const std::shared_ptr<const N
       if (lacks) modes.converged = false;
       return modes;
     }
-    if (!modes.converged && !shifted && !std::exchange(patient, true) &&
-        modes.operators->factorise()) {
-      close = shift.for_factors(modes.eigenvalues);
+    if (!modes.converged && !shifted && modes.wanted > 0 && !std::exchange(patient, true)) {
+      if (modes.operators->factorise()) close = shift.for_factors(modes.eigenvalues);
+      const double spacing = modes.eigenvalues.maxCoeff() - modes.eigenvalues(modes.wanted - 1);
+      lesser = std::make_unique<LesserShifts>(meshed, space, spacing);
     }
     start = modes.vectors.leftCols(lacks ? modes.wanted : modes.vectors.cols());
   }
