@@ -32,6 +32,15 @@ void refuse_eigenvalue_problem(const PosedProblem& problem, const std::vector<Me
                    "Remove exact: the errors of the eigenvalues are estimated.");
 }
 
+void refuse_weighted_source(const Method& method) {
+  const auto* weighted = std::get_if<WeightedResidual>(&method);
+  if (!weighted) return;
+  throw InputError(
+      weighted->location,
+      "the residual of a point source in the plane or in space cannot be weighted. Use "
+      "[dirichlet.ritz] or [dirichlet.fem].");
+}
+
 }  // namespace
 
 std::vector<Method> first_choice(const PosedProblem& problem) {
@@ -80,7 +89,10 @@ std::vector<Method> first_choice(const PosedProblem& problem) {
 }
 
 void check(const PosedProblem& problem, const std::vector<Method>& methods) {
-  if (!problem.point_sources.empty()) return check(split_off_sources(problem).regular, methods);
+  if (!problem.point_sources.empty()) {
+    std::ranges::for_each(methods, refuse_weighted_source);
+    return check(split_off_sources(problem).regular, methods);
+  }
   refuse_eigenvalue_problem(problem, methods);
   if (problem.fourth_order()) bending::check(problem);
   for (const Method& given : methods.empty() ? first_choice(problem) : methods) {
