@@ -31,7 +31,7 @@ struct Observed {
 
   Observed(Text key, DataColumn values) : name(std::move(key)), column(std::move(values)) {}
   Observed(Text key, const Array& values) : Observed(std::move(key), DataColumn{values}) {}
-  Observed(Text key, double value) : Observed(std::move(key), {value}) {}
+  Observed(Text key, double value) : Observed(std::move(key), Array(Array::Constant(1, value))) {}
   Observed(Text key, std::initializer_list<double> values)
       : Observed(std::move(key), Array(Array::Map(values.begin(), std::ssize(values)))) {}
 };
