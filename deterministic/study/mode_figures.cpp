@@ -55,7 +55,8 @@ std::vector<Panel> mode_graphs(const PosedProblem& problem, const Potential& mod
   for (int i = 0; i < count; ++i) {
     if (i % in_a_panel == 0) {
       panels.push_back({"", {"x"}, {renamed(problem, "φ")}});
-      panels.back().curves = {{"", Eigen::Array2d(from, to), Array::Zero(2), Curve::Style::guide}};
+      panels.back().curves = {
+          {"", Array::LinSpaced(2, from, to), Array::Zero(2), Curve::Style::guide}};
     }
     Curve graph = curve(problem.domain, mode_title(modes.eigenvalues(), i), mode_sampler(modes, i));
     graph.look = i % in_a_panel;
