@@ -34,11 +34,12 @@ std::optional<Evidence> best_evidence(const Posterior& posterior, const std::vec
     sampled = sampled || diagnostics(*row).chains;
     fitted = fitted || diagnostics(*row).functional_error;
   }
-  const auto is_rough = [&] { return !best || best->error > small_error; };
-  if (best && posterior.is_very_costly()) return best;
-  if (fitted && is_rough()) keep_better(best, posterior.estimated_evidence());
-  if (fitted && !best && !sampled && posterior.model().reference)
-    best = from_own_chains(posterior, seed);
+  if (!fitted || (best && (posterior.is_very_costly() || best->error < small_error))) return best;
+  // Draws around the peaks miss the ridges between them, and their error does not show it.
+  const bool one_peak = posterior.survey().peaks.size() <= 1;
+  if (one_peak) keep_better(best, posterior.estimated_evidence());
+  if (!best && !sampled && posterior.model().reference) best = from_own_chains(posterior, seed);
+  if (!best && !sampled) best = posterior.estimated_evidence();
   return best;
 }
 

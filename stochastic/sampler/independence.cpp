@@ -19,6 +19,11 @@ std::vector<int> any_rows(Index count, Index rows, std::mt19937_64& random) {
   return chosen;
 }
 
+/// ln of the sd of each column.
+Array log_spreads(const Points& u) {
+  return (u.rowwise() - u.colwise().mean().eval()).square().colwise().mean().log().transpose() / 2;
+}
+
 Array log_row_sums(const Points& logs) {
   const Array top = logs.rowwise().maxCoeff();
   return top + (logs.colwise() - top).exp().rowwise().sum().log();
@@ -129,36 +134,53 @@ void IndependenceSampler::fit_proposal(const Points& population) {
   proposal_ = refitted(refitted(proposal_, population), population);
 }
 
+/// The peaks keep a share, in case the population has left one of them. The light components get
+/// more than theirs, since they hold the tails.
+StudentMixture IndependenceSampler::guarded_proposal() const {
+  constexpr double reserve = 0.15;
+  StudentMixture guarded{proposal_.shapes, Array(proposal_.shares.size() + peaks_.shares.size())};
+  guarded.shapes.insert(guarded.shapes.end(), peaks_.shapes.begin(), peaks_.shapes.end());
+  guarded.shares << (1 - reserve) * proposal_.shares.sqrt() / proposal_.shares.sqrt().sum(),
+      reserve * peaks_.shares;
+  return guarded;
+}
+
 /// A chain stays long where the proposal falls short of the density, so the next fit puts more
 /// there. Steps by the difference of two members (differential evolution) run along ridges.
+void IndependenceSampler::move_and_refit(States& population, double power) {
+  const Index size = population.u.rows();
+  const Array lengths = (-3 * uniforms(size, random_)).exp();
+  const std::vector<int> from = any_rows(size, size, random_), to = any_rows(size, size, random_);
+  const Points steps = population.u(to, Eigen::all) - population.u(from, Eigen::all);
+  const States stepped = at(population.u + steps.colwise() * lengths);
+  accept(population, stepped, power * (stepped.log_p - population.log_p));
+
+  const StudentMixture proposal = guarded_proposal();
+  const States drawn = at(proposal.draw(size, random_));
+  accept(population, drawn,
+         power * (drawn.log_p - population.log_p) - proposal.log_density(drawn.u) +
+             proposal.log_density(population.u));
+  fit_proposal(population.u);
+}
+
+/// The population stays at the flattest power for as long as it spreads.
 void IndependenceSampler::warm_up(int /*iterations*/, double /*acceptance*/) {
   constexpr Index size = 1536;
-  constexpr int rounds = 24, tempered_rounds = 14;
-  constexpr double first_power = 0.3;
+  constexpr int most_spreading = 12, rounds_in_each = 4, cooling_rounds = 10, last_rounds = 12;
+  constexpr double spreading = 0.05;  // In ln of an sd: twice its noise.
+  const double first_power = tempered_ ? 0.6 : 1;
   proposal_ = peaks_;
   States population = at(proposal_.draw(size, random_));
-  for (int round = 0; round < rounds; ++round) {
-    const double left = std::max(0.0, 1 - static_cast<double>(round) / tempered_rounds);
-    const double power = tempered_ ? 1 - (1 - first_power) * left * left : 1;
-    const Array lengths = (-3 * uniforms(size, random_)).exp();
-    const Points steps = population.u(any_rows(size, size, random_), Eigen::all) -
-                         population.u(any_rows(size, size, random_), Eigen::all);
-    const States stepped = at(population.u + steps.colwise() * lengths);
-    accept(population, stepped, power * (stepped.log_p - population.log_p));
-
-    const States drawn = at(proposal_.draw(size, random_));
-    accept(population, drawn,
-           power * (drawn.log_p - population.log_p) - proposal_.log_density(drawn.u) +
-               proposal_.log_density(population.u));
-    fit_proposal(population.u);
+  for (int stage = 0; stage < most_spreading; ++stage) {
+    const Array before = log_spreads(population.u);
+    for (int round = 0; round < rounds_in_each; ++round) move_and_refit(population, first_power);
+    if ((log_spreads(population.u) < before + spreading).all()) break;
   }
-  // The peaks keep a share, in case the population has left one of them. So do the light
-  // components, which hold the tails.
-  constexpr double reserve = 0.05;
-  Array shares(proposal_.shares.size() + peaks_.shares.size());
-  shares << proposal_.shares.sqrt() / proposal_.shares.sqrt().sum(), reserve * peaks_.shares;
-  proposal_.shapes.insert(proposal_.shapes.end(), peaks_.shapes.begin(), peaks_.shapes.end());
-  proposal_.shares = shares / shares.sum();
+  for (int round = 1; round <= cooling_rounds + last_rounds; ++round) {
+    const double done = std::min(1.0, static_cast<double>(round) / cooling_rounds);
+    move_and_refit(population, std::lerp(first_power, 1.0, done));
+  }
+  proposal_ = guarded_proposal();
 
   const std::vector<int> alive =
       resample(population.log_p.isFinite().cast<double>(), uniforms(chains, random_));
@@ -194,8 +216,10 @@ std::optional<Evidence> IndependenceSampler::evidence() {
   const States drawn = at(proposal_.draw(count, random_));
   const Array log_weights = drawn.log_p - proposal_.log_density(drawn.u);
   const Array weights = exp_or_zero(log_weights - log_sum_exp(log_weights));
-  if (!weights.allFinite() || pareto_shape(weights) > pareto_limit(count)) return std::nullopt;
   const double error = std::sqrt((weights - weights.mean()).square().sum());
+  constexpr double slight = 0.02;  // With so small an error, k̂ only sees the shape of the noise.
+  if (!weights.allFinite() || (error > slight && pareto_shape(weights) > pareto_limit(count)))
+    return std::nullopt;
   return Evidence{log_sum_exp(log_weights) - std::log(count), 2 * error};
 }
 

@@ -48,6 +48,8 @@ class IndependenceSampler : public MarkovSampler {
   };
   [[nodiscard]] States at(Points u) const;
   void accept(States& states, const States& proposed, const Array& log_ratios);
+  void move_and_refit(States& population, double power);  ///< For the density to this power.
+  [[nodiscard]] StudentMixture guarded_proposal() const;
   void fit_proposal(const Points& population);
 
   LogDensity log_density_;
