@@ -81,7 +81,7 @@ TEST(Refuses, MisplacedPartsProbesAndLoads) {
       {square + "probes = [[0.5, 0.5],\n[2, 0.5]]", 3, "outside"},
       {square + "probes = [[0.5]]", 2, "coordinate"},
       {square + "loads = [{ at = 0.5, value = 1 }]", 2, "2 coordinates"},
-      {square + "loads = { at = [0.5, 0.5], value = 1 }\n[dirichlet.galerkin]", 3, "point source"},
+      {square + "loads = { at = [0.5, 0.5], value = 1 }\n[galerkin]", 3, "point source"},
       {square + "cuts = [{ from = [2, 0], to = [2, 1] }]", 2, "outside"},
       {line + "loads = [{ at = 2, value = 1 }]", 2, "outside"},
   });
