@@ -114,7 +114,7 @@ class Integrator {
     std::vector<Guess> all{{v}, {pow(v, 2)}, {v, true}};
     const auto add = [&](const Guess& guess) {
       const auto same = [&](const Guess& other) {
-        return other.logarithm == guess.logarithm && same_tree(other.function, guess.function);
+        return other.logarithm == guess.logarithm && same_formula(other.function, guess.function);
       };
       if (varies(guess.function) && all.size() < most_guesses && std::ranges::none_of(all, same))
         all.push_back(guess);

@@ -1,7 +1,10 @@
+#include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/products.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
 
 namespace ritzkit {
 namespace {
@@ -23,7 +26,7 @@ bool is_whole(double exponent) { return exponent == std::round(exponent); }
 
 bool same_powers(const PowerProduct& a, const PowerProduct& b) {
   return std::ranges::is_permutation(a.powers, b.powers, [](const auto& p, const auto& q) {
-    return p.exponent == q.exponent && same_tree(p.base, q.base);
+    return p.exponent == q.exponent && same_formula(p.base, q.base);
   });
 }
 
@@ -51,11 +54,19 @@ void add_summands(const Formula& f, double sign, std::vector<PowerProduct>& term
 
 }  // namespace
 
-bool same_tree(const Formula& a, const Formula& b) {
+bool same_formula(const Formula& a, const Formula& b) {
   if (a.id() == b.id()) return true;
-  return a.op() == b.op() && a.constant() == b.constant() && a.name() == b.name() &&
-         a.function() == b.function() && is_short(a) &&
-         std::ranges::equal(a.arguments(), b.arguments(), same_tree);
+  if (a.op() != b.op()) return false;
+  std::map<std::tuple<Op, double, std::string, const void*, std::vector<int>>, int> numbers;
+  const auto found =
+      fold<int>(std::vector{a, b}, [&](const Formula& node, std::span<const int> of) {
+        std::vector<int> arguments(of.begin(), of.end());
+        if (node.op() == Op::add || node.op() == Op::multiply) std::ranges::sort(arguments);
+        const std::tuple key(node.op(), node.constant().value_or(0), node.name(),
+                             node.function().get(), arguments);
+        return numbers.emplace(key, static_cast<int>(numbers.size())).first->second;
+      });
+  return found[0] == found[1];
 }
 
 void PowerProduct::multiply(const Formula& f, double exponent) {
@@ -81,7 +92,7 @@ void PowerProduct::multiply(const Formula& f, double exponent) {
     }
   }
   const auto same =
-      std::ranges::find_if(powers, [&](const Power& p) { return same_tree(p.base, f); });
+      std::ranges::find_if(powers, [&](const Power& p) { return same_formula(p.base, f); });
   if (same == powers.end()) return powers.push_back({f, exponent});
   same->exponent += exponent;
   if (same->exponent == 0) powers.erase(same);

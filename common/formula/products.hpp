@@ -31,7 +31,7 @@ struct PowerProduct {
 /// The same function, with equal factors cancelled and like terms collected.
 [[nodiscard]] Formula simplified(const Formula& f);
 
-/// Whether the two are built alike.
-[[nodiscard]] bool same_tree(const Formula& a, const Formula& b);
+/// Whether two formulas are the same but for the order of two summands or factors.
+[[nodiscard]] bool same_formula(const Formula& a, const Formula& b);
 
 }  // namespace ritzkit

@@ -54,8 +54,10 @@ char32_t letter(const std::string& name) {
 
 Math primed(const Math& stem, std::size_t primes) {
   Math marks;
-  for (std::size_t i = 0; i < primes; ++i) marks = marks + markup("\\prime ", "<mo>′</mo>");
-  return raised(markup("{", "") + stem + markup("}", ""), row(marks));
+  for (std::size_t i = 0; i < primes; ++i) marks = marks + markup("\\prime ", "<mi>′</mi>");
+  Math whole = raised(markup("{", "") + stem + markup("}", ""), row(marks));
+  whole.mathml = row(stem + marks).mathml;  // In a browser the character is raised already.
+  return whole;
 }
 
 /// theta is θ, x1 is x₁ and b_dist has a subscript; any other name is set as a word.

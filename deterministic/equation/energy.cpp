@@ -28,7 +28,8 @@ std::optional<Formula> integrand_of(std::vector<Formula> factors, std::vector<st
                                     const IdentityTest& test) {
   jet.resize(factors.size());
   Formula bending;
-  if (jet.size() == jet_variables(2, 2).size() && same_tree(factors[3], factors[5])) {  // D (Δu)²
+  if (jet.size() == jet_variables(2, 2).size() &&
+      same_formula(factors[3], factors[5])) {  // D (Δu)²
     bending = derivative(factors[3], "u_xx") * pow(Formula("u_xx + u_yy"), 2);
     factors[3] = factors[5] = 0;
   }

@@ -1,9 +1,9 @@
 #include <ritzkit/common/formula/fold.hpp>
+#include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/deterministic/problem/quotient.hpp>
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -80,19 +80,6 @@ Formula renumbered(const Functional& functional, Index first_integral, Index fir
 }
 
 }  // namespace
-
-bool same_formula(const Formula& a, const Formula& b) {
-  std::map<std::tuple<Op, double, std::string, const void*, std::vector<int>>, int> numbers;
-  const auto found =
-      fold<int>(std::vector{a, b}, [&](const Formula& node, std::span<const int> of) {
-        std::vector<int> arguments(of.begin(), of.end());
-        if (node.op() == Op::add || node.op() == Op::multiply) std::ranges::sort(arguments);
-        const std::tuple key(node.op(), node.constant().value_or(0), node.name(),
-                             node.function().get(), arguments);
-        return numbers.emplace(key, static_cast<int>(numbers.size())).first->second;
-      });
-  return found[0] == found[1];
-}
 
 bool is_quadratic_form(const Functional& functional) {
   if (functional.terms() == 0 || !is_quadratic(functional)) return false;

@@ -8,9 +8,6 @@
 /// Quotients of quadratic forms.
 namespace ritzkit::dirichlet {
 
-/// Whether two formulas are the same but for the order of two summands or factors.
-[[nodiscard]] bool same_formula(const Formula& a, const Formula& b);
-
 /// Whether F[tu] = t² F[u]: it is quadratic, and has no linear or constant part.
 [[nodiscard]] bool is_quadratic_form(const Functional& functional);
 

@@ -1,3 +1,4 @@
+#include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/quotient.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>

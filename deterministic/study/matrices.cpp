@@ -121,16 +121,18 @@ void add_matrix_files(const Comparison& comparison, Section& section) {
     }
     std::optional<Matrices> found = potential(*row).matrices();
     if (!found || found->stiffness.rows() == 0) continue;
-    const auto attach = [&](const char* letter, auto entries) {
+    const auto all = std::make_shared<const Matrices>(*std::move(found));
+    const auto attach = [&](const char* letter, auto member) {
+      if (((*all).*member).size() == 0) return;
       section.attachments.push_back(
           {fmt::format("fields/{}-{}-{}.mtx", series.method, number, letter),
-           [entries = std::move(entries)](const std::filesystem::path& file) {
-             write_text(file, matrix_market(entries));
+           [all, member](const std::filesystem::path& file) {
+             write_text(file, matrix_market((*all).*member));
            }});
     };
-    attach("K", std::move(found->stiffness));
-    if (found->mass.size() > 0) attach("M", std::move(found->mass));
-    if (found->load.size() > 0) attach("b", std::move(found->load));
+    attach("K", &Matrices::stiffness);
+    attach("M", &Matrices::mass);
+    attach("b", &Matrices::load);
   }
 }
 
