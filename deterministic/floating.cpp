@@ -8,8 +8,8 @@
 namespace ritzkit::dirichlet {
 
 std::string check_balance(const PosedProblem& problem, const Potential& on) {
-  // Of all that flows. Data are typed to some six digits, and a mesh only approaches a curve.
-  constexpr double typed_share = 1e-5, meshed_share = 1e-2;
+  // Of all that flows. Data are typed to some six digits, and a circle of 32 sides is 0.25% off.
+  constexpr double typed_share = 1e-5, meshed_share = 3e-3;
   std::vector<Integral> flows{{problem.source}};
   for (int part = 0; part < std::ssize(problem.conditions); ++part) {
     const Formula& flux = problem.conditions[part].value;

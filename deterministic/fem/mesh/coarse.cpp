@@ -235,10 +235,14 @@ void list_inner_faces_once(Cells& cells, const PosedProblem& problem) {
 }
 
 /// Every piece of a mesh needs something that pins φ down, or F has no unique minimum. For a
-/// general functional only the solve can tell.
+/// general functional only the solve can tell. Modes need nothing, and a mean of zero does for one
+/// piece.
 void require_anchors(const Cells& cells, const PosedProblem& problem) {
   const std::vector<int> component = components(cells);
-  std::vector<bool> anchored(component.size(), problem.functional || !problem.reaction.is(0));
+  const bool one_piece = std::ranges::count(component, component[0]) == std::ssize(component);
+  const bool needs_none = problem.functional || problem.eigenproblem || !problem.reaction.is(0) ||
+                          (problem.floating && one_piece);
+  std::vector<bool> anchored(component.size(), needs_none);
   for (const Face& face : cells.boundary) {
     if (face.part < 0 || face.part >= std::ssize(problem.conditions)) {
       throw InputError(problem.location, "a face on the boundary of the mesh is in no part.");

@@ -95,6 +95,24 @@ Problem bar_of(const Mesh& mesh, const std::vector<GroupValue>& table) {
           .reference = false};
 }
 
+// A unit flux along the bar gives φ = 1 − x, and free ends the modes cos(nπx/2).
+TEST(FreeMesh, TakesBalancedFluxesAndHasModes) {
+  Problem bar{.domain = two_metals(),
+              .boundary = {{"hot", {1, true}}, {"2", {-1, true}}, {"rest", {.natural = true}}},
+              .probes = {{0, 0.5}},
+              .reference = false};
+  EXPECT_NEAR(last_row(bar, {.refine = {1}}).details["probes"][0].number(), 1, 1e-10);
+  bar.boundary["2"].value = -0.99;
+  EXPECT_THAT([&] { std::ignore = solve(bar, {Fem{.refine = {1}}}); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("imbalance of 0.01")));
+
+  bar.boundary = {{"rest", {.natural = true}}};
+  bar.modes = 2;
+  const Vector found = last_row(bar, {.refine = {3}}).details["eigenvalues"].vector();
+  EXPECT_NEAR(found(0), 0, 1e-9);
+  EXPECT_NEAR(found(1), pi * pi / 4, 1e-5);
+}
+
 // F is the conductance, 1 / ∫ dx/k.
 TEST(Materials, AreResistancesInSeries) {
   const Mesh mesh = two_metals();
