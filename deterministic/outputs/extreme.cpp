@@ -193,10 +193,11 @@ Points samples_in_cube(const PosedProblem& problem) {
 }  // namespace
 
 Extreme greatest(const Formula& f, const Potential& phi, const PosedProblem& problem,
-                 const std::vector<int>& parts) {
+                 const std::vector<int>& parts, double typical_size) {
   const Domain& domain = problem.domain;
   const int d = dimension(domain), order = std::max(1, jet_order(f));
   MaximumSearch search(f, d, order);
+  search.found.largest = typical_size;
   if (const MeshedField* field = phi.field()) {
     if (order == 1) search.search(field->atlas(parts));
     return search.found;

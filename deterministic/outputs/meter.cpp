@@ -88,14 +88,8 @@ class Meters {
         of_solution(Formula::variable(jet_variables(d, highest_order)[point.component]));
     const Points at = Points::Map(point.at.data(), 1, d);
     const bool exists = point.component == 0 || has_gradient_at(problem_, at)[0];
-    // Its size is that of the same quantity elsewhere, for here it may vanish by symmetry.
-    constexpr Index few = 32;
-    const Points all = Samples(problem_).interior;
-    const Points around = all(Eigen::seq(0, Eigen::last, all.rows() / few + 1), Eigen::all);
-    return [=](const Potential& phi) -> std::vector<Measured> {
-      const Array elsewhere = evaluate_on(f, phi, around).abs();
-      return {{evaluate_on(f, phi, at)(0), elsewhere.isFinite().select(elsewhere, 0).mean(),
-               exists ? 0 : HUGE_VAL}};
+    return [=, size = typical_size(f)](const Potential& phi) -> std::vector<Measured> {
+      return {{evaluate_on(f, phi, at)(0), size(phi), exists ? 0 : HUGE_VAL}};
     };
   }
 
@@ -128,9 +122,9 @@ class Meters {
   [[nodiscard]] Meter extreme(const OutputTerm& term) const {
     const double sign = term.kind == OutputTerm::maximum ? 1 : -1;
     const Formula f = sign * of_solution(term.of);
-    return [*this, f, sign, typed = sign * term.of,
+    return [*this, f, sign, size = typical_size(f), typed = sign * term.of,
             parts = term.parts](const Potential& phi) -> Measured {
-      const Extreme found = greatest(f, phi, problem_, parts);
+      const Extreme found = greatest(f, phi, problem_, parts, size(phi));
       if (!std::isfinite(found.value) || !found.settled) return {NAN};
       if (parts.empty() && rises_at_a_source(f, phi)) return {NAN};
       const bool doubtful = jet_order(typed) > 0 &&
@@ -140,6 +134,17 @@ class Meters {
   }
 
  private:
+  /// The mean of |f| over the domain, roughly. At a point or on a part f itself may vanish.
+  [[nodiscard]] std::function<double(const Potential&)> typical_size(const Formula& f) const {
+    constexpr Index few = 32;
+    const Points all = Samples(problem_).interior;
+    const Points some = all(Eigen::seq(0, Eigen::last, all.rows() / few + 1), Eigen::all);
+    return [f, some](const Potential& phi) {
+      const Array sizes = evaluate_on(f, phi, some).abs();
+      return sizes.isFinite().select(sizes, 0).mean();
+    };
+  }
+
   /// A formula in the jet of φ, as one in the jet of w.
   [[nodiscard]] Formula of_solution(const Formula& f) const { return with_known(f, part_.known); }
 

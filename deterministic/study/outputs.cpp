@@ -167,14 +167,15 @@ Figure output_figure(const PosedProblem& problem, const Comparison& comparison) 
     Panel panel{output.name, {"free unknowns", true}, {"error", true}};
     for (int look = 0; const Series& series : comparison.series) {
       const Index n = std::ssize(series.rows);
- if (n == 0) continue;
+      if (n == 0) continue;
       Curve curve{series_title(series), Array(n), Array(n), Curve::Style::marked, look++};
       for (Index i = 0; const Row& row : series.rows) {
         curve.x(i) = static_cast<double>(free_unknowns(row));
         curve.y(i++) = row.details["output_errors"][output.name].number();
       }
       // An output that is exact in every row has no curve worth drawing.
- if ((curve.y.isNaN().select(0, curve.y).maxCoeff() > 2 * curve.y).any()) panel.curves.push_back(std::move(curve));
+      if ((curve.y.isNaN().select(0, curve.y).maxCoeff() > 2 * curve.y).any())
+        panel.curves.push_back(std::move(curve));
     }
     if (!panel.curves.empty()) figure.panels.push_back(std::move(panel));
   }

@@ -13,7 +13,7 @@ int main() {
   const Problem drum{.domain = Ellipse{{1, 1}}, .modes = 3};
   const Comparison found = solve(drum, {Ritz{.degree = {4, 12}}});
   const Potential& modes = potential(found["ritz"].rows.back());
-  const Vector eigenvalues = modes.eigenvalues();                   // 5.78319, 14.682, 14.682
+  const Vector eigenvalues = modes.eigenvalues();                    // 5.78319, 14.682, 14.682
   const double at_centre = (*modes.mode(0))(Points::Zero(1, 2))[0];  // 1.08676
 
   std::printf("λ = %.10f, %.10f, %.10f; φ(0, 0) = %.8f\n", eigenvalues[0], eigenvalues[1],

@@ -142,7 +142,9 @@ struct Weibull {
     const Formula z = log_hazard(y, a);
     return ln(a[0]) - ln(y) + z - exp(z);
   }
-  static LogTails tails(const Formula& y, Arguments a) { return from_hazard(exp(log_hazard(y, a))); }
+  static LogTails tails(const Formula& y, Arguments a) {
+    return from_hazard(exp(log_hazard(y, a)));
+  }
   static Spread spread(Arguments a) {
     const Formula mean = a[1] * exp(ln_gamma(1 + 1 / a[0]));
     return {mean, square(a[1]) * exp(ln_gamma(1 + 2 / a[0])) - square(mean)};
@@ -239,7 +241,9 @@ struct PoissonLog {
   static Formula log_density(const Formula& y, Arguments a) {
     return y * a[0] - exp(a[0]) - ln_gamma(y + 1);
   }
-  static LogTails tails(const Formula& y, Arguments a) { return from_odds(-gamma_odds(y + 1, a[0])); }
+  static LogTails tails(const Formula& y, Arguments a) {
+    return from_odds(-gamma_odds(y + 1, a[0]));
+  }
   static Spread spread(Arguments a) { return {exp(a[0]), exp(a[0])}; }
 };
 
@@ -247,7 +251,9 @@ struct Poisson {
   static Formula log_density(const Formula& y, Arguments a) {
     return select(less_equal(0, a[0]), times_ln(y, a[0]) - a[0] - ln_gamma(y + 1), -infinity);
   }
-  static LogTails tails(const Formula& y, Arguments a) { return PoissonLog::tails(y, {{ln(a[0])}}); }
+  static LogTails tails(const Formula& y, Arguments a) {
+    return PoissonLog::tails(y, {{ln(a[0])}});
+  }
   static Spread spread(Arguments a) { return {a[0], a[0]}; }
 };
 
@@ -338,7 +344,7 @@ Formula log_between(const LogTails& a, const LogTails& b) {
 }
 
 LogTails extended(const LogTails& inside, const Formula& y, const Formula& low, const Formula& high,
-               bool discrete) {
+                  bool discrete) {
   const auto reaches = discrete ? less_equal : less;
   const Formula from_low = low.is(-infinity) ? 1 : reaches(low, y);
   const Formula before_high = high.is(infinity) ? 1 : less(y, high);

@@ -43,7 +43,7 @@ struct LogTails {
 
 /// The tails at any `y`, from those that hold between the least and the greatest outcome.
 [[nodiscard]] LogTails extended(const LogTails& inside, const Formula& y, const Formula& low,
-                             const Formula& high, bool discrete);
+                                const Formula& high, bool discrete);
 
 /// The first two moments. Those of an order below `tail_power` exist.
 struct Spread {

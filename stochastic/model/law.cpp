@@ -140,7 +140,7 @@ class Reader {
     law.density = [=](const Formula& y) { return sum_where([&](int k) { return equal(y, k); }); };
     law.tails = [=](const Formula& y) {
       return LogTails{ln(sum_where([&](int k) { return less_equal(k, y); })),
-                   ln(sum_where([&](int k) { return less(y, k); }))};
+                      ln(sum_where([&](int k) { return less(y, k); }))};
     };
     const Formula mean = sum_where([](int k) { return k; });
     law.spread = {mean, sum_where([&](int k) { return (k - mean) * (k - mean); })};

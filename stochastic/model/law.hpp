@@ -29,7 +29,7 @@ struct Law {
 
   std::function<Formula(const Formula& y)> log_density;  ///< For a `y` in the support.
   std::function<Formula(const Formula& y)> density;      ///< For any `y`.
-  std::function<LogTails(const Formula& y)> tails;          ///< For any `y`.
+  std::function<LogTails(const Formula& y)> tails;       ///< For any `y`.
 
   /// Of the value itself, however it is censored. The mean and variance are known unless
   /// `truncated`.
