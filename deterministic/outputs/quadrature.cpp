@@ -35,8 +35,7 @@ Formula with_indicator(const Formula& integrand, const Formula& v, const Domain&
 
 Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integrals, Indicator v)
     : integrals_(std::move(integrals)), v_(std::move(v)), rules_(problem) {
-  follow(v_.chosen.empty() ? integrals_
-                           : std::vector<Integral>());  // A flux has the problem's data.
+  follow(integrals_);
 }
 
 Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integrals,
@@ -45,19 +44,22 @@ Quadrature::Quadrature(const PosedProblem& problem, std::vector<Integral> integr
   follow(followed);
 }
 
+/// The solution may kink where the problem's data jump. It is a polynomial on each cell or on the
+/// domain, so the only narrow features are those of the integrands.
 void Quadrature::follow(const std::vector<Integral>& integrals) {
   for (const Integral& each : integrals_) order_ = std::max(order_, jet_order(each.integrand));
-  Functional data = as_functional(rules_);
-  data.order = std::max(data.order, order_);
-  bool has_own_data = false;
-  for (const Integral& integral : integrals) {
-    if (data_in(integral.integrand, data).empty()) continue;
-    data.integrals.push_back(integral);
-    has_own_data = true;
+  Functional own{.dimension = dimension(rules_.domain), .order = order_};
+  const std::vector<Formula> any_v(Indicator::jet.size(), 0.5);
+  for (const Integral& each : integrals) {
+    const Formula integrand = at_jet(each.integrand, Indicator::jet, any_v);
+    if (!data_in(integrand, own).empty()) own.integrals.push_back({integrand, each.part});
   }
-  if (!has_own_data) return;
-  rules_.functional = std::move(data);
-  rules_.features = Features(rules_.domain, data_of(rules_));
+  rules_.features = Features(rules_.domain, domain_data(own));
+  if (own.integrals.empty()) return;
+  Functional all = as_functional(rules_);
+  all.order = std::max(all.order, order_);
+  all.integrals.insert(all.integrals.end(), own.integrals.begin(), own.integrals.end());
+  rules_.functional = std::move(all);
 }
 
 std::vector<Measured> Quadrature::on_mesh(const MeshedField& field) const {
