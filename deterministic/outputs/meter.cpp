@@ -114,7 +114,7 @@ class Meters {
         names.push_back("known " + std::to_string(part));
         total = total + Formula::variable(names.back());
       }
-      meters.emplace_back(Quadrature(problem_, known));
+      meters.push_back(of_position_alone(Quadrature(problem_, known)));
     }
     return combining(total, names, std::move(meters));
   }
@@ -134,6 +134,12 @@ class Meters {
   }
 
  private:
+  /// Such integrals are the same for every solution, unless its mesh is the only rule there is.
+  [[nodiscard]] TermMeter of_position_alone(Quadrature quadrature) const {
+    if (std::holds_alternative<Mesh>(domain_)) return quadrature;
+    return [found = quadrature(ZeroPotential())](const Potential&) { return found; };
+  }
+
   /// The mean of |f| over the domain, roughly. At a point or on a part f itself may vanish.
   [[nodiscard]] std::function<double(const Potential&)> typical_size(const Formula& f) const {
     constexpr Index few = 32;
