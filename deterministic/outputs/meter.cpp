@@ -114,7 +114,11 @@ class Meters {
         names.push_back("known " + std::to_string(part));
         total = total + Formula::variable(names.back());
       }
-      meters.push_back(of_position_alone(Quadrature(problem_, known)));
+      // S has long tails, so no rule can miss its peak unawares. In space it is too costly to
+      // follow.
+      const std::vector<Integral> followed =
+          dimension(domain_) == 2 ? known : std::vector<Integral>();
+      meters.push_back(of_position_alone(Quadrature(problem_, known, followed)));
     }
     return combining(total, names, std::move(meters));
   }
