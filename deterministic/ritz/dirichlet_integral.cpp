@@ -209,10 +209,11 @@ Vector DirichletIntegral::volumes() const {
 
 Vector DirichletIntegral::integrate(const Term& term, const Points& weights) const {
   if (term.tables.empty()) return space_.integrate(term.piece.rule.points, weights.reshaped());
-  Vector sum = Vector::Zero(space_.size());
+  const int per_axis = space_.basis().axes.count;  // The space may have only the first products.
+  Vector sum = Vector::Zero(std::lround(std::pow(per_axis, dimension(problem_.domain))));
   for (int a = 0; a < weights.cols(); ++a) {
     if ((weights.col(a) != 0).any())
-      sum += contract(axis_maps(term, a, space_.basis().axes.count, true), weights.col(a));
+      sum += contract(axis_maps(term, a, per_axis, true), weights.col(a));
   }
   return space_.from_tensor(sum);
 }

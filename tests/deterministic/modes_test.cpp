@@ -187,6 +187,18 @@ TEST(Floating, OnADisk) {
   EXPECT_NEAR(probe(row), 0.25, 1e-12);
 }
 
+TEST(RitzSolution, EveryRowOfALadderSolvesItsOwnSystem) {
+  const Problem plate{.domain = unit_square,
+                      .conductivity = "1 + x",
+                      .source = "y^2",
+                      .boundary = {{"xmin", {"y"}}, {"rest", {1, true}}}};
+  for (const Row& row : rows(plate, Ritz{.degree = {1, 2, 5}})) {
+    const Matrices system = *potential(row).matrices();
+    const Vector force = system.stiffness * row.details["coefficients"].vector();
+    EXPECT_TRUE(force.isApprox(system.load, 1e-10)) << row.unknowns << " unknowns";
+  }
+}
+
 // The torsion of an ellipse is solved by the first function: φ = (4/5)(1 − x²/4 − y²).
 TEST(RitzSolution, HasSecondDerivativesAndItsSystem) {
   const Row row = last({.domain = Ellipse{{2, 1}}, .source = 2}, Ritz{.degree = {3}});
