@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace ritzkit {
 namespace {
@@ -71,6 +72,21 @@ void Scope::declare(const Text& name, Formula meaning, const std::string& role) 
   add(name, {role, name.location, nullptr, std::move(meaning)});
 }
 
+void Scope::declare_vector(const Text& name, std::vector<Formula> elements,
+                           const std::string& role) {
+  add(name, {.role = role,
+             .location = name.location,
+             .elements = std::make_shared<const std::vector<Formula>>(std::move(elements))});
+}
+
+const std::vector<Formula>* Scope::vector(const std::string& name) const {
+  return has(name) ? meanings_.at(name).elements.get() : nullptr;
+}
+
+void Scope::declare_function(const std::string& name, Special function) {
+  special_[name] = std::move(function);
+}
+
 void Scope::extend(Extension extension, std::vector<std::string> names,
                    std::vector<std::string> functions) {
   extension_ = std::move(extension);
@@ -96,6 +112,7 @@ void Scope::check_definitions() const {
     return Formula::variable(syntax.text);
   });
   for (const auto& [name, meaning] : meanings_) {
+    if (!meaning.definition) continue;
     (void)open.lower({.kind = Syntax::Kind::name, .text = name, .location = meaning.location});
   }
 }
@@ -103,6 +120,12 @@ void Scope::check_definitions() const {
 Formula Scope::lower_name(const Syntax& name) {
   Meaning& meaning = meanings_.at(name.text);
   if (meaning.formula) return *meaning.formula;
+  if (meaning.elements) {
+    throw InputError(name.location,
+                     fmt::format("\"{0}\" is a vector of {1} numbers, and one is needed here. "
+                                 "Write {0}[1], or make a field of them with tiles({0}, …).",
+                                 name.text, meaning.elements->size()));
+  }
   if (meaning.expanding) {
     std::vector<std::string> circle;
     for (const auto& [other, state] : meanings_) {
@@ -119,12 +142,24 @@ Formula Scope::lower_name(const Syntax& name) {
   return *meaning.formula;
 }
 
+Formula Scope::lower_element(const Syntax& index) {
+  const std::vector<Formula>& elements = *vector(index.text);
+  const std::optional<double> i = lower(index.arguments[0]).constant();
+  if (i && *i >= 1 && *i <= static_cast<double>(elements.size()) && *i == std::floor(*i))
+    return elements[static_cast<std::size_t>(*i) - 1];
+  throw InputError(index.location,
+                   fmt::format("there is no element {}. The index is a whole number from 1 to {}.",
+                               to_text(index), elements.size()));
+}
+
 Formula Scope::lower(const Syntax& syntax) {
   using Kind = Syntax::Kind;
   const Descent descent(depth_, syntax.location);
   const std::string& word = syntax.text;
   if (syntax.kind == Kind::number) return syntax.value;
   if (syntax.kind == Kind::name && has(word)) return lower_name(syntax);
+  if (syntax.kind == Kind::index && vector(word)) return lower_element(syntax);
+  if (syntax.kind == Kind::call && special_.contains(word)) return special_.at(word)(syntax, *this);
   if (const Extension& first = syntax.kind == Kind::operation ? overload_ : extension_) {
     if (std::optional<Formula> meaning = first(syntax, *this)) return *meaning;
   }

@@ -24,6 +24,17 @@ class Scope {
   void define(const Text& name, Syntax definition);
   void declare(const Text& name, Formula meaning, const std::string& role);
 
+  /// A vector, whose elements `v[1]`, `v[2]`, … have these meanings.
+  void declare_vector(const Text& name, std::vector<Formula> elements, const std::string& role);
+
+  /// What `declare_vector` gave the name; null for any other.
+  [[nodiscard]] const std::vector<Formula>* vector(const std::string& name) const;
+
+  /// A function that takes its arguments as they were written, such as `tiles`. Unlike an
+  /// extension, it stays when the scope is extended.
+  using Special = std::function<Formula(const Syntax& call, Scope&)>;
+  void declare_function(const std::string& name, Special function);
+
   /// `names` and `functions` are offered as suggestions for a misspelling.
   void extend(Extension extension, std::vector<std::string> names = {},
               std::vector<std::string> functions = {});
@@ -53,12 +64,15 @@ class Scope {
     std::shared_ptr<const Syntax> definition;
     std::optional<Formula> formula;  ///< Of a definition, once it has been expanded.
     bool expanding = false;
+    std::shared_ptr<const std::vector<Formula>> elements;  ///< Of a vector.
   };
 
   void add(const Text& name, Meaning meaning);
   Formula lower_name(const Syntax& name);
+  Formula lower_element(const Syntax& index);
 
   std::map<std::string, Meaning> meanings_;
+  std::map<std::string, Special> special_;
   Extension extension_, overload_;
   std::vector<std::string> more_names_, more_functions_;
   int depth_ = 0;

@@ -13,6 +13,9 @@ namespace ritzkit {
 struct Monitor {
   std::stop_token stop;                       ///< A request throws `Cancelled` out of the work.
   std::function<void(const Series&)> on_row;  ///< Called when a series has gained a row.
+
+  /// Called now and then within one long row, from any thread: "mcmc, 1200 of 4000 draws".
+  std::function<void(const std::string&)> on_progress;
 };
 
 /// The stationarity system of one basis, and where to start on it.

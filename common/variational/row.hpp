@@ -46,6 +46,9 @@ struct Row {
   std::shared_ptr<const TrialFunction> trial;  ///< The solution itself, where it is kept.
   bool lower_bound = false;                    ///< Whether F is sure to be at most F*.
   std::any diagnostics;                        ///< A struct of the side's own.
+
+  std::optional<Index> free_unknowns;  ///< If not all are: some hold boundary values.
+  bool timed_alone = true;  ///< Whether `seconds` is what this row would cost without the others.
 };
 
 /// One method on growing bases.

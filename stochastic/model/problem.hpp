@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/formula/scope.hpp>
+#include <ritzkit/common/variational/forward.hpp>
 
 #include <concepts>
 #include <functional>
@@ -87,6 +88,9 @@ struct Problem {
 
   Scope definitions;
   Location location;
+
+  /// A problem in the parameters whose solution, outputs and eigenvalues the model may use.
+  std::shared_ptr<const ForwardProblem> forward;
 };
 
 }  // namespace ritzkit::bayes
