@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -151,7 +151,8 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
   }
   if (sweep) add({sweep->name}, &Row::at);
   add({one_series ? first.size_name : "size"}, &Row::size);
-  add({"unknowns"}, [](const Row& row) { return row.unknowns > 0 ? row.unknowns : Value(); });
+  add({"unknowns"},
+      [](const Row& row) { return row.unknowns > 0 ? solved_unknowns(row) : Value(); });
   if (first.uniform) add({"h", 3}, &Row::h);
   add({"F", 12}, &Row::functional);
   add({"gap", 3, Notation::scientific}, &Row::gap);
@@ -177,6 +178,11 @@ Table data_table(const Series& series, const Section& section) {
   }
   add_details(table, lines, section);
   return table;
+}
+
+bool has_column(const Table& table, const Text& name) {
+  return std::ranges::any_of(table.columns,
+                             [&](const Column& c) { return is_called(c, name.value); });
 }
 
 Table abridged(const Table& table, const std::string& name) {
@@ -250,7 +256,8 @@ std::array<std::pair<const char*, Value>, 13> core_fields(const Row& row) {
            {"seconds", row.seconds}}};
 }
 
-std::vector<TablePair> tables_of(const Section& section, const std::optional<Sweep>& sweep) {
+std::vector<TablePair> tables_of(const Section& section, const std::optional<Sweep>& sweep,
+                                 const Appearance& appearance) {
   const auto is_single = [](const Series& series) { return series.rows.size() == 1; };
   const bool merge = std::ranges::count_if(section.series, is_single) > 1;
   std::vector<TablePair> tables;
@@ -275,12 +282,41 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
     tables.insert(tables.begin(),
                   {names(section.key + " methods"), [table] { return table; }, table});
   }
+  const std::vector<Text>& wanted = appearance.tables.columns;
+  for (TablePair& table : tables) keep_columns(table.shown, wanted);
   for (const Table& table : section.tables) {
     const std::string name = names(qualified(section, table.name));
     tables.push_back(
         {name, [&table] { return table; }, table.data_only ? Table() : abridged(table, name)});
+    // These share headings such as "unknowns" with the tables of series, but hold other results.
+    const auto is_there = [&](const Text& heading) { return has_column(table, heading); };
+    if (std::ranges::all_of(wanted, is_there)) keep_columns(tables.back().shown, wanted);
   }
+  for (TablePair& table : tables) apply_digits_and_units(table.shown, appearance);
   return tables;
+}
+
+std::vector<InputError> unknown_columns(const Results& results, const Appearance& appearance) {
+  if (appearance.tables.columns.empty()) return {};
+  Table all;
+  std::vector<std::string> headings;
+  for (const Section& section : results.sections) {
+    for (const TablePair& table : tables_of(section, results.sweep)) {
+      for (const Column& column : table.shown.columns) {
+        if (has_column(all, column.heading)) continue;
+        all.columns.push_back(column);
+        headings.push_back('"' + column.heading + '"');
+      }
+    }
+  }
+  std::vector<InputError> mistakes;
+  for (const Text& name : appearance.tables.columns) {
+    if (has_column(all, name)) continue;
+    mistakes.emplace_back(name.location,
+                          fmt::format("no table has a column \"{}\". Choose from {}.", name.value,
+                                      fmt::join(headings, ", ")));
+  }
+  return mistakes;
 }
 
 std::string qualified(const Section& section, const std::string& name) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <ritzkit/common/report/appearance.hpp>
 #include <ritzkit/common/report/results.hpp>
+#include <ritzkit/common/report/table_settings.hpp>
 
 #include <array>
 #include <functional>
@@ -22,8 +24,10 @@ class FileNames {
 /// The name of a section's table or figure among those of all sections.
 [[nodiscard]] std::string qualified(const Section& section, const std::string& name);
 
-/// The remark beside a row whose solve fell short.
-inline constexpr std::string_view not_converged = "NOT CONVERGED";
+/// The unknowns that a row was solved for: all but those that hold boundary values.
+[[nodiscard]] inline Index solved_unknowns(const Row& row) {
+  return row.free_unknowns.value_or(row.unknowns);
+}
 
 /// What a series is called in a caption or a legend: its label, and its method unless the label
 /// says it.
@@ -49,6 +53,11 @@ struct TablePair {
 /// All tables of a section: those of its series, then its own. Methods with a single row share
 /// one table where people read them.
 [[nodiscard]] std::vector<TablePair> tables_of(const Section& section,
-                                               const std::optional<Sweep>& sweep);
+                                               const std::optional<Sweep>& sweep,
+                                               const Appearance& appearance = {});
+
+/// The columns in [tables] that no table of the results has.
+[[nodiscard]] std::vector<InputError> unknown_columns(const Results& results,
+                                                      const Appearance& appearance);
 
 }  // namespace ritzkit

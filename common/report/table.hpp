@@ -10,6 +10,7 @@ namespace ritzkit {
 struct Cell {
   std::string text;     ///< A number is in C's notation: "-1.25e-07".
   bool number = false;  ///< Numbers are set to the right and words to the left.
+  int padding = 0;  ///< The digits' widths to leave blank after it, so that decimal points line up.
 };
 
 /// The cells of a table as people read them, column by column. An empty column is left out.

@@ -25,6 +25,9 @@ struct Axis {
 
   /// The points hold the negatives of what the ticks say, so that rows count from the top down.
   bool negated = false;
+
+  /// The quantity whose unit the axis has, if the label is not its name: "φ" for an error.
+  std::string unit_of;
 };
 
 /// Where name `i` of an axis stands.
@@ -41,6 +44,7 @@ struct Curve {
     mesh,      ///< Hairlines.
     interval,  ///< Solid strokes, in the colour of their look.
     band,      ///< The area inside a loop, behind the rest. A second one is darker.
+    seam,      ///< Where two materials or tiles meet.
   };
 
   std::string label;  ///< Empty to stay out of the legend.
@@ -55,6 +59,7 @@ struct Field {
   std::string label;
   Range x, y;
   Points values;
+  std::string unit_of;  ///< As for an axis.
 };
 
 struct Contours {
@@ -87,6 +92,9 @@ struct Figure {
   std::string caption;
   std::vector<Panel> panels;
   int columns = 2;  ///< The most panels in a row.
+
+  std::string title;                    ///< Over all its panels; only a user gives one.
+  std::optional<double> width, height;  ///< In cm; by default, what the panels need.
 };
 
 }  // namespace ritzkit

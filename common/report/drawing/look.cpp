@@ -58,6 +58,8 @@ std::string pen(const Curve& curve, std::size_t look, std::size_t nth) {
       return "lines " + stroke("#606060", 0.6, dashes[nth % dashes.size()]);
     case Curve::Style::outline:
       return "lines " + stroke("#000000", 0.9, "solid");
+    case Curve::Style::seam:
+      return "lines " + stroke("#000000", 0.7, "(5,3)");
     case Curve::Style::mesh:
       return "lines " + stroke("#303030", 0.25, "solid");
     case Curve::Style::interval:

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+/// Numbers with the digits that their errors support, in C's notation: "-1.25e-07".
+namespace ritzkit {
+
+/// The power of ten of the last digit worth writing under this absolute error, which is that of the
+/// error's second digit: −4 for 0.003. Nothing if the error is 0, infinite or NaN.
+[[nodiscard]] std::optional<int> last_supported_place(double error);
+
+/// The value down to `last_supported_place(error)`, and with `most_digits` at most:
+///
+///     3.14159265 ± 0.003 → "3.1416"      2.2e-16 ± 1e-12 → "0"      120.04 ± 30 → "120"
+///
+/// Without an error it has `most_digits`, less any trailing zeros.
+[[nodiscard]] std::string supported_digits(double value, std::optional<double> error,
+                                           int most_digits = 10);
+
+/// An error, to two digits: "0.0030", "1.2e-09".
+[[nodiscard]] std::string error_digits(double error);
+
+}  // namespace ritzkit
