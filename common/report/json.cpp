@@ -76,6 +76,7 @@ Json convert(const Section& section) {
                                       {"summary", section.summary},
                                       {"series", Value::List()}});
   for (const Series& series : section.series) result["series"].push_back(convert(series));
+  result.update(convert(section.more));
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/formula/typeset.hpp>
+#include <ritzkit/common/report/appearance.hpp>
 #include <ritzkit/common/report/drawing/figure.hpp>
 #include <ritzkit/common/variational/row.hpp>
 
@@ -24,6 +25,10 @@ struct Column {
   std::string heading;
   int digits = 6;  ///< Significant, where people read it; a CSV file has them all.
   Notation notation = Notation::automatic;
+
+  /// Of each row, NaN where it is not known. A cell gets the digits that its error supports.
+  std::vector<double> errors;
+  std::string unit_of;  ///< The quantity whose unit it has, if the heading is not its name.
 };
 
 struct Table {
@@ -39,6 +44,7 @@ struct Detail {
   Column column;
   std::function<Value(const Row&)> value;
   bool data_only = false;  ///< One of too many to read: it is in the CSV file alone.
+  std::function<double(const Row&)> error;  ///< Of the value, NaN if not known. May be empty.
 };
 
 /// Trial function → stationarity system → solve, for one method.
@@ -65,6 +71,7 @@ struct WorkedSolution {
 struct Frame {
   std::string label;  ///< "degree 4, 25 unknowns"
   Panel panel;
+  bool converged = true;  ///< The report marks a frame whose solve stopped short.
 };
 
 inline constexpr std::size_t most_frames = 13;
@@ -73,6 +80,38 @@ inline constexpr std::size_t most_frames = 13;
 struct Attachment {
   std::filesystem::path name;  ///< Ours, relative to the results folder.
   std::function<void(const std::filesystem::path&)> write;
+};
+
+/// One number of an answer. The report gives it the digits that its error supports.
+struct AnswerValue {
+  std::string name;
+  std::optional<double> value;
+  std::optional<double> error;  ///< Of the computation; nothing if it is not known.
+  std::string error_kind;       ///< "estimated", "bound", "Monte Carlo"
+  std::optional<double> sd;     ///< Of the posterior whose mean is `value`.
+  std::string text;             ///< In place of a value: the name of the most probable model.
+};
+
+/// What the page begins with and the terminal ends with. Any part may be empty; without a verdict
+/// nothing is said of trust.
+struct SectionAnswer {
+  enum class Trust {
+    checked,    ///< It passed checks by other means.
+    unchecked,  ///< Nothing speaks against it, and nothing independent confirms it.
+    doubtful,   ///< It failed a check, or its solve did not converge, or there is none.
+  };
+
+  std::string source;  ///< "By Ritz, degree 12, at c = 4."
+  std::vector<AnswerValue> values;
+  std::string figure;  ///< The `name` of the main one among the section's figures, if it has one.
+  Trust trust = Trust::unchecked;
+  std::string verdict;  ///< Why to trust it or not, in a sentence or two.
+};
+
+/// An entry of the glossary, in plain text. The report shows an entry that repeats only once.
+struct GlossaryEntry {
+  std::string symbol;
+  std::string meaning;
 };
 
 /// One problem of a study. The report adds the table of each series and the convergence figures.
@@ -99,6 +138,10 @@ struct Section {
   /// If it compares other sections: their keys. Its `summary` is then a list with a record for
   /// each, and results.json has their results there.
   std::vector<std::string> members;
+
+  SectionAnswer answer;
+  std::vector<GlossaryEntry> glossary;  ///< The symbols of its formulas and its tables' headings.
+  Value::Record more;                   ///< Further members of its object in results.json.
 };
 
 struct Sweep {
@@ -113,6 +156,7 @@ struct Results {
   std::optional<Sweep> sweep;
   std::vector<Section> sections;
   std::vector<std::string> notes;
+  Appearance appearance;
 };
 
 /// Whether a section compares others. They are then too many to stand side by side.
