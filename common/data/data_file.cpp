@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -183,6 +184,30 @@ struct DataFile::Cells {
   std::vector<std::string> headers;
 };
 
+struct DataFile::Held {
+  std::string name;
+  std::vector<std::string> headers;
+  std::vector<DataColumn> columns;
+
+  /// There is no text to point into.
+  [[nodiscard]] Location location(const std::string& part = "") const {
+    return {std::make_shared<Source>(Source{name + part})};
+  }
+};
+
+DataFile::DataFile(std::string name, std::vector<std::string> headers,
+                   std::vector<DataColumn> columns)
+    : held_(std::make_shared<Held>(Held{std::move(name), std::move(headers), std::move(columns)})) {
+  const Index length = held_->columns.empty() ? 0 : held_->columns[0].values.size();
+  if (length == 0) throw InputError(held_->location(), "the table needs at least one row of data.");
+  const auto fits = [&](const DataColumn& column) { return column.values.size() == length; };
+  if (held_->headers.size() != held_->columns.size() || !std::ranges::all_of(held_->columns, fits))
+    throw InputError(held_->location(), "the table needs columns of one length, each with a name.");
+  std::vector<std::size_t> all(length);
+  std::iota(all.begin(), all.end(), 0);
+  rows_ = std::make_shared<std::vector<std::size_t>>(std::move(all));
+}
+
 DataFile::DataFile(const std::filesystem::path& file, const Location& named_at)
     : DataFile(read_text(file, limits::data_bytes, named_at)) {}
 
@@ -227,7 +252,9 @@ DataFile::DataFile(std::shared_ptr<const Source> source) {
 
 Index DataFile::rows() const { return std::ssize(*rows_); }
 
-const std::vector<std::string>& DataFile::headers() const { return cells_->headers; }
+const std::vector<std::string>& DataFile::headers() const {
+  return held_ ? held_->headers : cells_->headers;
+}
 
 std::optional<int> DataFile::find(const Text& name) const {
   using Spelling = std::string (*)(std::string_view);
@@ -241,7 +268,7 @@ std::optional<int> DataFile::find(const Text& name) const {
       if (spelt(headers()[i]) != wanted) continue;
       if (found) {
         throw InputError(
-            cells_->csv.location(cells_->header, i),
+            held_ ? held_->location() : cells_->csv.location(cells_->header, i),
             fmt::format("\"{}\" could mean column {}, \"{}\", or column {}, \"{}\". Give them "
                         "headers that differ.",
                         name.value, *found + 1, headers()[*found], i + 1, headers()[i]));
@@ -253,7 +280,34 @@ std::optional<int> DataFile::find(const Text& name) const {
   return {};
 }
 
+/// The groups are numbered anew, since one may have lost all its rows.
+DataColumn DataFile::held_column(int index) const {
+  const DataColumn& all = held_->columns[index];
+  DataColumn kept{all.values(*rows_)};
+  std::vector<double> new_numbers(all.groups.size());
+  for (Index i = 0; i < rows(); ++i) {
+    double& value = kept.values(i);
+    if (!std::isfinite(value)) {
+      const char* trouble = std::isnan(value)
+                                ? "has no value in this row. Fill it in, or leave such rows out "
+                                  "with missing = \"drop\""
+                                : "is infinite in this row. Mend it, or delete the row";
+      throw InputError(location(i, index),
+                       fmt::format("the column \"{}\" {}.", headers()[index], trouble));
+    }
+    if (all.groups.empty()) continue;
+    const auto group = static_cast<std::size_t>(value) - 1;
+    if (new_numbers.at(group) == 0) {
+      kept.groups.push_back(all.groups[group]);
+      new_numbers[group] = static_cast<double>(kept.groups.size());
+    }
+    value = new_numbers[group];
+  }
+  return kept;
+}
+
 DataColumn DataFile::column(int index) const {
+  if (held_) return held_column(index);
   const Csv& csv = cells_->csv;
   if (blank_) {
     throw InputError(
@@ -279,15 +333,19 @@ DataColumn DataFile::column(int index) const {
   return groups;
 }
 
+bool DataFile::lacks(std::size_t row, int column) const {
+  if (held_) return std::isnan(held_->columns[column].values(static_cast<Index>(row)));
+  return is_missing(cells_->csv.cell(row, column + cells_->skipped));
+}
+
 DataFile DataFile::complete_rows(const std::vector<int>& columns) const {
-  const Csv& csv = cells_->csv;
   const auto kept = std::make_shared<std::vector<std::size_t>>(*rows_);
   DataFile complete = *this;
   complete.left_out_ += static_cast<Index>(std::erase_if(*kept, [&](std::size_t row) {
-    return std::ranges::any_of(
-        columns, [&](int column) { return is_missing(csv.cell(row, column + cells_->skipped)); });
+    return std::ranges::any_of(columns, [&](int column) { return lacks(row, column); });
   }));
   if (blank_) {
+    const Csv& csv = cells_->csv;
     complete.left_out_ += std::count_if(rows_->begin() + 1, rows_->end(),
                                         [&](std::size_t row) { return csv.follows_blank(row); });
   }
@@ -297,6 +355,7 @@ DataFile DataFile::complete_rows(const std::vector<int>& columns) const {
 }
 
 Location DataFile::location(Index row, int column) const {
+  if (held_) return held_->location(fmt::format(", row {}", (*rows_)[row] + 1));
   return cells_->csv.location((*rows_)[row], column + cells_->skipped);
 }
 

@@ -26,6 +26,10 @@ class DataFile {
   explicit DataFile(std::shared_ptr<const Source> source);
   explicit DataFile(const std::filesystem::path& file, const Location& named_at = {});
 
+  /// A table that a program holds, such as a pandas frame: columns of one length, in which NaN is
+  /// a missing value. Errors point at "NAME, row 3".
+  DataFile(std::string name, std::vector<std::string> headers, std::vector<DataColumn> columns);
+
   [[nodiscard]] Index rows() const;
   [[nodiscard]] const std::vector<std::string>& headers() const;
 
@@ -46,7 +50,13 @@ class DataFile {
 
  private:
   struct Cells;
-  std::shared_ptr<const Cells> cells_;
+  struct Held;
+
+  [[nodiscard]] DataColumn held_column(int index) const;
+  [[nodiscard]] bool lacks(std::size_t row, int column) const;
+
+  std::shared_ptr<const Cells> cells_;                    ///< Either this
+  std::shared_ptr<const Held> held_;                      ///< or this.
   std::shared_ptr<const std::vector<std::size_t>> rows_;  ///< Those of the CSV that count.
   std::optional<Location> blank_;  ///< In a file of one column, a line that may be a missing value.
   Index left_out_ = 0;

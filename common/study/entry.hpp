@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/core/error.hpp>
+#include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 
 #include <cstdint>
@@ -23,6 +24,11 @@ struct Entry {
   double value = 0;
   std::string string;
   std::vector<Entry> children;  ///< In the order of the file.
+
+  // A program may hand over data whole, in place of children. Only `data` takes them.
+  std::shared_ptr<const DataColumn> column;  ///< Of a list, or of a matrix row after row.
+  Index matrix_columns = 0;
+  std::shared_ptr<const DataFile> frame;  ///< Of a table.
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
   [[noreturn]] void fail(const std::string& message) const;
