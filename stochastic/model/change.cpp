@@ -29,7 +29,7 @@ Replacements shift_inputs(Model& model, int first, int by) {
   if (by == 0) return {};
   for (auto& [name, variable] : model.variables) {
     for (int& input : variable.inputs) {
-      if (input >= first) input += by;
+      if (input >= first && input < first_observable) input += by;
     }
   }
   Replacements renamed;
@@ -67,6 +67,8 @@ void replace_everywhere(Model& model, const Replacements& replacements) {
   }
   for (Derived& derived : model.derived)
     derived.formula = substitute(derived.formula, replacements);
+  if (!model.forward) return;
+  for (Formula& entry : model.forward->theta) entry = substitute(entry, replacements);
 }
 
 /// Finds each parameter again, among the coordinates or else the derived quantities.

@@ -1,4 +1,5 @@
 // The members of Names that bring in the parameters, the actions and the defined names.
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/stochastic/model/law.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
@@ -6,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace ritzkit::bayes {
 
@@ -100,6 +102,35 @@ void Names::define(const Statement& line) {
   const Text name(line.left.text, line.left.location);
   refuse_column(name);
   scope_.define(name, line.right);
+}
+
+void Names::read_theta() {
+  for (const std::string& name : observables_.names()) {
+    const Syntax* definition = scope_.definition(name);
+    const bool header = problem_.file && std::ranges::count(problem_.file->headers(), name) > 0;
+    if (!scope_.has(name) && !header) continue;
+    throw InputError(definition ? definition->location : problem_.location,
+                     fmt::format("\"{}\" is a result of the forward problem, and also a name in "
+                                 "the model or its data. Give one of the two another name.",
+                                 name));
+  }
+  std::vector<Formula> theta;
+  for (const std::string& entry : problem_.forward->parameters) {
+    const std::size_t bracket = entry.find('[');
+    const Location& place = problem_.forward->location;
+    const Formula whole = lower({Syntax::Kind::name, entry.substr(0, bracket), 0, {}, place});
+    const Index length = rows({whole}, place);
+    const bool is_element = bracket != std::string::npos;
+    const int element = is_element ? std::atoi(entry.c_str() + bracket + 1) : 1;
+    if (element < 1 || element > length || (length > 1 && !is_element)) {
+      throw InputError(place,
+                       fmt::format("the forward problem has \"{}\" for one number, and in "
+                                   "the model \"{}\" has {}.",
+                                   entry, entry.substr(0, bracket), counted(length, "element")));
+    }
+    theta.push_back(pick(whole, {element - 1}));
+  }
+  observables_.allow(std::move(theta));
 }
 
 void Names::read_bounds(Declaration& d) {

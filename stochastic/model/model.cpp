@@ -62,6 +62,15 @@ std::set<std::string> Model::unknowns() const {
   return names;
 }
 
+int Model::input_count() const {
+  return place_of(first_observable + (forward ? static_cast<int>(forward->observables.size()) : 0));
+}
+
+int Model::place_of(int input) const {
+  if (input < first_observable) return input;
+  return input - first_observable + static_cast<int>(coordinates.size() + sums.size());
+}
+
 Points Model::own(Points free) const {
   for (Index j = 0; j < free.cols(); ++j) {
     if (coordinates[j].bounds.any()) free.col(j) = coordinates[j].bounds.own(Array(free.col(j)));

@@ -38,8 +38,13 @@ struct Coordinate {
   }
 };
 
+/// The input that stands for the first observable of a forward problem. It lies beyond all sums,
+/// because both are met in any order as a model is read.
+inline constexpr int first_observable = 1 << 30;
+
 /// What a variable in a model's formulas stands for, row by row: numbers, or inputs. The inputs
-/// are the coordinates and then the model's sums. A single entry serves every row.
+/// are the coordinates, then the model's sums, then the observables of its forward problem. A
+/// single entry serves every row.
 struct Variable {
   std::string label;  ///< As the user knows it.
   Array values;
@@ -48,6 +53,7 @@ struct Variable {
   Index columns = 0;  ///< Of a matrix, whose rows follow each other in `values`.
 
   [[nodiscard]] bool is_data() const { return inputs.empty(); }
+  [[nodiscard]] bool is_observable() const { return !is_data() && inputs[0] >= first_observable; }
   [[nodiscard]] Index rows() const { return is_data() ? values.size() : std::ssize(inputs); }
 };
 using Variables = std::map<std::string, Variable>;
@@ -98,6 +104,17 @@ struct Comparability {
   std::optional<double> log_prior_mass;
 };
 
+/// A forward problem as a node of a model: coordinates → θ → observables y. See forward.hpp.
+struct Forward {
+  std::shared_ptr<const ForwardProblem> problem;
+  std::vector<Observable> observables;  ///< No two are the same.
+  std::vector<Formula> theta;           ///< The problem's `parameters`. They have no rows.
+
+  ForwardBasis basis;
+  Points typical;                         ///< Rows of θ, for `basis.discretise`.
+  std::shared_ptr<const ForwardMap> map;  ///< What that gave.
+};
+
 /// A problem that has passed its checks, as formulas in its coordinates.
 struct Model {
   int dimension = 0;                    ///< The number of random coordinates.
@@ -108,6 +125,8 @@ struct Model {
   std::vector<Line> prior;       ///< These two add up to −ln p.
   std::vector<Line> likelihood;  ///< With the problem's `energy`.
   std::vector<Derived> derived;  ///< With the parameters that are no coordinates.
+
+  std::optional<Forward> forward;  ///< If the model asks anything of a forward problem.
 
   /// The names of the elements of each vector that has one for each group of a text column.
   std::map<std::string, std::vector<std::string>> groups;
@@ -140,6 +159,10 @@ struct Model {
 
   /// The variables that are not data.
   [[nodiscard]] std::set<std::string> unknowns() const;
+
+  /// How many inputs there are, and the place of each if they are counted without a gap.
+  [[nodiscard]] int input_count() const;
+  [[nodiscard]] int place_of(int input) const;
 
   /// Rows of the first so many coordinates, from free to the user's own and back.
   [[nodiscard]] Points own(Points free) const;

@@ -43,13 +43,17 @@ Names::Names(const Problem& problem, Model& model)
       problem_(complete_ ? *complete_ : problem),
       model_(model),
       scope_(problem.definitions),
-      groups_(model) {
+      groups_(model),
+      observables_(*this) {
   read_data();
+  std::vector<std::string> names = observables_.names(), functions = model_functions();
+  if (problem.file) std::ranges::copy(problem.file->headers(), std::back_inserter(names));
+  if (problem.forward) functions.push_back(problem.forward->unknown);
   scope_.extend([this](const Syntax& syntax, Scope& scope) { return extension(syntax, scope); },
-                problem.file ? problem.file->headers() : std::vector<std::string>{},
-                model_functions());
+                std::move(names), std::move(functions));
   scope_.overload([this](const Syntax& syntax, Scope& scope) { return operation(syntax, scope); });
   declare_all();
+  if (problem.forward) read_theta();
 }
 
 void Names::read_data() {
@@ -94,7 +98,8 @@ bool Names::is_datum(const Text& name) const {
 
 bool Names::means_nothing(const Syntax& syntax, const Scope& scope) const {
   return syntax.kind == Kind::name && !scope.has(syntax.text) && !scope_.has(syntax.text) &&
-         !is_datum({syntax.text, syntax.location});
+         !is_datum({syntax.text, syntax.location}) &&
+         std::ranges::count(observables_.names(), syntax.text) == 0;
 }
 
 Formula Names::add_column(const std::string& name, const DataColumn& column, Index matrix_columns) {
@@ -130,9 +135,12 @@ bool Names::reduces(const Syntax& call) {
 std::optional<Formula> Names::extension(const Syntax& syntax, Scope& scope) {
   if (syntax.kind == Kind::index) return index(syntax, scope);
   if (reduces(syntax)) return reduce(syntax);
-  if (syntax.kind == Kind::call)
+  if (syntax.kind == Kind::call) {
+    if (std::optional<Formula> found = observables_.point_value(syntax, scope)) return found;
     return distribution_function(syntax, *this, [&](const Syntax& s) { return scope.lower(s); });
+  }
   if (std::optional<Formula> found = column({syntax.text, syntax.location})) return found;
+  if (std::optional<Formula> found = observables_.named(syntax)) return found;
   if (lower_case(syntax.text) == "inf" || syntax.text == "infinity") return infinity;
   return std::nullopt;
 }
@@ -305,14 +313,16 @@ Index Names::rows(const std::vector<Formula>& formulas, const Location& place) c
 }
 
 std::vector<int> Names::inputs(const Formula& f) const {
-  std::vector<bool> used(model_.coordinates.size() + model_.sums.size());
-  for (const std::string& name : variables(f)) {
-    for (const int input : model_.variables.at(name).inputs) used[input] = true;
-  }
+  std::vector<bool> used(model_.input_count());
   std::vector<int> found;
-  for (int input = 0; input < std::ssize(used); ++input) {
-    if (used[input]) found.push_back(input);
+  for (const std::string& name : variables(f)) {
+    for (const int input : model_.variables.at(name).inputs) {
+      const int place = model_.place_of(input);
+      if (!used[place]) found.push_back(input);
+      used[place] = true;
+    }
   }
+  std::ranges::sort(found);
   return found;
 }
 
@@ -320,6 +330,7 @@ bool Names::is_random(const Formula& f) const {
   return std::ranges::any_of(variables(f), [&](const std::string& name) {
     const Variable& variable = model_.variables.at(name);
     if (variable.is_data()) return false;
+    if (variable.is_observable()) return true;
     const Index sum = variable.inputs[0] - std::ssize(model_.coordinates);
     return variable.inputs[0] < model_.dimension || (sum >= 0 && is_random(model_.sums[sum].term));
   });

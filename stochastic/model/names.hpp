@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/model/declaration.hpp>
 #include <ritzkit/stochastic/model/groups.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
+#include <ritzkit/stochastic/model/observables.hpp>
 
 #include <functional>
 #include <map>
@@ -12,7 +13,8 @@
 namespace ritzkit::bayes {
 
 /// What the names in a model mean. It extends the study's scope by columns, vectors, matrices,
-/// indexing, sums and densities, and records the variables and sums that it meets in the model.
+/// indexing, sums, densities and the observables of a forward problem, and records the variables,
+/// sums and observables that it meets in the model.
 class Names {
  public:
   /// Reads the data, the declarations and the lines `name = formula`. Throws InputError.
@@ -64,7 +66,7 @@ class Names {
   /// The inputs that the formula depends on directly, ascending.
   [[nodiscard]] std::vector<int> inputs(const Formula& f) const;
 
-  /// Whether it depends on a parameter, directly or through a sum.
+  /// Whether it depends on a parameter, directly or through a sum or an observable.
   [[nodiscard]] bool is_random(const Formula& f) const;
 
   /// The rows of a formula of data alone.
@@ -78,6 +80,7 @@ class Names {
   void declare_all();
   void declare(const Text& text, const std::string& role);
   void define(const Statement& line);
+  void read_theta();
   void read_bounds(Declaration& declaration);
   void enclose(Declaration& declaration);
   std::optional<Formula> column(const Text& name);
@@ -92,6 +95,7 @@ class Names {
   Model& model_;
   Scope scope_;
   Groups groups_;
+  Observables observables_;
   std::vector<Declaration> declarations_;
   bool declared_ = false;  ///< Whether all coordinates are there, so that sums can follow them.
   std::map<std::string, std::function<Location(Index)>> places_;  ///< Of each column's rows.

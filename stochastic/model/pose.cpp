@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/prior_mass.hpp>
 #include <ritzkit/stochastic/model/start.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
@@ -183,7 +184,9 @@ class Poser {
   }
 
   /// In the parameters; or, in a hierarchical model, in the effects and in their scales apart.
-  [[nodiscard]] bool is_linear(const Formula& f) const {
+  /// A forward map counts as linear until it is made.
+  [[nodiscard]] bool is_linear(const Formula& with_observables) const {
+    const Formula f = without_observables(model_, with_observables);
     std::set<std::string> effects, scales;
     for (const std::string& name : variables(f)) {
       const Variable& v = model_.variables.at(name);
@@ -262,9 +265,7 @@ class Poser {
     has_energy_ = true;
   }
 
-  [[nodiscard]] std::vector<bool> unused() const {
-    return std::vector<bool>(model_.coordinates.size() + model_.sums.size());
-  }
+  [[nodiscard]] std::vector<bool> unused() const { return std::vector<bool>(model_.input_count()); }
 
   /// Whether the parameters can be drawn from their priors one after the other. Priors that are
   /// given each other in a circle need not have a finite integral.
@@ -286,7 +287,7 @@ class Poser {
   }
 
   void mark_used(const Formula& f, std::vector<bool>& used) const {
-    for (const int input : names_.inputs(f)) {
+    for (const int input : names_.inputs(without_observables(model_, f))) {
       const int sum = input - static_cast<int>(model_.coordinates.size());
       if (sum >= 0 && !used[input]) mark_used(model_.sums[sum].term, used);
       used[input] = true;
@@ -366,18 +367,26 @@ class Poser {
   bool has_energy_ = false;
 };
 
+/// On the first basis that is named, or else on the smallest automatic one.
+Model discretised(Model model) {
+  if (!model.forward) return model;
+  const ForwardProblem& problem = *model.forward->problem;
+  ForwardBasis basis = problem.named.empty() ? problem.automatic(0).value() : problem.named[0];
+  return with_forward_basis(std::move(model), std::move(basis));
+}
+
 }  // namespace
 
 Model pose(const Problem& problem) {
   Model model{.reference = problem.reference, .location = problem.location};
   Poser(problem, model).pose();
-  return model;
+  return discretised(std::move(model));
 }
 
 Model pose_prior(const Problem& problem) {
   Model model{.location = problem.location};
   Poser(problem, model).pose_prior();
-  return model;
+  return discretised(std::move(model));
 }
 
 }  // namespace ritzkit::bayes

@@ -1,5 +1,6 @@
 #include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/structure.hpp>
 
 #include <algorithm>
@@ -15,12 +16,15 @@ std::vector<Formula> terms_of(std::initializer_list<const std::vector<Line>*> gr
   return terms;
 }
 
-/// A sum has the degree of its term, which may therefore stand for it.
+/// A sum has the degree of its term, which may therefore stand for it. So may θ for an observable.
+/// The density ends where a nonlinear forward problem has no solution, whatever the terms are.
 std::vector<Formula> without_sums(const Model& model, std::vector<Formula> terms) {
+  if (model.forward) terms.push_back(stand_in_for_observables(model));
+  for (Formula& term : terms) term = without_observables(model, term);
   if (model.sums.empty()) return terms;
   std::map<std::string, Formula> sums;
   for (int input = static_cast<int>(model.coordinates.size()); const Line& sum : model.sums) {
-    sums.emplace(sum_name(input++), substitute(sum.term, sums));
+    sums.emplace(sum_name(input++), substitute(without_observables(model, sum.term), sums));
   }
   for (Formula& term : terms) term = substitute(term, sums);
   return terms;
