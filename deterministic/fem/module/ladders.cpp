@@ -76,7 +76,11 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
   // Newton's method on the general path leaves the constant to chance.
   if (problem.floating && problem.functional) MeanZero(regions(), space).centre(values_);
 
-  row.details.set("free_unknowns", free_count(*space));
+  row.free_unknowns = free_count(*space);
+  row.details.set("free_unknowns", *row.free_unknowns);
+  // An adaptive mesh comes from the rows before, and so does the start of modes or Newton's method.
+  const bool builds_on_last = job_.method.adapt || problem.eigenproblem || problem.functional;
+  row.timed_alone = series.rows.empty() || !builds_on_last;
   // Most reference solutions are never shown.
   if (solution.converged && !job_.plan.goal)
     row.details.set("condition", discretisation_->condition(*meshed_));
