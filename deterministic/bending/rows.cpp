@@ -93,6 +93,7 @@ void count_unknowns(const TrialBasis& basis, Row& row) {
   if (basis.mesh().empty()) return;
   row.details.set("free_unknowns", basis.size());
   row.unknowns = basis.size_with_restrained();
+  if (basis.size() < row.unknowns) row.free_unknowns = basis.size();
   row.h = 0;
   for (const std::vector<double>& nodes : basis.mesh()) {
     for (std::size_t i = 1; i < nodes.size(); ++i)

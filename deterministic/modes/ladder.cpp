@@ -245,6 +245,7 @@ class ModesOnRule {
     row.size = level;
     row.iterations = 1;
     row.seconds = set.seconds;
+    row.timed_alone = false;  // The rows share one assembly.
     row.converged = agrees(set, for_a_result);
     if (set.size() == 0) return;
     row.upper_bound = complete_ && agrees(set, for_a_bound);

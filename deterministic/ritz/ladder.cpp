@@ -209,6 +209,7 @@ class RowsOnRule {
     if (std::isfinite(assessment.functional))
       row.functional = row.history.back() = sign * assessment.functional;
     row.seconds += assembly_seconds_;  // The rows share it, and each is charged with all of it.
+    row.timed_alone = false;
     row.upper_bound = ritz && confirmed;
     row.converged = row.converged && agrees(i, for_a_result);
     row.lower_bound = !ritz && confirmed;
