@@ -1,11 +1,16 @@
 #pragma once
 
+#include <ritzkit/common/variational/forward.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/fem/available.hpp>
 #include <ritzkit/deterministic/problem/methods.hpp>
+#include <ritzkit/deterministic/problem/parameters.hpp>
 #include <ritzkit/deterministic/problem/potential.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
 
+#include <memory>
+#include <string>
 #include <vector>
 
 /// The Dirichlet problem: the one header that a program includes.
@@ -27,5 +32,11 @@ namespace ritzkit::dirichlet {
 
 /// A row's solution, with its gradient. Throws InputError if the row has none.
 [[nodiscard]] const Potential& potential(const Row& row);
+
+/// For an inverse problem: the map from the `parameters` in the problem's formulas, such as "b" or
+/// "u[3]", to its solution. The result lists those of them that the problem has. Each size of each
+/// method is one of its bases; with no method it has a ladder of its own. Throws InputError.
+[[nodiscard]] std::shared_ptr<const ForwardProblem> forward_problem(
+    const Problem& problem, std::vector<std::string> parameters, std::vector<Method> methods = {});
 
 }  // namespace ritzkit::dirichlet

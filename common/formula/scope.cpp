@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/limits.hpp>
+#include <ritzkit/common/formula/lists.hpp>
 #include <ritzkit/common/formula/scope.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 
@@ -111,6 +112,13 @@ void Scope::check_definitions() const {
     for (const Syntax& argument : syntax.arguments) (void)scope.lower(argument);
     return Formula::variable(syntax.text);
   });
+  for (auto& [name, meaning] : open.meanings_) {  // So does a vector, whatever its index.
+    if (meaning.elements) meaning = {.formula = Formula::variable(name)};
+    if (!meaning.definition || !is_list(*meaning.definition)) continue;
+    Syntax items = *meaning.definition;
+    items.text = "items";
+    meaning.definition = std::make_shared<const Syntax>(std::move(items));
+  }
   for (const auto& [name, meaning] : meanings_) {
     if (!meaning.definition) continue;
     (void)open.lower({.kind = Syntax::Kind::name, .text = name, .location = meaning.location});
@@ -120,11 +128,11 @@ void Scope::check_definitions() const {
 Formula Scope::lower_name(const Syntax& name) {
   Meaning& meaning = meanings_.at(name.text);
   if (meaning.formula) return *meaning.formula;
-  if (meaning.elements) {
+  if (const std::size_t length = length_of(name.text, *this); length > 0) {
     throw InputError(name.location,
                      fmt::format("\"{0}\" is a vector of {1} numbers, and one is needed here. "
                                  "Write {0}[1], or make a field of them with tiles({0}, …).",
-                                 name.text, meaning.elements->size()));
+                                 name.text, length));
   }
   if (meaning.expanding) {
     std::vector<std::string> circle;
@@ -143,13 +151,16 @@ Formula Scope::lower_name(const Syntax& name) {
 }
 
 Formula Scope::lower_element(const Syntax& index) {
-  const std::vector<Formula>& elements = *vector(index.text);
+  const std::size_t length = length_of(index.text, *this);
   const std::optional<double> i = lower(index.arguments[0]).constant();
-  if (i && *i >= 1 && *i <= static_cast<double>(elements.size()) && *i == std::floor(*i))
-    return elements[static_cast<std::size_t>(*i) - 1];
+  if (i && *i >= 1 && *i <= static_cast<double>(length) && *i == std::floor(*i)) {
+    const std::size_t place = static_cast<std::size_t>(*i) - 1;
+    const Syntax* list = definition(index.text);
+    return list ? lower(list->arguments[place]) : (*vector(index.text))[place];
+  }
   throw InputError(index.location,
                    fmt::format("there is no element {}. The index is a whole number from 1 to {}.",
-                               to_text(index), elements.size()));
+                               to_text(index), length));
 }
 
 Formula Scope::lower(const Syntax& syntax) {
@@ -158,7 +169,7 @@ Formula Scope::lower(const Syntax& syntax) {
   const std::string& word = syntax.text;
   if (syntax.kind == Kind::number) return syntax.value;
   if (syntax.kind == Kind::name && has(word)) return lower_name(syntax);
-  if (syntax.kind == Kind::index && vector(word)) return lower_element(syntax);
+  if (syntax.kind == Kind::index && length_of(word, *this) > 0) return lower_element(syntax);
   if (syntax.kind == Kind::call && special_.contains(word)) return special_.at(word)(syntax, *this);
   if (const Extension& first = syntax.kind == Kind::operation ? overload_ : extension_) {
     if (std::optional<Formula> meaning = first(syntax, *this)) return *meaning;

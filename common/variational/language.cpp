@@ -17,6 +17,8 @@ namespace {
 /// The second derivative of the outer formula has the square of this many entries.
 constexpr std::size_t most_terms = 300;
 
+constexpr std::string_view parameter_mark = "θ:";
+
 /// A name such as u'' or u_xy, taken apart.
 struct DerivativeName {
   std::string stem;
@@ -38,7 +40,8 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 /// Calls that the language reserves.
 bool is_reserved(std::string_view word) {
-  return is_one_of(word, {"laplacian", "div", "grad", "maximum", "minimum", "flux", "tiles"});
+  return is_one_of(word,
+                   {"laplacian", "div", "grad", "maximum", "minimum", "flux", "tiles", "sum"});
 }
 
 class FunctionalReader {
@@ -264,7 +267,7 @@ class FunctionalReader {
     return fmt::format("{} {}", kind, index);
   }
   static bool is_provisional(const std::string& name) {
-    return name.find(' ') != std::string::npos;
+    return name.find(' ') != std::string::npos && !is_parameter(name);
   }
 
   [[nodiscard]] Formula term(std::string_view kind, std::size_t index, const Syntax& node) const {
@@ -279,6 +282,7 @@ class FunctionalReader {
   void require_pointwise(const Formula& integrand, const Syntax& node, bool on_boundary) const {
     const std::vector<std::string> position = position_variables(names_.dimension, on_boundary);
     for (const std::string& name : variables(integrand)) {
+      if (is_parameter(name)) continue;
       if (is_provisional(name)) {
         throw InputError(node.location,
                          "this integral has an integral or a point value inside it. Those are "
@@ -294,7 +298,10 @@ class FunctionalReader {
   }
 
   void require_number(const Formula& outer, const Syntax& syntax) const {
-    if (std::ranges::all_of(variables(outer), is_provisional)) return;
+    const auto is_number = [](const std::string& name) {
+      return is_provisional(name) || is_parameter(name);
+    };
+    if (std::ranges::all_of(variables(outer), is_number)) return;
     throw InputError(
         syntax.location,
         fmt::format(
@@ -336,6 +343,12 @@ class FunctionalReader {
 };
 
 }  // namespace
+
+std::string parameter_variable(const std::string& name) {
+  return std::string(parameter_mark) + name;
+}
+
+bool is_parameter(const std::string& variable) { return variable.starts_with(parameter_mark); }
 
 Functional read_functional(const Syntax& syntax, const FunctionalNames& names) {
   return FunctionalReader(names).read(syntax);

@@ -16,6 +16,11 @@
 ///     integral(…)  integral(…, part)      over the domain, or over a named part
 namespace ritzkit {
 
+/// The variable that stands for a parameter: a number that is not known yet, and may remain
+/// anywhere in a functional. No name of the language can be mistaken for it.
+[[nodiscard]] std::string parameter_variable(const std::string& name);
+[[nodiscard]] bool is_parameter(const std::string& variable);
+
 /// What the names in a functional refer to.
 struct FunctionalNames {
   std::string unknown = "u";

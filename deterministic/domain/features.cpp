@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/domain/feature_tree.hpp>
+#include <ritzkit/deterministic/domain/tiles.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -94,6 +95,14 @@ void mark_found(FeatureTree& tree, int index, const Extent& cell, bool only_jump
   node.energy = tree.nodes[node.children].energy + tree.nodes[node.children + 1].energy;
 }
 
+std::vector<ZonePiece> pieces_of(const Formula& f, const Domain& domain) {
+  const Box box = bounds(domain);
+  std::vector<ZonePiece> pieces;
+  for (const ZonePiece& zone : by_zone(f))
+    std::ranges::move(by_tile(zone, box), std::back_inserter(pieces));
+  return pieces;
+}
+
 /// A box in the unit cube, and its image under a map.
 class Image {
  public:
@@ -140,7 +149,7 @@ Extent Extent::of(const Eigen::Ref<const Points>& points) {
 Features::Features(const Domain& domain, const std::vector<DomainDatum>& data) {
   // Where a flux varies does not depend on the normal, so any that hides no term will do.
   const std::map<std::string, Formula> normal{{"nx", 0.48}, {"ny", 0.6}, {"nz", 0.64}};
-  // Many parts may share a formula. The cells of a mesh follow the jumps between its groups.
+  // Many parts may share a formula. Meshes and rules follow the jumps between groups or tiles.
   std::map<const void*, std::vector<std::pair<ZonePiece, Roughness>>> compiled;
   std::vector<FeatureTree> found;
   double largest_value = 0;
@@ -150,7 +159,8 @@ Features::Features(const Domain& domain, const std::vector<DomainDatum>& data) {
       largest_value = std::max(largest_value, std::abs(*constant));
     if (constant || (datum.part >= 0 && dimension(domain) == 1)) continue;
     const auto [pieces, is_new] = compiled.try_emplace(datum.formula.id());
-    for (const ZonePiece& piece : is_new ? by_zone(datum.formula) : std::vector<ZonePiece>()) {
+    for (const ZonePiece& piece :
+         is_new ? pieces_of(datum.formula, domain) : std::vector<ZonePiece>()) {
       if (piece.formula.constant()) continue;
       pieces->second.emplace_back(
           piece, Roughness(substitute(piece.formula, normal), coordinates(domain)));

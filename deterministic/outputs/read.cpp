@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/outputs/read.hpp>
@@ -18,7 +19,9 @@ constexpr std::size_t most_outputs = 100, most_cuts = 20;
 class OutputReader {
  public:
   OutputReader(const Problem& problem, const PosedProblem& posed)
-      : problem_(problem), posed_(posed), scope_(problem.definitions) {}
+      : problem_(problem),
+        posed_(posed),
+        scope_(with_field_functions(problem.definitions, posed.domain)) {}
 
   PosedOutput read(const Output& output) {
     const Domain& domain = posed_.domain;
@@ -122,6 +125,7 @@ class OutputReader {
     const std::vector<std::string> axes = coordinates(posed_.domain);
     for (const std::string& name : variables(term.of)) {
       if (std::ranges::count(axes, name) > 0 || jet_order(Formula::variable(name)) >= 0) continue;
+      if (is_parameter(name)) continue;
       throw InputError(node.location,
                        fmt::format("{}(…) takes a formula in the coordinates, {} and its "
                                    "derivatives. Move integrals and point values out of it, and "
@@ -133,7 +137,7 @@ class OutputReader {
 
   const Problem& problem_;
   const PosedProblem& posed_;
-  const Scope& scope_;
+  Scope scope_;
   std::map<std::string, Syntax> earlier_;
   std::vector<OutputTerm> terms_;
 };

@@ -38,6 +38,12 @@ struct PointSource {
   double value = 0;
 };
 
+/// Either of those, with parameters in its place or its value.
+struct VariableLoad {
+  std::vector<Formula> at;
+  Formula value;
+};
+
 /// A number to report for each row, such as {"J", "integral(2*phi)"}.
 struct Output {
   std::string name;
@@ -97,6 +103,8 @@ struct Problem {
 
   std::vector<Output> outputs;
   std::vector<Cut> cuts;
+
+  std::vector<VariableLoad> variable_loads;  ///< Only in a problem with parameters.
 };
 
 /// Far more than a course asks for. The work of a block of modes grows with its square.

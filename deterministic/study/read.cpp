@@ -1,9 +1,11 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/fem/team.hpp>
+#include <ritzkit/deterministic/problem/parameters.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 #include <ritzkit/deterministic/study/read_domain.hpp>
 #include <ritzkit/deterministic/study/read_methods.hpp>
 #include <ritzkit/deterministic/study/side.hpp>
+#include <ritzkit/deterministic/typed/read.hpp>
 
 #include <fmt/core.h>
 
@@ -59,21 +61,34 @@ void read_boundary(const Entry& entry, const Scope& scope, Problem& problem) {
   }
 }
 
+Formula number_or_parameter(const Entry& entry, const Scope& scope) {
+  const Formula f = entry.formula(scope);
+  return f.constant() ? Formula(entry.number(scope)) : f;
+}
+
 void read_loads(const Entry& loads, const Scope& scope, Problem& problem) {
   for (int i = 0; const Entry& load : loads.one_or_more()) {
     if (!load.is(Kind::table)) load.fail("write a load as { at = 0.3, value = 1 }.");
     load.allow({"at", "value"});
     problem.places[fmt::format("loads.{}", i++)] = load.location;
-    const std::vector<double> at = load.at("at").numbers(scope);
-    const double value = load.at("value").number(scope);
-    if (std::ssize(at) != dimension(problem.domain)) {
+    VariableLoad found{.value = number_or_parameter(load.at("value"), scope)};
+    for (const Entry& x : load.at("at").one_or_more())
+      found.at.push_back(number_or_parameter(x, scope));
+    if (std::ssize(found.at) != dimension(problem.domain)) {
       load.at("at").fail(fmt::format("a point of this domain has {}, not {}.",
-                                     counted(dimension(problem.domain), "coordinate"), at.size()));
+                                     counted(dimension(problem.domain), "coordinate"),
+                                     found.at.size()));
     }
-    if (at.size() == 1) {
-      problem.loads.push_back({at[0], value});
+    std::vector<double> at;
+    for (const Formula& x : found.at) {
+      if (x.constant()) at.push_back(*x.constant());
+    }
+    if (at.size() < found.at.size() || !found.value.constant()) {
+      problem.variable_loads.push_back(std::move(found));
+    } else if (at.size() == 1) {
+      problem.loads.push_back({at[0], *found.value.constant()});
     } else {
-      problem.point_sources.push_back({at, value});
+      problem.point_sources.push_back({at, *found.value.constant()});
     }
   }
 }
@@ -106,7 +121,6 @@ void read_questions(const Entry& table, const Scope& scope, Problem& problem) {
 }
 
 void read_statement(const Entry& table, const Scope& scope, Problem& problem) {
-  problem.definitions = scope;
   if (const Entry* e = table.find("functional")) problem.functional = e->text();
   if (const Entry* e = table.find("equation")) problem.equation = e->text();
   if (const Entry* e = table.find("eigenvalue")) problem.eigenvalue = e->text().value;
@@ -122,7 +136,25 @@ void read_statement(const Entry& table, const Scope& scope, Problem& problem) {
     problem.boundary["rest"] = {.natural = true};
 }
 
-Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) {
+/// The basis and its tables are made once, for one shape.
+void refuse_parameters_in_shape(const Entry& entry, const Scope& definitions,
+                                const std::vector<std::string>& parameters) {
+  if (parameters.empty() || entry.key.value == "mesh") return;
+  for (const Entry& child : entry.children)
+    refuse_parameters_in_shape(child, definitions, parameters);
+  if (!entry.is(Kind::text)) return;
+  const std::vector<std::string> found = parameters_in({entry.syntax()}, definitions, parameters);
+  if (found.empty()) return;
+  entry.fail(fmt::format(
+      "the shape of the domain depends on the parameter {}. The basis and the mesh are made once, "
+      "for one shape, so the shape cannot be inferred. Scale the coordinates instead: on a rod of "
+      "length L, x = L*s has s from 0 to 1, and the conductivity k/L^2.",
+      found[0]));
+}
+
+/// The domain alone.
+Problem read_shape_of(const Entry& table, const Scope& scope, MeshFiles& meshes,
+                      const std::vector<std::string>& parameters) {
   table.allow({"domain",       "equation",   "functional", "unknown",     "conditions",
                "conductivity", "reaction",   "source",     "loads",       "boundary",
                "modes",        "eigenvalue", "density",    "exact",       "manufactured",
@@ -132,8 +164,11 @@ Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) 
   if (!table.find("domain")) {
     table.fail("the problem needs a domain, such as domain.box = [[0, 1], [0, 1]].");
   }
-  Problem problem{.domain = read_domain(table.at("domain"), scope, meshes),
-                  .location = table.location};
+  refuse_parameters_in_shape(table.at("domain"), scope, parameters);
+  return {.domain = read_domain(table.at("domain"), scope, meshes), .location = table.location};
+}
+
+void read_data(const Entry& table, const Scope& scope, Problem& problem) {
   for (const Entry& member : table.members()) problem.places[member.key.value] = member.location;
   const Scope space = with_coordinates(scope, problem.domain);
   const auto field = [&](const Entry& entry) { return read_field(entry, space, problem.domain); };
@@ -148,10 +183,29 @@ Problem read_problem(const Entry& table, const Scope& scope, MeshFiles& meshes) 
   if (const Entry* e = table.find("boundary")) read_boundary(*e, space, problem);
   read_statement(table, space, problem);
   read_questions(table, scope, problem);
-  return problem;
 }
 
 }  // namespace
+
+Setup read_setup(const Entry& table, const Scope& definitions, MeshFiles& meshes,
+                 const std::vector<std::string>& parameters) {
+  Problem problem = read_shape_of(table, definitions, meshes, parameters);
+  problem.definitions = with_coordinates(definitions, problem.domain);
+  const std::vector<std::string> visible = visible_parameters(parameters, problem.domain);
+  std::vector<Formula> variables;
+  for (const std::string& name : visible) variables.push_back(Formula::variable(name));
+  const Scope scope = with_parameters(definitions, visible, variables);
+  read_data(table, scope, problem);
+  std::vector<Method> methods = read_methods(table, scope, problem.domain);
+  return {std::move(problem), std::move(methods)};
+}
+
+std::string read_unknown(const Entry& table, const Scope& definitions) {
+  Problem problem{.definitions = definitions, .location = table.location};
+  for (const Entry& member : table.members()) problem.places[member.key.value] = member.location;
+  read_statement(table, definitions, problem);
+  return unknown_name(problem);
+}
 
 ProblemKind kind() {
   return {.key = "dirichlet",
@@ -159,9 +213,7 @@ ProblemKind kind() {
               [](const Reader& read) {
                 return side([read, meshes = MeshFiles()](double at) mutable -> Setup {
                   const auto [table, scope] = read(at);
-                  Problem problem = read_problem(table, scope, meshes);
-                  std::vector<Method> methods = read_methods(table, scope, problem.domain);
-                  return {std::move(problem), std::move(methods)};
+                  return read_setup(table, scope, meshes);
                 });
               },
           .join_team = join_team};

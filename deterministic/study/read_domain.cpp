@@ -1,3 +1,4 @@
+#include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/fem/available.hpp>
 #include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/study/read_domain.hpp>
@@ -118,7 +119,7 @@ Scope with_coordinates(Scope scope, const Domain& domain) {
   for (const std::string& name : coordinates(domain)) {
     scope.declare({name, {}}, Formula::variable(name), "a coordinate");
   }
-  return scope;
+  return with_field_functions(std::move(scope), domain);
 }
 
 Formula read_field(const Entry& entry, const Scope& scope, const Domain& domain) {

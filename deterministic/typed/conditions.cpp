@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/identity.hpp>
 #include <ritzkit/common/formula/products.hpp>
+#include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
 #include <fmt/core.h>
@@ -295,7 +296,8 @@ std::vector<Syntax> condition_sides(const Problem& problem) {
 }
 
 FunctionalNames equation_names(const Problem& problem, const PosedProblem& posed) {
-  FunctionalNames names{posed.unknown, dimension(posed.domain), problem.definitions};
+  FunctionalNames names{posed.unknown, dimension(posed.domain),
+                        with_field_functions(problem.definitions, posed.domain)};
   names.most_order = highest_order;
   if (!problem.eigenvalue.empty()) {
     names.scope.declare({problem.eigenvalue, place(problem, "eigenvalue")},

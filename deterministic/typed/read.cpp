@@ -1,4 +1,5 @@
 #include <ritzkit/common/variational/language.hpp>
+#include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
@@ -108,7 +109,9 @@ void check_statement(const Problem& problem, const Domain& domain) {
   refuse_key(problem.source.has_value(), "source");
   refuse_key(problem.equation && problem.density, "density");
   if (problem.equation) return;
-  refuse_key(!problem.loads.empty() || !problem.point_sources.empty(), "loads");
+  refuse_key(
+      !problem.loads.empty() || !problem.point_sources.empty() || !problem.variable_loads.empty(),
+      "loads");
   for (const auto& [name, condition] : problem.boundary) {
     if (!condition.natural || (condition.value.is(0) && condition.transfer.is(0))) continue;
     refuse(problem.places.contains("boundary." + name) ? "boundary." + name : "boundary",
@@ -148,7 +151,7 @@ TypedFunctional read_typed(const Problem& problem, const PosedProblem& posed) {
   TypedFunctional typed{.syntax = parse(*problem.functional), .location = location};
   const FunctionalNames names{.unknown = posed.unknown,
                               .dimension = dimension(domain),
-                              .scope = problem.definitions,
+                              .scope = with_field_functions(problem.definitions, domain),
                               .parts = [&](const Text& name) { return named_parts(domain, name); },
                               .region =
                                   [&](const std::string& name) {
