@@ -1,5 +1,5 @@
 # What the numerical code builds on.
-ritzkit_library(common EXCLUDE "^(study|report)/")
+ritzkit_library(common EXCLUDE "^(study|report|python)/")
 target_include_directories(ritzkit_common PUBLIC
   $<BUILD_INTERFACE:${RITZKIT_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(ritzkit_common SYSTEM PRIVATE ${CSV_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
