@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/density/density.hpp>
 #include <ritzkit/stochastic/families/actions.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/one_evidence.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 #include <ritzkit/stochastic/prediction/predict.hpp>
@@ -117,7 +118,9 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
 Comparison solve(const Problem& problem, std::vector<Method> methods, const Monitor& monitor) {
   const auto model = std::make_shared<const Model>(pose(problem));
   const std::shared_ptr<const Predictor> predictor = predictor_for(problem);
-  Comparison comparison = compare(model, plan(*model, std::move(methods)), monitor);
+  const std::vector<Task> tasks = plan(*model, std::move(methods));
+  Comparison comparison =
+      model->forward ? invert(*model, tasks, monitor).comparison : compare(model, tasks, monitor);
   relate_to_data(*model, predictor.get(), comparison);
   return comparison;
 }

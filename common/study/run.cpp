@@ -1,4 +1,5 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/study/run.hpp>
 
 #include <fmt/format.h>
@@ -160,7 +161,8 @@ void Run::solve_section(std::size_t index) {
     for (const std::optional<double> at : values_) {
       move_to(index, at);
       const Case posed = cases.empty() ? side.pose(*at, request_) : cases[0];
-      finish(posed, posed.solve({.on_row = [this](const Series& series) { watch(series); }}));
+      finish(posed, posed.solve({.on_row = [this](const Series& series) { watch(series); },
+                                 .on_progress = [this](const std::string& text) { hear(text); }}));
     }
   }
   if (process_rank().index > 0) return;
@@ -178,10 +180,17 @@ void Run::move_to(std::size_t section, std::optional<double> at) {
   const std::scoped_lock lock(mutex_);
   section_ = section;
   at_ = at;
+  within_row_.clear();
+}
+
+void Run::hear(const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  within_row_ = text;
 }
 
 void Run::watch(const Series& series) {
   const std::scoped_lock lock(mutex_);
+  within_row_.clear();
   Series& copy = matching(in_hand_, series);
   copy.rows.clear();
   add_rows(copy, series, at_);
@@ -242,9 +251,10 @@ std::string Run::progress() const {
     const auto done = std::ranges::find(values_, at_) - values_.begin();
     line += fmt::format(", value {} of {}", done + 1, values_.size());
   }
+  if (!within_row_.empty()) return line + ", " + within_row_;
   if (!in_hand_.empty() && !in_hand_.back().rows.empty()) {
     line += fmt::format(", {} done to {} unknowns", in_hand_.back().method,
-                        in_hand_.back().rows.back().unknowns);
+                        solved_unknowns(in_hand_.back().rows.back()));
   }
   return line;
 }

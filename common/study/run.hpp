@@ -36,6 +36,7 @@ class Run {
   void solve_section(std::size_t index);
   void move_to(std::size_t section, std::optional<double> at);
   void watch(const Series& series);
+  void hear(const std::string& text);
   void keep(const Comparison& comparison, const std::string& label);
   void note(const std::string& text);
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -52,6 +53,7 @@ class Run {
   std::size_t section_ = 0;
   std::optional<double> at_;
   std::vector<Series> in_hand_;  ///< The rows of this section at this value.
+  std::string within_row_;       ///< What a long row last said of itself.
 };
 
 /// Whether every method finished, every solve converged, and no problem was left unanswered.

@@ -12,6 +12,8 @@
 
 namespace ritzkit {
 
+class RowArrays;
+
 /// What the user asked of a run, beyond its problems.
 struct Request {
   bool figures = true;
@@ -36,6 +38,10 @@ struct Case {
   bool light = false;
 
   std::string label;  ///< What notes call the problem, if not by the key of its side.
+
+  /// What a row of that solve found, for a caller that knows no side.
+  using Arrays = std::function<std::shared_ptr<const RowArrays>(const Row&)>;
+  Arrays arrays;
 };
 
 /// Lets threads take turns at a function that keeps state, such as a user's set-up.

@@ -1,5 +1,7 @@
 #include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/formula/lists.hpp>
+#include <ritzkit/common/study/read_appearance.hpp>
 #include <ritzkit/common/study/study.hpp>
 
 #include <fmt/format.h>
@@ -48,6 +50,14 @@ void require_name(const Text& name) {
                                               name.value));
 }
 
+/// A formula, or a list of them for a vector.
+Syntax definition_of(const Entry& entry) {
+  if (!entry.is(Entry::Kind::list)) return entry.syntax();
+  std::vector<Syntax> items;
+  for (const Entry& item : entry.one_or_more()) items.push_back(item.syntax());
+  return list_of(std::move(items), entry.location);
+}
+
 std::vector<double> sweep_values(const Entry& entry, const Scope& scope) {
   if (entry.string.find("..") != std::string::npos) {
     const std::vector<int> whole = entry.sizes(scope, -1'000'000'000, 1'000'000'000);
@@ -69,21 +79,32 @@ Study::Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kind
              const std::vector<std::string>& settings)
     : kinds_(std::move(kinds)) {
   const std::filesystem::path file = source->name;
-  std::vector<std::string> problems;
   for (const ProblemKind& kind : kinds_) {
-    problems.push_back(kind.key);
     if (kind.translate && lower_case(file.extension().string()) == kind.extension) {
       source =
           std::make_shared<Source>(Source{source->name, kind.translate(source, outline_.notes)});
     }
   }
   root_ = parse_toml(source);
+  outline_.title = file.stem().string();
+  read_outline(settings);
+}
+
+Study::Study(Entry root, std::string title, std::vector<ProblemKind> kinds,
+             const std::vector<std::string>& settings)
+    : kinds_(std::move(kinds)), root_(std::move(root)), outline_{.title = std::move(title)} {
+  read_outline(settings);
+}
+
+void Study::read_outline(const std::vector<std::string>& settings) {
+  std::vector<std::string> problems;
+  for (const ProblemKind& kind : kinds_) problems.push_back(kind.key);
   std::vector<std::string> keys{"title", "description", "define", "sweep"};
   keys.insert(keys.end(), problems.begin(), problems.end());
+  keys.insert(keys.end(), appearance_keys.begin(), appearance_keys.end());
   root_.allow(keys);
 
-  const Entry* title = root_.find("title");
-  outline_.title = title ? title->text().value : file.stem().string();
+  if (const Entry* title = root_.find("title")) outline_.title = title->text().value;
   if (const Entry* text = root_.find("description"))
     outline_.description = trimmed(text->text().value);
   std::erase_if(kinds_, [&](const ProblemKind& kind) { return !root_.find(kind.key); });
@@ -97,31 +118,52 @@ Study::Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kind
   for (const std::string& setting : settings) apply_setting(setting);
   definitions().check_definitions();
   if (const Entry* sweep = root_.find("sweep")) read_sweep(*sweep);
+  outline_.appearance = read_appearance(root_, definitions());
 }
 
 std::vector<Side> Study::sides() const {
+  const auto forward = std::ranges::find_if(kinds_, [](auto& k) { return k.forward != nullptr; });
+  const auto model = std::ranges::find_if(kinds_, [](auto& k) { return k.inverse != nullptr; });
+  const bool is_inverse =
+      forward != kinds_.end() && model != kinds_.end() && uses_solution(*model, *forward);
+
   std::vector<Side> all;
-  for (const ProblemKind& kind : kinds_) {
-    const auto reader = [&] {
-      return [study = std::make_shared<Study>(*this), key = kind.key](double at) {
-        return study->read(key, at);
-      };
-    };
-    const Entry& entry = root_.at(kind.key);
-    if (!kind.several || !entry.is(Entry::Kind::list) || entry.items().empty()) {
-      all.push_back(kind.side(reader()));
-      continue;
-    }
-    std::vector<Reader> readers;
-    for (std::size_t i = 0; i < entry.items().size(); ++i) {
-      readers.emplace_back([read = reader(), i](double at) {
-        Reading list = read(at);
-        return Reading{list.table.items()[i], std::move(list.scope)};
-      });
-    }
-    std::ranges::move(kind.several(readers), std::back_inserter(all));
+  if (is_inverse) {
+    const ForwardSide solution = forward->forward(reader(*forward));
+    all = sides_of(model->inverse(solution));
+    all.push_back(solution.side);
+  }
+  for (auto kind = kinds_.begin(); kind != kinds_.end(); ++kind) {
+    if (is_inverse && (kind == forward || kind == model)) continue;
+    std::ranges::move(sides_of(*kind), std::back_inserter(all));
   }
   return all;
+}
+
+Reader Study::reader(const ProblemKind& kind) const {
+  return [study = std::make_shared<Study>(*this), key = kind.key](double at) {
+    return study->read(key, at);
+  };
+}
+
+std::vector<Side> Study::sides_of(const ProblemKind& kind) const {
+  const Entry& entry = root_.at(kind.key);
+  if (!kind.several || !entry.is(Entry::Kind::list) || entry.items().empty())
+    return {kind.side(reader(kind))};
+  std::vector<Reader> readers;
+  for (std::size_t i = 0; i < entry.items().size(); ++i) {
+    readers.emplace_back([read = reader(kind), i](double at) {
+      Reading list = read(at);
+      return Reading{list.table.items()[i], std::move(list.scope)};
+    });
+  }
+  return kind.several(readers);
+}
+
+bool Study::uses_solution(const ProblemKind& model, const ProblemKind& forward) const {
+  const Reader read = reader(forward);
+  const Reading reading = read(outline_.sweep ? outline_.sweep->values[0] : 0);
+  return asks_for_solution(root_.at(model.key), reading.scope, forward.solution_names(reading));
 }
 
 Reading Study::read(const std::string& key, double at) {
@@ -147,7 +189,7 @@ Scope Study::definitions() const {
   if (const Entry* table = root_.find("define")) {
     for (const Entry& entry : table->members()) {
       require_name(entry.key);
-      scope.define(entry.key, entry.syntax());
+      scope.define(entry.key, definition_of(entry));
     }
   }
   return scope;
@@ -203,7 +245,10 @@ void Study::read_sweep(const Entry& table) {
     swept->fail(fmt::format("the sweep has {} values, and the limit is {}.", distinct.size(),
                             limits::sweep_points));
   }
-  if (!mentions(root_, sweep.name)) {
+  const auto uses_it = [&](const Entry& entry) {
+    return std::ranges::count(appearance_keys, entry.key.value) == 0 && mentions(entry, sweep.name);
+  };
+  if (std::ranges::none_of(root_.children, uses_it)) {
     throw InputError(swept->key.location,
                      fmt::format("no formula uses \"{}\", so sweeping it would change nothing. Put "
                                  "it in a formula, in quotes.",

@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/study/entry.hpp>
+#include <ritzkit/common/study/forward_side.hpp>
 #include <ritzkit/common/study/side.hpp>
 
 #include <functional>
@@ -36,6 +37,13 @@ struct ProblemKind {
 
   /// If a study may list several problems of this kind, as [[bayes]]: their sides.
   std::function<std::vector<Side>(const std::vector<Reader>&)> several;
+
+  /// If a model may use this kind's solution: the names by which it would, and this kind's part.
+  std::function<SolutionNames(const Reading&)> solution_names;
+  std::function<ForwardSide(Reader)> forward;
+
+  /// If this kind has models: the same kind, with a forward problem that they may use.
+  std::function<ProblemKind(const ForwardSide&)> inverse;
 };
 
 /// A study file, read as far as it is the same for every kind of problem: the title, the
@@ -47,6 +55,10 @@ class Study {
   Study(std::shared_ptr<const Source> source, std::vector<ProblemKind> kinds,
         const std::vector<std::string>& settings = {});
 
+  /// The same from a table that a program has built. It has this `title` unless it gives one.
+  Study(Entry root, std::string title, std::vector<ProblemKind> kinds,
+        const std::vector<std::string>& settings = {});
+
   /// Title, description, sweep and notes.
   [[nodiscard]] const Results& outline() const { return outline_; }
 
@@ -54,6 +66,11 @@ class Study {
   [[nodiscard]] std::vector<Side> sides() const;
 
  private:
+  [[nodiscard]] Reader reader(const ProblemKind& kind) const;
+  [[nodiscard]] std::vector<Side> sides_of(const ProblemKind& kind) const;
+  [[nodiscard]] bool uses_solution(const ProblemKind& model, const ProblemKind& forward) const;
+  void read_outline(const std::vector<std::string>& settings);
+
   /// The entry in [define] and the single numbers in `data` tables that have this name.
   [[nodiscard]] std::vector<Entry*> adjustable(const std::string& name);
   [[nodiscard]] Scope definitions() const;

@@ -61,6 +61,9 @@ class ForwardMap {
   [[nodiscard]] virtual bool is_linear() const = 0;
 };
 
+/// The observables at any number of rows of θ, on all threads.
+[[nodiscard]] Points observe(const ForwardMap& map, const Points& theta);
+
 /// A method and a size of its basis.
 struct ForwardBasis {
   std::string series;  ///< "ritz", "fem Q1"

@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/fem/team.hpp>
 #include <ritzkit/deterministic/problem/parameters.hpp>
+#include <ritzkit/deterministic/study/inverse.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 #include <ritzkit/deterministic/study/read_domain.hpp>
 #include <ritzkit/deterministic/study/read_methods.hpp>
@@ -185,10 +186,10 @@ void read_data(const Entry& table, const Scope& scope, Problem& problem) {
   read_questions(table, scope, problem);
 }
 
-}  // namespace
-
+/// The formulas may have these `parameters`, such as "b" and "u[3]". A coordinate hides one of its
+/// name.
 Setup read_setup(const Entry& table, const Scope& definitions, MeshFiles& meshes,
-                 const std::vector<std::string>& parameters) {
+                 const std::vector<std::string>& parameters = {}) {
   Problem problem = read_shape_of(table, definitions, meshes, parameters);
   problem.definitions = with_coordinates(definitions, problem.domain);
   const std::vector<std::string> visible = visible_parameters(parameters, problem.domain);
@@ -200,12 +201,23 @@ Setup read_setup(const Entry& table, const Scope& definitions, MeshFiles& meshes
   return {std::move(problem), std::move(methods)};
 }
 
-std::string read_unknown(const Entry& table, const Scope& definitions) {
+/// From the statement alone, since the formulas' names may not have a meaning yet.
+SolutionNames solution_names(const Reading& reading) {
+  const Entry& table = reading.table;
+  const Scope& definitions = reading.scope;
   Problem problem{.definitions = definitions, .location = table.location};
   for (const Entry& member : table.members()) problem.places[member.key.value] = member.location;
   read_statement(table, definitions, problem);
-  return unknown_name(problem);
+  SolutionNames names{unknown_name(problem)};
+  if (problem.modes || problem.functional || !problem.eigenvalue.empty() || table.find("density"))
+    names.numbers.emplace_back("eigenvalues");
+  if (const Entry* outputs = table.find("outputs"); outputs && outputs->is(Kind::table)) {
+    for (const Entry& each : outputs->members()) names.numbers.push_back(each.key.value);
+  }
+  return names;
 }
+
+}  // namespace
 
 ProblemKind kind() {
   return {.key = "dirichlet",
@@ -216,7 +228,16 @@ ProblemKind kind() {
                   return read_setup(table, scope, meshes);
                 });
               },
-          .join_team = join_team};
+          .join_team = join_team,
+          .solution_names = solution_names,
+          .forward =
+              [](const Reader& read) {
+                return forward_side([read, meshes = MeshFiles()](
+                                        double at, const std::vector<std::string>& names) mutable {
+                  const auto [table, scope] = read(at);
+                  return read_setup(table, scope, meshes, names);
+                });
+              }};
 }
 
 }  // namespace ritzkit::dirichlet

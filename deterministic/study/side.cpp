@@ -1,4 +1,5 @@
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/study/arrays.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
 #include <ritzkit/deterministic/study/matrices.hpp>
 #include <ritzkit/deterministic/study/mode_figures.hpp>
@@ -50,7 +51,8 @@ Side side(std::function<Setup(double)> setup) {
                   return section;
                 },
             .remember = [=](const Comparison&, const std::string&) { *latest = problem; },
-            .light = are_light(*problem, methods.empty() ? first_choice(*problem) : methods)};
+            .light = are_light(*problem, methods.empty() ? first_choice(*problem) : methods),
+            .arrays = [=](const Row& row) { return arrays_of(problem, row); }};
   };
   const auto conclude = [latest](Section& section, const std::optional<Sweep>& sweep,
                                  const Request& request) {

@@ -1,4 +1,3 @@
-#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
@@ -42,18 +41,6 @@ Model with_forward_basis(Model model, ForwardBasis basis, Points typical) {
 Points forward_parameters(const Model& model, const Points& own) {
   const std::vector<Formula>& theta = model.forward.value().theta;
   return theta.empty() ? Points(own.rows(), 0) : Quantities(model, theta)(own);
-}
-
-Points observe(const ForwardMap& map, const Points& theta) {
-  constexpr Index lanes = ForwardMap::lanes;
-  std::vector<Points> parts((theta.rows() + lanes - 1) / lanes);
-  for_chunks(theta.rows(), lanes, [&](Index begin, Index end) {
-    parts[begin / lanes] = map.solve(theta.middleRows(begin, end - begin))->values();
-  });
-  Points all(theta.rows(), parts.empty() ? 0 : parts[0].cols());
-  for (Index k = 0; k < std::ssize(parts); ++k)
-    all.middleRows(k * lanes, parts[k].rows()) = parts[k];
-  return all;
 }
 
 Formula stand_in_for_observables(const Model& model) {

@@ -26,9 +26,6 @@ struct DeclaredName {
 /// Rows of all coordinates in their own terms (see `Model::own`) → rows of θ.
 [[nodiscard]] Points forward_parameters(const Model& model, const Points& own);
 
-/// The observables at any number of rows of θ, on all threads.
-[[nodiscard]] Points observe(const ForwardMap& map, const Points& theta);
-
 /// A formula that depends on the coordinates as the observables do: on the same ones, and with the
 /// same degree. Its value means nothing.
 [[nodiscard]] Formula stand_in_for_observables(const Model& model);

@@ -3,6 +3,7 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/common/study/method.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/prediction/predictor.hpp>
 #include <ritzkit/stochastic/study/read.hpp>
 #include <ritzkit/stochastic/study/side.hpp>
@@ -55,6 +56,11 @@ struct ColumnReader {
   bool may_lack = false;  ///< Whether a value may be missing.
 
   [[nodiscard]] Observed operator()(const Entry& entry) const {
+    if (entry.column) {
+      Observed whole(entry.key, *entry.column);
+      whole.columns = entry.matrix_columns;
+      return whole;
+    }
     const std::span<const Entry> items = entry.one_or_more();
     if (!items.empty() && items[0].is(Kind::list)) return matrix(entry);
     if (is_groups(entry, scope)) return groups(entry);
@@ -109,7 +115,9 @@ struct ColumnReader {
 };
 
 void read_data(const Entry& data, const Scope& scope, DataFiles& files, Problem& problem) {
-  if (data.is(Kind::text)) {
+  if (data.frame) {
+    problem.file = *data.frame;
+  } else if (data.is(Kind::text)) {
     problem.file = files.try_emplace(data.file(), data.file(), data.location).first->second;
   } else if (data.is(Kind::table)) {
     const ColumnReader read{scope, problem.drop_missing};
@@ -265,25 +273,43 @@ Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
   return setup;
 }
 
-}  // namespace
+/// Gives the model its forward problem, in the names that it declares.
+void introduce(const ForwardSide& forward, double at, bool shows_fields, Setup& setup) {
+  std::vector<std::string> names;
+  for (const DeclaredName& each : declared_names(setup.problem)) {
+    if (!each.length) names.push_back(each.name.value);
+    for (int i = 1; i <= each.length.value_or(0); ++i)
+      names.push_back(fmt::format("{}[{}]", each.name.value, i));
+  }
+  setup.problem.forward = forward.pose(at, names);
+  if (shows_fields) setup.on_inferred = std::bind_front(forward.learn, at);
+}
 
-ProblemKind kind() {
-  const auto setup_of = [](const Reader& read) {
-    return [read, files = DataFiles()](double at) mutable {
+ProblemKind kind_with(const std::optional<ForwardSide>& forward) {
+  const auto setup_of = [forward](const Reader& read, bool is_first) {
+    return [read, forward, is_first, files = DataFiles()](double at) mutable {
       const auto [table, scope] = read(at);
-      return read_setup(table, scope, files);
+      Setup setup = read_setup(table, scope, files);
+      if (forward) introduce(*forward, at, is_first, setup);
+      return setup;
     };
   };
   return {.key = "bayes",
-          .side = [=](const Reader& read) { return side(setup_of(read)); },
+          .side = [=](const Reader& read) { return side(setup_of(read, true)); },
           .extension = ".dat",
           .translate = translate_paper_input,
           .several =
               [=](const std::vector<Reader>& readers) {
                 std::vector<std::function<Setup(double)>> setups;
-                for (const Reader& read : readers) setups.emplace_back(setup_of(read));
+                for (const Reader& read : readers)
+                  setups.emplace_back(setup_of(read, setups.empty()));
                 return sides(setups);
-              }};
+              },
+          .inverse = kind_with};
 }
+
+}  // namespace
+
+ProblemKind kind() { return kind_with(std::nullopt); }
 
 }  // namespace ritzkit::bayes

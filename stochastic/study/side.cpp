@@ -5,6 +5,7 @@
 #include <ritzkit/stochastic/prediction/predict.hpp>
 #include <ritzkit/stochastic/study/draws.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
+#include <ritzkit/stochastic/study/forward.hpp>
 #include <ritzkit/stochastic/study/models.hpp>
 #include <ritzkit/stochastic/study/predictions.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
@@ -116,7 +117,8 @@ bool is_light(const Posed& posed) {
     const auto* mcmc = std::get_if<Mcmc>(&task.method);
     return mcmc && mcmc->draws > 100'000;
   };
-  return posed.model.one_peak && numbers <= 1000 && std::ranges::none_of(posed.tasks, many_draws);
+  return posed.model.one_peak && !posed.model.forward && numbers <= 1000 &&
+         std::ranges::none_of(posed.tasks, many_draws);
 }
 
 std::vector<Start> solution_of(const Model& model, const Comparison& comparison) {
@@ -131,12 +133,27 @@ std::vector<Start> solution_of(const Model& model, const Comparison& comparison)
   return solution;
 }
 
+/// Of an inverse problem, `inversion` gets what the comparison has no room for.
+Comparison solve_posed(const std::shared_ptr<const Posed>& posed, const Monitor& monitor,
+                       std::uint64_t seed, Inversion& inversion) {
+  const Model& model = posed->model;
+  if (!model.forward) return compare({posed, &model}, posed->tasks, monitor, seed);
+  inversion = invert(model, posed->tasks, monitor, seed);
+  if (posed->setup.on_inferred && inversion.sample) posed->setup.on_inferred(inferred(inversion));
+  return inversion.comparison;
+}
+
 Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
              const std::shared_ptr<Memory>& memory) {
   setup.problem.guess.insert(setup.problem.guess.end(), memory->solution.begin(),
                              memory->solution.end());
   const bool sharp = seat.contest && is_sharp(setup.problem);
   Model model = sharp ? pose_sharp(setup.problem, setup.methods) : pose(setup.problem);
+  if (sharp && model.forward) {
+    throw InputError(model.location,
+                     "a model that uses the solution needs a parameter. Give it one, such as the "
+                     "noise: sigma > 0.");
+  }
   std::vector<Task> tasks = sharp ? std::vector<Task>() : plan(model, std::move(setup.methods));
   if (setup.grid && (sharp || model.coordinates.size() > 1)) {
     throw InputError(
@@ -152,19 +169,21 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
   const auto posed = std::make_shared<const Posed>(
       Posed{std::move(setup), std::move(model), std::move(tasks), std::move(predictor)});
   if (seat.contest) take_seat(seat, *posed, at);
+  const auto inversion = std::make_shared<Inversion>();
   return {.solve =
               [=](const Monitor& monitor) {
                 const std::uint64_t seed = request.seed.value_or(1);
-                Comparison comparison =
-                    sharp ? solve_sharp(posed->model)
-                          : compare({posed, &posed->model}, posed->tasks, monitor, seed);
+                Comparison comparison = sharp ? solve_sharp(posed->model)
+                                              : solve_posed(posed, monitor, seed, *inversion);
                 relate_to_data(posed->model, posed->predictor.get(), comparison);
                 if (seat.contest) record_evidence(seat, *posed, at, seed, comparison);
                 return comparison;
               },
           .present =
               [=](const Comparison& comparison) {
-                return section_of(*posed, seat, request, comparison);
+                Section section = section_of(*posed, seat, request, comparison);
+                if (!inversion->rows.empty()) add_forward(*inversion, request.figures, section);
+                return section;
               },
           .remember =
               [=](const Comparison& comparison, const std::string& where) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/study/side.hpp>
+#include <ritzkit/common/study/forward_side.hpp>
 #include <ritzkit/stochastic/bayes.hpp>
 #include <ritzkit/stochastic/choice/choice.hpp>
 
@@ -15,6 +15,9 @@ struct Setup {
   std::vector<Method> methods;  ///< If there are none, the default ones.
   std::optional<Array> grid;    ///< Values of the one parameter at which to tabulate the densities.
   std::string label;            ///< Of a model among several.
+
+  /// Is told what an inverse problem found, once it is solved.
+  std::function<void(Inferred)> on_inferred;
 };
 
 /// A problem for a `Run`, and so for a report: a fixed one, or one for each swept value.

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/ising/study/arrays.hpp>
 #include <ritzkit/stochastic/ising/study/figures.hpp>
 #include <ritzkit/stochastic/ising/study/present.hpp>
 #include <ritzkit/stochastic/ising/study/side.hpp>
@@ -49,7 +50,8 @@ Case case_of(Setup given, const Request& request, const std::shared_ptr<Memory>&
             return section;
           },
       .remember = [=](const Comparison& comparison,
-                      const std::string&) { memory->add(setup->problem, comparison); }};
+                      const std::string&) { memory->add(setup->problem, comparison); },
+      .arrays = arrays_of};
 }
 
 }  // namespace

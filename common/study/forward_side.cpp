@@ -1,0 +1,48 @@
+#include <ritzkit/common/study/forward_side.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace ritzkit {
+namespace {
+
+/// u, u'' or u_xy.
+bool is_derivative_of(std::string_view name, std::string_view unknown) {
+  name = without_primes(name);
+  if (!name.starts_with(unknown)) return false;
+  name.remove_prefix(unknown.size());
+  return name.empty() || (name[0] == '_' && name.find_first_not_of("xyz", 1) == name.npos);
+}
+
+struct SolutionSearch {
+  const Scope& definitions;
+  const SolutionNames& names;
+  std::set<std::string> expanded;
+
+  bool finds_in(const Syntax& node) {
+    const bool is_call = node.kind == Syntax::Kind::call;
+    if (is_call ? is_derivative_of(node.text, names.unknown)
+                : std::ranges::count(names.numbers, node.text) > 0)
+      return true;
+    const Syntax* definition = is_call ? nullptr : definitions.definition(node.text);
+    if (definition && expanded.insert(node.text).second && finds_in(*definition)) return true;
+    return std::ranges::any_of(node.arguments, [&](const Syntax& a) { return finds_in(a); });
+  }
+};
+
+}  // namespace
+
+bool asks_for_solution(const Entry& tables, const Scope& definitions, const SolutionNames& names) {
+  SolutionSearch search{definitions, names};
+  for (const Entry& table : tables.one_or_more()) {
+    const Entry *model = table.find("model"), *energy = table.find("energy");
+    if (energy && search.finds_in(energy->syntax())) return true;
+    if (!model) continue;
+    for (const Statement& line : parse_statements(model->text())) {
+      if (search.finds_in(line.right) || (line.random && search.finds_in(line.left))) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace ritzkit

@@ -1,0 +1,90 @@
+#include <ritzkit/deterministic/problem/parameters.hpp>
+#include <ritzkit/deterministic/study/inverse.hpp>
+
+#include <map>
+
+namespace ritzkit::dirichlet {
+namespace {
+
+/// What is known at one swept value.
+struct Stage {
+  Setup setup;
+  std::optional<Inferred> inferred;
+};
+using Stages = std::map<double, Stage>;
+
+/// The bases that were named have been checked against the noise, so this solve needs no reference.
+Setup at_posterior_mean(const Stage& stage) {
+  const std::vector<std::string>& names = stage.inferred->problem->parameters;
+  Setup setup{at_parameters(stage.setup.problem, names, stage.inferred->centre),
+              at_parameters(stage.setup.methods, names, stage.inferred->centre)};
+  if (!setup.methods.empty()) setup.problem.reference = false;
+  return setup;
+}
+
+const TrialFunction* best_solution(const Comparison& comparison) {
+  if (!comparison.best) return nullptr;
+  return comparison.series[comparison.best->series].rows[comparison.best->row].trial.get();
+}
+
+/// The numbers of one solve would hide the posterior's spread, so the answer is a picture alone.
+void add_fields_of(const Stage& stage, const Comparison& comparison, const Request& request,
+                   Section& section) {
+  section.title = "Forward problem, at the posterior mean";
+  section.answer = {};
+  if (!request.figures) return;
+  const std::vector<Figure> fields =
+      field_figures(stage.setup.problem, *stage.inferred, best_solution(comparison));
+  if (!fields.empty()) section.answer.figure = fields[0].name;
+  section.figures.insert(section.figures.begin(), fields.begin(), fields.end());
+}
+
+/// It can be posed only when the model has been solved.
+Case late_case(const std::shared_ptr<Stages>& stages, const Side& plain, double at,
+               const Request& request) {
+  const auto posed = std::make_shared<std::optional<Case>>();
+  return {.solve =
+              [=](const Monitor& monitor) {
+                if (!stages->at(at).inferred) return Comparison();
+                *posed = plain.pose(at, request);
+                return (*posed)->solve(monitor);
+              },
+          .present =
+              [=](const Comparison& comparison) {
+                if (!*posed) {
+                  return Section{.title = "Forward problem",
+                                 .findings = {"There is no posterior at which to show it."}};
+                }
+                Section section = (*posed)->present(comparison);
+                add_fields_of(stages->at(at), comparison, request, section);
+                return section;
+              },
+          .remember =
+              [=](const Comparison& comparison, const std::string& where) {
+                if (*posed) (*posed)->remember(comparison, where);
+              },
+          .arrays = [=](const Row& row) { return (*posed)->arrays(row); }};
+}
+
+}  // namespace
+
+ForwardSide forward_side(std::function<Setup(double, const std::vector<std::string>&)> setup) {
+  const auto stages = std::make_shared<Stages>();
+  const Side plain = side([stages](double at) { return at_posterior_mean(stages->at(at)); });
+  const auto pose = [stages, setup = std::move(setup)](double at,
+                                                       const std::vector<std::string>& names) {
+    Setup given = setup(at, names);
+    auto forward = forward_problem(given.problem, names, given.methods);
+    stages->try_emplace(at, Stage{std::move(given)});  // The first model's is shown.
+    return forward;
+  };
+  const auto learn = [stages](double at, Inferred inferred) {
+    stages->at(at).inferred = std::move(inferred);
+  };
+  const auto pose_late = [stages, plain](double at, const Request& request) {
+    return late_case(stages, plain, at, request);
+  };
+  return {pose, learn, {plain.key, pose_late, plain.conclude}};
+}
+
+}  // namespace ritzkit::dirichlet

@@ -1,0 +1,149 @@
+#include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/inverse/sample.hpp>
+#include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
+
+#include <algorithm>
+#include <numbers>
+
+namespace ritzkit::bayes {
+namespace {
+
+/// Multiples of the golden ratio fill [0, 1) evenly, and fall in step with no lattice or chain.
+std::vector<int> evenly_chosen(const Array& weights, Index count) {
+  const Array multiples =
+      0.5 + std::numbers::phi * Array::LinSpaced(count, 0, static_cast<double>(count - 1));
+  return resample(weights, multiples - multiples.floor());
+}
+
+Cloud part_of(const Cloud& cloud, const std::vector<int>& rows, const Array& weights) {
+  return {cloud.points(rows, Eigen::all), weights / weights.sum()};
+}
+
+/// A cloud that is small enough keeps its weights, and with them the digits of a lattice.
+Cloud thinned(const Cloud& cloud, Index most) {
+  constexpr double negligible = 1e-12;  // Of the mass. So far out, a solve may well fail.
+  std::vector<int> rows;
+  for (int i = 0; i < cloud.weights.size(); ++i) {
+    if (cloud.weights(i) > negligible) rows.push_back(i);
+  }
+  if (std::ssize(rows) <= most) return part_of(cloud, rows, cloud.weights(rows));
+  return part_of(cloud, evenly_chosen(cloud.weights, most), Array::Ones(most));
+}
+
+Index affordable_points(double cost) {
+  constexpr double budget = 3e8;  // Operations for one pass: a few hundredths of a second.
+  constexpr double least = 16;    // They give a standard deviation to a fifth,
+  constexpr double most = 4096;   // and these to a hundredth.
+  return static_cast<Index>(std::clamp(budget / cost, least, most));
+}
+
+struct Weighted {
+  double mean = 0, sd = 0;
+  double lost = 0;  ///< The weight of the values that are not finite, which are left out.
+};
+
+Weighted weighted(const Array& values, const Array& weights) {
+  const Array kept = values.isFinite().select(weights, 0), x = values.isFinite().select(values, 0);
+  const double mean = (kept * x).sum() / kept.sum();
+  return {mean, std::sqrt((kept * (x - mean).square()).sum() / kept.sum()), (weights - kept).sum()};
+}
+
+Model with_map(const Model& model, const SharedMap& map) {
+  return with_forward_basis(
+      model, {.discretise = [map](const std::vector<Observable>&, const Points&) { return map; }});
+}
+
+double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+
+}  // namespace
+
+ForwardError ForwardError::or_worse(const ForwardError& other) const {
+  return {worse(shift, other.shift), worse(log_evidence, other.log_evidence)};
+}
+
+PosteriorSample::PosteriorSample(const Row& row, double cost, std::stop_token stop)
+    : density_(std::static_pointer_cast<const Density>(row.trial)),
+      cloud_(thinned(density_->cloud(), affordable_points(cost))),
+      actions_(density_->model().free_actions(diagnostics(row).actions)),
+      stop_(std::move(stop)) {}
+
+Points PosteriorSample::theta(const Points& u) const {
+  const Model& model = density_->model();
+  return forward_parameters(model, model.own(u, actions_));
+}
+
+Points PosteriorSample::draws(Index count) const {
+  const Cloud all = density_->cloud();
+  return theta(all.points(evenly_chosen(all.weights, count), Eigen::all));
+}
+
+Vector PosteriorSample::centre() const {
+  const Cloud all = density_->cloud();
+  const Points points = theta(all.points);
+  Vector mean = points.matrix().transpose() * all.weights.matrix();
+  if (density_->model().forward->map->solve(mean.transpose())->values().allFinite()) return mean;
+  const Points likely = theta(cloud_.points);
+  Index nearest = 0;
+  (likely.matrix().rowwise() - mean.transpose()).rowwise().squaredNorm().minCoeff(&nearest);
+  return likely.row(nearest).transpose();
+}
+
+Points PosteriorSample::typical() const {
+  constexpr Index few = 8;
+  const Vector middle = centre();
+  Points all(1 + few, middle.size());
+  all.topRows(1) = middle.transpose().array();
+  all.bottomRows(few) = draws(few);
+  return all;
+}
+
+Array PosteriorSample::energy(const Model& model) const {
+  return Energy(model, {}, stop_).at(actions_)(cloud_.points);
+}
+
+Points PosteriorSample::derived(const Model& model) const {
+  std::vector<Formula> formulas;
+  for (const Derived& each : model.derived) formulas.push_back(each.formula);
+  if (formulas.empty()) return {};
+  return Quantities(model, formulas)(model.own(cloud_.points, actions_));
+}
+
+ForwardError PosteriorSample::error(const SharedMap& map, const SharedMap& better) const {
+  constexpr double far = 4;  // In sd: where the points lie at which only one map has a solution.
+  const Model rough = with_map(density_->model(), map), fine = with_map(density_->model(), better);
+  const Weighted change = weighted(energy(fine) - energy(rough), cloud_.weights);
+
+  // A quantity that is read off the solution also changes at each point.
+  constexpr double known = 1e-6;  // Of its size: one with less spread is not moved by round-off.
+  const Points before = derived(rough), after = derived(fine);
+  double direct = 0;
+  for (Index j = 0; j < before.cols(); ++j) {
+    const Weighted quantity = weighted(before.col(j), cloud_.weights);
+    const double moved = std::abs(weighted(after.col(j) - before.col(j), cloud_.weights).mean);
+    if (moved > 0)
+      direct = std::max(direct, moved / std::max(quantity.sd, known * std::abs(quantity.mean)));
+  }
+  return {change.sd + far * change.lost + direct, std::abs(change.mean) + change.lost};
+}
+
+/// KL = ⟨Δ⟩ + ln Z′ − ln Z, and Z′ / Z = ⟨exp(−Δ)⟩.
+std::optional<double> PosteriorSample::divergence(const SharedMap& other, double log_ratio,
+                                                  double log_ratio_error) const {
+  const Model& own = density_->model();
+  const Array change = energy(with_map(own, other)) - energy(own);
+  const Weighted spread = weighted(change, cloud_.weights);
+  if (spread.lost > 0) return std::nullopt;
+
+  constexpr double overlapping = 1;  // An sd of Δ that leaves a third of the points effective.
+  if (spread.sd < overlapping) {
+    const Array excess = (spread.mean - change).expm1() - (spread.mean - change);
+    return std::log1p((cloud_.weights * excess).sum());
+  }
+  const double gap = spread.mean + log_ratio;
+  const double error = std::hypot(log_ratio_error, spread.sd * cloud_.weights.matrix().norm());
+  constexpr double clear = 4;  // Two standard errors are then half of it.
+  return gap > clear * error ? std::optional(gap) : std::nullopt;
+}
+
+}  // namespace ritzkit::bayes
