@@ -1,5 +1,4 @@
 #include <ritzkit/common/core/files.hpp>
-#include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/launcher.hpp>
 #include <ritzkit/common/machine.hpp>
@@ -85,7 +84,8 @@ class Command {
     }
     if (arguments_.study.empty()) arguments_.study = "paired";
     if (arguments_.threads > 0) limit_threads(arguments_.threads);
-    const Study study(source(), kinds_, arguments_.settings);
+    opened_ = examples_.open(arguments_.study);
+    const Study study(opened_.source, kinds_, arguments_.settings);
     Run run(study.outline(), study.sides(),
             {.figures = !arguments_.formats.empty(),
              .fields = arguments_.fields,
@@ -100,37 +100,9 @@ class Command {
   }
 
  private:
-  [[nodiscard]] const ExampleFile* example() const {
-    const auto found = std::ranges::find_if(examples_, [&](const ExampleFile& file) {
-      return file.name == arguments_.study + ".toml" ||
-             (file.name == arguments_.study && arguments_.verb == Arguments::Verb::examples);
-    });
-    return found == examples_.end() ? nullptr : &*found;
-  }
-
-  [[nodiscard]] std::vector<std::string> example_names() const {
-    std::vector<std::string> names;
-    for (const ExampleFile& file : examples_) {
-      if (file.name.ends_with(".toml")) names.push_back(fs::path(file.name).stem());
-    }
-    return names;
-  }
-
-  [[nodiscard]] std::vector<ExampleFile> data_of(const ExampleFile& study) const {
-    std::vector<ExampleFile> data;
-    std::ranges::copy_if(examples_, std::back_inserter(data), [&](const ExampleFile& file) {
-      return study.text.find(fmt::format("\"{}\"", file.name)) != std::string_view::npos;
-    });
-    return data;
-  }
-
   Status list_examples() const {
-    for (const ExampleFile& file : examples_) {
-      if (!file.name.ends_with(".toml")) continue;
-      const Entry root = parse_toml(Text(std::string(file.text)).location.source);
-      print(stdout, fmt::format("{:<22} {}\n", fs::path(file.name).stem().string(),
-                                root.at("title").string));
-    }
+    for (const std::string& name : examples_.names())
+      print(stdout, fmt::format("{:<22} {}\n", name, examples_.title(name)));
     print(stderr,
           "\nRun one with \"ritzkit run NAME\", or start from it: \"ritzkit examples NAME > "
           "mine.toml\".\n");
@@ -138,43 +110,13 @@ class Command {
   }
 
   Status print_example() const {
-    const ExampleFile* file = example();
-    if (!file) {
-      throw InputError({}, fmt::format("there is no example \"{}\".{}", arguments_.study,
-                                       suggestion(arguments_.study, example_names())));
-    }
-    print(stdout, std::string(file->text));
-    for (const ExampleFile& data : data_of(*file)) {
+    const ExampleFile& file = examples_.at(arguments_.study);
+    print(stdout, std::string(file.text));
+    for (const ExampleFile& data : examples_.data_of(file)) {
       print(stderr, fmt::format("note: it needs its data beside it: ritzkit examples {0} > {0}\n",
                                 data.name));
     }
     return done;
-  }
-
-  /// The user's file, or else a built-in study, which is unpacked if it has data files.
-  std::shared_ptr<const Source> source() {
-    const std::string& name = arguments_.study;
-    std::error_code ignored;
-    const ExampleFile* file = example();
-    if (!file || fs::is_regular_file(name, ignored)) {
-      if (fs::exists(name, ignored)) return read_text(name, limits::study_bytes);
-      std::vector<std::string> known = example_names();
-      for (const auto& entry :
-           fs::directory_iterator(fs::path("." / fs::path(name)).parent_path(), ignored)) {
-        if (entry.path().extension() == ".toml")
-          known.insert(known.begin(), entry.path().lexically_normal());
-      }
-      throw InputError({},
-                       fmt::format("there is no file or built-in study \"{}\".{}", name,
-                                   fs::exists(name + ".toml", ignored) ? " Add .toml to the name."
-                                                                       : suggestion(name, known)));
-    }
-    for (const ExampleFile& data : data_of(*file)) {
-      if (!unpacked_) unpacked_.emplace();
-      write_text(unpacked_->path() / data.name, data.text);
-    }
-    const fs::path place = unpacked_ ? unpacked_->path() / file->name : fs::path(file->name);
-    return std::make_shared<Source>(Source{place, std::string(file->text)});
   }
 
   Status solve(Run& run) {
@@ -212,7 +154,7 @@ class Command {
   }
 
   void save_partial(const Run& run, ResultsFolder& folder) {
-    unpacked_.reset();
+    opened_.unpacked.reset();
     Results results = run.so_far();
     results.notes.emplace_back("The run was interrupted; these are the rows that it had finished.");
     try {
@@ -225,8 +167,8 @@ class Command {
 
   Arguments arguments_;
   const std::vector<ProblemKind>& kinds_;
-  const std::vector<ExampleFile>& examples_;
-  std::optional<TemporaryFolder> unpacked_;
+  Examples examples_;
+  OpenStudy opened_;
 };
 
 }  // namespace
