@@ -81,6 +81,8 @@ class LatticeDensity : public Density {
   [[nodiscard]] std::optional<Cloud> rule() const override { return rule_; }
   [[nodiscard]] Cloud scatter() const override;
 
+  [[nodiscard]] const Lattice& lattice() const { return *lattice_; }
+
   /// The densities that an iteration went through, where a method keeps them.
   std::vector<LogDensity> iterates;
 
