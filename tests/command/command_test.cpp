@@ -1,9 +1,4 @@
-#include <ritzkit/common/core/files.hpp>
-
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
-#include <sys/wait.h>
+#include "command.hpp"
 
 #include <cmath>
 #include <cstdlib>
@@ -12,16 +7,12 @@
 namespace ritzkit {
 namespace {
 
-namespace fs = std::filesystem;
-using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
 const fs::path root = RITZKIT_SOURCE_DIR;
-
-std::string content(const fs::path& file) { return read_text(file, 1 << 28)->text; }
 
 /// The fenced blocks in one language, of the README and the manual.
 std::vector<std::string> documented(const std::string& language) {
@@ -38,33 +29,6 @@ std::vector<std::string> documented(const std::string& language) {
   }
   return blocks;
 }
-
-class Command : public testing::Test {
- protected:
-  /// Runs a shell line in the scratch folder, with the built command on the path.
-  int shell(const std::string& line) {
-    const int status =
-        std::system(fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >stdout 2>stderr",
-                                scratch.path().string(), RITZKIT_BINARY_DIR, line)
-                        .c_str());
-    out = content(scratch.path() / "stdout");
-    err = content(scratch.path() / "stderr");
-    return WEXITSTATUS(status);
-  }
-
-  int run(const std::string& study, const std::string& options = "",
-          const std::string& before = "") {
-    write_text(scratch.path() / "a.toml", study);
-    return shell(before + " ritzkit run a.toml --figures none " + options);
-  }
-
-  json results(const std::string& file = "results.json") const {
-    return json::parse(content(scratch.path() / "a-results" / file));
-  }
-
-  TemporaryFolder scratch;
-  std::string out, err;
-};
 
 /// −φ″ = q has F* = −q²/12, which one Ritz term reaches.
 const std::string bar = R"(
