@@ -6,6 +6,10 @@
 /// Numbers with the digits that their errors support, in C's notation: "-1.25e-07".
 namespace ritzkit {
 
+/// A finite number other than 0, with its trailing zeros. It has an exponent only if it is very
+/// small or large: "0.00120", "12300", "1.20e-07".
+[[nodiscard]] std::string significant_digits(double x, int digits);
+
 /// The power of ten of the last digit worth writing under this absolute error, which is that of the
 /// error's second digit: −4 for 0.003. Nothing if the error is 0, infinite or NaN.
 [[nodiscard]] std::optional<int> last_supported_place(double error);

@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 
 #include <fmt/format.h>
@@ -83,7 +84,11 @@ void add_column(Table& table, const std::vector<Line>& lines, const Column& colu
 void add_details(Table& table, const std::vector<Line>& lines, const Section& section) {
   for (const Detail& detail : section.details) {
     if (detail.data_only && !table.data_only) continue;
-    add_column(table, lines, detail.column, [&](Line line) { return detail.value(*line.row); });
+    Column column = detail.column;
+    if (detail.error && !table.data_only) {
+      for (const Line& line : lines) column.errors.push_back(detail.error(*line.row));
+    }
+    add_column(table, lines, column, [&](Line line) { return detail.value(*line.row); });
   }
 }
 
@@ -138,6 +143,26 @@ void add_remarks(Table& table, const std::vector<Line>& lines) {
   });
 }
 
+/// Enough to see the least gap in F, but no fewer than a calculation by hand would be checked to.
+int functional_digits(const std::vector<Line>& lines) {
+  constexpr int least = 7, without_gaps = 10, most = 12;
+  std::optional<int> needed;
+  for (const Line& line : lines) {
+    const Row& row = *line.row;
+    if (!row.functional || !row.gap || line.series->reference) continue;
+    const std::optional<int> last = last_supported_place(*row.gap);
+    const std::optional<int> second = last_supported_place(*row.functional);
+    needed = std::max(needed.value_or(least), last && second ? *second - *last + 2 : most);
+  }
+  return std::min(needed.value_or(without_gaps), most);
+}
+
+void add_method_column(Table& table, const std::vector<Line>& lines) {
+  add_column(table, lines, {"method"}, [](Line line) { return series_title(*line.series); });
+}
+
+Value unknowns_cell(const Row& row) { return row.unknowns > 0 ? solved_unknowns(row) : Value(); }
+
 Table shown_table(const std::vector<Line>& lines, std::string caption, const Section& section,
                   const std::optional<Sweep>& sweep) {
   Table table{.caption = std::move(caption)};
@@ -146,15 +171,12 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
   const auto add = [&](const Column& column, const std::function<Value(const Row&)>& value) {
     add_column(table, lines, column, [&](Line line) { return value(*line.row); });
   };
-  if (!one_series) {
-    add_column(table, lines, {"method"}, [](Line line) { return series_title(*line.series); });
-  }
+  if (!one_series) add_method_column(table, lines);
   if (sweep) add({sweep->name}, &Row::at);
   add({one_series ? first.size_name : "size"}, &Row::size);
-  add({"unknowns"},
-      [](const Row& row) { return row.unknowns > 0 ? solved_unknowns(row) : Value(); });
+  add({"unknowns"}, unknowns_cell);
   if (first.uniform) add({"h", 3}, &Row::h);
-  add({"F", 12}, &Row::functional);
+  add({"F", functional_digits(lines)}, &Row::functional);
   add({"gap", 3, Notation::scientific}, &Row::gap);
   add({"rate", 2, Notation::fixed}, &Row::rate);
   add_details(table, lines, section);
@@ -177,6 +199,7 @@ Table data_table(const Series& series, const Section& section) {
     for (auto& [name, value] : core_fields(row)) cells.push_back(std::move(value));
   }
   add_details(table, lines, section);
+  add_column(table, lines, {"free_unknowns"}, [](Line line) { return solved_unknowns(*line.row); });
   return table;
 }
 
@@ -188,8 +211,13 @@ bool has_column(const Table& table, const Text& name) {
 Table abridged(const Table& table, const std::string& name) {
   Table result{.caption = table.caption, .columns = table.columns};
   const std::size_t count = table.rows.size();
+  for (Column& column : result.columns) column.errors.clear();
   for (const std::size_t i : spaced(count, count > most_shown_rows ? most_swept_rows : count)) {
     result.rows.push_back(table.rows[i]);
+    for (std::size_t j = 0; j < table.columns.size(); ++j) {
+      const std::vector<double>& errors = table.columns[j].errors;
+      if (i < errors.size()) result.columns[j].errors.push_back(errors[i]);
+    }
   }
   result.caption += abridgement(result.rows.size(), count, name);
   return result;
@@ -217,6 +245,10 @@ std::string series_title(const Series& series) {
   return says_it ? series.label : fmt::format("{} ({})", title, series.label);
 }
 
+std::string with_outcome(std::string label, const Row& row) {
+  return row.converged ? std::move(label) : label + " (not converged)";
+}
+
 Curve against_sweep(const Series& series, int look,
                     const std::function<double(const Row&)>& number) {
   std::map<double, double> values;
@@ -229,6 +261,13 @@ Curve against_sweep(const Series& series, int look,
     curve.y(i++) = y;
   }
   return curve;
+}
+
+std::string sweep_remark(const Section& section) {
+  const bool converged = std::ranges::all_of(section.series, [](const Series& series) {
+    return std::ranges::all_of(series.rows, &Row::converged);
+  });
+  return converged ? "" : " Rows that did not converge are left out.";
 }
 
 std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
@@ -294,6 +333,34 @@ std::vector<TablePair> tables_of(const Section& section, const std::optional<Swe
   }
   for (TablePair& table : tables) apply_digits_and_units(table.shown, appearance);
   return tables;
+}
+
+Table last_rows(const Section& section, const std::optional<Sweep>& sweep,
+                const Appearance& appearance) {
+  constexpr int most_digits = 10;  // A terminal's line is short.
+  const bool swept = sweep && !sweep->shown.empty();
+  std::vector<Line> lines;
+  for (const Series& series : section.series) {
+    const auto last = std::find_if(series.rows.rbegin(), series.rows.rend(), [&](const Row& row) {
+      return !swept || row.at == sweep->shown.front();
+    });
+    if (last != series.rows.rend()) lines.push_back({&series, &*last});
+  }
+  Table table{.caption = "The last row of each method"};
+  if (lines.empty()) return table;
+  const auto add = [&](const Column& column, const std::function<Value(const Row&)>& value) {
+    add_column(table, lines, column, [&](Line line) { return value(*line.row); });
+  };
+  add_method_column(table, lines);
+  if (sweep) add({sweep->name}, &Row::at);
+  add({"unknowns"}, unknowns_cell);
+  add({"F", std::min(functional_digits(lines), most_digits)}, &Row::functional);
+  add({"gap", 3, Notation::scientific}, &Row::gap);
+  add({"rate", 2, Notation::fixed}, &Row::rate);
+  add_remarks(table, lines);
+  keep_columns(table, appearance.tables.columns);
+  apply_digits_and_units(table, appearance);
+  return table;
 }
 
 std::vector<InputError> unknown_columns(const Results& results, const Appearance& appearance) {

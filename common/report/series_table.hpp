@@ -33,9 +33,15 @@ class FileNames {
 /// says it.
 [[nodiscard]] std::string series_title(const Series& series);
 
+/// A label of a row, followed by "(not converged)" if it is not.
+[[nodiscard]] std::string with_outcome(std::string label, const Row& row);
+
 /// A number from the last row at each swept value, where that row converged.
 [[nodiscard]] Curve against_sweep(const Series& series, int look,
                                   const std::function<double(const Row&)>& number);
+
+/// For the caption of such curves: a sentence, with a space before it, if any row did not converge.
+[[nodiscard]] std::string sweep_remark(const Section& section);
 
 /// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
 [[nodiscard]] std::vector<std::size_t> spaced(std::size_t count, std::size_t most);
@@ -55,6 +61,11 @@ struct TablePair {
 [[nodiscard]] std::vector<TablePair> tables_of(const Section& section,
                                                const std::optional<Sweep>& sweep,
                                                const Appearance& appearance = {});
+
+/// A line for each series: its last row, at the first shown value of a sweep. It has no columns if
+/// there are no rows.
+[[nodiscard]] Table last_rows(const Section& section, const std::optional<Sweep>& sweep,
+                              const Appearance& appearance = {});
 
 /// The columns in [tables] that no table of the results has.
 [[nodiscard]] std::vector<InputError> unknown_columns(const Results& results,

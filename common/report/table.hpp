@@ -7,6 +7,9 @@
 
 namespace ritzkit {
 
+/// Nothing, if the row ends before this column.
+[[nodiscard]] const Value& cell_of(const std::vector<Value>& row, std::size_t column);
+
 struct Cell {
   std::string text;     ///< A number is in C's notation: "-1.25e-07".
   bool number = false;  ///< Numbers are set to the right and words to the left.
@@ -27,7 +30,8 @@ struct FormattedColumn {
 /// Every digit of every number. A spreadsheet takes no text in it for a formula.
 [[nodiscard]] std::string to_csv(const Table& table);
 
-/// A floating table, which needs the packages amsmath, booktabs and graphicx.
+/// A floating table, which needs the packages amsmath, booktabs and graphicx. One that is too wide
+/// is set in blocks of columns, and one that is too long goes on in further floats.
 [[nodiscard]] std::string to_latex(const Table& table);
 
 /// The system and its solution, each as one line of mathematics.

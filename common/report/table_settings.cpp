@@ -1,4 +1,6 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/report/digits.hpp>
+#include <ritzkit/common/report/table.hpp>
 #include <ritzkit/common/report/table_settings.hpp>
 
 #include <algorithm>
@@ -11,6 +13,19 @@ bool any_text_starts_with(const Table& table, std::size_t column, std::string_vi
     return column < row.size() && !row[column].text().empty() &&
            row[column].text().starts_with(start);
   });
+}
+
+/// A value gets these digits whatever its error, unless it is 0 within that. An error or an order
+/// never gets more than it had.
+void set_digits(Table& table, std::size_t j, int digits) {
+  Column& column = table.columns[j];
+  const bool is_value = column.notation == Column::Notation::automatic;
+  column.digits = is_value ? digits : std::min(column.digits, digits);
+  for (std::size_t i = 0; i < std::min(column.errors.size(), table.rows.size()); ++i) {
+    const double value = cell_of(table.rows[i], j).number();
+    if (supported_digits(value, column.errors[i]) == "0") table.rows[i][j] = 0.0;
+  }
+  column.errors.clear();
 }
 
 }  // namespace
@@ -43,12 +58,10 @@ void keep_columns(Table& table, const std::vector<Text>& wanted) {
 }
 
 void apply_digits_and_units(Table& table, const Appearance& appearance) {
-  const std::optional<int> digits = appearance.tables.digits;
-  for (Column& column : table.columns) {
-    column.heading = appearance.labelled(column.heading);
-    if (!digits) continue;
-    const bool is_value = column.notation == Column::Notation::automatic;
-    column.digits = is_value ? *digits : std::min(column.digits, *digits);
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    Column& column = table.columns[j];
+    column.heading = appearance.labelled(column.heading, column.unit_of);
+    if (appearance.tables.digits) set_digits(table, j, *appearance.tables.digits);
   }
   for (std::vector<Value>& row : table.rows) {
     if (!row.empty() && !row[0].text().empty()) row[0] = appearance.labelled(row[0].text());

@@ -65,7 +65,7 @@ TEST(Table, AColumnSharesOneFormat) {
   EXPECT_THAT(cells({}, {4, 16641}), ElementsAre("4", "16641"));
   EXPECT_THAT(cells({}, {0.2, -3.85}), ElementsAre("0.20", "-3.85"));
   EXPECT_THAT(cells({"", 4}, {1.0 / 3, 20.0 / 3}), ElementsAre("0.333", "6.667"));
-  EXPECT_THAT(cells({"", 3}, {0.5, 2e-9, NAN}), ElementsAre("5.00e-01", "2.00e-09", ""));
+  EXPECT_THAT(cells({"", 3}, {0.5, 2e-9, NAN}), ElementsAre("0.500", "2.00e-09", ""));
 }
 
 TEST(Table, CsvKeepsEveryDigitAndHoldsNoFormula) {

@@ -1,0 +1,173 @@
+// A table for LaTeX, at a size that can be read. It needs no package for long tables: those fail in
+// two columns, and a table that has grown must not ask for another preamble.
+
+#include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/latex_table.hpp>
+#include <ritzkit/common/report/table.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ritzkit {
+namespace {
+
+// Widths are counted in digits, and heights in lines, of \small type on a page of the class
+// article.
+constexpr int line_width = 82;  ///< 75 fit; a table that is shrunk by a tenth still reads well.
+constexpr int page_lines = 34;  ///< 40 fit, with the caption.
+constexpr int column_gap = 2;
+constexpr int heading_lines = 3;  ///< With the rules, and the space above them.
+constexpr int widest_text = 32;   ///< A column of longer words is broken into lines.
+
+using Block = std::vector<const FormattedColumn*>;
+
+int natural_width(const FormattedColumn& column) {
+  int width = display_width(column.heading);
+  for (const Cell& cell : column.cells) {
+    width = std::max(width, display_width(cell.text) + cell.padding);
+  }
+  return width;
+}
+
+bool is_broken(const FormattedColumn& column) { return natural_width(column) > widest_text; }
+
+int block_width(const Block& block) {
+  int width = 0;
+  for (const FormattedColumn* column : block) {
+    width += std::min(natural_width(*column), widest_text) + column_gap;
+  }
+  return width;
+}
+
+/// The first columns, as many as tell the rows apart. Each block starts with them.
+Block key_columns(const std::vector<FormattedColumn>& columns) {
+  Block keys;
+  std::vector<std::string> rows(columns.front().cells.size());
+  for (const FormattedColumn& column : columns) {
+    if (!keys.empty() && block_width(keys) + block_width({&column}) > line_width / 2) break;
+    keys.push_back(&column);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] += column.cells[i].text + '\n';
+    if (std::set(rows.begin(), rows.end()).size() == rows.size()) break;
+  }
+  return keys;
+}
+
+std::vector<Block> blocks_within(const std::vector<FormattedColumn>& columns, const Block& keys,
+                                 int width) {
+  std::vector<Block> blocks{keys};
+  for (std::size_t j = keys.size(); j < columns.size(); ++j) {
+    const bool full = block_width(blocks.back()) + block_width({&columns[j]}) > width;
+    if (full && blocks.back().size() > keys.size()) blocks.push_back(keys);
+    blocks.back().push_back(&columns[j]);
+  }
+  return blocks;
+}
+
+/// The fewest blocks that fit the line, as even in width as they can be.
+std::vector<Block> blocks_of(const std::vector<FormattedColumn>& columns) {
+  if (columns.empty()) return {};
+  const Block keys = key_columns(columns);
+  std::vector<Block> blocks = blocks_within(columns, keys, line_width);
+  for (int width = line_width - 1; width > line_width / 2; --width) {
+    std::vector<Block> narrower = blocks_within(columns, keys, width);
+    if (narrower.size() > blocks.size()) break;
+    blocks = std::move(narrower);
+  }
+  return blocks;
+}
+
+int lines_in_row(const Block& block, std::size_t row) {
+  int lines = 1;
+  for (const FormattedColumn* column : block) {
+    lines =
+        std::max(lines, (display_width(column->cells[row].text) + widest_text - 1) / widest_text);
+  }
+  return lines;
+}
+
+std::string latex_cell(const Cell& cell) {
+  if (!cell.number) return latex_text(cell.text);
+  std::string blank(cell.padding, '0');
+  if (!blank.empty() && cell.text.find('.') == cell.text.npos) blank.front() = '.';
+  return "$" + typeset_number(cell.text).latex + (blank.empty() ? "" : "\\phantom{" + blank + "}") +
+         "$";
+}
+
+std::string latex_heading(const FormattedColumn& column) {
+  const bool is_symbol = display_width(column.heading) == 1 && column.numeric;
+  return is_symbol ? "$" + notation(column.heading).latex + "$" : latex_text(column.heading);
+}
+
+std::string latex_line(const Block& block, const auto& entry) {
+  std::string text;
+  for (const FormattedColumn* column : block) {
+    text += entry(*column) + (column == block.back() ? " \\\\\n" : " & ");
+  }
+  // The rule or the line above would take a leading [, ( or * for its own.
+  return text.find_first_of("[*( ") == 0 ? "{}" + text : text;
+}
+
+std::string alignment(const FormattedColumn& column) {
+  if (is_broken(column))
+    return fmt::format("p{{{}em}}", widest_text / 2);  // A digit is half an em.
+  return column.numeric ? "r" : "l";
+}
+
+/// The rows from `first` up to `end`.
+std::string tabular(const Block& block, std::size_t first, std::size_t end) {
+  std::string text = "\\begin{tabular}{";
+  for (const FormattedColumn* column : block) text += alignment(*column);
+  text += "}\n\\toprule\n" + latex_line(block, latex_heading) + "\\midrule\n";
+  for (std::size_t i = first; i < end; ++i) {
+    text += latex_line(block, [i](const FormattedColumn& c) { return latex_cell(c.cells[i]); });
+  }
+  return fitted_to_line(text + "\\bottomrule\n\\end{tabular}");
+}
+
+/// What goes on each page. A block starts on a new one unless all of it fits.
+std::vector<std::string> pages_of(const std::vector<Block>& blocks, std::size_t rows) {
+  std::vector<std::string> pages;
+  int used = page_lines;
+  for (const Block& block : blocks) {
+    std::size_t first = 0;
+    do {
+      int lines = heading_lines;
+      std::size_t end = first;
+      while (end < rows && lines < page_lines) lines += lines_in_row(block, end++);
+      if (used + lines > page_lines) {
+        pages.emplace_back();
+        used = 0;
+      }
+      pages.back() += (used == 0 ? "" : "\\par\\medskip\n") + tabular(block, first, end);
+      used += lines;
+      first = end;
+    } while (first < rows);
+  }
+  return pages;
+}
+
+}  // namespace
+
+std::string fitted_to_line(const std::string& content) {
+  return "\\sbox0{" + content +
+         "}%\n\\ifdim\\wd0>\\linewidth\\resizebox{\\linewidth}{!}{\\usebox0}\\else\\usebox0\\fi\n";
+}
+
+std::string to_latex(const Table& table) {
+  const std::vector<FormattedColumn> columns = formatted(table);
+  const std::vector<std::string> pages = pages_of(blocks_of(columns), table.rows.size());
+  std::string text = "% Needs \\usepackage{amsmath,booktabs,graphicx}\n";
+  for (const std::string& page : pages) {
+    const std::string caption = &page == &pages.front()
+                                    ? "\\caption{" + latex_text(table.caption) + "}"
+                                    : "\\tablename~\\thetable, continued\\par";
+    text += "\\begin{table}[htbp]\n\\centering\n" + caption +
+            "\n\\smallskip\\small\\setlength{\\tabcolsep}{4pt}\\medmuskip=1mu\n" + page +
+            "\\end{table}\n";
+  }
+  return text;
+}
+
+}  // namespace ritzkit
