@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 #include <ritzkit/stochastic/prediction/predict.hpp>
+#include <ritzkit/stochastic/study/arrays.hpp>
 #include <ritzkit/stochastic/study/draws.hpp>
 #include <ritzkit/stochastic/study/figures.hpp>
 #include <ritzkit/stochastic/study/forward.hpp>
@@ -193,7 +194,8 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
                                   where.empty() ? "value" : where);
               },
           .light = is_light(*posed),
-          .label = seat.contest ? posed->setup.label : ""};
+          .label = seat.contest ? posed->setup.label : "",
+          .arrays = arrays_of};
 }
 
 Side model_side(std::function<Setup(double)> setup, const Seat& seat) {
