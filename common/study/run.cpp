@@ -125,6 +125,18 @@ std::vector<Case> Run::pose_all(const Side& side) const {
   return cases;
 }
 
+/// The next cases to solve together. They all start from the last value that is finished.
+std::vector<Case> Run::pose_batch(const Side& side, std::size_t first) const {
+  constexpr std::size_t steps_per_sweep = 25;  // A start is never further back than 4% of it.
+  constexpr std::size_t most = 32;             // Enough to keep the threads busy.
+  const std::size_t end =
+      std::min(first + std::min(values_.size() / steps_per_sweep, most), values_.size());
+  std::vector<Case> batch{side.pose(*values_[first], request_)};
+  for (std::size_t i = first + 1; i < end && batch[0].follows; ++i)
+    batch.push_back(side.pose(*values_[i], request_));
+  return batch;
+}
+
 Results Run::solve() {
   for (std::size_t i = 0; i < sides_.size(); ++i) solve_section(i);
   const std::scoped_lock lock(mutex_);
@@ -148,22 +160,23 @@ void Run::solve_section(std::size_t index) {
     if (sweep) label(shown[k], *sweep, k);
   };
 
-  if (cases.size() > 1) {
-    std::vector<Comparison> found(cases.size());
-    move_to(index, values_[0]);
-    in_order(
-        cases.size(), [&](std::size_t i) { found[i] = cases[i].solve({}); },
-        [&](std::size_t i) {
-          move_to(index, values_[i]);
-          finish(std::exchange(cases[i], {}), std::exchange(found[i], {}));
-        });
-  } else {
-    for (const std::optional<double> at : values_) {
-      move_to(index, at);
-      const Case posed = cases.empty() ? side.pose(*at, request_) : cases[0];
-      finish(posed, posed.solve({.on_row = [this](const Series& series) { watch(series); },
-                                 .on_progress = [this](const std::string& text) { hear(text); }}));
+  for (std::size_t first = 0; first < values_.size();) {
+    move_to(index, values_[first]);
+    std::vector<Case> batch = cases.empty() ? pose_batch(side, first) : std::exchange(cases, {});
+    if (batch.size() == 1) {
+      finish(batch[0],
+             batch[0].solve({.on_row = [this](const Series& series) { watch(series); },
+                             .on_progress = [this](const std::string& text) { hear(text); }}));
+    } else {
+      std::vector<Comparison> found(batch.size());
+      in_order(
+          batch.size(), [&](std::size_t i) { found[i] = batch[i].solve({}); },
+          [&](std::size_t i) {
+            move_to(index, values_[first + i]);
+            finish(std::exchange(batch[i], {}), std::exchange(found[i], {}));
+          });
     }
+    first += batch.size();
   }
   if (process_rank().index > 0) return;
 

@@ -33,6 +33,7 @@ class Run {
   };
 
   [[nodiscard]] std::vector<Case> pose_all(const Side& side) const;
+  [[nodiscard]] std::vector<Case> pose_batch(const Side& side, std::size_t first) const;
   void solve_section(std::size_t index);
   void move_to(std::size_t section, std::optional<double> at);
   void watch(const Series& series);

@@ -42,6 +42,10 @@ struct Case {
   /// What a row of that solve found, for a caller that knows no side.
   using Arrays = std::function<std::shared_ptr<const RowArrays>(const Row&)>;
   Arrays arrays;
+
+  /// Whether it is small, and takes a start from a value shortly before. Neighbours in a long sweep
+  /// are then solved several at a time.
+  bool follows = false;
 };
 
 /// Lets threads take turns at a function that keeps state, such as a user's set-up.

@@ -110,16 +110,14 @@ Section section_of(const Posed& posed, const Seat& seat, const Request& request,
   return section;
 }
 
-/// With one peak no start matters.
-bool is_light(const Posed& posed) {
+bool is_small(const Posed& posed) {
   Index numbers = 0;
   for (const auto& [name, variable] : posed.model.variables) numbers += variable.rows();
   const auto many_draws = [](const Task& task) {
     const auto* mcmc = std::get_if<Mcmc>(&task.method);
     return mcmc && mcmc->draws > 100'000;
   };
-  return posed.model.one_peak && !posed.model.forward && numbers <= 1000 &&
-         std::ranges::none_of(posed.tasks, many_draws);
+  return !posed.model.forward && numbers <= 1000 && std::ranges::none_of(posed.tasks, many_draws);
 }
 
 std::vector<Start> solution_of(const Model& model, const Comparison& comparison) {
@@ -193,9 +191,10 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
                 memory->grids.add(*posed->setup.grid, posed->model, comparison,
                                   where.empty() ? "value" : where);
               },
-          .light = is_light(*posed),
+          .light = is_small(*posed) && posed->model.one_peak,  // With one peak no start matters.
           .label = seat.contest ? posed->setup.label : "",
-          .arrays = arrays_of};
+          .arrays = arrays_of,
+          .follows = is_small(*posed)};
 }
 
 Side model_side(std::function<Setup(double)> setup, const Seat& seat) {
