@@ -11,7 +11,8 @@ target_link_libraries(ritzkit_common PUBLIC Eigen3::Eigen
 
 # The command and the report.
 ritzkit_library(app ONLY "^(study|report)/")
-ritzkit_embed(ritzkit_app ${CMAKE_CURRENT_SOURCE_DIR}/report/report.html)
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS report/page/*.html report/page/*.css report/page/*.js)
+ritzkit_embed(ritzkit_app ${page_files})
 target_include_directories(ritzkit_app SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
 target_compile_definitions(ritzkit_app PRIVATE RITZKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ritzkit_app PUBLIC ritzkit::common

@@ -1,229 +1,248 @@
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/answer.hpp>
 #include <ritzkit/common/report/html.hpp>
-#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/html_formula.hpp>
+#include <ritzkit/common/report/html_parts.hpp>
 #include <ritzkit/common/report/table.hpp>
-
-#include <fmt/core.h>
-#include <kainjow/mustache.hpp>
+#include <ritzkit/common/report/worked_names.hpp>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
 
-namespace ritzkit {
+namespace ritzkit::html {
 namespace {
 
-using Data = kainjow::mustache::data;
-using Object = kainjow::mustache::object;
-using Pictures = std::map<const Panel*, std::string>;
-
-constexpr const char* page =
+constexpr const char* page_template =
 #include "report.html.inc"
     ;
+constexpr const char* fragment_template =
+#include "notebook.html.inc"
+    ;
+constexpr const char* page_styles =
+#include "report.css.inc"
+    ;
+constexpr const char* page_script =
+#include "report.js.inc"
+    ;
+constexpr const char* mathematics_font =
+#include "font.css.inc"
+    ;
 
-/// The pieces that the page uses in several places.
-Data partial(const char* text) {
-  return kainjow::mustache::partial([text] { return text; });
-}
-constexpr const char* formula_partial = R"(<div class="formula">{{{.}}}</div>)";
-constexpr const char* picture_partial =
-    R"({{#picture}}<img src="{{{address}}}" alt="{{description}}">{{/picture}})";
-constexpr const char* figure_partial =
-    R"(<figure{{#several}} class="several"{{/several}}>)"
-    R"(<div class="figures">{{#panels}}{{>image}}{{/panels}}</div>)"
-    R"(<figcaption>{{caption}} <span class="file">{{name}}</span></figcaption></figure>)";
-
-template <class Items, class Convert>
-Data list(const Items& items, const Convert& convert) {
-  kainjow::mustache::list result;
-  for (const auto& item : items) result.emplace_back(convert(item));
-  return result;
-}
-
-std::string replaced(std::string text, std::string_view old, std::string_view by) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += by.size()) {
-    text.replace(at, old.size(), by);
+/// A part of the page under one heading, with a column for each side that has something to show.
+class Chapter {
+ public:
+  void add(const std::string& side, const List& items) {
+    if (!items.empty()) sides_.emplace_back(Object{{"side", side}, {"items", items}});
   }
-  return text;
+
+  /// False if no side has anything.
+  [[nodiscard]] Data data() const {
+    return sides_.empty() ? Data(false) : Data(Object{{"sides", sides_}});
+  }
+
+ private:
+  List sides_;
+};
+
+Data chapter(const Results& results, const std::function<List(const Section&)>& items) {
+  Chapter result;
+  for (const Section& section : results.sections) result.add(section.title, items(section));
+  return result.data();
 }
 
-Data texts(const std::vector<std::string>& items) {
-  return list(items, [](const std::string& text) { return text; });
+Data chapter(const Results& results, const Illustrations& drawn,
+             const std::function<List(const SectionFigures&)>& items) {
+  Chapter result;
+  for (std::size_t i = 0; i < results.sections.size(); ++i) {
+    result.add(results.sections[i].title, items(drawn.sections[i]));
+  }
+  return result.data();
 }
 
-/// Browsers never break a line inside MathML. So the words and wide gaps that are part of no other
-/// element are lifted out of it.
-std::string breakable(std::string_view mathml) {
-  constexpr std::string_view open = "<math displaystyle='true'>", close = "</math>";
-  std::string html(open);
-  for (int depth = 0; !mathml.empty();) {
-    const std::string_view tag = mathml.substr(0, mathml.find('>') + 1);
-    std::string piece(mathml.substr(0, mathml.find('<', 1)));  // The tag and the text after it.
-    mathml.remove_prefix(piece.size());
-    if (depth == 0 && tag == "<mtext>") {
-      mathml.remove_prefix(mathml.find('>') + 1);
-      html += fmt::format("{}{}{}", close, replaced(piece.substr(tag.size()), "\u00A0", " "), open);
-    } else if (depth == 0 && tag == "<mspace width='1em'/>") {
-      html += fmt::format("{}&emsp;{}", close, open);
-    } else {
-      if (tag.starts_with("</")) {
-        --depth;
-      } else if (!tag.ends_with("/>")) {
-        ++depth;
-      }
-      html += piece;
+std::string formulas(const std::vector<Math>& lines) {
+  std::string html;
+  for (const Math& line : lines)
+    html += "<div class='formula'><p>" + to_html(line) + "</p></div>\n";
+  return html;
+}
+
+/// One step of the derivations, in HTML. Methods that share it are named together.
+using Step = std::string (*)(const Derivation&);
+
+List distinct_steps(const std::vector<Derivation>& derivations, Step step) {
+  struct Shared {
+    std::string html;
+    std::vector<std::string> methods;
+  };
+  std::vector<Shared> steps;
+  for (const Derivation& derivation : derivations) {
+    const std::string html = step(derivation);
+    if (html.empty()) continue;
+    auto same = std::ranges::find(steps, html, &Shared::html);
+    if (same == steps.end()) same = steps.insert(same, {html});
+    if (std::ranges::count(same->methods, derivation.method) == 0) {
+      same->methods.push_back(derivation.method);
     }
   }
-  return replaced(html.append(close), std::string(open).append(close), "");
-}
-
-Data formulas(const std::vector<Math>& lines) {
-  return list(lines, [](const Math& line) { return breakable(line.mathml); });
-}
-
-/// As an image, an SVG keeps its names to itself and can run nothing.
-std::string data_address(std::string_view svg) {
-  std::string address = "data:image/svg+xml,";
-  for (const char c : svg) {
-    if (c == '\t') continue;
-    if (c == '\n') {
-      address += ' ';
-    } else if (c == '%' || c == '#' || c == '"' || c == '&') {
-      address += fmt::format("%{:X}", int{c});
-    } else {
-      address += c;
-    }
-  }
-  return address;
-}
-
-/// False if the panel was not drawn.
-Data picture(const Panel& panel, const Pictures& pictures) {
-  const auto found = pictures.find(&panel);
-  if (found == pictures.end() || found->second.empty()) return false;
-  const std::string& shown = panel.fill ? panel.fill->label : panel.y.label;
-  return Object{{"address", data_address(found->second)},
-                {"description", fmt::format("{} against {}", shown, panel.x.label)}};
-}
-
-Data figures(const std::vector<Figure>& all, const Pictures& pictures) {
-  return list(all, [&](const Figure& figure) {
-    const auto panel = [&](const Panel& each) {
-      return Object{{"picture", picture(each, pictures)}};
-    };
-    return Object{{"name", figure.name},
-                  {"caption", figure.caption},
-                  {"several", figure.panels.size() > 1},
-                  {"panels", list(figure.panels, panel)}};
+  return list(steps, [](const Shared& each) {
+    std::string methods;
+    for (const std::string& method : each.methods)
+      methods += (methods.empty() ? "" : "; ") + method;
+    return Object{{"methods", methods}, {"html", each.html}};
   });
 }
 
-/// Digits with a true minus sign and a raised power, in the font of the table.
-std::string number_html(const std::string& number) {
-  std::string html = html_text(number);
-  if (const std::size_t e = html.find('e'); e != std::string::npos) {
-    html = fmt::format("{}×10<sup>{}</sup>", html.substr(0, e), std::stoi(html.substr(e + 1)));
+/// Models that are compared are solved by the same methods, so they share one column.
+Data derivation_chapter(const Results& results, Step step) {
+  Chapter result;
+  std::vector<Derivation> of_models;
+  for (const Section& section : results.sections) {
+    if (is_member(section, results)) {
+      of_models.insert(of_models.end(), section.derivations.begin(), section.derivations.end());
+    } else {
+      result.add(section.title, distinct_steps(section.derivations, step));
+    }
   }
-  return replaced(html, "-", "−");
+  result.add("The models", distinct_steps(of_models, step));
+  return result.data();
 }
 
-Data table(const TablePair& pair) {
-  const std::vector<FormattedColumn> columns = formatted(pair.shown);
-  kainjow::mustache::list rows;
-  for (std::size_t i = 0; i < pair.shown.rows.size(); ++i) {
-    bool failed = false;
-    const Data cells = list(columns, [&](const FormattedColumn& column) {
-      const Cell& cell = column.cells[i];
-      failed = failed || cell.text.starts_with(not_converged);
-      return Object{{"html", cell.number ? number_html(cell.text) : html_text(cell.text)},
-                    {"numeric", column.numeric}};
-    });
-    rows.emplace_back(Object{{"cells", cells}, {"failed", failed}});
+/// Each side's own entries, and after them those that several sides have.
+Data glossary_chapter(const Results& results) {
+  using Key = std::pair<std::string, std::string>;
+  std::map<Key, std::set<const Section*>> users;
+  for (const Section& section : results.sections) {
+    for (const auto& [symbol, meaning] : section.glossary)
+      users[{symbol, meaning}].insert(&section);
   }
-  const auto heading = [](const FormattedColumn& column) {
-    return Object{{"heading", column.heading}, {"numeric", column.numeric}};
-  };
-  return Object{{"name", pair.name},
-                {"caption", pair.shown.caption},
-                {"columns", list(columns, heading)},
-                {"rows", rows}};
-}
-
-Data derivation(const Derivation& steps) {
-  return Object{{"method", steps.method},
-                {"trial", formulas(steps.trial_function)},
-                {"system", formulas(steps.system)},
-                {"solve", steps.solve}};
-}
-
-Data worked(const WorkedSolution& solution) {
-  return Object{{"caption", solution.caption},
-                {"setting", formulas(solution.setting)},
-                {"system", formulas(typeset(solution))},
-                {"conclusion", formulas(solution.conclusion)}};
-}
-
-Data section(const Section& section, const std::optional<Sweep>& sweep, const SectionFigures& drawn,
-             const Pictures& pictures) {
-  std::vector<TablePair> tables = tables_of(section, sweep);
-  std::erase_if(tables, [](const TablePair& each) { return each.shown.columns.empty(); });
-  std::vector<std::string> failures;
-  for (const Series& series : section.series) {
-    if (series.failure.empty()) continue;
-    failures.push_back(series_title(series) + " failed: " + series.failure);
+  Chapter result;
+  List shared;
+  std::set<Key> shown;
+  for (const Section& section : results.sections) {
+    List own;
+    for (const auto& [symbol, meaning] : section.glossary) {
+      if (!shown.emplace(symbol, meaning).second) continue;
+      List& entries = users[{symbol, meaning}].size() > 1 ? shared : own;
+      entries.emplace_back(Object{{"symbol", symbol}, {"meaning", meaning}});
+    }
+    result.add(section.title, own);
   }
-  const auto frame = [&](const Frame& each) {
-    return Object{{"label", each.label},
-                  {"hidden", &each != &section.frames.front()},
-                  {"picture", picture(each.panel, pictures)}};
-  };
-  return Object{{"side", section.title},
+  result.add("In common", shared);
+  return result.data();
+}
 
-                {"statement", formulas(section.statement)},
-                {"derivations", list(section.derivations, derivation)},
-                {"worked", list(section.worked, worked)},
-                {"frames", list(section.frames, frame)},
-                {"convergence", figures(drawn.convergence, pictures)},
-                {"figures", figures(drawn.own, pictures)},
-                {"tables", list(tables, table)},
-                {"failures", texts(failures)},
-                {"any_findings", !section.findings.empty()},
-                {"findings", texts(section.findings)}};
+List statement(const Section& section) {
+  return section.statement.empty() ? List() : List{formulas(section.statement)};
+}
+
+/// Those that the answer has not given already.
+List findings(const Section& section) {
+  std::vector<std::string> sentences = section.findings;
+  std::erase(sentences, section.answer.verdict);
+  return texts(sentences);
+}
+
+List worked_solutions(const Section& section) {
+  const std::vector<std::string> names = worked_names(section);
+  List all;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const WorkedSolution& worked = section.worked[i];
+    const std::string html =
+        formulas(worked.setting) + formulas(typeset(worked)) + formulas(worked.conclusion);
+    all.emplace_back(Object{{"name", names[i]},
+                            {"caption", worked.caption},
+                            {"html", html},
+                            {"files", saved_latex(names[i], to_latex(worked))}});
+  }
+  return all;
+}
+
+List shown_tables(const Section& section, const Results& results) {
+  List all;
+  for (const TablePair& each : tables_of(section, results.sweep, results.appearance)) {
+    if (!each.shown.columns.empty()) all.push_back(table(each, section, Saving::offered));
+  }
+  return all;
+}
+
+List frames(const SectionFigures& drawn) {
+  return list(drawn.frames, [&](const DrawnFrame& frame) {
+    return Object{{"label", frame.label},
+                  {"hidden", &frame != &drawn.frames.back()},
+                  {"failed", !frame.converged},
+                  {"picture", picture(frame.picture)}};
+  });
+}
+
+std::size_t last_stop(const Illustrations& drawn) {
+  std::size_t stops = 1;
+  for (const SectionFigures& each : drawn.sections) stops = std::max(stops, each.frames.size());
+  return stops - 1;
+}
+
+/// What the page and the fragment both begin with.
+Object opening(const Results& results, const Illustrations& drawn, Saving saving) {
+  const List given = answers(results, drawn, saving);
+  std::vector<std::string> notes = results.notes;
+  if (!drawn.trouble.empty()) notes.push_back(drawn.trouble);
+  return {{"title", results.title.empty() ? "Ritzkit study" : results.title},
+          {"several_sides", results.sections.size() > 1},
+          {"any_answers", !given.empty()},
+          {"answers", given},
+          {"any_notes", !notes.empty()},
+          {"notes", texts(notes)}};
 }
 
 }  // namespace
 
-std::string to_html(const Results& results, const std::vector<SectionFigures>& figures,
-                    const Pictures& pictures) {
-  Data sections = Data::type::list;
-  std::size_t stops = 0;
-  bool any_figures = false, any_convergence = false, any_derivations = false, any_worked = false;
-  for (std::size_t i = 0; i < figures.size(); ++i) {
-    const Section& each = results.sections[i];
-    sections.push_back(section(each, results.sweep, figures[i], pictures));
-    stops = std::max(stops, each.frames.size());
-    any_figures = any_figures || !figures[i].own.empty();
-    any_convergence = any_convergence || !figures[i].convergence.empty();
-    any_derivations = any_derivations || !each.derivations.empty();
-    any_worked = any_worked || !each.worked.empty();
-  }
-  const Data root =
-      Object{{"title", results.title.empty() ? "Ritzkit study" : results.title},
-             {"paragraphs", texts(paragraphs(results.description))},
-             {"sides", std::to_string(compares_sections(results) ? 1 : figures.size())},
-             {"sections", sections},
-             {"last_stop", stops > 1 ? Data(std::to_string(stops - 1)) : Data(false)},
-             {"any_derivations", any_derivations},
-             {"any_convergence", any_convergence},
-             {"any_figures", any_figures},
-             {"any_worked", any_worked},
-             {"any_notes", !results.notes.empty()},
-             {"notes", texts(results.notes)},
-             {"formula", partial(formula_partial)},
-             {"image", partial(picture_partial)},
-             {"figure", partial(figure_partial)},
-             {"version", RITZKIT_VERSION}};
-  kainjow::mustache::mustache html(page);
-  html.set_custom_escape([](const std::string& text) { return html_text(text); });
-  return html.render(root);
+std::string page(const Results& results, const Illustrations& drawn) {
+  const auto trial = [](const Derivation& each) { return formulas(each.trial_function); };
+  const auto system = [](const Derivation& each) { return formulas(each.system); };
+  const auto solve = [](const Derivation& each) { return "<p>" + html_text(each.solve) + "</p>"; };
+  const auto tables = [&](const Section& each) { return shown_tables(each, results); };
+  const auto convergence = [](const SectionFigures& each) {
+    return figures(each.convergence, Saving::offered);
+  };
+  const auto solution = [](const SectionFigures& each) {
+    return figures(each.own, Saving::offered);
+  };
+  constexpr std::size_t columns_of_models = 2;
+  const std::size_t columns =
+      compares_sections(results) ? columns_of_models : results.sections.size();
+
+  Object data = opening(results, drawn, Saving::offered);
+  data.merge(Object{{"page_columns", std::to_string(columns)},
+                    {"paragraphs", texts(paragraphs(results.description))},
+                    {"problem", chapter(results, statement)},
+                    {"trial", derivation_chapter(results, trial)},
+                    {"system", derivation_chapter(results, system)},
+                    {"solve", derivation_chapter(results, solve)},
+                    {"findings", chapter(results, findings)},
+                    {"frames", chapter(results, drawn, frames)},
+                    {"last_stop", std::to_string(last_stop(drawn))},
+                    {"convergence", chapter(results, drawn, convergence)},
+                    {"solution", chapter(results, drawn, solution)},
+                    {"worked", chapter(results, worked_solutions)},
+                    {"tables", chapter(results, tables)},
+                    {"glossary", glossary_chapter(results)},
+                    {"font", mathematics_font},
+                    {"page_styles", page_styles},
+                    {"script", page_script},
+                    {"version", RITZKIT_VERSION}});
+  return render(page_template, std::move(data));
 }
 
-}  // namespace ritzkit
+std::string fragment(const Results& results, const Illustrations& drawn) {
+  const auto others = [](const SectionFigures& each) {
+    std::vector<DrawnFigure> all = each.own;
+    all.insert(all.end(), each.convergence.begin(), each.convergence.end());
+    return figures(all, Saving::not_offered);
+  };
+  Object data = opening(results, drawn, Saving::not_offered);
+  data.emplace("other_figures", chapter(results, drawn, others));
+  return render(fragment_template, std::move(data));
+}
+
+}  // namespace ritzkit::html

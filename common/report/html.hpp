@@ -1,23 +1,15 @@
 #pragma once
 
-#include <ritzkit/common/report/results.hpp>
+#include <ritzkit/common/report/illustrations.hpp>
 
-#include <map>
 #include <string>
-#include <vector>
 
-namespace ritzkit {
+namespace ritzkit::html {
 
-/// The figures of one section under the names of their files.
-struct SectionFigures {
-  std::vector<Figure> convergence;
-  std::vector<Figure> own;
-};
+/// The report: one page that needs no other file.
+[[nodiscard]] std::string page(const Results& results, const Illustrations& drawn);
 
-/// The report: one page that needs no other file. There are `figures` for each section, and
-/// `pictures` has the SVG text of those panels and frames that could be drawn.
-[[nodiscard]] std::string to_html(const Results& results,
-                                  const std::vector<SectionFigures>& figures,
-                                  const std::map<const Panel*, std::string>& pictures);
+/// The answers, the notes and the figures, as one element to stand in another's page.
+[[nodiscard]] std::string fragment(const Results& results, const Illustrations& drawn);
 
-}  // namespace ritzkit
+}  // namespace ritzkit::html

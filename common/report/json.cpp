@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/answer.hpp>
 #include <ritzkit/common/report/report.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 
@@ -56,13 +57,14 @@ Json convert(const Value& value) {
   return std::visit([](const auto& data) { return convert(data); }, value.data());
 }
 
+Value text_or_nothing(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
 Json convert(const Series& series) {
-  Json result =
-      convert(Value::Record{{"method", series.method},
-                            {"label", series.label},
-                            {"size_name", series.size_name},
-                            {"failure", series.failure.empty() ? Value() : series.failure},
-                            {"rows", Value::List()}});
+  Json result = convert(Value::Record{{"method", series.method},
+                                      {"label", series.label},
+                                      {"size_name", series.size_name},
+                                      {"failure", text_or_nothing(series.failure)},
+                                      {"rows", Value::List()}});
   for (const Row& row : series.rows) {
     const std::array history{std::pair{"history", Value::list(row.history)}};
     result["rows"].push_back(object_of(core_fields(row), history, row.details.members()));
@@ -70,9 +72,27 @@ Json convert(const Series& series) {
   return result;
 }
 
+Value record_of(const SectionAnswer& answer) {
+  Value::List values;
+  for (const AnswerValue& each : answer.values) {
+    values.emplace_back(
+        Value::Record{{"name", each.name},
+                      {"value", each.text.empty() ? Value(each.value) : Value(each.text)},
+                      {"error", each.error},
+                      {"error_kind", text_or_nothing(each.error_kind)},
+                      {"sd", each.sd}});
+  }
+  const Value trust = answer.verdict.empty() ? Value() : Value(words_for(answer.trust).name);
+  return Value::Record{{"source", text_or_nothing(answer.source)},
+                       {"values", values},
+                       {"trust", trust},
+                       {"verdict", text_or_nothing(answer.verdict)}};
+}
+
 Json convert(const Section& section) {
   Json result = convert(Value::Record{{"minimum", section.minimum},
                                       {"findings", Value::list(section.findings)},
+                                      {"answer", record_of(section.answer)},
                                       {"summary", section.summary},
                                       {"series", Value::List()}});
   for (const Series& series : section.series) result["series"].push_back(convert(series));

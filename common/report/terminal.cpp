@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/answer.hpp>
 #include <ritzkit/common/report/report.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
@@ -13,7 +14,7 @@ namespace {
 constexpr int page_width = 100;
 
 /// ANSI's graphic renditions.
-enum class Ink { plain = 0, bold = 1, faint = 2, red = 31 };
+enum class Ink { plain = 0, bold = 1, faint = 2, red = 31, green = 32, yellow = 33 };
 
 std::string repeated(std::string_view piece, int count) {
   std::string text;
@@ -62,14 +63,18 @@ class Page {
     std::vector<std::string> lines(columns.front().cells.size() + 2);
     for (const FormattedColumn& column : columns) {
       int width = display_width(column.heading);
-      for (const Cell& cell : column.cells) width = std::max(width, display_width(cell.text));
+      std::vector<std::string> cells;
+      for (const Cell& cell : column.cells) {
+        cells.push_back(cell.text + std::string(cell.padding, ' '));
+        width = std::max(width, display_width(cells.back()));
+      }
       const auto padded = [&](const std::string& text) {
         const std::string padding(width - display_width(text), ' ');
         return "  " + (column.numeric ? padding + text : text + padding);
       };
       lines[0] += padded(column.heading);
       lines[1] += "  " + repeated("─", width);
-      for (std::size_t i = 2; i < lines.size(); ++i) lines[i] += padded(column.cells[i - 2].text);
+      for (std::size_t i = 2; i < lines.size(); ++i) lines[i] += padded(cells[i - 2]);
     }
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const bool failed = lines[i].find(not_converged) != std::string::npos;
@@ -114,37 +119,91 @@ void print(Page& page, const WorkedSolution& worked) {
   page.formulas(worked.conclusion);
 }
 
-void print(Page& page, const Section& section, const std::optional<Sweep>& sweep) {
+void print(Page& page, const Table& table) {
+  if (table.columns.empty()) return;
+  page.line();
+  page.paragraph(table.caption, Ink::bold);
+  page.columns(formatted(table));
+}
+
+void print_statement(Page& page, const Section& section) {
   page.heading(section.title, "─");
   page.formulas(section.statement);
   if (!section.gap_meaning.empty()) page.line("  gap = " + section.gap_meaning);
-  for (const TablePair& table : tables_of(section, sweep)) {
-    if (table.shown.columns.empty()) continue;
-    page.line();
-    page.paragraph(table.shown.caption, Ink::bold);
-    page.columns(formatted(table.shown));
-  }
-  for (const Series& series : section.series) {
-    if (series.failure.empty()) continue;
-    page.line();
-    page.paragraph(series_title(series) + " FAILED: " + series.failure, Ink::red);
-  }
-  for (const WorkedSolution& worked : section.worked) print(page, worked);
-  if (!section.findings.empty()) page.line();
-  for (const std::string& finding : section.findings) page.paragraph(finding);
 }
 
-}  // namespace
+void print_brief(Page& page, const Results& results) {
+  for (const Section& section : results.sections) {
+    print_statement(page, section);
+    if (is_member(section, results)) continue;  // With a table each, models would fill screens.
+    print(page, last_rows(section, results.sweep, results.appearance));
+  }
+}
 
-std::string to_terminal(const Results& results, bool colour) {
-  Page page(colour);
-  if (!results.title.empty()) page.heading(results.title, "═");
+void print_full(Page& page, const Results& results) {
   for (const std::string& paragraph : paragraphs(results.description)) {
     page.line();
     page.paragraph(paragraph);
   }
-  for (const Section& section : results.sections) print(page, section, results.sweep);
+  for (const Section& section : results.sections) {
+    print_statement(page, section);
+    for (const TablePair& table : tables_of(section, results.sweep, results.appearance)) {
+      print(page, table.shown);
+    }
+    for (const WorkedSolution& worked : section.worked) print(page, worked);
+    if (!section.findings.empty()) page.line();
+    for (const std::string& finding : section.findings) page.paragraph(finding);
+  }
+}
+
+Ink ink_for(SectionAnswer::Trust trust) {
+  // clang-format off
+  switch (trust) {
+    case SectionAnswer::Trust::checked:   return Ink::green;
+    case SectionAnswer::Trust::unchecked: return Ink::yellow;
+    default:                              return Ink::red;
+  }
+  // clang-format on
+}
+
+void print_answer(Page& page, const Section& section, const Results& results) {
+  const SectionAnswer& answer = section.answer;
+  page.heading(results.sections.size() > 1 ? "Answer: " + section.title : "Answer", "═");
+  if (!answer.source.empty()) page.paragraph(answer.source);
+  if (!answer.values.empty()) {
+    page.columns(formatted(answer_table(section, results.appearance).shown));
+  }
+  if (!answer.verdict.empty()) {
+    page.paragraph(fmt::format("{} {}", words_for(answer.trust).headline, answer.verdict),
+                   ink_for(answer.trust));
+  }
+  for (const std::string& shortfall : shortfalls(section)) page.paragraph(shortfall, Ink::red);
+}
+
+}  // namespace
+
+std::string work_to_terminal(const Results& results, Length length, bool colour) {
+  Page page(colour);
+  if (!results.title.empty()) page.heading(results.title, "═");
+  if (length == Length::brief) {
+    print_brief(page, results);
+  } else {
+    print_full(page, results);
+  }
   return page.text();
+}
+
+std::string answers_to_terminal(const Results& results, bool colour) {
+  Page page(colour);
+  for (const Section& section : results.sections) {
+    if (has_answer(section)) print_answer(page, section, results);
+  }
+  return page.text();
+}
+
+std::string to_terminal(const Results& results, bool colour) {
+  const std::string answers = answers_to_terminal(results, colour);
+  return work_to_terminal(results, Length::full, colour) + (answers.empty() ? "" : "\n") + answers;
 }
 
 }  // namespace ritzkit

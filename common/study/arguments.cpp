@@ -58,7 +58,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   run->add_option("--seed", arguments.seed, "The seed for MCMC (default: 1)")->type_name("N");
-  run->add_flag("--quiet", arguments.quiet, "Print no tables and no progress");
+  CLI::Option* tables =
+      run->add_flag("--tables", arguments.tables, "Print every table and the worked solutions");
+  run->add_flag("--quiet", arguments.quiet, "Print only notes and errors")->excludes(tables);
 
   try {
     app.parse(argc, argv);

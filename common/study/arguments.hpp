@@ -16,6 +16,7 @@ struct Arguments {
   std::vector<std::string> formats{"svg", "pdf", "png"};
   std::vector<std::string> settings;
   bool fields = false;
+  bool tables = false;  ///< Whether to print them all.
   bool quiet = false;
   int threads = 0;  ///< 0 for all cores.
   std::uint64_t seed = 1;

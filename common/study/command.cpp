@@ -3,9 +3,9 @@
 #include <ritzkit/common/launcher.hpp>
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/report.hpp>
+#include <ritzkit/common/report/results_folder.hpp>
 #include <ritzkit/common/study/arguments.hpp>
 #include <ritzkit/common/study/command.hpp>
-#include <ritzkit/common/study/results_folder.hpp>
 #include <ritzkit/common/study/run.hpp>
 #include <ritzkit/common/study/watcher.hpp>
 
@@ -40,6 +40,10 @@ bool wants_colour() {
 void print(std::FILE* stream, const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
+}
+
+void print_mistake(const InputError& error) {
+  print(stderr, fmt::format("{}{}\n", error.location().source ? "" : "ritzkit: ", error.what()));
 }
 
 void print_notes(std::span<const std::string> notes) {
@@ -124,6 +128,7 @@ class Command {
                              ? fs::path(arguments_.study).stem().string() + "-results"
                              : arguments_.out;
     ResultsFolder folder(out);
+    folder.require_writable();
     std::function<std::string()> progress;
     if (!arguments_.quiet && is_terminal(STDERR_FILENO)) progress = [&] { return run.progress(); };
     const auto interrupted = [&] { save_partial(run, folder); };
@@ -133,24 +138,33 @@ class Command {
     if (progress)
       watcher.emplace(nullptr, interrupted);  // The progress line makes way for the tables.
     const std::vector<std::string> told = results.notes;
-    std::vector<std::string> renamed;
-    const auto tell = [&] {
-      if (!arguments_.quiet) print(stdout, to_terminal(results, wants_colour()));
-      print_notes(told);
-    };
-    const auto write = [&](const fs::path& staged) {
-      write_report(results, staged, arguments_.formats);
-    };
-    both(results.sweep && arguments_.formats.empty(), tell,
-         [&] { renamed = folder.replace(write); });
+    Written written;
+    both(
+        results.sweep && arguments_.formats.empty(), [&] { tell(results, told); },
+        [&] { written = write_report(results, folder, arguments_.formats); });
     print_notes(std::span(results.notes).subspan(told.size()));
-    print_notes(renamed);
-    if (!arguments_.quiet) {
-      const bool report = !arguments_.formats.empty() && renamed.empty();
-      print(stderr, report ? fmt::format("Report: {}\n", fs::absolute(out / "report.html").string())
-                           : fmt::format("Results: {}\n", fs::absolute(out).string()));
-    }
-    return succeeded(results) ? done : failed;
+    if (!arguments_.quiet) tell_where(out, written);
+    if (written.mistakes.empty()) return succeeded(results) ? done : failed;
+    for (const InputError& mistake : written.mistakes) print_mistake(mistake);
+    print(stderr, "The results are written, without this setting.\n");
+    return wrong_input;
+  }
+
+  /// The notes come before the answers, so that these are what stays on the screen.
+  void tell(const Results& results, std::span<const std::string> notes) const {
+    if (arguments_.quiet) return print_notes(notes);
+    const Length length = arguments_.tables ? Length::full : Length::brief;
+    print(stdout, work_to_terminal(results, length, wants_colour()) + '\n');
+    print_notes(notes);
+    if (!notes.empty()) print(stderr, "\n");
+    print(stdout, answers_to_terminal(results, wants_colour()));
+  }
+
+  void tell_where(const fs::path& out, const Written& written) const {
+    print(stderr, arguments_.tables ? "\n" : "\nFor every row and table here, add --tables.\n");
+    const bool report = !arguments_.formats.empty() && !written.kept_files;
+    print(stderr, report ? fmt::format("Report: {}\n", fs::absolute(out / "report.html").string())
+                         : fmt::format("Results: {}\n", fs::absolute(out).string()));
   }
 
   void save_partial(const Run& run, ResultsFolder& folder) {
@@ -186,7 +200,7 @@ int command(int argc, const char* const* argv, const std::vector<ProblemKind>& k
   } catch (const InputError& error) {
     // Every rank meets the same mistake, and mpirun ends them all when the first one leaves.
     if (process_rank().index > 0) sleep(5);
-    print(stderr, fmt::format("{}{}\n", error.location().source ? "" : "ritzkit: ", error.what()));
+    print_mistake(error);
     return leave(wrong_input);
   } catch (const std::bad_alloc&) {
     print(

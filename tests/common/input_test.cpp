@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/data/data_file.hpp>
+#include <ritzkit/common/report/results_folder.hpp>
 #include <ritzkit/common/study/entry.hpp>
-#include <ritzkit/common/study/results_folder.hpp>
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include <ritzkit/common/core/files.hpp>
-#include <ritzkit/common/study/renames.hpp>
-#include <ritzkit/common/study/results_folder.hpp>
+#include <ritzkit/common/report/renames.hpp>
+#include <ritzkit/common/report/results_folder.hpp>
 
 #include <boost/crc.hpp>
 #include <fcntl.h>
@@ -176,7 +176,7 @@ void exchange(const fs::path& folder, const Staging& staging, const std::set<fs:
 
 }  // namespace
 
-ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
+void ResultsFolder::require_writable() const {
   std::error_code ignored;
   fs::path nearest = fs::absolute(path_, ignored);
   while (!fs::exists(nearest, ignored) && nearest.has_relative_path())

@@ -1,4 +1,4 @@
-#include <ritzkit/common/study/renames.hpp>
+#include <ritzkit/common/report/renames.hpp>
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ritzkit {
@@ -14,8 +15,11 @@ namespace ritzkit {
 /// Runs that share the folder move their files in one after the other.
 class ResultsFolder {
  public:
-  /// Makes nothing yet. Throws InputError if the folder could not be written.
-  explicit ResultsFolder(std::filesystem::path path);
+  /// Makes nothing yet.
+  explicit ResultsFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  /// Throws InputError if the folder could not be written, so that no time is spent in vain.
+  void require_writable() const;
 
   /// Lets `write` fill an empty folder, and puts those files in place of all our earlier ones.
   /// A figure's script that the user has edited becomes theirs. Where a name is taken by the user's

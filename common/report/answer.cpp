@@ -1,0 +1,85 @@
+#include <ritzkit/common/report/answer.hpp>
+#include <ritzkit/common/report/digits.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit {
+namespace {
+
+/// A value whose error is not known claims no more digits than people usually quote.
+constexpr int digits_without_error = 6;
+constexpr int most_answer_digits = 10;
+
+Table values_table(const Section& section, const Appearance& appearance) {
+  Column values{"value", most_answer_digits};
+  Table table{.caption = section.answer.source};
+  for (const AnswerValue& each : section.answer.values) {
+    const bool unknown_error = each.value && !each.error && each.error_kind.empty();
+    table.rows.push_back({appearance.labelled(each.name),
+                          each.text.empty() ? Value(each.value) : Value(each.text), each.error,
+                          unknown_error ? "not known" : each.error_kind, each.sd});
+    values.errors.push_back(each.error.value_or(NAN));
+  }
+  const Column spreads{"posterior sd", 4, Column::Notation::automatic,
+                       std::vector<double>(table.rows.size(), NAN)};
+  table.columns = {
+      {"quantity"}, values, {"error", 2, Column::Notation::scientific}, {"kind of error"}, spreads};
+  return table;
+}
+
+}  // namespace
+
+TablePair answer_table(const Section& section, const Appearance& appearance) {
+  if (section.answer.values.empty()) return {};
+  const Table whole = values_table(section, appearance);
+  Table shown = whole;
+  for (std::size_t i = 0; i < shown.rows.size(); ++i) {
+    const AnswerValue& each = section.answer.values[i];
+    if (each.error || !std::isnormal(each.value.value_or(0)) || !each.text.empty()) continue;
+    shown.rows[i][1] = std::stod(supported_digits(*each.value, {}, digits_without_error));
+  }
+  return {qualified(section, "answer"), [whole] { return whole; }, shown};
+}
+
+TrustWords words_for(SectionAnswer::Trust trust) {
+  // clang-format off
+  switch (trust) {
+    case SectionAnswer::Trust::checked:   return {"checked", "Checked."};
+    case SectionAnswer::Trust::unchecked: return {"unchecked", "Not checked."};
+    default:                              return {"doubtful", "Do not rely on this."};
+  }
+  // clang-format on
+}
+
+std::vector<std::string> shortfalls(const Section& section) {
+  std::vector<std::string> sentences;
+  for (const Series& series : section.series) {
+    const std::string title = series_title(series);
+    if (!series.failure.empty()) sentences.push_back(title + " FAILED: " + series.failure);
+    const auto stopped_short = std::ranges::count(series.rows, false, &Row::converged);
+    if (stopped_short == 0) continue;
+    if (series.rows.size() == 1) {
+      sentences.push_back(fmt::format("{}: {}.", title, not_converged));
+    } else {
+      sentences.push_back(fmt::format("{}: {} in {} of {} rows.", title, not_converged,
+                                      stopped_short, series.rows.size()));
+    }
+  }
+  return sentences;
+}
+
+bool has_answer(const Section& section) {
+  return !section.answer.values.empty() || !section.answer.verdict.empty() ||
+         !shortfalls(section).empty();
+}
+
+bool is_member(const Section& section, const Results& results) {
+  return std::ranges::any_of(results.sections, [&](const Section& other) {
+    return std::ranges::count(other.members, section.key) > 0;
+  });
+}
+
+}  // namespace ritzkit

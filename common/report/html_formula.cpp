@@ -1,0 +1,104 @@
+#include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/html_formula.hpp>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace ritzkit {
+namespace {
+
+/// A MathML element: <mi>x</mi>.
+struct MathElement {
+  std::string_view whole, opening_tag, content;
+};
+
+/// Removes the first element from well-formed MathML.
+MathElement take_element(std::string_view& mathml) {
+  std::size_t last_tag = 0, end = 0;
+  int depth = 0;
+  do {
+    last_tag = mathml.find('<', end);
+    end = mathml.find('>', last_tag) + 1;
+    const std::string_view tag = mathml.substr(last_tag, end - last_tag);
+    if (tag.starts_with("</")) {
+      --depth;
+    } else if (!tag.ends_with("/>")) {
+      ++depth;
+    }
+  } while (depth > 0);
+  const std::string_view whole = mathml.substr(0, end), tag = whole.substr(0, whole.find('>') + 1);
+  mathml.remove_prefix(end);
+  return {whole, tag, whole == tag ? "" : whole.substr(tag.size(), last_tag - tag.size())};
+}
+
+/// The font has no raised or lowered characters, as in Φ₀, so they become the plain ones, moved.
+std::string words_html(std::string_view text) {
+  std::u32string html;
+  for (const char32_t c : characters(text)) {
+    if (const char32_t lowered = from_script(c, Script::lower)) {
+      html.append(U"<sub>").append(1, lowered).append(U"</sub>");
+    } else if (const char32_t raised = from_script(c, Script::upper)) {
+      html.append(U"<sup>").append(1, raised).append(U"</sup>");
+    } else {
+      html += c == U'\u00A0' ? U' ' : c;
+    }
+  }
+  return utf8(html);
+}
+
+bool allows_break(const MathElement& element) {
+  constexpr std::array<std::string_view, 7> signs{"=", "+", "−", ",", "∼", "≈", "⇔"};
+  return element.opening_tag == "<mo>" && std::ranges::count(signs, element.content) > 0;
+}
+
+/// A row that starts with an operator holds brackets that grow with it, or a sign.
+bool only_groups(const MathElement& element) {
+  return element.opening_tag == "<mrow>" && !element.content.starts_with("<mo>");
+}
+
+class LineBreaker {
+ public:
+  void add(std::string_view mathml) {
+    while (!mathml.empty()) {
+      const MathElement element = take_element(mathml);
+      if (only_groups(element)) {
+        add(element.content);
+      } else if (element.opening_tag == "<mtext>") {
+        end_piece(words_html(element.content));
+      } else if (element.whole == "<mspace width='1em'/>") {
+        end_piece("<span class='quad'> </span>");
+      } else if (allows_break(element) && !piece_.empty()) {
+        piece_.append("<mo form='infix'>").append(element.content).append("</mo>");
+        end_piece("");
+      } else {
+        piece_ += element.whole;
+      }
+    }
+  }
+
+  [[nodiscard]] std::string finish() {
+    end_piece("");
+    return html_;
+  }
+
+ private:
+  void end_piece(std::string_view following) {
+    if (!piece_.empty()) html_ += "<math displaystyle='true'>" + piece_ + "</math>";
+    piece_.clear();
+    html_ += following;
+  }
+
+  std::string html_;
+  std::string piece_;  ///< What the next <math> element will hold.
+};
+
+}  // namespace
+
+std::string to_html(const Math& line) {
+  LineBreaker breaker;
+  breaker.add(line.mathml);
+  return breaker.finish();
+}
+
+}  // namespace ritzkit
