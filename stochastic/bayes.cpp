@@ -3,11 +3,13 @@
 #include <ritzkit/stochastic/families/actions.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/inversion.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/one_evidence.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 #include <ritzkit/stochastic/prediction/predict.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/summary.hpp>
+#include <ritzkit/stochastic/unsolvable.hpp>
 
 #include <algorithm>
 
@@ -22,6 +24,8 @@ Series run_task(const Posterior& posterior, const Task& task) {
     series = posterior.model().actions() == 0 || joint ? fit(posterior, task.method)
                                                        : fit_with_actions(posterior, task.method);
   });
+  // Each row of a ladder starts from the one before.
+  for (std::size_t i = 1; i < series.rows.size(); ++i) series.rows[i].timed_alone = false;
   return series;
 }
 
@@ -55,11 +59,14 @@ bool any_trustworthy(const Posterior& posterior, const Comparison& comparison) {
 
 /// Much data make a posterior all but Gaussian, and thousands of evaluations dear.
 bool is_needless(const Posterior& posterior, const Task& task, const Comparison& comparison) {
+  if (task.asked) return false;
+  const bool samples =
+      std::holds_alternative<Mcmc>(task.method) || std::holds_alternative<Transport>(task.method);
+  const bool integrates = std::holds_alternative<Exact>(task.method);
   const bool dear =
-      std::holds_alternative<Mcmc>(task.method) || std::holds_alternative<Transport>(task.method) ||
-      (std::holds_alternative<Exact>(task.method) && posterior.dimension() == most_on_lattice);
-  return dear && !task.asked && posterior.is_very_costly() &&
-         any_trustworthy(posterior, comparison);
+      (samples && (posterior.is_very_costly() || posterior.energy().has_dear_hessian())) ||
+      (integrates && posterior.dimension() > posterior.most_integrated());
+  return dear && any_trustworthy(posterior, comparison);
 }
 
 /// A method that nobody asked for and that did not succeed leaves a note in place of its series.
@@ -83,6 +90,7 @@ void drop_failures(const std::vector<bool>& dispensable, Comparison& comparison)
 Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& tasks,
                    const Monitor& monitor, std::uint64_t seed) {
   Comparison comparison{.notes = model->notes};
+  if (model->forward) model = std::make_shared<const Model>(interruptible(*model, monitor.stop));
   const Posterior written(std::move(model), monitor);
   const std::optional<Posterior> recentred = without_funnels(written, comparison);
   const Posterior& posterior = recentred ? *recentred : written;
@@ -110,6 +118,8 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
     dispensable.push_back(false);
   }
   if (any_asked || any_trustworthy(posterior, comparison)) drop_failures(dispensable, comparison);
+  if (const std::optional<UnsolvableShare> cut = unsolvable_share(written.model(), monitor))
+    comparison.notes.push_back(note_on(*cut));
   summarise(posterior, settle_evidence(posterior, comparison, seed), comparison);
   comparison.unanswered = !any_asked && !comparison.trustworthy();
   return comparison;

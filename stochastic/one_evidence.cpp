@@ -38,7 +38,8 @@ std::optional<Evidence> best_evidence(const Posterior& posterior, const std::vec
   // Draws around the peaks miss the ridges between them, and their error does not show it.
   const bool one_peak = posterior.survey().peaks.size() <= 1;
   if (one_peak) keep_better(best, posterior.estimated_evidence());
-  if (!best && !sampled && posterior.model().reference) best = from_own_chains(posterior, seed);
+  const bool can_sample = posterior.model().reference && !posterior.energy().has_dear_hessian();
+  if (!best && !sampled && can_sample) best = from_own_chains(posterior, seed);
   if (!best && !sampled) best = posterior.estimated_evidence();
   return best;
 }

@@ -9,7 +9,21 @@
 namespace ritzkit::bayes {
 namespace {
 
+/// Beyond quadrature, with a forward problem. A linear one with normal densities needs one solve of
+/// a linear system. Any other gets the two Gaussians beside the chains, unless those take hours.
+std::vector<Task> tasks_for_many_unknowns(const Model& model) {
+  const Energy energy(model);
+  const Task laplace{.method = Laplace{}, .asked = false};
+  const Task gaussian{.method = Gaussian{}, .asked = false};
+  if (energy.is_quadratic()) return {model.dimension > most_dense ? laplace : gaussian};
+  std::vector<Task> tasks{laplace};
+  if (model.dimension <= most_dense) tasks.push_back(gaussian);
+  if (!energy.is_prohibitive()) tasks.push_back({.method = Mcmc{}, .asked = false});
+  return tasks;
+}
+
 std::vector<Task> default_tasks(const Model& model) {
+  if (model.forward && model.dimension > most_on_lattice) return tasks_for_many_unknowns(model);
   // Above four parameters it starts from a rough fit, and needs a few steps if it settles at all.
   const bool from_rough_fit = model.dimension > 4 && model.dimension <= most_dense;
   const std::optional<int> iterations = from_rough_fit ? std::optional(25) : std::nullopt;
@@ -19,9 +33,11 @@ std::vector<Task> default_tasks(const Model& model) {
   const auto few_rows = [](const Line& line) { return line.rows <= 5000; };
   const bool little_data =
       std::ranges::all_of(model.likelihood, few_rows) && std::ranges::all_of(model.sums, few_rows);
+  constexpr double dear_solve = 1e5;  // The lattices of the ladder would then take many seconds.
+  const bool quick = little_data && !(model.forward && Energy(model).cost() > dear_solve);
   if (model.dimension > most_on_lattice) {
     tasks.push_back({.method = Mcmc{}, .asked = false});
-  } else if (little_data && (model.dimension < most_on_lattice || !model.reference)) {
+  } else if (quick && (model.dimension < most_on_lattice || !model.reference)) {
     tasks.push_back({.method = Ritz{}, .asked = false});
   }
   return tasks;

@@ -1,6 +1,7 @@
 #include <ritzkit/stochastic/choice/weigh.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/plan.hpp>
+#include <ritzkit/stochastic/unsolvable.hpp>
 
 #include <fmt/format.h>
 
@@ -160,7 +161,15 @@ std::optional<Measured> normalised_evidence(const Problem& problem, const Model&
         "For the comparison of models the evidence is divided by that.",
         std::exp(mass->value)));
   }
-  return Measured{evidence->value - mass->value, std::hypot(evidence->error, mass->error)};
+  const UnsolvableShare cut = unsolvable_share(model).value_or(UnsolvableShare{});
+  if (cut.share == 1) return std::nullopt;
+  if (cut.share > 0) {
+    fit.notes.emplace_back(
+        "For the comparison of models the evidence is divided by the share of the prior on which "
+        "the forward problem has a solution.");
+  }
+  return Measured{evidence->value - mass->value - std::log1p(-cut.share),
+                  std::hypot(evidence->error, mass->error, cut.error / (1 - cut.share))};
 }
 
 void weigh(std::vector<Standing>& standings) {

@@ -2,8 +2,10 @@
 #include <ritzkit/stochastic/density/steps.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace ritzkit::bayes {
@@ -93,6 +95,18 @@ class Summariser {
   Summariser(const Density& density, const Vector& actions)
       : density_(density), model_(density.model()), actions_(actions) {}
 
+  /// Takes draws in place of a map's cloud, if that has more points than these. Then it must not
+  /// be asked for a parameter.
+  void limit_points(Index most) {
+    const auto* mapped = dynamic_cast<const MappedDensity*>(&density_);
+    if (!mapped || cloud().weights.size() <= most) return;
+    const auto count = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most)));
+    cloud_ = Cloud{mapped->image(standard_draws(model_.dimension, count)).points,
+                   Array::Constant(count, 1 / static_cast<double>(count))};
+    rule_.reset();
+    scatter_ = cloud_;
+  }
+
   Statistics parameter(int j) {
     const Bounds& bounds = model_.coordinates[j].bounds;
     if (const auto* gaussian = dynamic_cast<const NormalDensity*>(&density_)) {
@@ -111,14 +125,19 @@ class Summariser {
   /// At the points of the cloud, a column for each.
   Points values(const std::vector<Formula>& formulas) { return values(formulas, cloud().points); }
 
+  /// The same at the points of the rule, given the values at those of the cloud.
+  Points values_on_rule(const std::vector<Formula>& formulas, const Points& on_cloud) {
+    return rule_ ? values(formulas, rule_->points) : on_cloud;
+  }
+
   /// From its `values`. A change of coordinates has no poles, so a parameter needs no look for one.
-  Statistics derived(const Formula& f, const Array& v, bool is_parameter) {
+  Statistics derived(const Formula& f, const Array& v, const Array& on_rule, bool is_parameter) {
     const bool lattice = cloud().next.size() > 0;
     if (!is_parameter && may_jump(f, variables(f))) return of_jumping(f, lattice);
     const std::vector<double> quantiles = quantiles_of(cloud(), v);
     const double nearest = is_parameter ? 1 : nearest_to_pole(f);
     if (nearest == 0) return {.quantiles = quantiles};
-    Statistics s = with_moments(quantiles, rule(), rule_ ? values(f, rule_->points) : v);
+    Statistics s = with_moments(quantiles, rule(), on_rule);
     // A lattice steps over a zero that changes no sign, as that of a² + b². Draws come close.
     constexpr double close = 0.01;
     if (lattice && nearest < close) {
@@ -279,11 +298,14 @@ Estimates estimates_of(const Density& density, const Vector& actions) {
       fill(estimates[j], summariser.parameter(j));
   }
   in_batches(model, [&](Index first, const std::vector<Formula>& formulas) {
+    const auto solves = [&](const Formula& f) { return uses_observables(model, f); };
+    if (std::ranges::any_of(formulas, solves)) summariser.limit_points(affordable_points(model));
     const Points values = summariser.values(formulas);
+    const Points on_rule = summariser.values_on_rule(formulas, values);
     for (Index k = 0; k < values.cols(); ++k) {
       Estimate& estimate = estimates[first + k];
       const bool is_parameter = estimate.place < std::ssize(model.parameters);
-      fill(estimate, summariser.derived(formulas[k], values.col(k), is_parameter));
+      fill(estimate, summariser.derived(formulas[k], values.col(k), on_rule.col(k), is_parameter));
     }
   });
   return estimates;

@@ -1,14 +1,35 @@
 #include <ritzkit/stochastic/factors/expected_energy.hpp>
 #include <ritzkit/stochastic/factors/products.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
+#include <ritzkit/stochastic/model/structure.hpp>
 
 #include <algorithm>
 #include <numeric>
 
 namespace ritzkit::bayes {
 
-ExpectedEnergy::ExpectedEnergy(const Model& model)
+ExpectedEnergy::ExpectedEnergy(const Model& model, const std::stop_token& stop)
     : model_(model), lines_(plain_lines(model)), occurrences_(model.coordinates.size()) {
   for (const Rows& line : lines_) add(line);
+  if (model.forward) add_forward_lines(stop);
+}
+
+void ExpectedEnergy::add_forward_lines(const std::stop_token& stop) {
+  Model part = model_;
+  std::vector<Formula> terms;
+  if (may_lack_a_solution(part)) terms = part.forward->theta;
+  for (std::vector<Line>* lines : {&part.prior, &part.likelihood}) {
+    std::erase_if(*lines, [&](const Line& line) { return !uses_observables(model_, line.term); });
+    for (const Line& line : *lines) terms.push_back(line.term);
+  }
+  if (terms.empty()) return;
+  for (const int j : coordinates_behind(part, terms)) forward_line_.inputs.push_back({j});
+  const std::vector<int>& only_row = row_lists_.emplace_back(1, 0);
+  Term& term = terms_.emplace_back(Term{only_row});
+  const Piece& piece = term.pieces.emplace_back(Energy(part, {.jacobian = false}, stop),
+                                                gaussian_parameters(part), forward_line_);
+  for (const int axis : piece.unknowns())
+    occurrences_[forward_line_.input(axis, 0)].push_back({&term, &piece, axis, only_row});
 }
 
 void ExpectedEnergy::add(const Rows& line) {

@@ -11,7 +11,7 @@ namespace ritzkit::bayes {
 class ExpectedEnergy {
  public:
   /// `model` must outlive it. Throws SolveError.
-  explicit ExpectedEnergy(const Model& model);
+  explicit ExpectedEnergy(const Model& model, const std::stop_token& stop = {});
   ExpectedEnergy(const ExpectedEnergy&) = delete;
 
   [[nodiscard]] double operator()(const Factors& factors, Accuracy accuracy) const;
@@ -40,9 +40,11 @@ class ExpectedEnergy {
   };
 
   void add(const Rows& line);
+  void add_forward_lines(const std::stop_token& stop);
 
   const Model& model_;
   std::vector<Rows> lines_;
+  Rows forward_line_;  ///< All that use the forward problem, as one.
   std::deque<Term> terms_;
   std::deque<std::vector<int>> row_lists_;
   std::vector<std::vector<Occurrence>> occurrences_;  ///< By coordinate.

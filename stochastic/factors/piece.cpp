@@ -33,17 +33,40 @@ Piece::Piece(const Formula& f, const Rows& line) : line_(&line) {
       columns_.push_back(k - first_column);
     }
   }
-  program_ = Program({f}, inputs);
+  const Program program({f}, inputs);
+  values_ = [program](const Points& x) -> Array { return program(x).col(0); };
+  operations_ = program.operations();
   inputs.resize(unknowns_.size());
   degree_ = degree(f, {inputs.begin(), inputs.end()});
   for (const std::string& name : inputs)
     degrees_.push_back(degree_ <= 2 ? degree_ : degree(f, {name}));
+  choose_levels();
+}
 
+Piece::Piece(Energy energy, const std::vector<int>& gaussian, const Rows& line)
+    : line_(&line), operations_(energy.cost()) {
+  constexpr int no_polynomial = 1000;
+  degree_ = energy.is_quadratic() ? 2 : no_polynomial;
+  std::vector<int> coordinates;
+  for (const std::vector<int>& input : line.inputs) {
+    unknowns_.push_back(static_cast<int>(coordinates.size()));
+    coordinates.push_back(input[0]);
+    degrees_.push_back(std::ranges::binary_search(gaussian, input[0]) ? 2 : degree_);
+  }
+  values_ = [energy = std::move(energy), coordinates](const Points& x) {
+    Points u = Points::Zero(x.rows(), energy.dimension());
+    u(Eigen::all, coordinates) = x;
+    return energy(u);
+  };
+  choose_levels();
+}
+
+void Piece::choose_levels() {
   exact_ = unknowns_.size() <= 1 || degree_ <= highest_exact_degree;
   working_level_ = finest_level_ = std::min(degree_ / 2, top_level);
   if (exact_) return;
-  const double per_point =
-      static_cast<double>(line.count) * (program_.operations() + program_.inputs());
+  const double per_point = static_cast<double>(line_->count) *
+                           (operations_ + static_cast<double>(unknowns_.size() + columns_.size()));
   const double passes = values_in_update * static_cast<double>(unknowns_.size());
   working_level_ = std::min(level_within(operations_in_sweep / passes / per_point), top_level - 2);
   finest_level_ = std::max(level_within(operations_in_check / per_point), working_level_ + 1);
@@ -81,7 +104,7 @@ const std::vector<GridPoint>& Piece::grid(int held, int level) const {
 double Piece::cost_given(int axis, Index rows) const {
   if (degrees_[axis] <= 2) return 0;
   const Index points = (same_in_all_rows() ? 1 : rows) * std::ssize(grid(axis, level_given()));
-  return static_cast<double>(points) * program_.operations();
+  return static_cast<double>(points) * operations_;
 }
 
 Rule Piece::rule(const Factors& factors, int row, int held, int level) const {
@@ -107,13 +130,12 @@ Rule Piece::rule(const Factors& factors, int row, int held, int level) const {
 
 Points Piece::integrate(const Factors& factors, std::span<const int> rows, int level, int held,
                         const Array& values) const {
-  const Index n = values.size(), axes = std::ssize(unknowns_);
+  const Index n = values.size(), axes = std::ssize(unknowns_), inputs = axes + std::ssize(columns_);
   Points means(n, std::ssize(rows));
   for (Index first = 0, count = 0; first < means.cols(); first += count) {
     std::vector<Rule> rules;
     Index lanes = 0;
-    for (count = 0; first + count < means.cols() && lanes * program_.inputs() < values_at_once;
-         ++count) {
+    for (count = 0; first + count < means.cols() && lanes * inputs < values_at_once; ++count) {
       if (count == 0 || !same_unknowns_)
         rules.push_back(rule(factors, rows[first + count], held, level));
       lanes += n * rules.back().size();
@@ -121,7 +143,7 @@ Points Piece::integrate(const Factors& factors, std::span<const int> rows, int l
     const auto rule_of = [&](Index r) -> const Rule& { return rules[same_unknowns_ ? 0 : r]; };
 
     // For each row a block, in which the held values run fastest.
-    Points x(lanes, program_.inputs());
+    Points x(lanes, inputs);
     for (Index r = 0, at = 0; r < count; at += n * rule_of(r++).size()) {
       const Rule& rule = rule_of(r);
       const auto block = [&](Index input) { return Points::Map(&x(at, input), n, rule.size()); };
@@ -135,11 +157,10 @@ Points Piece::integrate(const Factors& factors, std::span<const int> rows, int l
       for (Index j = 0; j < std::ssize(columns_); ++j)
         block(axes + j).setConstant(line_->data(rows[first + r], columns_[j]));
     }
-    const Points f = program_(x);
+    const Array f = values_(x);
     for (Index r = 0, at = 0; r < count; at += n * rule_of(r++).size()) {
       const Rule& rule = rule_of(r);
-      means.col(first + r) =
-          Matrix::Map(&f(at, 0), n, rule.size()).lazyProduct(rule.weights.matrix());
+      means.col(first + r) = Matrix::Map(&f(at), n, rule.size()).lazyProduct(rule.weights.matrix());
     }
   }
   return means;

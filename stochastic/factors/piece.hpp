@@ -3,7 +3,7 @@
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/stochastic/factors/factor.hpp>
 #include <ritzkit/stochastic/factors/sparse_grid.hpp>
-#include <ritzkit/stochastic/model/rows.hpp>
+#include <ritzkit/stochastic/model/energy.hpp>
 
 #include <map>
 #include <span>
@@ -22,6 +22,11 @@ class Piece {
  public:
   /// `line` must outlive it.
   Piece(const Formula& f, const Rows& line);
+
+  /// An energy that is no formula, since it solves a forward problem. The `line` has one row, and
+  /// its inputs are the coordinates that the energy depends on, which is a quadratic in those that
+  /// are `gaussian`.
+  Piece(Energy energy, const std::vector<int>& gaussian, const Rows& line);
 
   /// Which of the line's unknowns it has.
   [[nodiscard]] const std::vector<int>& unknowns() const { return unknowns_; }
@@ -44,6 +49,8 @@ class Piece {
  private:
   static constexpr int none = -1;
 
+  void choose_levels();
+
   /// The values of its unknowns for one row, a column each, with the `held` one left open.
   [[nodiscard]] Rule rule(const Factors& factors, int row, int held, int level) const;
   [[nodiscard]] const std::vector<GridPoint>& grid(int held, int level) const;
@@ -57,7 +64,8 @@ class Piece {
 
   const Rows* line_;
   std::vector<int> unknowns_, columns_;
-  Program program_;
+  std::function<Array(const Points&)> values_;  ///< At rows of the unknowns and then the columns.
+  double operations_ = 0;                       ///< For one of those.
   int degree_ = 0;
   std::vector<int> degrees_;   ///< In each unknown.
   bool same_unknowns_ = true;  ///< In all rows.

@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/factors/products.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 
 #include <fmt/core.h>
 
@@ -185,8 +186,11 @@ class Expansion {
 std::vector<Rows> plain_lines(const Model& model) {
   SumRemover remover(model);
   std::vector<Line> lines;
-  for (const Line& line : model.prior) remover.add(line, lines);
-  for (const Line& line : model.likelihood) remover.add(line, lines);
+  for (const std::vector<Line>* group : {&model.prior, &model.likelihood}) {
+    for (const Line& line : *group) {
+      if (!uses_observables(model, line.term)) remover.add(line, lines);
+    }
+  }
   std::vector<Rows> plain;
   for (const Line& line : lines) {
     const Formula term = in_free_coordinates(line.term, model, remover.variables());

@@ -5,9 +5,9 @@
 /// A model's energy in the form that a product of densities integrates best.
 namespace ritzkit::bayes {
 
-/// The energy's lines in the free coordinates, without the Jacobian. They hold no sum(), and within
-/// a row all unknowns are different coordinates. Throws SolveError if a sum is too long to write
-/// out.
+/// The energy's lines in the free coordinates, without the Jacobian and those that use a forward
+/// problem. They hold no sum(), and within a row all unknowns are different coordinates. Throws
+/// SolveError if a sum is too long to write out.
 [[nodiscard]] std::vector<Rows> plain_lines(const Model& model);
 
 /// Formulas that share no unknown. Under independent unknowns the mean of their product is the

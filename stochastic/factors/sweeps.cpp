@@ -34,7 +34,7 @@ class Sweeper {
  public:
   Sweeper(const Model& model, const Vector& actions, const Vector& mean, const Array& sd,
           std::stop_token stop)
-      : model_(model), d_(model.dimension), energy_(model), stop_(std::move(stop)) {
+      : model_(model), d_(model.dimension), energy_(model, stop), stop_(std::move(stop)) {
     for (int j = 0; j < d_; ++j) {
       fineness_.push_back(energy_.cost_given(j) > costly_update ? &coarse_grid : &fine_grid);
       factors_.push_back(Factor::normal(mean(j), sd(j), *fineness_[j]));

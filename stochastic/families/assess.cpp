@@ -169,6 +169,7 @@ void assess(const Posterior& posterior, const std::shared_ptr<const MappedDensit
   }
   Index count = posterior.energy().cost() > costly ? draws / 2 : draws;
   if (posterior.is_very_costly() && posterior.dimension() <= draws / 32) count = draws / 8;
+  if (posterior.energy().is_prohibitive()) count = draws / 4;
   const auto [points, log_q] = density->image(standard_draws(posterior.dimension(), count));
   const Array log_ratios = -posterior.energy()(points) - log_q;
   check_ratios(log_ratios, row);

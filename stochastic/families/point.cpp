@@ -49,8 +49,9 @@ class ModeLadder : public Ladder {
         form_{.jacobian = jacobian},
         // Fixed steps are the paper's, in the coordinates of the density.
         own_(fixed_steps && !jacobian && !posterior.is_large()),
-        energy_(jacobian || !model_.bounded() ? posterior.joint_energy()
-                                              : Energy(model_, form_, stop_)),
+        energy_(jacobian || !model_.bounded()
+                    ? posterior.joint_energy()
+                    : Energy(model_, form_, stop_, posterior.monitor().on_progress)),
         finish_(std::move(finish)) {}
 
   std::optional<Rung> next(const Solution* last) override {
@@ -201,6 +202,7 @@ double add_dense_laplace(const Posterior& posterior, const Energy& energy, const
 
 double add_sparse_laplace(const Posterior& posterior, const Energy& energy, const Vector& mode,
                           bool own, Row& row) {
+  energy.report("the Hessian at the mode");
   std::optional<SparseNormal> normal =
       SparseNormal::from_precision(mode, energy.sparse_hessian(mode), posterior.sparsity().order);
   if (!normal) refuse_flat_mode();
@@ -239,7 +241,8 @@ Series fit(const Posterior& posterior, const Laplace& method, Series series) {
     const Posterior& here =
         model.actions() > 0 ? moved.emplace(posterior.at(mode.tail(model.actions()))) : posterior;
     const Energy energy =
-        own ? Energy(model, {.jacobian = false}).at(here.actions()) : here.energy();
+        own ? Energy(model, {.jacobian = false}, posterior.monitor().stop).at(here.actions())
+            : here.energy();
     if (energy.has_kinks()) {
       throw SolveError(
           "the energy has kinks, so its curvature at the mode says nothing of its "

@@ -1,5 +1,7 @@
 #include <ritzkit/stochastic/families/gaussian.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/posterior.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
 #include <ritzkit/stochastic/reference/importance.hpp>
 
@@ -26,7 +28,7 @@ Vector first_actions(const Model& model, const Energy& joint) {
 Posterior::Posterior(std::shared_ptr<const Model> model, Monitor monitor)
     : model_(std::move(model)),
       monitor_(std::move(monitor)),
-      joint_(*model_, {}, monitor_.stop),
+      joint_(*model_, {}, monitor_.stop, monitor_.on_progress),
       actions_(first_actions(*model_, joint_)),
       energy_(joint_.at(actions_)) {}
 
@@ -86,9 +88,21 @@ const Centres& Posterior::centres() const {
   return *centres_;
 }
 
+bool Posterior::is_dear_to_fit() const {
+  constexpr int most_for_gauss_rules = 4;
+  // A quadratic is fitted exactly on such draws, at any cost.
+  return energy_.solves() && dimension() > most_for_gauss_rules && model_->actions() == 0 &&
+         (energy_.cost() > costly || energy_.is_quadratic());
+}
+
+int Posterior::most_integrated() const {
+  if (energy_.is_prohibitive()) return 1;
+  return is_very_costly() ? most_on_lattice - 1 : most_on_lattice;
+}
+
 const Normal& Posterior::frame() const {
   if (frame_) return *frame_;
-  frame_ = whitening_fit(*this);
+  if (!is_dear_to_fit() && !energy_.is_prohibitive()) frame_ = whitening_fit(*this);
   if (frame_) return *frame_;
   const Normal& peak = survey().peaks[0].normal;
   if (has_walls()) return frame_.emplace(match_moments(energy_, peak));
@@ -100,7 +114,8 @@ const Normal& Posterior::frame() const {
 
 /// Whether the density jumps, or is zero near its peak. Then no Gaussian need settle on it.
 bool Posterior::has_walls() const {
-  const Points around = survey().peaks[0].normal.colour(2 * sobol_rule(dimension(), 512).points);
+  const int count = energy_.is_prohibitive() ? 128 : 512;
+  const Points around = survey().peaks[0].normal.colour(2 * sobol_rule(dimension(), count).points);
   return energy_.may_jump() || !energy_(around).allFinite();
 }
 
@@ -112,7 +127,9 @@ std::vector<Peak> Posterior::shaped_peaks() const {
 }
 
 const std::optional<Collapsed>& Posterior::collapsed() const {
-  if (!collapsed_) collapsed_.emplace(is_large() ? std::nullopt : Collapsed::of(*model_, energy_));
+  // Beside a nonlinear forward problem, only a few offsets could be integrated out.
+  const bool futile = is_large() || (energy_.has_dear_hessian() && may_lack_a_solution(*model_));
+  if (!collapsed_) collapsed_.emplace(futile ? std::nullopt : Collapsed::of(*model_, energy_));
   return *collapsed_;
 }
 
@@ -151,7 +168,9 @@ const std::optional<Peak>& Posterior::closed_form() const {
   const Matrix hessian = energy_.hessians(mode.point.transpose());
   const std::optional<Matrix> factor = cholesky(hessian);
   // A pivot far below its diagonal entry has lost its digits to cancellation.
-  constexpr double least_pivot = 1e-4;  // Twelve digits are left.
+  // Twelve digits are left; or seven for an inverse problem, which is ill-conditioned by nature and
+  // whose discretisation is seldom better.
+  const double least_pivot = energy_.solves() ? 1e-9 : 1e-4;
   if (!factor ||
       (factor->diagonal().array().square() < least_pivot * hessian.diagonal().array()).any())
     return closed_form_;
@@ -172,8 +191,8 @@ std::optional<Evidence> Posterior::exact_evidence() const {
     return Evidence{normal.log_determinant() + dimension() * ln_2pi / 2 - energy_.at_point(mode)};
   }
   try {
-    const int most = is_very_costly() ? most_on_lattice - 1 : most_on_lattice;
-    if (dimension() <= most && quadrature().converged())
+    if ((dimension() <= most_integrated() || (quadrature_ && energy_.solves())) &&
+        quadrature().converged())
       return Evidence{quadrature().log_evidence, quadrature().error};
   } catch (const SolveError&) {  // The series of `exact` reports it.
   }
@@ -184,7 +203,7 @@ std::optional<Evidence> Posterior::exact_evidence() const {
 
 const std::optional<Evidence>& Posterior::estimated_evidence() const {
   if (!estimated_evidence_) {
-    estimated_evidence_.emplace(survey().settled && !is_large()
+    estimated_evidence_.emplace(survey().settled && !is_large() && !energy_.is_prohibitive()
                                     ? estimate_evidence(energy_, shaped_peaks())
                                     : std::nullopt);
   }

@@ -43,8 +43,15 @@ class Posterior {
   /// or for a lattice in three dimensions, are then spent only on request or if all else fails.
   [[nodiscard]] bool is_very_costly() const { return energy_.cost() > 1e6; }
 
-  /// The Gaussian of least F, roughly so in many dimensions; if there is none, one of the
-  /// posterior's own moments or a peak's shape.
+  /// Whether a Gaussian is fitted on a few draws by L-BFGS, because Newton's method on a rule would
+  /// take tens of thousands of solves of a forward problem.
+  [[nodiscard]] bool is_dear_to_fit() const;
+
+  /// The most parameters for which quadrature is done without being asked for.
+  [[nodiscard]] int most_integrated() const;
+
+  /// The Gaussian of least F, roughly so in many dimensions; if there is none or it is dear, one of
+  /// the posterior's own moments or a peak's shape.
   [[nodiscard]] const Normal& frame() const;
 
   /// The survey's peaks, the first with the shape of the `frame` if it has nearly all the mass.

@@ -24,6 +24,17 @@ constexpr Tuning if_smooth{0.85, 200}, if_jumping{0.45, 6};
 /// For the draws of a model that is not large: some seconds.
 constexpr double dense_operations = 2e10;
 
+/// A forward problem makes gradients dear, and yet its user expects an answer that can be trusted.
+Schedule::Budget budget_for(const Posterior& posterior, const Mcmc& method, double operations,
+                            double gradient) {
+  constexpr double minutes = 2e12;
+  constexpr int from_a_peak = 200;  // Iterations, when no fitted Gaussian gives the first metric.
+  Schedule::Budget budget{method.draws, operations, gradient};
+  if (posterior.energy().solves()) budget.operations_for_trust = minutes;
+  if (posterior.is_dear_to_fit()) budget.least_warm_up = from_a_peak;
+  return budget;
+}
+
 /// What the chains of such a model move: all coordinates, or those of the collapsed posterior, with
 /// heavy tails drawn in.
 class ChainSpace {
@@ -40,7 +51,9 @@ class ChainSpace {
       return collapsed ? collapsed->gradient(u) : energy.gradient(u);
     };
     return {[over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); },
-            peaks(), tuning().most_steps, method.seed};
+            peaks(), tuning().most_steps, method.seed,
+            posterior_.is_dear_to_fit() ? Hamiltonian::Metric::from_gradients
+                                        : Hamiltonian::Metric::near_frame};
   }
 
   /// Of the collapsed posterior.
@@ -61,8 +74,9 @@ class ChainSpace {
     return {sampler,
             posterior_.model(),
             coordinates_,
-            {method.draws, dense_operations, gradient},
-            tuning().acceptance};
+            budget_for(posterior_, method, dense_operations, gradient),
+            tuning().acceptance,
+            posterior_.monitor().on_progress};
   }
 
   /// With all free coordinates in its draws.
@@ -222,7 +236,8 @@ Sample sample_large(const Posterior& posterior, const Mcmc& method) {
                            posterior.smooth_energy(), method.seed);
   const double gradient = 2 * posterior.energy().cost() + 4 * posterior.sparsity().factor_entries;
   Schedule schedule(sampler, model, all_but({}, model.dimension),
-                    {method.draws, operations, gradient}, 0.8);
+                    budget_for(posterior, method, operations, gradient), 0.8,
+                    posterior.monitor().on_progress);
   Sample sample = schedule.finish();
   if (sample.passes())
     sample.contradicted =

@@ -259,8 +259,9 @@ class SparseLadder : public Ladder {
 }  // namespace
 
 bool needs_sparse_fit(const Posterior& posterior) {
-  return posterior.is_large() || (posterior.dimension() > 2 && posterior.model().actions() == 0 &&
-                                  posterior.is_very_costly());
+  return posterior.is_large() || posterior.is_dear_to_fit() ||
+         (posterior.dimension() > 2 && posterior.model().actions() == 0 &&
+          posterior.is_very_costly());
 }
 
 Series climb_sparse_maps(const Posterior& posterior, const Sizes& degrees, bool growing_rank,

@@ -2,6 +2,8 @@
 #include <ritzkit/stochastic/maps/shape.hpp>
 #include <ritzkit/stochastic/maps/sparse_system.hpp>
 
+#include <fmt/core.h>
+
 namespace ritzkit::bayes {
 namespace {
 
@@ -148,6 +150,8 @@ Linearisation SparseMapSystem::linearise(const Vector& coefficients) const {
     if (secant.step.dot(secant.change) > 0) secants_.push_front(std::move(secant));
     if (secants_.size() > most_secants) secants_.pop_back();
   }
+  energy_.report(
+      fmt::format("fitting {} coefficients, at F = {:.6g}", coefficients.size(), state.functional));
   last_coefficients_ = coefficients;
   last_residual_ = state.residual;
   return {.functional = state.functional,

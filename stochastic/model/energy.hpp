@@ -3,10 +3,19 @@
 #include <ritzkit/stochastic/model/row_hessian.hpp>
 #include <ritzkit/stochastic/model/row_sum.hpp>
 
+#include <functional>
 #include <memory>
+#include <span>
 #include <stop_token>
 
 namespace ritzkit::bayes {
+
+class EnergyTerms;
+class Intermediates;
+struct Solved;
+
+/// See `Monitor::on_progress`.
+using Progress = std::function<void(const std::string&)>;
 
 /// Which energy of a model: −ln p, as a function of which coordinates and a density in which.
 struct EnergyForm {
@@ -17,11 +26,12 @@ struct EnergyForm {
 };
 
 /// E = −ln p at many points at once, with exact derivatives. It is +∞ where p is zero or not
-/// defined. Cheap to copy; large work runs on all threads.
+/// defined, or the forward problem has no solution. Cheap to copy; large work runs on all threads.
 class Energy {
  public:
   /// A function of all coordinates, the actions included. A request to `stop` throws Cancelled.
-  explicit Energy(const Model& model, const EnergyForm& form = {}, std::stop_token stop = {});
+  explicit Energy(const Model& model, const EnergyForm& form = {}, std::stop_token stop = {},
+                  Progress progress = {});
 
   /// The same as a function of the parameters alone, at these actions.
   [[nodiscard]] Energy at(const Vector& actions) const;
@@ -31,6 +41,17 @@ class Energy {
   [[nodiscard]] bool has_kinks() const;
   [[nodiscard]] bool may_jump() const;
   [[nodiscard]] bool is_quadratic() const;
+  [[nodiscard]] bool solves() const;  ///< Whether each value solves a forward problem.
+
+  /// Whether ∇²E takes a millisecond or more because of that: it is a few solves for each
+  /// coordinate, where that of formulas costs little more than a gradient.
+  [[nodiscard]] bool has_dear_hessian() const;
+
+  /// Whether a solve takes so long that only some hundreds are spent on what nobody asked for.
+  [[nodiscard]] bool is_prohibitive() const;
+
+  /// Tells the caller how far long work on this energy has come.
+  void report(const std::string& progress) const;
 
   [[nodiscard]] Array operator()(const Points& x) const { return jet(x, {}, 0).value; }
   [[nodiscard]] Jet gradient(const Points& x) const { return jet(x, {}, 1); }
@@ -44,19 +65,34 @@ class Energy {
   /// ∇²E at n points: row i + j n has its j-th row at point i.
   [[nodiscard]] Points hessians(const Points& x) const;
 
+  /// The same for some of the coordinates: row i + j n of the jet is at point i, and its direction
+  /// is the j-th of them. All directions at a point share its factorisation.
+  [[nodiscard]] Jet hessian_columns(const Points& x, const std::vector<int>& coordinates) const;
+
   /// The lower triangle of ∇²E. It has the same entries at every point, the diagonal among them.
   [[nodiscard]] SparseMatrix sparse_hessian(const Vector& x) const;
+  [[nodiscard]] SparseMatrix pattern() const;  ///< Those entries, as ones.
+
+  /// The same without the curvature of a nonlinear forward map, which the misfits multiply. That
+  /// takes far fewer solves, and is positive definite where the lines are convex.
+  [[nodiscard]] SparseMatrix gauss_newton(const Vector& x) const;
   [[nodiscard]] SparseMatrix mean_hessian(const Points& x) const;  ///< Its mean over the rows.
-  [[nodiscard]] SparseMatrix pattern() const;                      ///< Those entries, as ones.
 
  private:
-  struct Sums;
   [[nodiscard]] Jet jet(const Points& x, const Points& v, int order) const;
-  [[nodiscard]] Jet serial_jet(const Points& x, const Points& v, int order) const;
+  [[nodiscard]] Jet serial_jet(const Points& x, const Points& v, int order, Solved& solved) const;
+  [[nodiscard]] Jet columns_at(const Vector& x, std::span<const int> coordinates,
+                               Solved& solved) const;
 
-  std::shared_ptr<const Sums> sums_;
+  /// The coordinates that θ depends on, and ∇²E from its `columns` for those, one a row.
+  [[nodiscard]] std::span<const int> fed() const;
+  [[nodiscard]] SparseMatrix with_fed_columns(const Vector& x, const Points& columns,
+                                              Solved& solved) const;
+
+  std::shared_ptr<const EnergyTerms> terms_;
   Vector actions_;
   std::stop_token stop_;
+  Progress progress_;
 };
 
 /// Formulas without rows in a model's variables, such as its derived quantities.
@@ -71,9 +107,8 @@ class Quantities {
   [[nodiscard]] Points at_free(const Model& model, const Points& u) const;
 
  private:
-  std::vector<std::shared_ptr<const RowSum>> sums_;
-  Index inputs_;           ///< The coordinates and the sums.
-  std::vector<int> used_;  ///< The inputs of the program, among those.
+  std::shared_ptr<const Intermediates> inner_;
+  std::vector<int> used_;  ///< The inputs of the program, by their places among the model's.
   Program program_;
 };
 

@@ -1,11 +1,35 @@
+#include <ritzkit/common/variational/solve.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
+#include <ritzkit/stochastic/model/sensitivity.hpp>
 
 #include <algorithm>
 
 namespace ritzkit::bayes {
+namespace {
+
+class InterruptibleMap : public ForwardMap {
+ public:
+  InterruptibleMap(std::shared_ptr<const ForwardMap> map, std::stop_token stop)
+      : map_(std::move(map)), stop_(std::move(stop)) {}
+
+  [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
+    if (stop_.stop_requested()) throw Cancelled();
+    return map_->solve(theta);
+  }
+  [[nodiscard]] Index unknowns() const override { return map_->unknowns(); }
+  [[nodiscard]] Index free_unknowns() const override { return map_->free_unknowns(); }
+  [[nodiscard]] double cost() const override { return map_->cost(); }
+  [[nodiscard]] bool is_linear() const override { return map_->is_linear(); }
+
+ private:
+  std::shared_ptr<const ForwardMap> map_;
+  std::stop_token stop_;
+};
+
+}  // namespace
 
 std::vector<DeclaredName> declared_names(Problem problem) {
   problem.forward = nullptr;
@@ -31,10 +55,24 @@ std::vector<DeclaredName> declared_names(Problem problem) {
 
 Model with_forward_basis(Model model, ForwardBasis basis, Points typical) {
   Forward& forward = model.forward.value();
-  forward.map = basis.discretise(forward.observables, typical);
+  forward.map = tabulated_if_linear(basis.discretise(forward.observables, typical),
+                                    std::ssize(forward.theta), std::ssize(forward.observables));
   forward.basis = std::move(basis);
   forward.typical = std::move(typical);
   model.one_peak = model.one_peak && forward.map->is_linear();
+  return model;
+}
+
+Model with_first_basis(Model model) {
+  if (!model.forward) return model;
+  const ForwardProblem& problem = *model.forward->problem;
+  ForwardBasis basis = problem.named.empty() ? problem.automatic(0).value() : problem.named[0];
+  return with_forward_basis(std::move(model), std::move(basis));
+}
+
+Model interruptible(Model model, std::stop_token stop) {
+  std::shared_ptr<const ForwardMap>& map = model.forward.value().map;
+  map = std::make_shared<const InterruptibleMap>(map, std::move(stop));
   return model;
 }
 
@@ -43,10 +81,57 @@ Points forward_parameters(const Model& model, const Points& own) {
   return theta.empty() ? Points(own.rows(), 0) : Quantities(model, theta)(own);
 }
 
+bool may_lack_a_solution(const Model& model) {
+  return model.forward && model.forward->map && !model.forward->map->is_linear();
+}
+
+Index affordable_points(const Model& model) {
+  constexpr double operations = 5e10, fewest = 1024, any_number = 1e9;
+  const double cost = model.forward && model.forward->map ? model.forward->map->cost() : 0;
+  return static_cast<Index>(std::clamp(operations / (cost + 1), fewest, any_number));
+}
+
+bool uses_observables(const Model& model, const Formula& f) {
+  return model.forward && std::ranges::any_of(variables(f), [&](const std::string& name) {
+           const Variable& variable = model.variables.at(name);
+           if (variable.is_data()) return false;
+           const Index sum = variable.inputs[0] - std::ssize(model.coordinates);
+           return variable.is_observable() ||
+                  (sum >= 0 && uses_observables(model, model.sums[sum].term));
+         });
+}
+
+std::vector<int> coordinates_behind(const Model& model, std::vector<Formula> formulas) {
+  std::set<int> coordinates;
+  std::set<std::string> seen;
+  while (!formulas.empty()) {
+    const Formula f = without_observables(model, formulas.back());
+    formulas.pop_back();
+    for (const std::string& name : variables(f)) {
+      const Variable& variable = model.variables.at(name);
+      if (variable.is_data() || !seen.insert(name).second) continue;
+      if (const Index sum = variable.inputs[0] - std::ssize(model.coordinates); sum >= 0) {
+        formulas.push_back(model.sums[sum].term);
+      } else {
+        coordinates.insert(variable.inputs.begin(), variable.inputs.end());
+      }
+    }
+  }
+  return {coordinates.begin(), coordinates.end()};
+}
+
+std::vector<bool> field_coordinates(const Model& model) {
+  std::vector<bool> in_field(model.coordinates.size());
+  if (!model.forward) return in_field;
+  for (const int j : coordinates_behind(model, model.forward->theta))
+    in_field[j] = model.coordinates[j].name != model.coordinates[j].declared();
+  return in_field;
+}
+
 Formula stand_in_for_observables(const Model& model) {
   const Forward& forward = model.forward.value();
   const Formula linear = forward.theta.empty() ? Formula(1) : total(forward.theta);
-  return !forward.map || forward.map->is_linear() ? linear : Formula::apply(Op::atan, {linear});
+  return may_lack_a_solution(model) ? Formula::apply(Op::atan, {linear}) : linear;
 }
 
 Formula without_observables(const Model& model, const Formula& f) {

@@ -367,26 +367,18 @@ class Poser {
   bool has_energy_ = false;
 };
 
-/// On the first basis that is named, or else on the smallest automatic one.
-Model discretised(Model model) {
-  if (!model.forward) return model;
-  const ForwardProblem& problem = *model.forward->problem;
-  ForwardBasis basis = problem.named.empty() ? problem.automatic(0).value() : problem.named[0];
-  return with_forward_basis(std::move(model), std::move(basis));
-}
-
 }  // namespace
 
 Model pose(const Problem& problem) {
   Model model{.reference = problem.reference, .location = problem.location};
   Poser(problem, model).pose();
-  return discretised(std::move(model));
+  return with_first_basis(std::move(model));
 }
 
 Model pose_prior(const Problem& problem) {
   Model model{.location = problem.location};
   Poser(problem, model).pose_prior();
-  return discretised(std::move(model));
+  return with_first_basis(std::move(model));
 }
 
 }  // namespace ritzkit::bayes

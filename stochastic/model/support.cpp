@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
 
 #include <fmt/core.h>
@@ -51,7 +52,8 @@ class Check {
   }
 
   void is_one(const Slot& total) const {
-    constexpr double six_digits = 1e-6;  // As weights may be typed.
+    constexpr double six_digits = 1e-6;                   // As weights may be typed.
+    if (uses_observables(model_, total.formula)) return;  // Nothing can be solved yet.
     const bool fixed = names_.inputs(total.formula).empty();
     const Array sums = fixed ? names_.values(total.formula) : at_some_point(total.formula);
     Index row = 0;

@@ -212,6 +212,14 @@ std::string other_minima(const Model& model, std::vector<Minimum> minima) {
       higher < equal_minima ? "as low" : fmt::format("higher by {:.3g}", higher));
 }
 
+void refuse_zero_density(const Model& model) {
+  throw InputError(
+      model.location,
+      fmt::format("the density is zero or undefined at every point that was tried{}. Check that "
+                  "each parameter has the bounds that its formulas need, or give a start.",
+                  model.forward ? ", as it is where the forward problem has no solution" : ""));
+}
+
 Vector with_start(const Model& model, Vector others) {
   for (Index j = 0; j < others.size(); ++j) {
     const Coordinate& c = model.coordinates[j];

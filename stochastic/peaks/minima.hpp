@@ -88,6 +88,9 @@ class Minima {
 /// Where the other minima of a search lie, as a sentence; empty if there are none.
 [[nodiscard]] std::string other_minima(const Model& model, std::vector<Minimum> minima);
 
+/// Throws the InputError for a search that has found no start.
+[[noreturn]] void refuse_zero_density(const Model& model);
+
 /// `others` with the coordinates that the user gave a start moved there.
 [[nodiscard]] Vector with_start(const Model& model, Vector others);
 

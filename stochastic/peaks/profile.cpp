@@ -64,11 +64,8 @@ void Candidates::keep_lower(const Candidates& rivals) {
 }
 
 Block::Block(const Energy& energy, const Points& x, const std::vector<int>& coordinates) {
-  const Index n = x.rows(), k = std::ssize(coordinates);
-  Points directions = Points::Zero(n * k, x.cols());
-  for (Index j = 0; j < k; ++j) directions.col(coordinates[j]).segment(j * n, n) = 1;
-  const Jet jet = energy.curvature(x.replicate(k, 1), directions);
-  gradient = jet.gradient(Eigen::seqN(0, n), coordinates);
+  const Jet jet = energy.hessian_columns(x, coordinates);
+  gradient = jet.gradient(Eigen::seqN(0, x.rows()), coordinates);
   hessians = jet.curvature(Eigen::all, coordinates);
 }
 

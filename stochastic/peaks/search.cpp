@@ -1,4 +1,6 @@
 #include <ritzkit/stochastic/model/structure.hpp>
+#include <ritzkit/stochastic/peaks/dear_search.hpp>
+#include <ritzkit/stochastic/peaks/prior_starts.hpp>
 #include <ritzkit/stochastic/peaks/scan.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
 #include <ritzkit/stochastic/peaks/valley.hpp>
@@ -306,28 +308,34 @@ class Search {
   bool resolved_ = true;    ///< Whether every scan could follow its waves and take its dips.
 };
 
-}  // namespace
-
-Minima find_minima(const Model& model, const Energy& energy) {
-  Minima minima(model, energy);
+/// Returns whether the search is settled.
+bool search_thoroughly(const Model& model, const Energy& energy, bool linear, Minima& minima) {
   const Vector origin = Vector::Zero(energy.dimension());
-  const bool linear = model.one_peak || energy.is_quadratic();
   minima.try_from(origin);
   if (!linear || !minima.has_mode()) {
+    if (energy.solves()) minima.try_from(PriorStarts(model, energy).best());
     minima.try_from(by_magnitude(model, energy, origin));
     if (model.has_start()) minima.try_from(with_start(model, origin));
     if (model.coordinates[0].guess) minima.try_from(guessed(model, origin));
   }
   if (!linear || minima.list().empty()) {
     try_bumps(model, energy.dimension(), minima);
-    minima.settled = Search(model, energy, minima).run();
-  } else if (minima.has_mode() && !model.prior.empty()) {
-    follow_scales(model, energy, minima);
+    return Search(model, energy, minima).run();
   }
+  if (minima.has_mode() && !model.prior.empty()) follow_scales(model, energy, minima);
+  return true;
+}
+
+}  // namespace
+
+Minima find_minima(const Model& model, const Energy& energy) {
+  Minima minima(model, energy);
+  const bool linear = model.one_peak || energy.is_quadratic();
+  minima.settled = !linear && is_dear_to_search(energy)
+                       ? search_from_prior(model, energy, minima)
+                       : search_thoroughly(model, energy, linear, minima);
   if (minima.list().empty()) {
-    throw InputError(model.location,
-                     "the density is zero or undefined at every point that was tried. Check that "
-                     "each parameter has the bounds that its formulas need, or give a start.");
+    refuse_zero_density(model);
   }
   return minima;
 }

@@ -16,23 +16,8 @@ double interpolate(const Array& x, const Array& y, double at) {
 
 }  // namespace
 
-Starts::Starts(const Model& model, int dimension)
-    : model_(model), priors_(dimension), random_(dimension) {
-  for (const auto& [name, variable] : model.variables) {
-    if (!variable.is_data() || variable.text) continue;
-    columns_.push_back(&variable.values);
-    ranges_.push_back({variable.values.minCoeff(), variable.values.maxCoeff()});
-  }
-  std::optional<Energy> prior;
-  for (int j = 0; j < dimension; ++j) {
-    if (j >= model.dimension || !model.coordinates[j].confined()) continue;
-    if (!prior) prior.emplace(model, EnergyForm{.likelihood = false});
-    priors_[j] = tabulate(*prior, j);
-  }
-}
-
 /// On nodes that crowd round the mode at every scale. Each pass finds the mode more closely.
-Starts::Table Starts::tabulate(const Energy& prior, int coordinate) {
+PriorTable::PriorTable(const Energy& prior, int coordinate) {
   constexpr int passes = 6, count = 301;
   constexpr double finest = 1e-9, widest = 1e12;
   const double end = std::asinh(widest / finest);
@@ -44,7 +29,7 @@ Starts::Table Starts::tabulate(const Energy& prior, int coordinate) {
     nodes = mode(coordinate) + offsets;
     energies = along_axis(prior, mode, coordinate, nodes);
     Index lowest = 0;
-    if (!std::isfinite(energies.minCoeff(&lowest))) return {};
+    if (!std::isfinite(energies.minCoeff(&lowest))) return;
     if (energies(count / 2) < energies(lowest) + 0.1) break;
     mode(coordinate) = nodes(lowest);
   }
@@ -52,13 +37,32 @@ Starts::Table Starts::tabulate(const Energy& prior, int coordinate) {
   Array cdf = Array::Zero(count);
   for (Index i = 1; i < count; ++i)
     cdf(i) = cdf(i - 1) + (density(i - 1) + density(i)) * (nodes(i) - nodes(i - 1));
-  return {nodes, cdf / cdf(count - 1)};
+  nodes_ = nodes;
+  cdf_ = cdf / cdf(count - 1);
+}
+
+double PriorTable::cdf(double u) const { return interpolate(nodes_, cdf_, u); }
+double PriorTable::quantile(double level) const { return interpolate(cdf_, nodes_, level); }
+
+Starts::Starts(const Model& model, int dimension)
+    : model_(model), priors_(dimension), random_(dimension) {
+  for (const auto& [name, variable] : model.variables) {
+    if (!variable.is_data() || variable.text) continue;
+    columns_.push_back(&variable.values);
+    ranges_.push_back({variable.values.minCoeff(), variable.values.maxCoeff()});
+  }
+  std::optional<Energy> prior;
+  for (int j = 0; j < dimension; ++j) {
+    if (j >= model.dimension || !model.coordinates[j].confined()) continue;
+    if (!prior) prior.emplace(model, EnergyForm{.likelihood = false});
+    priors_[j] = PriorTable(*prior, j);
+  }
 }
 
 std::optional<double> Starts::prior_cdf(int coordinate, double u) const {
-  const Table& table = priors_[coordinate];
-  if (table.nodes.size() == 0) return std::nullopt;
-  return interpolate(table.nodes, table.cdf, u);
+  const PriorTable& table = priors_[coordinate];
+  if (table.empty()) return std::nullopt;
+  return table.cdf(u);
 }
 
 double Starts::uniform(double from, double to) {
@@ -73,9 +77,9 @@ double Starts::power_of_ten(double from, double to) {
 }
 
 double Starts::from_prior(int coordinate) {
-  const Table& table = priors_[coordinate];
-  if (table.nodes.size() == 0) return uniform(-2, 2);
-  return interpolate(table.cdf, table.nodes, uniform());
+  const PriorTable& table = priors_[coordinate];
+  if (table.empty()) return uniform(-2, 2);
+  return table.quantile(uniform());
 }
 
 double Starts::from_data(Kind kind) {

@@ -1,3 +1,6 @@
+#include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/distributions.hpp>
+#include <ritzkit/stochastic/peaks/dear_search.hpp>
 #include <ritzkit/stochastic/peaks/tails.hpp>
 #include <ritzkit/stochastic/peaks/valley.hpp>
 
@@ -209,12 +212,24 @@ class TailSurvey {
   Array centre_;
 };
 
+/// Whether its prior alone gives the coordinate all moments, whatever the data add.
+bool has_light_prior(const Model& model, int coordinate) {
+  return std::ranges::any_of(model.prior, [&](const Line& line) {
+    if (!line.distribution || !line.distribution->one_peak || line.outcome.op() != Op::variable)
+      return false;
+    const auto is_fixed = [&](const Formula& f) { return degree(f, model.unknowns()) == 0; };
+    return std::ranges::count(model.variables.at(line.outcome.name()).inputs, coordinate) > 0 &&
+           std::ranges::all_of(line.arguments, is_fixed);
+  });
+}
+
 }  // namespace
 
 Tails follow_tails(const Model& model, const Energy& energy, const Peak& peak) {
   // Given its scales, a generalised linear model is log-concave. If it has a true peak, it then
   // falls exponentially in all its other parameters.
   const std::vector<int> axes = valley_axes(model, energy, [&](int j) {
+    if (is_dear_to_search(energy) && has_light_prior(model, j)) return false;
     return !model.one_peak || (!peak.regular && !model.coordinates[j].has_prior);
   });
   Tails tails;

@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/prediction/predictive.hpp>
 
 #include <algorithm>
@@ -114,9 +115,9 @@ Predictive::Predictive(const Model& model, const Row& row, Index most_points)
     : model_(model),
       density_(*density_of(row)),
       actions_(diagnostics(row).actions),
-      most_points_(most_points),
+      most_points_(std::min(most_points, affordable_points(density_.model()))),
       regular_(shared_cloud(row)) {
-  if (regular_.cloud.weights.size() > most_points) regular_ = regular_.resampled(most_points);
+  if (regular_.cloud.weights.size() > most_points_) regular_ = regular_.resampled(most_points_);
   for (const Estimate& estimate : diagnostics(row).summary) {
     if (!estimate.sd) moments_[estimate.name] = estimate.mean ? 1 : 0;
   }
@@ -125,20 +126,41 @@ Predictive::Predictive(const Model& model, const Row& row, Index most_points)
 const Array& Predictive::column(const std::string& variable, Sample& sample) {
   if (const auto known = sample.columns.find(variable); known != sample.columns.end())
     return known->second;
+  if (uses_observables(model_, Formula::variable(variable))) {
+    add_observables(variable, sample);
+    return sample.columns.at(variable);
+  }
   const Model& fitted = density_.model();
   const Index count = sample.cloud.weights.size();
   const int input = model_.variables.at(variable).inputs[0];
   Array& result = sample.columns[variable];
-  if (input >= std::ssize(model_.coordinates)) {  // A sum.
-    Points own(count, std::ssize(model_.coordinates));
-    for (Index j = 0; j < own.cols(); ++j) own.col(j) = column(model_.coordinates[j].name, sample);
-    return result = Quantities(model_, {Formula::variable(variable)})(own).col(0);
-  }
+  if (input >= std::ssize(model_.coordinates))  // A sum.
+    return result = Quantities(model_, {Formula::variable(variable)})(coordinates(sample)).col(0);
   if (input >= model_.dimension)
     return result = Array::Constant(count, actions_(input - model_.dimension));
   const Array all = quantity_values(fitted, fitted.parameters[input].quantity,
                                     sample.source->points, fitted.free_actions(actions_));
   return result = sample.chosen.empty() ? all : Array(all(sample.chosen));
+}
+
+Points Predictive::coordinates(Sample& sample) {
+  Points own(sample.cloud.weights.size(), std::ssize(model_.coordinates));
+  for (Index j = 0; j < own.cols(); ++j) own.col(j) = column(model_.coordinates[j].name, sample);
+  return own;
+}
+
+/// One solve at a point of the sample serves all the new rows that have been read so far.
+void Predictive::add_observables(const std::string& wanted, Sample& sample) {
+  std::vector<Formula> missing;
+  for (const auto& [name, variable] : model_.variables) {
+    const bool single = variable.is_observable() && variable.rows() == 1;
+    if (name == wanted || (single && !sample.columns.contains(name)))
+      missing.push_back(Formula::variable(name));
+  }
+  const Forward& fitted = density_.model().forward.value();
+  const Model on_basis = with_forward_basis(model_, fitted.basis, fitted.typical);
+  const Points values = Quantities(on_basis, missing)(coordinates(sample));
+  for (Index k = 0; k < values.cols(); ++k) sample.columns[missing[k].name()] = values.col(k);
 }
 
 Array Predictive::values(const Formula& f, Sample& sample) {

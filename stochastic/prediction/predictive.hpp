@@ -60,6 +60,8 @@ class Predictive {
   Estimate fit(const Conditional& given, Sample& sample);
   void draw_effects(const Conditional& given, Sample& sample);
   const Array& column(const std::string& variable, Sample& sample);
+  void add_observables(const std::string& wanted, Sample& sample);
+  Points coordinates(Sample& sample);
   Array values(const Formula& f, Sample& sample);
   [[nodiscard]] int moments_allowed(const Conditional& given) const;
   void integrate_tails(const Conditional& given, Sample& sample, Estimate& estimate);

@@ -1,4 +1,5 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/joint.hpp>
 #include <ritzkit/stochastic/prediction/predictor.hpp>
 
@@ -367,6 +368,7 @@ void Predictor::read_request() {
                                          "there is nothing to predict. That takes a line such as y "
                                          "~ normal(mu, sigma), with data on its left."));
   }
+  static_cast<void>(with_first_basis(model_));  // It refuses a new point outside the domain.
   if (!new_groups_.empty()) {
     notes_.push_back(
         fmt::format("The data have no group for {}. A new group's effect is drawn from its prior, "

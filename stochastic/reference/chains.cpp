@@ -22,7 +22,12 @@ void Chains::lengthen(Index count) {
         for (Index i = back - 1; i >= 0; --i) draw(*past_, i * chains);
       },
       [&] {
-        for (Index i = back; i < iterations; ++i) draw(*future_, known + i * chains);
+        constexpr Index reports = 100;
+        for (Index i = back; i < iterations; ++i) {
+          const Index done = known + 2 * (i - back) * chains;  // The other end keeps pace.
+          if (report_ && (i - back) % (1 + back / reports) == 0) report_(done * stride_, size());
+          draw(*future_, known + i * chains);
+        }
       });
 }
 

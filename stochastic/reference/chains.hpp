@@ -2,13 +2,19 @@
 
 #include <ritzkit/stochastic/reference/markov.hpp>
 
+#include <functional>
+
 namespace ritzkit::bayes {
 
 /// The draws of a tuned sampler. A Metropolis chain is as likely backwards as forwards, so two
 /// samplers that leave the same state make one chain, which two threads lengthen at its two ends.
 class Chains {
  public:
-  Chains(MarkovSampler& sampler, Index count) : past_(sampler.twin()), future_(sampler.twin()) {
+  /// Told now and then how many transitions have been made, and how many there are to be.
+  using Report = std::function<void(Index done, Index all)>;
+
+  Chains(MarkovSampler& sampler, Index count, Report report = {})
+      : past_(sampler.twin()), future_(sampler.twin()), report_(std::move(report)) {
     lengthen(count);
   }
 
@@ -28,6 +34,7 @@ class Chains {
 
  private:
   std::unique_ptr<MarkovSampler> past_, future_;
+  Report report_;
   Points draws_;
   Index stride_ = 1;
 };

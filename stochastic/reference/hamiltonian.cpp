@@ -10,14 +10,35 @@ using Lanes = Eigen::Matrix<double, Hamiltonian::chains, Eigen::Dynamic>;
 
 auto lanes(Points& points) { return Lanes::Map(points.data(), points.rows(), points.cols()); }
 
+Matrix power_of(const Matrix& a, double exponent) {
+  const Spectrum s = spectrum(a);
+  return product(s.vectors * s.values.array().pow(exponent).matrix().asDiagonal(),
+                 s.vectors.transpose());
+}
+
+/// For a Gaussian, the covariance G of the gradients is the inverse of that of the draws, S. Their
+/// geometric mean G^(−½) (G^½ S G^½)^½ G^(−½) is then exact after few draws, since the noise of the
+/// two cancels. Otherwise it lies between the widths and the mean curvature.
+Matrix between_draws_and_gradients(const Matrix& sampled, Points gradients) {
+  constexpr double shrinkage = 0.03;  // Towards the metric so far: it keeps both positive definite.
+  const Index n = gradients.rows(), d = gradients.cols();
+  gradients.rowwise() -= gradients.colwise().mean().eval();
+  const Matrix added = shrinkage * Matrix::Identity(d, d);
+  const Matrix slopes = gram(gradients.matrix()) / static_cast<double>(n) + added;
+  const Matrix root = power_of(slopes, 0.5), inverse_root = power_of(slopes, -0.5);
+  const Matrix middle = power_of(product(root, product(sampled + added, root)), 0.5);
+  return product(inverse_root, product(middle, inverse_root));
+}
+
 }  // namespace
 
 Hamiltonian::Hamiltonian(Target target, const std::vector<Peak>& peaks, double most_steps,
-                         std::uint64_t seed)
+                         std::uint64_t seed, Metric metric)
     : target_(std::move(target)),
       random_(seed),
       most_steps_(most_steps),
-      step_(std::pow(peaks[0].normal.dimension(), -0.25)) {
+      step_(std::pow(peaks[0].normal.dimension(), -0.25)),
+      metric_(metric) {
   const Index d = peaks[0].normal.dimension(), count = std::ssize(peaks);
   whitening_.resize(d, count * d);
   offsets_.resize(count * d);
@@ -175,10 +196,10 @@ void Hamiltonian::jump() {
   }
 }
 
-/// Returns the draws, whitened. No step keeps a path from a wall, but a shorter duration does.
-Points Hamiltonian::tune_step(int iterations, double acceptance) {
+/// No step keeps a path from a wall, but a shorter duration does.
+Hamiltonian::Window Hamiltonian::tune_step(int iterations, double acceptance) {
   constexpr double most_walled = 0.4;
-  Points z(iterations * chains, u_.cols());
+  Points z(iterations * chains, u_.cols()), gradients(z.rows(), z.cols());
   for (int i = 0; i < iterations; ++i) {
     const Outcome outcome = transition();
     step_ *= std::exp((outcome.acceptance.value_or(acceptance) - acceptance) * 4 / (i + 4));
@@ -189,13 +210,16 @@ Points Hamiltonian::tune_step(int iterations, double acceptance) {
       step_ = std::min(step_, duration_);
     }
     z.middleRows(i * chains, chains) = whitened();
+    if (metric_ == Metric::from_gradients)
+      gradients.middleRows(i * chains, chains) = product(jet_.gradient.matrix(), frames_[0].root);
   }
-  return z;
+  return {z, gradients};
 }
 
 /// A Gaussian of least F is too narrow where the tails are heavy. The draws correct it, as far as
 /// their number allows; and if they follow each other closely, the paths are too short.
-void Hamiltonian::tune_mass(Points z) {
+void Hamiltonian::tune_mass(Window window) {
+  Points& z = window.z;
   const Index n = z.rows(), d = z.cols();
   z.rowwise() -= z.colwise().mean().eval();
   const Matrix sampled = gram(z.matrix()) / static_cast<double>(n);
@@ -205,6 +229,8 @@ void Hamiltonian::tune_mass(Points z) {
 
   Matrix covariance = sampled * static_cast<double>(n) / static_cast<double>(n + 30 * d);
   covariance.diagonal() = 0.9 * sampled.diagonal().array() + 0.1;
+  if (metric_ == Metric::from_gradients)
+    covariance = between_draws_and_gradients(sampled, std::move(window.gradients));
   if (const std::optional<Matrix> root = cholesky(covariance))
     frames_[0].root = product(frames_[0].root, *root);
 }

@@ -17,8 +17,13 @@ class Hamiltonian : public MarkovSampler {
   /// The energy and its gradient at rows of points. It is infinite beyond a wall.
   using Target = std::function<Jet(const Points&)>;
 
+  /// How the warm-up tunes the covariance: by small corrections to a good one, or anew from the
+  /// draws and their gradients.
+  enum class Metric { near_frame, from_gradients };
+
   /// The chains start at draws of the first peak. Throws SolveError if none has a finite energy.
-  Hamiltonian(Target target, const std::vector<Peak>& peaks, double most_steps, std::uint64_t seed);
+  Hamiltonian(Target target, const std::vector<Peak>& peaks, double most_steps, std::uint64_t seed,
+              Metric metric = Metric::near_frame);
 
   void warm_up(int iterations, double acceptance) override;
   [[nodiscard]] Points next() override;
@@ -34,6 +39,11 @@ class Hamiltonian : public MarkovSampler {
     double walled = 0;                 ///< The share of the others.
   };
 
+  /// Some iterations of the warm-up: the draws, whitened, and the gradients in those coordinates.
+  struct Window {
+    Points z, gradients;
+  };
+
   [[nodiscard]] bool several() const { return frames_.size() > 1; }
   [[nodiscard]] Jet evaluate(const Points& u) const;
   Outcome transition();
@@ -42,8 +52,8 @@ class Hamiltonian : public MarkovSampler {
   int choose(const Array& probabilities);
   void jump();
   bool accept(Index chain, double log_ratio, const Points& u, const Jet& jet);
-  Points tune_step(int iterations, double acceptance);
-  void tune_mass(Points z);
+  Window tune_step(int iterations, double acceptance);
+  void tune_mass(Window window);
   Points normals(Index rows) { return standard_normals(rows, frames_[0].dimension(), random_); }
   double uniform() { return std::uniform_real_distribution<double>()(random_); }
 
@@ -60,6 +70,7 @@ class Hamiltonian : public MarkovSampler {
   Jet jet_;
   double most_steps_;  ///< In one path.
   double step_;
+  Metric metric_;
   double duration_ = std::numbers::pi / 2;  ///< A quarter of a Gaussian's period.
   bool meets_walls_ = false;
   Index divergences_ = 0;

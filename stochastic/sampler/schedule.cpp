@@ -1,6 +1,8 @@
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/sampler/schedule.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ritzkit::bayes {
@@ -8,6 +10,7 @@ namespace {
 
 /// With so many effective draws, 0.05 sd is three standard errors of a mean.
 constexpr double enough_effective_draws = 3600;
+constexpr double trusted_rhat = 1.02;
 
 }  // namespace
 
@@ -36,22 +39,34 @@ bool Sample::has_mixed() const {
 }
 
 bool Sample::passes() const {
-  return diagnosis.worst.rhat < 1.02 && diagnosis.worst.ess >= enough_effective_draws &&
+  return diagnosis.worst.rhat < trusted_rhat && diagnosis.worst.ess >= enough_effective_draws &&
          500 * divergences < transitions && !contradicted;
 }
 
 Schedule::Schedule(MarkovSampler& sampler, const Model& model, std::vector<int> coordinates,
-                   const Budget& budget, double acceptance)
-    : sampler_(sampler), model_(model), coordinates_(std::move(coordinates)), budget_(budget) {
+                   const Budget& budget, double acceptance, Progress progress)
+    : sampler_(sampler),
+      model_(model),
+      coordinates_(std::move(coordinates)),
+      budget_(budget),
+      progress_(std::move(progress)) {
   const bool brief =
       budget_.draws ? *budget_.draws <= 4000 : std::min(affordable(), most_kept()) <= first_draws;
-  sampler_.warm_up(brief ? 100 : 300, acceptance);
+  warm_up(std::max(brief ? 100 : 300, budget_.least_warm_up), acceptance);
   start_chains();
 }
 
+void Schedule::warm_up(int iterations, double acceptance) {
+  if (progress_) progress_("mcmc, warming up");
+  sampler_.warm_up(iterations, acceptance);
+}
+
 void Schedule::start_chains() {
-  chains_.emplace(sampler_,
-                  budget_.draws.value_or(std::min({first_draws, most_kept(), affordable()})));
+  const auto report = [this](Index done, Index all) {
+    if (progress_) progress_(fmt::format("mcmc, {} of {} draws", done, all));
+  };
+  chains_.emplace(
+      sampler_, budget_.draws.value_or(std::min({first_draws, most_kept(), affordable()})), report);
   diagnosis_ = diagnose(model_, coordinates_, chains_->draws());
 }
 
@@ -67,7 +82,7 @@ double Schedule::effort() const {
 
 Sample Schedule::finish() {
   if (!budget_.draws && diverges()) {  // Shorter steps may get into narrow places.
-    sampler_.warm_up(150, 0.98);
+    warm_up(150, 0.98);
     start_chains();
   }
   while (!budget_.draws && chains_->divergences() * 100 < chains_->size() && lengthen())
@@ -77,6 +92,19 @@ Sample Schedule::finish() {
                 .diagnosis = diagnosis_};
   sample.draws = std::move(*chains_).draws();
   return sample;
+}
+
+/// The factor on the chains' length that should make them trusted; 1 if they are, or if that is out
+/// of reach.
+double Schedule::growth_for_trust() const {
+  constexpr double margin = 1.15;  // The least of many estimates of a size wanders by about this.
+  constexpr double most_growth = 3;
+  const auto size = static_cast<double>(chains_->size());
+  const double shortfall = enough_effective_draws / diagnosis_.worst.ess;
+  const bool trusted = shortfall <= 1 && diagnosis_.worst.rhat < trusted_rhat;
+  const double growth = margin * std::max(shortfall, 1.0);
+  const double work = growth * size * budget_.gradient * sampler_.steps();
+  return trusted || !(work < budget_.operations_for_trust) ? 1 : std::min(growth, most_growth);
 }
 
 /// False if no more draws are wanted.
@@ -89,8 +117,10 @@ bool Schedule::lengthen() {
     return growth * size <= static_cast<double>(most_kept() * chains_->stride());
   };
   const bool wanted = diagnosis_.error > goal && wish * size <= most && fits(wish);
-  if (!wanted && !(needed > size && needed < 4 * most)) return false;
-  const double growth = wanted ? wish : 2;
+  double growth = needed > size && needed < 4 * most ? 2 : 1;
+  if (budget_.operations_for_trust > 0) growth = growth_for_trust();
+  if (wanted) growth = wish;
+  if (growth == 1) return false;
   if (!fits(growth)) chains_->thin();
   chains_->lengthen(static_cast<Index>((growth - 1) * size));
   return true;

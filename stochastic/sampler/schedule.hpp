@@ -39,12 +39,16 @@ class Schedule {
     std::optional<int> draws;  ///< As the user asked; the rest is then of no account.
     double operations = 0;     ///< For all draws, unless too few would then be left.
     double gradient = 0;       ///< The operations for one.
+
+    /// If not 0, the chains go on until they can be trusted, for so many operations at most.
+    double operations_for_trust = 0;
+    int least_warm_up = 0;  ///< In iterations.
   };
 
   /// Warms the sampler up, and takes the draws that were asked for or else a first few. The
   /// sampler moves these `coordinates` of the model.
   Schedule(MarkovSampler& sampler, const Model& model, std::vector<int> coordinates,
-           const Budget& budget, double acceptance);
+           const Budget& budget, double acceptance, Progress progress = {});
 
   /// Whether the chains diverge or crawl.
   [[nodiscard]] bool struggles() const;
@@ -60,13 +64,16 @@ class Schedule {
   [[nodiscard]] bool diverges() const { return chains_->divergences() * 1000 > chains_->size(); }
   [[nodiscard]] Index affordable() const;
   [[nodiscard]] Index most_kept() const;
+  void warm_up(int iterations, double acceptance);
   void start_chains();
   [[nodiscard]] bool lengthen();
+  [[nodiscard]] double growth_for_trust() const;
 
   MarkovSampler& sampler_;
   const Model& model_;
   std::vector<int> coordinates_;
   Budget budget_;
+  Progress progress_;
   std::optional<Chains> chains_;
   Diagnosis diagnosis_;
 };

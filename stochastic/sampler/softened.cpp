@@ -79,7 +79,7 @@ SparseMatrix SoftenedScales::mean_hessian(const Energy& energy, const Points& t)
   SparseMatrix sum(t.cols(), t.cols());
   for (Index i = 0; i < t.rows(); ++i) {
     const Vector slope = slopes.row(i).transpose();
-    sum += slope.asDiagonal() * energy.sparse_hessian(u.row(i).transpose()) * slope.asDiagonal();
+    sum += slope.asDiagonal() * energy.gauss_newton(u.row(i).transpose()) * slope.asDiagonal();
   }
   sum /= static_cast<double>(t.rows());
   sum.diagonal() += added;

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/peaks/minima.hpp>
 #include <ritzkit/stochastic/sparse/centre.hpp>
 #include <ritzkit/stochastic/sparse/newton.hpp>
@@ -59,16 +60,29 @@ class SmoothedEnergy {
   Points offsets_;
 };
 
+std::vector<int> logarithms_of_scales(const Model& model) {
+  const std::vector<bool> in_field = field_coordinates(model);
+  std::vector<int> scales;
+  for (int j = 0; j < model.dimension; ++j) {
+    if (model.coordinates[j].is_logarithm() && !in_field[j]) scales.push_back(j);
+  }
+  return scales;
+}
+
+/// With no scale there is no funnel, and the mode will do.
+Centre centre_at_mode(const Energy& energy, DampedNormal fit) {
+  const SparseNormal& normal = fit.normal;
+  const double log_mass =
+      normal.log_determinant() + ln_2pi * normal.dimension() / 2 - energy.at_point(normal.mean);
+  return {std::move(fit.normal), log_mass, !fit.damped};
+}
+
 }  // namespace
 
 Vector given_scales(const Model& model, const Energy& energy, const Sparsity& sparsity,
                     Vector start) {
-  std::vector<int> held;
-  for (int j = 0; j < model.dimension; ++j) {
-    if (model.coordinates[j].is_logarithm()) held.push_back(j);
-  }
   if (!std::isfinite(energy.at_point(start))) return start;
-  const SparsePointSystem system(model, energy, sparsity, std::move(held));
+  const SparsePointSystem system(model, energy, sparsity, logarithms_of_scales(model));
   return solve(system, std::move(start), {.iterations = 50, .tolerance = 1e-6}).coefficients;
 }
 
@@ -78,7 +92,9 @@ Centre find_centre(const Model& model, const Energy& energy, const Sparsity& spa
   constexpr double tolerance = 0.02;  // In the energy: a step of a fifth of an sd.
   const Points z = random_signs(model, sparsity);
   Vector x = start;
-  DampedNormal fit = damped_normal(model, sparsity, x, energy.sparse_hessian(x));
+  DampedNormal fit = damped_normal(model, sparsity, x, energy.gauss_newton(x));
+  if (energy.has_dear_hessian() && logarithms_of_scales(model).empty())
+    return centre_at_mode(energy, std::move(fit));
   bool at_rest = false;
   for (int iteration = 0; iteration < most_iterations && !at_rest; ++iteration) {
     const SmoothedEnergy smoothed(model, energy, fit.normal, z);

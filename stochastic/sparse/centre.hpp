@@ -14,7 +14,8 @@ struct Centre {
 /// The mode of a hierarchy is a poor guide: it lies in the neck of a funnel, or there is none.
 /// So this minimises the energy's mean over the effects' spread given the global scales, and
 /// renews that spread at each step, as the EM algorithm does. It ends at the mode of the scales'
-/// marginal density. The energy must be finite at the start.
+/// marginal density. The energy must be finite at the start. If its Hessian is dear and there are
+/// no scales, the start is kept, and should be a mode.
 [[nodiscard]] Centre find_centre(const Model& model, const Energy& energy, const Sparsity& sparsity,
                                  const Vector& start);
 

@@ -1,3 +1,5 @@
+#include <ritzkit/stochastic/model/forward.hpp>
+#include <ritzkit/stochastic/peaks/prior_starts.hpp>
 #include <ritzkit/stochastic/sparse/large_survey.hpp>
 #include <ritzkit/stochastic/sparse/newton.hpp>
 
@@ -72,31 +74,48 @@ std::map<std::string, int> missing_moments(const Model& model, const Energy& ene
   return moments;
 }
 
-}  // namespace
+constexpr int other_starts = 6;
 
-Centres find_centres(const Model& model, const Energy& energy, const Sparsity& sparsity) {
-  constexpr int other_starts = 6;
-  const auto from = [&](const Vector& start) {
-    return find_centre(model, energy, sparsity, given_scales(model, energy, sparsity, start));
-  };
-  const bool one_start = model.one_peak || model.dimension <= most_dense;
-  std::vector<Centre> found;
+/// Of the order of 1, and every other one with the user's start.
+std::vector<Vector> plain_starts(const Model& model) {
+  std::vector<Vector> starts;
   std::mt19937_64 random;
-  for (int i = 0; i <= other_starts && (found.empty() || !one_start); ++i) {
+  for (int i = 0; i <= other_starts; ++i) {
     Vector start = Vector::Zero(model.dimension);
     for (int j = 0; j < model.dimension && i > 0; ++j) {
       // A wide scale lets the effects find their places, and a narrow one would hold them fast.
       const double least = model.coordinates[j].is_logarithm() ? -0.5 : -2;
       start(j) = std::uniform_real_distribution<double>(least, -least)(random);
     }
-    if (i % 2 == 0) start = with_start(model, start);
-    if (std::isfinite(energy.at_point(start))) found.push_back(from(start));
+    starts.push_back(i % 2 == 0 ? with_start(model, start) : start);
   }
-  if (found.empty()) {
-    throw InputError(model.location,
-                     "the density is zero or undefined at every point that was tried. Check that "
-                     "each parameter has the bounds that its formulas need, or give a start.");
+  return starts;
+}
+
+/// Where the forward problem has a solution: as many as can be afforded, but two to compare.
+std::vector<Vector> solvable_starts(const Model& model, const Energy& energy) {
+  constexpr double operations = 1e11, hessians_in_a_descent = 100;  // With their lines and factors.
+  const double each = hessians_in_a_descent * energy.cost() * model.dimension;
+  const auto others = static_cast<int>(std::clamp<double>(operations / each, 1, other_starts));
+  PriorStarts prior(model, energy);
+  std::vector<Vector> starts{prior.best()};
+  for (int i = 0; i < others; ++i) starts.push_back(prior.draw(ForwardMap::lanes));
+  return starts;
+}
+
+}  // namespace
+
+Centres find_centres(const Model& model, const Energy& energy, const Sparsity& sparsity) {
+  const bool one_start = model.one_peak || model.dimension <= most_dense;
+  std::vector<Centre> found;
+  for (const Vector& start :
+       may_lack_a_solution(model) ? solvable_starts(model, energy) : plain_starts(model)) {
+    if (!std::isfinite(energy.at_point(start))) continue;
+    found.push_back(
+        find_centre(model, energy, sparsity, given_scales(model, energy, sparsity, start)));
+    if (one_start) break;
   }
+  if (found.empty()) refuse_zero_density(model);
   const Centre& best = *std::ranges::max_element(
       found, {}, [](const Centre& centre) { return std::pair(centre.regular, centre.log_mass); });
   const auto is_rival = [&](const Centre& other) {
@@ -118,7 +137,7 @@ Survey survey(const Model& model, const Energy& energy, const Sparsity& sparsity
   if (model.surely_proper) return found;
   // The centre's own Gaussian feels a wall on one side, and would hide a plain on the other.
   const SparseNormal local =
-      damped_normal(model, sparsity, normal.mean, energy.sparse_hessian(normal.mean)).normal;
+      damped_normal(model, sparsity, normal.mean, energy.gauss_newton(normal.mean)).normal;
   for (const int j : loosest(model, local.sd())) {
     if (!stays_level(model, energy, local, j)) continue;
     found.improper = too_slow_along(model.coordinates[j].name);

@@ -1,7 +1,16 @@
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/peaks/minima.hpp>
 #include <ritzkit/stochastic/sparse/newton.hpp>
 
+#include <fmt/core.h>
+
 namespace ritzkit::bayes {
+namespace {
+
+/// With the matrix of Gauss and Newton to precondition them, ten are typical.
+constexpr int most_products = 30;
+
+}  // namespace
 
 DampedNormal damped_normal(const Model& model, const Sparsity& sparsity, const Vector& mean,
                            SparseMatrix hessian) {
@@ -33,8 +42,12 @@ DampedNormal damped_normal(const Model& model, const Sparsity& sparsity, const V
   return {std::move(*normal), true};
 }
 
+bool SparsePointSystem::is_matrix_free() const {
+  return energy_.has_dear_hessian() && may_lack_a_solution(model_);
+}
+
 SparseMatrix SparsePointSystem::hessian(const Vector& x) const {
-  SparseMatrix hessian = energy_.sparse_hessian(x);
+  SparseMatrix hessian = is_matrix_free() ? energy_.gauss_newton(x) : energy_.sparse_hessian(x);
   std::vector<bool> held(x.size());
   for (const int j : held_) held[j] = true;
   for (Index j = 0; j < x.size() && !held_.empty(); ++j) {
@@ -45,12 +58,38 @@ SparseMatrix SparsePointSystem::hessian(const Vector& x) const {
   return hessian;
 }
 
+ConjugateGradients::Operators SparsePointSystem::products(
+    const Vector& x, const SparseNormal& preconditioner) const {
+  return {[this, &x](Vector& from, Vector& to) {
+            to = energy_.curvature(x.transpose(), from.transpose()).curvature.transpose();
+            to(held_).setZero();
+          },
+          [&](Vector& from, Vector& to) { to = preconditioner.covariance_times(from); }};
+}
+
+Vector SparsePointSystem::newton_step(const Vector& x, const Vector& gradient) const {
+  constexpr double near = 10;        // A decrement: the minimum is a few sd away.
+  constexpr double fraction = 0.01;  // Each step then gains four digits of the energy.
+  const SparseNormal normal = damped_normal(model_, sparsity_, x, hessian(x)).normal;
+  Vector step = -normal.covariance_times(gradient);
+  if (!is_matrix_free() || -gradient.dot(step) > near) return step;
+  const Krylov found = conjugate_gradients(products(x, normal), -gradient, fraction, most_products);
+  return found.iterations > 0 ? found.solution : step;
+}
+
 /// By inverse iteration with the damped matrix, whose weakest direction is the most negative one.
 std::optional<Vector> SparsePointSystem::negative_curvature(const Vector& x) const {
   constexpr int iterations = 50;
   constexpr double round_off = 1e-9;  // Of a curvature on a unit diagonal.
   const SparseMatrix h = hessian(x);
   const auto [normal, damped] = damped_normal(model_, sparsity_, x, h);
+  if (is_matrix_free()) {
+    constexpr double reduction = 1e-3;  // Enough to have met any clearly negative direction.
+    Vector irregular = Array::LinSpaced(x.size(), 1, static_cast<double>(x.size())).square().sin() *
+                       h.diagonal().array().abs().sqrt();
+    irregular(held_).setZero();
+    return conjugate_gradients(products(x, normal), irregular, reduction, most_products).negative;
+  }
   if (!damped) return std::nullopt;
   const Array units = normal.sd().square().inverse();
   Vector v = Array::LinSpaced(x.size(), 1, static_cast<double>(x.size())).sin() / units.sqrt();
@@ -67,9 +106,9 @@ Linearisation SparsePointSystem::linearise(const Vector& x) const {
   const Jet jet = energy_.gradient(x.transpose());
   Vector gradient = jet.gradient.transpose();
   for (const int j : held_) gradient(j) = 0;
-  const auto step = [this, x](const Vector& residual) {
-    const SparseNormal normal = damped_normal(model_, sparsity_, x, hessian(x)).normal;
-    return Step{within_reach(model_, -normal.covariance_times(residual))};
+  const auto step = [this, x, value = jet.value(0)](const Vector& residual) {
+    energy_.report(fmt::format("Newton step {}, from the energy {:.6g}", ++steps_, value));
+    return Step{within_reach(model_, newton_step(x, residual))};
   };
   return {jet.value(0), gradient, step, [this, x] { return negative_curvature(x); }};
 }

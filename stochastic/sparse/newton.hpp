@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/algebra/krylov.hpp>
 #include <ritzkit/common/variational/system.hpp>
 #include <ritzkit/stochastic/sparse/sparse_normal.hpp>
 
@@ -17,6 +18,9 @@ struct DampedNormal {
                                          const Vector& mean, SparseMatrix hessian);
 
 /// ∇E = 0 with a sparse second derivative: `PointSystem` for large models, in free coordinates.
+///
+/// If the energy has a dear Hessian, that is never formed. The steps are those of Gauss and Newton
+/// at first, and near the minimum their matrix preconditions conjugate gradients for Newton's.
 class SparsePointSystem : public StationaritySystem {
  public:
   /// No step changes the coordinates that are `held`.
@@ -28,13 +32,18 @@ class SparsePointSystem : public StationaritySystem {
   [[nodiscard]] Linearisation linearise(const Vector& x) const override;
 
  private:
-  [[nodiscard]] SparseMatrix hessian(const Vector& x) const;
+  [[nodiscard]] bool is_matrix_free() const;
+  [[nodiscard]] SparseMatrix hessian(const Vector& x) const;  ///< Or what stands in for it.
+  [[nodiscard]] ConjugateGradients::Operators products(const Vector& x,
+                                                       const SparseNormal& preconditioner) const;
+  [[nodiscard]] Vector newton_step(const Vector& x, const Vector& gradient) const;
   [[nodiscard]] std::optional<Vector> negative_curvature(const Vector& x) const;
 
   const Model& model_;
   Energy energy_;
   const Sparsity& sparsity_;
   std::vector<int> held_;
+  mutable int steps_ = 0;
 };
 
 }  // namespace ritzkit::bayes

@@ -28,11 +28,39 @@ void below_pivot(const SparseMatrix& factor, Index k, const Work& work) {
     work(factor.innerIndexPtr()[at], factor.valuePtr()[at]);
 }
 
+/// Whether a dense factorisation is much quicker, as it is when a forward problem ties all its
+/// parameters to each other.
+bool is_large_and_full(const SparseMatrix& lower) {
+  constexpr double nearly = 0.95;
+  const auto n = static_cast<double>(lower.cols());
+  return lower.cols() > most_dense &&
+         static_cast<double>(lower.nonZeros()) > nearly * n * (n + 1) / 2;
+}
+
+/// With every entry of the lower triangle, even one that is zero.
+SparseMatrix full_triangle(const Matrix& lower) {
+  const Index n = lower.cols();
+  SparseMatrix sparse(n, n);
+  sparse.reserve(n * (n + 1) / 2);
+  for (Index j = 0; j < n; ++j) {
+    sparse.startVec(j);
+    for (Index i = j; i < n; ++i) sparse.insertBack(i, j) = lower(i, j);
+  }
+  sparse.finalize();
+  return sparse;
+}
+
 }  // namespace
 
 std::optional<SparseNormal> SparseNormal::from_precision(Vector mean, const SparseMatrix& precision,
                                                          std::vector<int> order) {
   if (!precision.coeffs().allFinite()) return std::nullopt;
+  if (is_large_and_full(precision)) {
+    const Matrix whole = Matrix(precision).selfadjointView<Eigen::Lower>();
+    const std::optional<Matrix> factor = ritzkit::cholesky(Matrix(whole(order, order)));
+    if (!factor || !factor->allFinite()) return std::nullopt;
+    return SparseNormal{std::move(mean), full_triangle(*factor), std::move(order)};
+  }
   const Eigen::SimplicialLLT<SparseMatrix, Eigen::Lower, Eigen::NaturalOrdering<int>> cholesky(
       reordered(precision, order));
   if (cholesky.info() != Eigen::Success) return std::nullopt;

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/sparse/sparsity.hpp>
 
 #include <Eigen/OrderingMethods>
@@ -27,10 +28,11 @@ std::vector<int> global_coordinates(const Model& model, const SparseMatrix& patt
   std::vector<int> sorted = neighbours;
   std::ranges::sort(sorted);
   const int least = far_more * std::max(sorted[sorted.size() / 2], 1);
+  const std::vector<bool> in_field = field_coordinates(model);
   std::vector<int> global;
   for (int j = 0; j < pattern.cols(); ++j) {
     const bool common_scale =
-        model.coordinates[j].is_logarithm() && 2 * neighbours[j] > pattern.cols();
+        model.coordinates[j].is_logarithm() && !in_field[j] && 2 * neighbours[j] > pattern.cols();
     if (neighbours[j] > least || common_scale) global.push_back(j);
   }
   return global;
@@ -92,9 +94,11 @@ Sparsity sparsity_of(const Model& model, const Energy& energy) {
     throw InputError(
         model.location,
         fmt::format("the model ties too many of its {} parameters to each other: about {:.0f} of "
-                    "them all interact, and at most 3000 can. Use fewer crossed groups, or no sum "
-                    "over a long vector of parameters.",
-                    pattern.cols(), counts.maxCoeff()));
+                    "them all interact, and at most 3000 can. {}",
+                    pattern.cols(), counts.maxCoeff(),
+                    model.forward
+                        ? "Give the forward problem fewer parameters."
+                        : "Use fewer crossed groups, or no sum over a long vector of parameters."));
   }
   return sparsity;
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ritzkit/stochastic/peaks/minima.hpp>
+
+namespace ritzkit::bayes {
+
+/// Whether each step of a descent takes so many solves of a forward problem that the rounds of
+/// `find_minima`, with their scans along every axis, would cost more than the fit itself.
+[[nodiscard]] bool is_dear_to_search(const Energy& energy);
+
+/// In their place: descents from independent draws of the prior, and from the mirror image of the
+/// lowest minimum, until several in a row bring no new mass and some have come back to a heavy
+/// peak. Returns whether that happened.
+[[nodiscard]] bool search_from_prior(const Model& model, const Energy& energy, Minima& minima);
+
+}  // namespace ritzkit::bayes
