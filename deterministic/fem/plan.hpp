@@ -44,6 +44,9 @@ struct Plan {
 
   /// Estimates, the second of them rather high.
   [[nodiscard]] double unknowns(double cells, int degree) const;
+  [[nodiscard]] double unknowns(const Stage& stage) const {
+    return unknowns(cells(stage), stage.degree);
+  }
   [[nodiscard]] double bytes(double cells, int degree) const;
 
   /// Whether the memory of the ranks suffices, and the unknowns can be counted in 31 bits.

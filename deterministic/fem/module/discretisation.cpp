@@ -4,11 +4,37 @@
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/modal_path.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+#include <ritzkit/deterministic/fem/module/results/transfer.hpp>
 #include <ritzkit/deterministic/fem/module/row_solution.hpp>
 #include <ritzkit/deterministic/fem/module/solver/interpolation.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
+
+/// Nothing if the solve has not converged.
+std::optional<KeptFunctions> kept(const std::shared_ptr<const NodalSpace>& space,
+                                  const Solution& solution) {
+  if (!solution.converged) return std::nullopt;
+  Vector values = solution.coefficients;
+  space->distribute(values);
+  return KeptFunctions(space, values);
+}
+
+/// The last solution, or else zero, at the nodes of the space and with its boundary values.
+Vector start_from(const std::optional<KeptFunctions>& last, const PosedProblem& problem,
+                  const NodalSpace& space) {
+  Vector values = last ? Vector(last->interpolated(space)) : zero_vector(space.size());
+  interpolate_boundary(problem, space, values);
+  return values;
+}
+
+/// The share of the error of a start from a coarser mesh that a solve may leave. Up to degree 2
+/// that error is at most a small multiple of the discretisation's, of which the L² error is about
+/// h times less again. Of higher degrees it says too little.
+double tolerable_share(const MeshedProblem& meshed, int degree) {
+  constexpr double unseen = 1e-2;  // Errors add up in squares, so this moves the fifth digit.
+  return degree > 2 ? 0 : unseen * meshed.edges.longest / diameter(meshed.problem.domain);
+}
 
 class FastPath : public Discretisation {
  public:
@@ -17,9 +43,15 @@ class FastPath : public Discretisation {
   Rung rung(const MeshedProblem& meshed, int degree) override {
     system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop);
     space_ = system_->space();
-    Vector start = zero_vector(space_->size());
-    interpolate_boundary(meshed.problem, *space_, start);
+    if (last_) system_->settle_for(tolerable_share(meshed, degree));
+    Vector start = start_from(std::exchange(last_, std::nullopt), meshed.problem, *space_);
+    system_->centre(start);
     return {&*system_, std::move(start)};
+  }
+
+  void keep_as_start(const Solution& solution) override {
+    system_.reset();
+    last_ = kept(space_, solution);
   }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
@@ -29,7 +61,9 @@ class FastPath : public Discretisation {
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
     constexpr double roundings = 316;  // In each nodal value, of which a gap may be made.
-    const double round_off = roundings * roundings * system_->round_off(solution.coefficients);
+    constexpr double margin = 100;     // Over the solver's estimate of the error that it left.
+    const double round_off = roundings * roundings * system_->round_off(solution.coefficients) +
+                             margin * system_->error_left();
     system_.reset();
     Measures measures = fem::measure(meshed, *space_, values);
     measures.round_off = round_off;
@@ -47,6 +81,7 @@ class FastPath : public Discretisation {
 
  private:
   std::optional<FemSystem> system_;
+  std::optional<KeptFunctions> last_;
 };
 
 class GeneralPath : public Discretisation {
@@ -57,10 +92,15 @@ class GeneralPath : public Discretisation {
     system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop);
     space_ = system_->space();
     if (last_) {
-      Vector start = interpolate_last(meshed.problem);
+      Vector start = start_from(last_, meshed.problem, *space_);
       if (system_->admits(start)) return {&*system_, std::move(start)};
     }
     return {&*system_, system_->first_guess()};
+  }
+
+  void keep_as_start(const Solution& solution) override {
+    system_.reset();
+    last_ = kept(space_, solution);
   }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
@@ -70,8 +110,7 @@ class GeneralPath : public Discretisation {
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
     const MeshFunctional functional = system_->mesh_functional();
-    system_.reset();
-    last_ = solution.converged ? collect_solution(space_, values, {}, Ranks::To::all) : nullptr;
+    keep_as_start(solution);
     return fem::measure(meshed, functional, values);
   }
 
@@ -94,20 +133,8 @@ class GeneralPath : public Discretisation {
   }
 
  private:
-  /// The last solution at the new nodes, with the new boundary values.
-  [[nodiscard]] Vector interpolate_last(const PosedProblem& problem) const {
-    const Cells& cells = *space_->cells;
-    const Array found =
-        (*last_)(cells.warped(node_positions(cells, space_->element.nodes(), space_->nodes)));
-    // A node that is in none of this rank's cells has no position. Its owner knows it.
-    Vector values = found.isFinite().select(found, 0);
-    space_->copy_from_owners(values);
-    interpolate_boundary(problem, *space_, values);
-    return values;
-  }
-
   std::optional<AssembledSystem> system_;
-  std::shared_ptr<const FemSolution> last_;  ///< If it converged; every rank has all of it.
+  std::optional<KeptFunctions> last_;
 };
 
 }  // namespace

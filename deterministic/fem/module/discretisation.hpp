@@ -21,8 +21,8 @@ struct Enrichment {
   Vector undercuts;        ///< By how much a mode that is not among them may truly lie below each.
 };
 
-/// All that a ladder does not know of its functional. There are three paths: the general one, on
-/// deal.II's FEValues; for the Dirichlet integral a fast one, on Ritzkit's own kernels; and that of
+/// All that a ladder does not know of its functional. There are three paths: the general one, by
+/// Newton's method; for the Dirichlet integral a fast one, with a single linear solve; and that of
 /// an eigenvalue problem, on the operators of either.
 ///
 /// For each row a ladder calls these in their order.
@@ -34,6 +34,9 @@ class Discretisation {
 
   [[nodiscard]] virtual Rung rung(const MeshedProblem& meshed, int degree) = 0;
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
+
+  /// In place of all that follows, for a rung that gets no row: the next starts from its solution.
+  virtual void keep_as_start(const Solution& solution) = 0;
 
   /// Of the rung's stiffness matrix, as `condition_number` finds it.
   [[nodiscard]] virtual std::optional<double> condition(const MeshedProblem& meshed) const = 0;

@@ -11,9 +11,9 @@ namespace ritzkit::dirichlet::fem {
 namespace {
 
 /// As many as keep the degree of deal.II's cells low enough for it to set up quickly.
-int implied_halvings(const Job& job) {
+int implied_halvings(const Job& job, const Stage& stage) {
   const int most_degree = job.plan.shape.dimension == 3 ? 4 : 8;
-  const int degree = std::max(2, std::ranges::max(job.method.degree));
+  const int degree = std::max({2, stage.degree, std::ranges::max(job.method.degree)});
   if (job.method.adapt || degree * 2 > most_degree) return 0;
   return degree * 4 > most_degree ? 1 : 2;
 }
@@ -49,14 +49,17 @@ void FemLadder::give_up_together(const std::string& reason) {
 }
 
 void FemLadder::move_to(const Stage& stage) {
-  if (grid_ && stage.per_side == stage_.per_side && stage.halvings == stage_.halvings) return;
+  const int implied = implied_halvings(job_, stage);
+  const bool same_grid = grid_ && stage.per_side == stage_.per_side && implied == implied_;
+  if (same_grid && stage.halvings == stage_.halvings) return;
   leave_mesh();
-  if (!grid_ || stage.per_side != stage_.per_side || stage.halvings < stage_.halvings) {
+  if (!same_grid || stage.halvings < stage_.halvings) {
+    implied_ = implied;
     grid_.reset();
     auto [cells, follows_jumps] = coarse_mesh(job_.problem, job_.method, stage.per_side);
     follows_jumps_ = follows_jumps;
     grid_ = cells.shape.simplex ? make_simplex_grid(std::move(cells), fitted_jumps(job_))
-                                : make_forest(std::move(cells), job_.ranks, implied_halvings(job_));
+                                : make_forest(std::move(cells), job_.ranks, implied);
     stage_.halvings = 0;
   }
   grid_->halve(stage.halvings - stage_.halvings);
@@ -66,6 +69,16 @@ void FemLadder::move_to(const Stage& stage) {
 Rung FemLadder::rung(int degree) {
   if (!meshed_) meshed_.emplace(job_.problem, *grid_);
   return discretisation_->rung(*meshed_, degree);
+}
+
+void FemLadder::solve_ahead(const Stage& stage) {
+  constexpr int most_steps = 50;  // Of Newton's method. If those fail, the start is no good.
+  move_to(stage);
+  Rung ahead = rung(stage.degree);
+  discretisation_->keep_as_start(ahead.solve
+                                     ? ahead.solve()
+                                     : solve(*ahead.system, std::move(ahead.start),
+                                             {.iterations = most_steps}, job_.monitor.stop));
 }
 
 void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
@@ -78,9 +91,7 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
 
   row.free_unknowns = free_count(*space);
   row.details.set("free_unknowns", *row.free_unknowns);
-  // An adaptive mesh comes from the rows before, and so does the start of modes or Newton's method.
-  const bool builds_on_last = job_.method.adapt || problem.eigenproblem || problem.functional;
-  row.timed_alone = series.rows.empty() || !builds_on_last;
+  row.timed_alone = series.rows.empty() || !builds_on_last_row();
   // Most reference solutions are never shown.
   if (solution.converged && !job_.plan.goal)
     row.details.set("condition", discretisation_->condition(*meshed_));

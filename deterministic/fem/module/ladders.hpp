@@ -25,6 +25,14 @@ class FemLadder : public Ladder {
 
   [[nodiscard]] Rung rung(int degree);
 
+  /// An adaptive mesh comes from the row before, and so does the start of modes or Newton's method.
+  [[nodiscard]] bool builds_on_last_row() const {
+    return job_.method.adapt || job_.problem.eigenproblem || job_.problem.functional;
+  }
+
+  /// Solves a stage that gets no row, so that the next rung can start from it.
+  void solve_ahead(const Stage& stage);
+
   /// Fills in all of a row but its size and an estimated gap, and frees the rung's system.
   void describe(const Solution& solution, Row& row, Series& series);
 
@@ -35,6 +43,9 @@ class FemLadder : public Ladder {
   [[nodiscard]] bool lacks_eigenvalues() const {
     return job_.problem.eigenproblem && std::ssize(eigenvalues_) < job_.problem.eigenproblem->modes;
   }
+
+  /// Whether that row is a bound or not according to how its gap compares with its quadrature.
+  [[nodiscard]] bool bound_rests_on_gap() const { return admissible_ && audits_.back().doubt > 0; }
 
   /// Gives the row just described its gap, and with that its flags.
   void set_gap(Row& row, double gap, GapKind kind) const;
@@ -57,6 +68,7 @@ class FemLadder : public Ladder {
 
  private:
   Stage stage_;
+  int implied_ = 0;  ///< The halvings that the grid may leave undone.
   bool follows_jumps_ = false, gave_up_together_ = false;
   bool ran_away_ = false;  ///< Whether F fell without limit on the last rung.
   std::optional<MeshedProblem> meshed_;

@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/fem/module/eigen/mesh_modes.hpp>
-#include <ritzkit/deterministic/fem/module/eigen/transfer.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/modal_path.hpp>
+#include <ritzkit/deterministic/fem/module/results/transfer.hpp>
 #include <ritzkit/deterministic/fem/module/row_solution.hpp>
 #include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 
@@ -31,6 +31,8 @@ class ModalPath : public Discretisation {
                          job_.monitor.stop);
     return {.solve = [this] { return solution(); }};
   }
+
+  void keep_as_start(const Solution&) override {}  // The modes are always kept.
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem& meshed) const override {
     const bool positive = modes_.wanted > 0 && cleaned(modes_.eigenvalues(0)) > 0;

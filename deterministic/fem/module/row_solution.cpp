@@ -93,7 +93,7 @@ class FreeSystem {
     if (std::pow(low_rank.nonZeros(), 2) > most_filled_entries) return std::nullopt;
     const SparseMatrix weighted = low_rank * outer, transposed = low_rank.transpose();
     const SparseMatrix filled = weighted * transposed;
-    return SparseMatrix((restricted(*hessian.sparse) + filled) / 2);
+    return SparseMatrix((restricted(hessian.local->sparse()) + filled) / 2);
   }
 
   /// It includes what the prescribed values put on the free nodes.

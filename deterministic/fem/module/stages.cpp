@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
+#include <ritzkit/deterministic/fem/module/lead_in.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
 
 #include <fmt/core.h>
@@ -15,17 +16,6 @@ bool too_large_to_enrich(const Plan& plan, const Stage& stage) {
          most_enriched;
 }
 
-/// The stage on a mesh of cells about twice as large, if there is one.
-std::optional<Stage> coarser(Stage stage) {
-  if (stage.halvings == 0 && stage.per_side < 2) return std::nullopt;
-  if (stage.halvings > 0) {
-    --stage.halvings;
-  } else {
-    stage.per_side /= 2;
-  }
-  return stage;
-}
-
 /// The two finest coarser stages that can be enriched, the coarser first; or none.
 std::vector<Stage> stand_ins(const Plan& plan, const Stage& stage) {
   std::optional<Stage> fine = stage;
@@ -34,39 +24,14 @@ std::vector<Stage> stand_ins(const Plan& plan, const Stage& stage) {
   return {*coarser(*fine), *fine};
 }
 
-/// Whether the gaps are to be estimated. Those of eigenvalues take as long as the modes do.
-bool wants_estimates(const PosedProblem& problem) {
-  return !problem.eigenproblem || problem.reference;
-}
-
-/// The stages whose modes lead up to those of this one, the coarsest first. Each has a small share
-/// of the unknowns of the next, and enough to show the modes.
-std::vector<Stage> lead_in(const Job& job, Stage stage) {
-  constexpr double least_shrinkage = 6, least_unknowns_per_mode = 30;
-  const auto unknowns = [&](const Stage& of) {
-    return job.plan.unknowns(job.plan.cells(of), of.degree);
-  };
-  const double least = least_unknowns_per_mode * (job.problem.eigenproblem->modes + 2);
-  std::vector<Stage> stages;
-  for (auto next = coarser(stage); next && unknowns(*next) >= least; next = coarser(*next)) {
-    if (least_shrinkage * unknowns(*next) > unknowns(stage)) continue;
-    stage = *next;
-    stages.insert(stages.begin(), stage);
-  }
-  return stages;
-}
-
 class StageLadder : public FemLadder {
  public:
   StageLadder(const Job& job, const std::vector<Stage>& stages) : FemLadder(job), stages_(stages) {}
 
   std::optional<Rung> next(const Solution*) override {
     if (noted.size() == stages_.size()) return std::nullopt;
-    if (noted.empty() && job_.problem.eigenproblem) {
-      for (const Stage& stage : lead_in(job_, stages_[0])) {
-        move_to(stage);
-        std::ignore = rung(stage.degree).solve();
-      }
+    if (noted.empty() || !builds_on_last_row()) {
+      for (const Stage& stage : lead_in(job_, stages_[noted.size()])) solve_ahead(stage);
     }
     move_to(stages_[noted.size()]);
     return rung(stages_[noted.size()].degree);
@@ -76,13 +41,15 @@ class StageLadder : public FemLadder {
     const Stage& stage = stages_[noted.size()];
     describe(solution, row, series);
     row.size = stage.size;
+    // Without the reference solution to confirm it, an estimate is never shown.
+    const bool wanted =
+        job_.problem.reference || (bound_rests_on_gap() && !job_.problem.eigenproblem);
     int higher = 0;
     if (lacks_eigenvalues()) {
       series.notes.push_back(fmt::format(
           "The mesh with {} is too coarse for all the modes: it has {}.",
           counted(row.unknowns, "unknown"), counted(std::ssize(eigenvalues_), "eigenvalue")));
-    } else if (!row.gap && row.functional && wants_estimates(job_.problem) &&
-               stand_ins(job_.plan, stage).empty()) {
+    } else if (!row.gap && row.functional && wanted && stand_ins(job_.plan, stage).empty()) {
       // On few cells, symmetry can make every other degree useless.
       const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
       higher = stage.degree + (few ? 2 : 1);
@@ -97,10 +64,11 @@ class StageLadder : public FemLadder {
             "higher degree that would estimate it.");
       }
     }
-    noted.push_back({higher, round_off_});
+    noted.push_back({wanted, higher, round_off_});
   }
 
   struct Note {
+    bool wants_estimate;
     int higher_degree;  ///< 0 if the row was not enriched.
     double round_off;
   };
@@ -166,7 +134,7 @@ Fit climb_stages(const Job& job, const SeriesPlan& series_plan) {
     Row& row = series.rows[i];
     Vector& gaps = fit.audits[i].eigenvalue_gaps;
     if (gaps.sum() > 0) gaps *= *row.gap / gaps.sum();  // They too allow for the singularity.
-    if (row.gap || !row.functional || noted[i].higher_degree > 0 || !wants_estimates(job.problem))
+    if (row.gap || !row.functional || noted[i].higher_degree > 0 || !noted[i].wants_estimate)
       continue;
     const std::vector<Row> known =
         rows_of(job, stand_ins(job.plan, series_plan.stages[i]), series_plan, series);

@@ -100,7 +100,8 @@ class AssembledOperators : public ShiftedOperators {
       std::ignore = tangent_.factorise();
       return false;
     }
-    direct_ = direct_solver(mass_.space(), *tangent_.hessian().sparse);
+    direct_ = direct_solver(mass_.space(),
+                            [&]() -> const Sparse& { return tangent_.hessian().local->sparse(); });
     return static_cast<bool>(direct_);
   }
 

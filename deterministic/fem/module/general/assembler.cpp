@@ -1,7 +1,6 @@
 // The loops over cells, as in deal.II's step-3, and for Newton's method step-15.
 
 #include <ritzkit/common/machine.hpp>
-#include <ritzkit/common/variational/functional.hpp>
 #include <ritzkit/deterministic/fem/module/general/cell_values.hpp>
 #include <ritzkit/deterministic/fem/module/general/deal_ii_cells.hpp>
 
@@ -19,20 +18,6 @@ std::vector<Rule> in_blocks(const Rule& rule) {
     blocks.push_back({rule.points.middleRows(first, count), rule.weights.segment(first, count)});
   }
   return blocks;
-}
-
-/// With the inputs that CellValues gives it.
-Program compiled(std::vector<Formula> formulas, const Cells& cells) {
-  const int dimension = cells.dimension();
-  std::vector<std::string> inputs = point_names(dimension);
-  for (const auto& more :
-       {centre_names(dimension), jet_variables(dimension), second_jet_variables(dimension)}) {
-    inputs.insert(inputs.end(), more.begin(), more.end());
-  }
-  if (cells.fitted) {
-    for (Formula& formula : formulas) formula = on_side_of_centre(formula, dimension);
-  }
-  return {formulas, inputs};
 }
 
 template <int dim>
@@ -125,7 +110,7 @@ class FEValuesAssembler : public Assembler {
   /// Calls the worker on all threads, but never on two at once for the same cell.
   void for_cells(const Support& support, const std::vector<Formula>& formulas, Arguments arguments,
                  const Worker& worker) const {
-    const Loop loop{support, compiled(formulas, *space_->cells), arguments, worker};
+    const Loop loop{support, JetProgram(formulas, *space_->cells).program, arguments, worker};
     for (const Region& region : support.regions) {
       const Index count = std::ssize(region.cells);
       const Index chunk = std::max(least_cells_per_thread, count / thread_count() + 1);
@@ -183,13 +168,7 @@ class FEValuesAssembler : public Assembler {
 
 }  // namespace
 
-std::vector<std::string> second_jet_variables(int dimension) {
-  std::vector<std::string> names = jet_variables(dimension);
-  for (std::string& name : names) name[0] = 'v';
-  return names;
-}
-
-std::unique_ptr<Assembler> make_assembler(std::shared_ptr<const NodalSpace> space) {
+std::unique_ptr<Assembler> make_fe_values_assembler(std::shared_ptr<const NodalSpace> space) {
   const int dimension = space->element.dimension;
   if (dimension == 1) return std::make_unique<FEValuesAssembler<1>>(std::move(space));
   if (dimension == 2) return std::make_unique<FEValuesAssembler<2>>(std::move(space));

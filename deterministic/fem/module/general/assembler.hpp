@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/module/integrals/inputs.hpp>
-#include <ritzkit/deterministic/fem/module/integrals/regions.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/jets.hpp>
 
 #include <memory>
 #include <string>
@@ -9,22 +8,11 @@
 
 namespace ritzkit::dirichlet::fem {
 
-/// Where an integral is taken: over cells, over sides of cells, or at a point.
-struct Support {
-  std::vector<Region> regions;
-  bool pointwise = false;  ///< Whether the rules' weights count as they are, and not as volumes.
-};
+/// Up to this many nodes all is done as a textbook would: by FEValues, with an assembled matrix and
+/// its Cholesky factors. Beyond, sum factorisation and multigrid are quicker.
+inline constexpr int few_nodes = 2000;
 
-/// The nodal values of the functions that an integrand depends on, the hanging ones included.
-struct Arguments {
-  const Vector& u;
-  const Vector* v = nullptr;
-};
-
-/// v, v_x, …: the jet of the second function, as `jet_variables` is that of the first.
-[[nodiscard]] std::vector<std::string> second_jet_variables(int dimension);
-
-/// Integrates formulas over this rank's cells, by deal.II's FEValues and FEFaceValues.
+/// Integrates formulas over this rank's cells.
 ///
 /// The formulas are in the coordinates, the jets of the arguments and, on sides, the normal. Below,
 /// D₀ is the identity and D₁, D₂, D₃ are the derivatives along the axes.
@@ -47,6 +35,11 @@ class Assembler {
                                  const Vector& u, Vector& matrices) const = 0;
 };
 
+/// By deal.II's FEValues and FEFaceValues.
+[[nodiscard]] std::unique_ptr<Assembler> make_fe_values_assembler(
+    std::shared_ptr<const NodalSpace> space);
+
+/// That one, or on more than a few nodes one that gives the same numbers by the vector lanes.
 [[nodiscard]] std::unique_ptr<Assembler> make_assembler(std::shared_ptr<const NodalSpace> space);
 
 }  // namespace ritzkit::dirichlet::fem

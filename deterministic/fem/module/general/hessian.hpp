@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/module/general/terms.hpp>
-#include <ritzkit/deterministic/fem/module/solver/sparse.hpp>
+#include <ritzkit/deterministic/fem/module/general/form_matrix.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -10,26 +9,20 @@ namespace ritzkit::dirichlet::fem {
 ///     Σ Gₖ ∂²tₖ/∂A² + Σ Gₖₗ (∂tₖ/∂A)(∂tₗ/∂A)ᵀ.
 struct Hessian {
   std::shared_ptr<const NodalSpace> space;
-  std::shared_ptr<const Sparse> sparse;  ///< This rank's term of the first sum.
-  std::vector<Vector> gradients;         ///< ∂tₖ/∂A, of the terms in which G is not linear.
-  Matrix outer;                          ///< Gₖₗ among those.
+  std::shared_ptr<const FormMatrix> local;  ///< The first sum.
+  std::vector<Vector> gradients;            ///< ∂tₖ/∂A, of the terms in which G is not linear.
+  Matrix outer;                             ///< Gₖₗ among those.
 
-  /// Adds the product with x to y, which is zero.
-  void multiply(const Vector& x, Vector& y) const;
+  /// Adds the product with x to y, which is zero. The hanging values of x may change.
+  void multiply(Vector& x, Vector& y) const;
 };
 
-/// At u, where F has that `evaluation`. The `sparse` part is assembled unless it is given.
+/// At u, where F has that `evaluation`. The `local` part is made unless it is given.
 [[nodiscard]] Hessian hessian_of(const MeshFunctional& functional, const Vector& u,
                                  const Evaluation& evaluation,
-                                 std::shared_ptr<const Sparse> sparse = {});
+                                 std::shared_ptr<const FormMatrix> local = {});
 
-/// The coefficients of a bilinear form on each group's support, for `add_cell_matrices`.
-using Forms = std::vector<std::vector<Formula>>;
-
-/// Those of the sparse part.
+/// The coefficients of the first sum.
 [[nodiscard]] Forms second_forms(const MeshFunctional& functional, const Evaluation& evaluation);
-
-[[nodiscard]] Vector cell_matrices(const MeshFunctional& functional, const Forms& forms,
-                                   const Vector& u);
 
 }  // namespace ritzkit::dirichlet::fem

@@ -12,6 +12,11 @@ namespace {
 /// The fine one is a little below the square root of the tolerance of `solve`.
 constexpr double rough_fraction = 1e-2, fine_fraction = 1e-12;
 
+/// A step that lowers F by less than the first share of its magnitude leaves about five digits of
+/// the tangent as they were. That serves again if the decrement has fallen by the second share,
+/// as it does unless F is degenerate.
+constexpr double slight_change = 1e-10, expected_fall = 1e-3;
+
 /// An estimate is done when the fall in F still to come is this share of what it was.
 constexpr double estimate_share = 1e-3;
 
@@ -90,6 +95,7 @@ Step AssembledSystem::newton_step(const Iterate& here, const Vector& residual) c
   const double magnitude = here.evaluation.magnitude;
   // The last tangent tells whether another is worth assembling. `solve` ends on so small a step.
   double decrement = magnitude;
+  bool still_serves = false;
   if (tangent_ && tangent_->convex()) {
     Krylov rough = tangent_->solve(-residual, rough_fraction, stop_);
     decrement = -dot(residual, rough.solution);
@@ -97,10 +103,12 @@ Step AssembledSystem::newton_step(const Iterate& here, const Vector& residual) c
     if (decrement > 0 && decrement <= SolverOptions{}.tolerance * magnitude) {
       return {std::move(rough.solution), rough.iterations};
     }
+    still_serves = decrement > 0 && decrement <= expected_fall * last_decrement_ &&
+                   last_decrement_ <= slight_change * magnitude;
   } else if (tangent_) {
     decrement = last_decrement_;
   }
-  update_tangent(here);
+  if (!still_serves) update_tangent(here);
 
   // Newton's method squares the relative error, so the linear solve need do no better.
   double fraction = rough_fraction;

@@ -1,5 +1,4 @@
 #include <ritzkit/deterministic/fem/module/general/tangent.hpp>
-#include <ritzkit/deterministic/fem/module/solver/assemble.hpp>
 #include <ritzkit/deterministic/fem/module/solver/direct.hpp>
 
 namespace ritzkit::dirichlet::fem {
@@ -8,9 +7,6 @@ namespace {
 /// The preconditioner's coefficients are at least this share of their mean, so that it is definite
 /// where F is degenerate. More would spoil it for materials that really differ so much.
 constexpr double least_share = 1e-6;
-
-/// Up to this many nodes a factorisation is quicker than multigrid, as it always is on a line.
-constexpr int few_nodes = 2000;
 
 /// Multigrid that works takes a few tens of iterations. Past these a factorisation takes over,
 /// which costs far more in space than in the plane.
@@ -99,13 +95,9 @@ Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional, 
       convex_ = false;
   }
 
-  if (convex_ && !(functional.has_gradient() && floats(space))) {
-    precondition_by(meshed, cell_matrices(functional, forms, u));
-    hessian_ = hessian_of(functional, u, evaluation, positive_);
-  } else {
-    hessian_ = hessian_of(functional, u, evaluation);
-    precondition_by(meshed, cell_matrices(functional, positive, u));
-  }
+  const bool definite = convex_ && !(functional.has_gradient() && floats(space));
+  precondition_by(meshed, definite ? forms : positive, u);
+  hessian_ = hessian_of(functional, u, evaluation, definite ? positive_ : nullptr);
   if (!hessian_.gradients.empty() && eigenvalues(hessian_.outer)(0) < 0) convex_ = false;
 }
 
@@ -117,22 +109,20 @@ Tangent::Tangent(const MeshedProblem& meshed, const MeshFunctional& functional)
     form[0] = std::pow(diameter(meshed.problem.domain), -2);
   }
   for (std::size_t a = 1; a < m && functional.has_gradient(); ++a) form[a * m + a] = 1;
-  precondition_by(meshed,
-                  cell_matrices(functional, {form}, zero_vector(functional.space()->size())));
+  precondition_by(meshed, {form}, zero_vector(functional.space()->size()));
   hessian_ = {functional.space(), positive_};
 }
 
-void Tangent::precondition_by(const MeshedProblem& meshed, Vector matrices) {
-  const std::shared_ptr<const NodalSpace>& space = functional_.space();
-  positive_ = std::make_shared<Sparse>(assemble(*space, space->cells->all(), matrices));
-  const bool small = space->element.dimension == 1 || space->ranks.sum(space->owned) <= few_nodes;
-  if (small && factorise()) return;
-  multigrid_ = multigrid(meshed, space, positive_, std::move(matrices));
+void Tangent::precondition_by(const MeshedProblem& meshed, Forms positive, const Vector& u) {
+  positive_ = std::make_shared<FormMatrix>(functional_, std::move(positive), u);
+  if (is_quick_to_factorise(*functional_.space()) && factorise()) return;
+  multigrid_ = positive_->levels(meshed);
 }
 
 bool Tangent::factorise() {
   if (direct_) return false;
-  direct_ = direct_solver(functional_.space(), *positive_);
+  direct_ =
+      direct_solver(functional_.space(), [&]() -> const Sparse& { return positive_->sparse(); });
   return factorised();
 }
 
@@ -142,19 +132,25 @@ void Tangent::precondition(Vector& r, Vector& z) const {
 }
 
 Krylov Tangent::solve(const Vector& b, double fraction, const std::stop_token& stop) {
+  const NodalSpace& space = *functional_.space();
+  bool positive = true;  // Whether the preconditioner has been so far.
+  Vector load;
   const ConjugateGradients::Operators operators{
       .times = [&](Vector& x, Vector& y) { hessian_.multiply(x, y); },
       .precondition =
           [&](Vector& r, Vector& z) {
             if (stop.stop_requested()) throw Cancelled();
+            copy(r, load);
             precondition(r, z);
+            if (space.dot(load, z) < 0) positive = false;
           },
-      .dot = [&](const Vector& x, const Vector& y) { return functional_.space()->dot(x, y); }};
+      .dot = [&](const Vector& x, const Vector& y) { return space.dot(x, y); }};
   if (!direct_) {
-    const bool plane = functional_.space()->element.dimension == 2;
+    const bool plane = space.element.dimension == 2;
     const int patience = plane ? patience_in_plane : patience_in_space;
     Krylov found = conjugate_gradients(operators, b, fraction, patience);
-    if (found.iterations < patience) return found;
+    if (positive && found.iterations < patience) return found;
+    if (!positive) multigrid_->damp();
     factorise();
   }
   return conjugate_gradients(operators, b, fraction,

@@ -11,7 +11,7 @@ namespace ritzkit::dirichlet::fem {
 
 /// The second derivative T of F, with the means to solve with it.
 ///
-/// T need not be positive. Its preconditioner is made from a sparse matrix near it that is.
+/// T need not be positive. Its preconditioner is made from a matrix near it that is.
 class Tangent {
  public:
   /// At u, where F has that `evaluation`.
@@ -38,11 +38,11 @@ class Tangent {
   void precondition(Vector& r, Vector& z) const;
 
  private:
-  void precondition_by(const MeshedProblem& meshed, Vector matrices);
+  void precondition_by(const MeshedProblem& meshed, Forms positive, const Vector& u);
 
   const MeshFunctional& functional_;
   Hessian hessian_;
-  std::shared_ptr<const Sparse> positive_;
+  std::shared_ptr<const FormMatrix> positive_;
   std::unique_ptr<Level> multigrid_;
   Level::Map direct_;
   bool convex_ = true;

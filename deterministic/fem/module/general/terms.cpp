@@ -21,6 +21,14 @@ Formula size_with_powers(const Formula& node, std::span<const Formula> sizes) {
   return rises ? pow(sizes[0], node.arguments()[1]) : absolute(node);
 }
 
+CellRule one_point_rule(const Element& shape, const Points& point, double weight) {
+  if (shape.simplex) return {{Rule{point, Array::Constant(1, weight)}}};
+  CellRule rule;
+  for (int a = 0; a < shape.dimension; ++a) rule.factors.push_back({point.col(a), Array::Ones(1)});
+  rule.factors[0].weights *= weight;
+  return rule;
+}
+
 /// Where cells meet, a value is the mean of theirs, as the gradient of a solution is.
 Support at_point(const NodalSpace& space, const std::vector<double>& at, const Location& location) {
   const Cells& cells = *space.cells;
@@ -39,8 +47,9 @@ Support at_point(const NodalSpace& space, const std::vector<double>& at, const L
   }
   Support support{.pointwise = true};
   for (Index i = 0; i < holds.size(); ++i) {
-    const Rule rule{found.reference.row(i), Array::Constant(1, 1 / count)};
-    if (holds(i)) support.regions.push_back({{{rule}}, {found.cells[i]}});
+    if (!holds(i)) continue;
+    support.regions.push_back(
+        {one_point_rule(cells.shape, found.reference.row(i), 1 / count), {found.cells[i]}});
   }
   return support;
 }

@@ -25,7 +25,12 @@ ShapeTable::ShapeTable(const Element& element, const CellRule& rule)
       factors[axis] = Matrix::Identity(x.size(), x.size());
       if (part == axis + 1) factors[axis] = lagrange(x, x).derivatives;
     }
-    if (part == 1 && collocated_ && points_ == nodes_) line_ = {factors_[0][0], factors[0]};
+    if (part == 1 && collocated_ && points_ == nodes_) {
+      const Matrix &values = factors_[0][0], &slopes = factors_[1][0];
+      const Matrix weights = rule.factors[0].weights.matrix().asDiagonal();
+      line_ = {values, factors[0], inner(values, product(weights, values)),
+               inner(slopes, product(weights, slopes))};
+    }
     tables_.emplace_back(factors);
     transposes_.emplace_back(transposed(factors));
   }

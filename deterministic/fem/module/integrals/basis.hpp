@@ -49,6 +49,7 @@ class ShapeTable {
   /// What `Unrolled` needs, for a cube with as many points as nodes, alike along each axis.
   struct Line {
     Matrix values, derivatives;
+    Matrix mass, stiffness;  ///< ∫ ΦᵢΦⱼ and ∫ Φᵢ′Φⱼ′ along one axis, by the rule.
   };
   [[nodiscard]] const std::optional<Line>& line() const { return line_; }
 

@@ -18,13 +18,22 @@ std::array<double, 3> reference_normal(const Element& shape, int side) {
   return normal;
 }
 
+/// The rule with its points moved to the nodes of the element, which are as many.
+CellRule at_nodes(const Element& element, const CellRule& rule) {
+  CellRule moved = nodal_rule(element);
+  for (std::size_t a = 0; a < moved.factors.size(); ++a) {
+    moved.factors[a].weights = rule.factors[a].weights;
+  }
+  return moved;
+}
+
 }  // namespace
 
 RegionIntegral::RegionIntegral(const NodalSpace& space, const Region& region,
                                std::vector<Datum> formulas)
     : cells(*space.cells),
       side(region.rule.side),
-      basis(space.element, region.rule.lumped ? nodal_rule(space.element) : region.rule),
+      basis(space.element, region.rule.lumped ? at_nodes(space.element, region.rule) : region.rule),
       geometry(cells.shape, region.rule),
       weights(tensor_product(region.rule.factors).weights),
       batches(space, region.cells, basis.points()),
@@ -38,6 +47,7 @@ RegionIntegral::RegionIntegral(const NodalSpace& space, const Region& region,
                                 : datum.formula);
     if (!datum.formula.constant()) constant_data = false;
   }
+  needs_positions = !constant_data;
   program = Program(outputs, inputs);
 }
 
@@ -49,7 +59,7 @@ Samples::Samples(const RegionIntegral& integral)
       vertices_(integral.geometry.nodes()),
       jet_(integral.geometry.make_jet()),
       scratch_(integral.geometry.make_scratch()),
-      inputs_(2 * dimension_ * points_),
+      inputs_(2 * dimension_ * points_, Lanes(0)),
       jacobian_(dimension_ * dimension_ * points_),
       inverse_(dimension_ * dimension_ * (varies_ ? points_ : 1)),
       scale_(varies_ ? points_ : 1),
@@ -92,7 +102,7 @@ void Samples::place(Batch batch) {
     if (cells.affine) {
       for (int a = 0; a < dimension_; ++a)
         jacobian(i, a, 0) = vertices_[cells.shape.simplex ? a + 1 : 1 << a];
-      if (integral_.constant_data) continue;
+      if (!integral_.needs_positions) continue;
     }
     integral_.geometry.evaluate(vertices_.data(), jet_.data(), scratch_.data(),
                                 {true, !cells.affine});

@@ -27,6 +27,7 @@ struct RegionIntegral {
   std::vector<Datum> data;
   Program program;
   bool constant_data = true;
+  bool needs_positions = false;
 };
 
 /// One thread's view of the points of one batch: where they are, and the data there.
@@ -46,6 +47,9 @@ class Samples {
   }
   [[nodiscard]] const Lanes& datum(int i, int q) const { return data_[i * points_ + q]; }
 
+  /// A coordinate at all points, or after those a component of the normal on a side.
+  [[nodiscard]] const Lanes* input(int i) const { return &inputs_[i * points_]; }
+
   /// Throws the InputError that a datum breaks a `rule` at the first point where it is `bad`.
   [[noreturn]] void refuse(int datum, const std::function<bool(double)>& bad,
                            std::string_view rule) const;
@@ -63,5 +67,14 @@ class Samples {
   Buffer vertices_, jet_, scratch_, inputs_, jacobian_, warped_, inverse_, scale_, data_;
   Evaluator evaluator_;
 };
+
+/// ∂φ/∂xᵢ at point q, from the derivatives along the axes of the reference cell.
+[[gnu::always_inline]] inline Lanes slope_at(const Samples& samples, const Buffer& jet, int points,
+                                             int dim, int q, int i) {
+  const Lanes* inverse = samples.inverse(q);
+  Lanes derivative = 0;
+  for (int a = 0; a < dim; ++a) derivative += inverse[a * dim + i] * jet[(a + 1) * points + q];
+  return derivative;
+}
 
 }  // namespace ritzkit::dirichlet::fem

@@ -51,6 +51,16 @@ Stiffness::Stiffness(Form form, const Regions& regions, std::shared_ptr<const No
   negative_ = space_->ranks.any(std::ranges::any_of(terms_, &Term::negative));
 }
 
+Stiffness::Stiffness(std::vector<TabulatedForm> tables, std::shared_ptr<const NodalSpace> space)
+    : tables_(std::move(tables)), space_(std::move(space)) {
+  for (const TabulatedForm& table : *tables_) terms_.emplace_back(*space_, table);
+}
+
+Stiffness Stiffness::on(const Regions& regions, std::shared_ptr<const NodalSpace> space) const {
+  if (tables_) return {*tables_, std::move(space)};
+  return {form_, regions, std::move(space)};
+}
+
 void Stiffness::add(double factor, Vector& x, Vector& y, Signs signs) const {
   space_->distribute(x);
   space_->open(y);
@@ -105,9 +115,9 @@ Vector Stiffness::diagonal_bound() const {
   return bound;
 }
 
-Vector Stiffness::cell_matrices(const std::vector<int>& cells, Signs signs) const {
+void Stiffness::add_cell_matrices(const std::vector<int>& cells, Signs signs,
+                                  Vector& matrices) const {
   const int nodes = space_->element.size();
-  Vector matrices = zero_vector(Index{nodes} * nodes * std::ssize(cells));
   std::vector<int> places(space_->cells->size(), -1);
   for (int place = 0; const int cell : cells) places[cell] = place++;
   const auto wanted = [&](int cell) { return places[cell] >= 0; };
@@ -125,7 +135,6 @@ Vector Stiffness::cell_matrices(const std::vector<int>& cells, Signs signs) cons
       }
     });
   }
-  return matrices;
 }
 
 std::vector<int> Stiffness::cells_of_contrast(double factor) const {

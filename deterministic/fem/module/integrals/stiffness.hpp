@@ -38,6 +38,14 @@ class Stiffness {
             std::shared_ptr<const NodalSpace> space)
       : Stiffness(form_of(problem), regions, std::move(space)) {}
 
+  /// The matrix of a sum of any symmetric forms.
+  Stiffness(std::vector<TabulatedForm> tables, std::shared_ptr<const NodalSpace> space);
+
+  /// That of the same forms on another space of the mesh.
+  [[nodiscard]] Stiffness on(const Regions& regions, std::shared_ptr<const NodalSpace> space) const;
+
+  /// Whether it was made from tables, and so has no `form`.
+  [[nodiscard]] bool tabulated() const { return tables_.has_value(); }
   [[nodiscard]] const Form& form() const { return form_; }
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
 
@@ -56,14 +64,15 @@ class Stiffness {
   /// A diagonal D ≥ |K|: the sum of such bounds for the cells.
   [[nodiscard]] Vector diagonal_bound() const;
 
-  /// The matrices on these cells, one after the other.
-  [[nodiscard]] Vector cell_matrices(const std::vector<int>& cells, Signs signs) const;
+  /// Adds the matrices on these cells to `matrices`, which has one after the other.
+  void add_cell_matrices(const std::vector<int>& cells, Signs signs, Vector& matrices) const;
 
   /// The cells within which k varies by more than this factor.
   [[nodiscard]] std::vector<int> cells_of_contrast(double factor) const;
 
  private:
   Form form_;
+  std::optional<std::vector<TabulatedForm>> tables_;
   std::shared_ptr<const NodalSpace> space_;
   std::vector<Term> terms_;
   bool negative_ = false;

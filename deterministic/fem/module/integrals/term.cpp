@@ -8,9 +8,6 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-/// The place of entry (a, b) of a symmetric matrix that is stored as a triangle.
-constexpr int packed(int a, int b) { return a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b; }
-
 constexpr int most_lanczos_steps = 12;
 
 /// The largest eigenvalue of a tridiagonal matrix, by bisection: λ is above it if all the leading
@@ -55,11 +52,11 @@ Term::Term(const NodalSpace& space, const Region& region, const Datum& conductiv
   const int batches = integral_.batches.size(), points = basis().points();
   const bool bent = !space.cells->affine;
   if (parts_.derivatives) {
-    metric_ = Field(batches, points, packed(space.cells->dimension(), 0), bent);
-    conductivity_ = Field(batches, points, 1, !conductivity.formula.constant());
+    metric_ = PointField(batches, points, packed(space.cells->dimension(), 0), bent);
+    conductivity_ = PointField(batches, points, 1, !conductivity.formula.constant());
   }
   if (conductivity_.step > 0) contrasts_.resize(batches);
-  if (parts_.values) mass_ = Field(batches, points, 1, bent || !reaction.formula.constant());
+  if (parts_.values) mass_ = PointField(batches, points, 1, bent || !reaction.formula.constant());
   std::atomic<bool> negative = false;
   integral_.batches.for_runs([&](int first, int last) {
     Samples samples(integral_);
@@ -73,6 +70,18 @@ Term::Term(const NodalSpace& space, const Region& region, const Datum& conductiv
     }
   });
   negative_ = negative;
+  multiply_ = fastest();
+}
+
+Term::Term(const NodalSpace& space, const TabulatedForm& form)
+    : integral_(space, form.region, {}),
+      parts_{form.mass.values != nullptr, form.metric.values != nullptr},
+      metric_(form.metric),
+      conductivity_(integral_.batches.size(), 1, 1, false),
+      mass_(form.mass),
+      mixed_(form.mixed),
+      multiply_(fastest()) {
+  std::fill_n(conductivity_.at(0), integral_.batches.size(), Lanes(1));
 }
 
 Term::Term(const NodalSpace& space, const Region& region, const Term& fine)
@@ -82,17 +91,18 @@ Term::Term(const NodalSpace& space, const Region& region, const Term& fine)
       negative_(fine.negative_) {
   const int batches = integral_.batches.size(), points = basis().points();
   if (parts_.derivatives) {
-    metric_ = Field(batches, points, packed(space.cells->dimension(), 0), true);
-    conductivity_ = Field(batches, points, 1, false);
+    metric_ = PointField(batches, points, packed(space.cells->dimension(), 0), true);
+    conductivity_ = PointField(batches, points, 1, false);
   }
   if (parts_.values) {
-    mass_ = Field(batches, points, 1, true);
-    unsigned_mass_ = Field(batches, points, 1, true);
+    mass_ = PointField(batches, points, 1, true);
+    unsigned_mass_ = PointField(batches, points, 1, true);
   }
   const ShapeTable lagrange(space.element.of_degree(2 * space.element.degree), region.rule);
   fine.integral_.batches.for_runs([&](int first, int last) {
     for (int b = first; b < last; ++b) condense(fine, lagrange, b);
   });
+  multiply_ = fastest();
 }
 
 bool Term::gains_by_condensing(const Element& element) const {
@@ -103,7 +113,7 @@ bool Term::gains_by_condensing(const Element& element) const {
 
 void Term::condense(const Term& fine, const ShapeTable& lagrange, int batch) {
   Buffer values(lagrange.points()), moments(lagrange.nodes()), scratch = lagrange.make_scratch();
-  const auto integrate = [&](const Field& field, int entry, const auto& weighted) {
+  const auto integrate = [&](const PointField& field, int entry, const auto& weighted) {
     for (int q = 0; q < lagrange.points(); ++q) values[q] = weighted(q);
     lagrange.integrate(values.data(), moments.data(), scratch.data(), {.derivatives = false});
     for (int q = 0; q < lagrange.nodes(); ++q) field.at(batch, q)[entry] = moments[q];
@@ -209,20 +219,73 @@ template <int dim, int n>
   unrolled.integrate(jet, w.to.data());
 }
 
+/// The term w·∇(ΦᵢΦⱼ) adds w·∇φ to the values and wφ to the flux.
+template <int dim>
+void Term::multiply_mixed(int batch, Workspace& w, Signs signs) const {
+  const int points = basis().points();
+  basis().evaluate(w.from.data(), w.jet.data(), w.scratch.data(), parts_);
+  w.unweighted = w.jet;
+  weigh<dim>(batch, points, w.jet.data(), signs);
+  for (int q = 0; q < points; ++q) {
+    for (int a = 0; a < dim; ++a) {
+      const Lanes weight = mixed_.at(batch, q)[a] * integral_.weights(q);
+      w.jet[q] += weight * w.unweighted[(a + 1) * points + q];
+      w.jet[(a + 1) * points + q] += weight * w.unweighted[q];
+    }
+  }
+  basis().integrate(w.jet.data(), w.to.data(), w.scratch.data(), parts_);
+}
+
+template <int dim, int n>
+[[gnu::flatten]] void Term::multiply_boxes(int batch, Workspace& w, Signs signs) const {
+  const Separable<dim, n> separable{basis().line()->mass.data(), basis().line()->stiffness.data()};
+  std::array<Lanes, dim> along;
+  for (int a = 0; a < dim; ++a) {
+    along[a] =
+        parts_.derivatives ? metric_.at(batch)[packed(a, a)] * *conductivity_.at(batch) : Lanes(0);
+  }
+  const Lanes m = parts_.values ? *mass_.at(batch) : Lanes(0);
+  separable.multiply(along, signs == Signs::kept ? m : abs(m), w.from.data(), w.to.data());
+}
+
+bool Term::separable() const {
+  constexpr double right_angle = 1e-12;  // A cosine this small is round-off in the vertices.
+  if (metric_.step > 0 || conductivity_.step > 0 || mass_.step > 0) return false;
+  for (int batch = 0; parts_.derivatives && batch < integral_.batches.size(); ++batch) {
+    const Lanes* g = metric_.at(batch);
+    for (int a = 1; a < integral_.cells.dimension(); ++a) {
+      for (int b = 0; b < a; ++b) {
+        const Lanes most = right_angle * right_angle * g[packed(a, a)] * g[packed(b, b)];
+        if (xsimd::any(g[packed(a, b)] * g[packed(a, b)] > most)) return false;
+      }
+    }
+  }
+  return true;
+}
+
+template <int dim>
+Term::Multiply Term::fastest_in() const {
+  if (mixed_.values) return &Term::multiply_mixed<dim>;
+  if constexpr (dim > 1) {
+    // By the nodes along an axis, from two on.
+    constexpr std::array boxes{&Term::multiply_boxes<dim, 2>, &Term::multiply_boxes<dim, 3>,
+                               &Term::multiply_boxes<dim, 4>, &Term::multiply_boxes<dim, 5>};
+    constexpr std::array unrolled{&Term::multiply_unrolled<dim, 2>,
+                                  &Term::multiply_unrolled<dim, 3>,
+                                  &Term::multiply_unrolled<dim, 4>};
+    if (const auto& line = basis().line()) {
+      const std::size_t place = line->values.rows() - 2;
+      if (place < boxes.size() && separable()) return boxes[place];
+      if (place < unrolled.size() && parts_.derivatives) return unrolled[place];
+    }
+  }
+  return &Term::multiply_any<dim>;
+}
+
 Term::Multiply Term::fastest() const {
   const int dimension = integral_.cells.dimension();
-  if (dimension == 1) return &Term::multiply_any<1>;
-  const bool plane = dimension == 2;
-  switch (basis().line() && parts_.derivatives ? basis().line()->values.rows() : 0) {
-    case 2:
-      return plane ? &Term::multiply_unrolled<2, 2> : &Term::multiply_unrolled<3, 2>;
-    case 3:
-      return plane ? &Term::multiply_unrolled<2, 3> : &Term::multiply_unrolled<3, 3>;
-    case 4:
-      return plane ? &Term::multiply_unrolled<2, 4> : &Term::multiply_unrolled<3, 4>;
-    default:
-      return plane ? &Term::multiply_any<2> : &Term::multiply_any<3>;
-  }
+  if (dimension == 1) return fastest_in<1>();
+  return dimension == 2 ? fastest_in<2>() : fastest_in<3>();
 }
 
 /// But for the mixed derivatives, which the eigenvalue then makes up for.

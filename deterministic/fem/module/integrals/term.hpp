@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/tabulated.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -16,6 +16,7 @@ struct Workspace {
         scratch(basis.make_scratch()) {}
 
   Buffer from, to, jet, scratch;
+  Buffer unweighted;  ///< A copy of the jet, for a form with mixed terms.
 };
 
 /// The stiffness matrices of the cells of one region: ∫ k G ∇Φᵢ·∇Φⱼ + m ΦᵢΦⱼ over the reference
@@ -24,6 +25,9 @@ class Term {
  public:
   Term(const NodalSpace& space, const Region& region, const Datum& conductivity,
        const Datum& reaction);
+
+  /// Any other symmetric form. Signs are dropped from its mass alone.
+  Term(const NodalSpace& space, const TabulatedForm& form);
 
   /// The same matrices as those of a `fine` term on a region of cells, from few points. A product
   /// of two shape functions has degree 2p, and so equals its interpolant of that degree. The data
@@ -56,20 +60,6 @@ class Term {
   void add_cells_of_contrast(double factor, std::vector<int>& cells) const;
 
  private:
-  /// Some numbers for each point of each batch, or for each batch if its points all have the same.
-  struct Field {
-    Field() = default;
-    Field(int batches, int points, int width, bool varies)
-        : step(varies ? width : 0),
-          size(varies ? points * width : width),
-          values(new Lanes[size * batches]) {}
-    [[nodiscard]] Lanes* at(int batch, int q = 0) const { return &values[size * batch + step * q]; }
-
-    int step = 0;
-    std::size_t size = 0;
-    std::unique_ptr<Lanes[]> values;
-  };
-
   void store_metric(const Samples& samples, int batch);
   void condense(const Term& fine, const ShapeTable& lagrange, int batch);
   [[nodiscard]] Lanes mass(int batch, int q, Signs signs) const;
@@ -77,21 +67,31 @@ class Term {
   template <int dim>
   void weigh(int batch, int points, Lanes* jet, Signs signs) const;
   template <int dim>
+  void multiply_mixed(int batch, Workspace& w, Signs signs) const;
+  template <int dim, int n>
+  void multiply_boxes(int batch, Workspace& w, Signs signs) const;
+  template <int dim>
   void multiply_any(int batch, Workspace& w, Signs signs) const;
   template <int dim, int n>
   void multiply_unrolled(int batch, Workspace& w, Signs signs) const;
 
   using Multiply = void (Term::*)(int, Workspace&, Signs) const;
   [[nodiscard]] Multiply fastest() const;
+  template <int dim>
+  [[nodiscard]] Multiply fastest_in() const;
+
+  /// Whether all cells are boxes with constant data, whose matrices are sums of Kronecker products.
+  [[nodiscard]] bool separable() const;
 
   RegionIntegral integral_;
   ShapeTable::Parts parts_;
-  Field metric_, conductivity_, mass_;
-  Field unsigned_mass_;  ///< Of a condensed term, whose weights have either sign whatever c is.
-  Buffer contrasts_;     ///< The largest k over the least in each batch, if k varies.
+  PointField metric_, conductivity_, mass_, mixed_;
+  PointField
+      unsigned_mass_;  ///< Of a condensed term, whose weights have either sign whatever c is.
+  Buffer contrasts_;   ///< The largest k over the least in each batch, if k varies.
   bool negative_ = false;
   std::vector<Kronecker> squares_ = integral_.basis.squares();
-  Multiply multiply_ = fastest();
+  Multiply multiply_ = nullptr;
 };
 
 }  // namespace ritzkit::dirichlet::fem

@@ -53,4 +53,48 @@ struct Unrolled {
   }
 };
 
+/// The matrix of a box with constant data is made of those of one axis, the mass M and the
+/// stiffness S. In the plane it is k₀ M ⊗ S + k₁ S ⊗ M + m M ⊗ M, which takes half of the sweeps.
+template <int dim, int n>
+struct Separable {
+  using Sweeps = Unrolled<dim, n>;
+  static constexpr int nodes = Sweeps::points;
+
+  const double* mass;
+  const double* stiffness;
+
+  void multiply(const std::array<Lanes, dim>& k, const Lanes& m, const Lanes* from,
+                Lanes* to) const {
+    Lanes massed[nodes];  // `from` times M along the axes so far.
+    Sweeps::template sweep<0, false>(mass, from, massed);
+    for (int i = 0; i < nodes; ++i) to[i] = m * massed[i];
+    add_stiffness<0>(k[0], from, to);
+    Sweeps::template sweep<1, false>(mass, to, to);
+    add_stiffness<1>(k[1], massed, to);
+    if constexpr (dim == 3) {
+      Sweeps::template sweep<1, false>(mass, massed, massed);
+      Sweeps::template sweep<2, false>(mass, to, to);
+      add_stiffness<2>(k[2], massed, to);
+    }
+  }
+
+  /// S acts on the rises from the first node of a line. On the values themselves, the round-off in
+  /// its rows would act as a reaction that grows like h⁻².
+  template <int axis>
+  [[gnu::always_inline]] void add_stiffness(const Lanes& k, const Lanes* from, Lanes* to) const {
+    constexpr int step = std::array{1, n, n * n}[axis];
+    for (int block = 0; block < nodes; block += n * step) {
+      for (int first = block; first < block + step; ++first) {
+        Lanes rises[n];
+        for (int c = 1; c < n; ++c) rises[c] = k * (from[first + c * step] - from[first]);
+        for (int r = 0; r < n; ++r) {
+          Lanes sum = to[first + r * step];
+          for (int c = 1; c < n; ++c) sum += stiffness[c * n + r] * rises[c];
+          to[first + r * step] = sum;
+        }
+      }
+    }
+  }
+};
+
 }  // namespace ritzkit::dirichlet::fem

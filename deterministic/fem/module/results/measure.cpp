@@ -15,15 +15,6 @@ struct Coefficients {
   std::optional<Formula> u;
 };
 
-/// ∂φ/∂xᵢ at point q, from the derivatives along the axes of the reference cell.
-[[gnu::always_inline]] inline Lanes slope_at(const Samples& samples, const Buffer& jet, int points,
-                                             int dim, int q, int i) {
-  const Lanes* inverse = samples.inverse(q);
-  Lanes derivative = 0;
-  for (int a = 0; a < dim; ++a) derivative += inverse[a * dim + i] * jet[(a + 1) * points + q];
-  return derivative;
-}
-
 template <int dim>
 Sums integrate(const Samples& samples, const Buffer& jet, int points, bool errors) {
   Lanes functional = 0, gap = 0, l2 = 0, energy = 0, magnitude = 0;

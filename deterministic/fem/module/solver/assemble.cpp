@@ -3,7 +3,10 @@
 namespace ritzkit::dirichlet::fem {
 
 Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells, Signs signs) {
-  return assemble(*stiffness.space(), cells, stiffness.cell_matrices(cells, signs));
+  const Index nodes = stiffness.space()->element.size();
+  Vector matrices = zero_vector(nodes * nodes * std::ssize(cells));
+  stiffness.add_cell_matrices(cells, signs, matrices);
+  return assemble(*stiffness.space(), cells, matrices);
 }
 
 Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Vector& matrices) {

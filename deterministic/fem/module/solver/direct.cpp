@@ -119,8 +119,9 @@ Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cel
   });
 }
 
-Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space, const Sparse& matrix) {
-  return solver_on(space, space->cells->all(), [&](const std::vector<int>&) { return matrix; });
+Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space,
+                         const std::function<const Sparse&()>& matrix) {
+  return solver_on(space, space->cells->all(), [&](const std::vector<int>&) { return matrix(); });
 }
 
 }  // namespace ritzkit::dirichlet::fem

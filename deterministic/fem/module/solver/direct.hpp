@@ -12,8 +12,8 @@ namespace ritzkit::dirichlet::fem {
 [[nodiscard]] Level::Map direct_solver(const Stiffness& stiffness, const std::vector<int>& cells,
                                        Signs signs = Signs::dropped);
 
-/// The same on all cells, for a positive matrix that is assembled already.
+/// The same on all cells, for a positive matrix that is asked for only if it is affordable.
 [[nodiscard]] Level::Map direct_solver(const std::shared_ptr<const NodalSpace>& space,
-                                       const Sparse& matrix);
+                                       const std::function<const Sparse&()>& matrix);
 
 }  // namespace ritzkit::dirichlet::fem

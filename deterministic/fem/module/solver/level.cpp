@@ -24,6 +24,11 @@ void Level::cycle(Vector& r, Vector& x, bool track) {
   smooth(r, x, true, track);
 }
 
+void Level::damp() {
+  inverse_bound /= 2;
+  if (coarser) coarser->damp();
+}
+
 /// Chebyshev's iteration of the fourth kind, which needs only that D⁻¹A ≤ 1:
 /// dᵢ = (2i − 1)/(2i + 3) dᵢ₋₁ + (8i + 4)/(2i + 3) D⁻¹r. A correction that waits in `step` is added
 /// in the same pass.

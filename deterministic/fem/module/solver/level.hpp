@@ -26,6 +26,10 @@ struct Level {
   /// is left if `track` is set, and otherwise used up.
   void cycle(Vector& r, Vector& x, bool track = false);
 
+  /// Doubles D on this level and those below. That is the cure if a cycle has proved not to be
+  /// positive, for D may rest on estimated eigenvalues.
+  void damp();
+
   [[nodiscard]] Index size() const { return inverse_bound.size(); }
 
   Vector step = {}, coarse_r = {}, coarse_x = {};  ///< Work space.

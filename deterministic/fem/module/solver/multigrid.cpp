@@ -79,7 +79,7 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
   if (degree == 1) return algebraic_levels(assemble(*stiffness, space->cells->all()), space);
 
   std::unique_ptr<Level> level = smoother(stiffness);
-  if (meshed.stretched() && !space->element.simplex) {
+  if (meshed.stretched() && !space->element.simplex && !stiffness->tabulated()) {
     level->coarser = levels_between_nodes(meshed.problem, *stiffness);
     level->prolong = level->restrict = copy;
     level->smoothing_steps = degree > 2 ? 3 : 2;
@@ -91,7 +91,7 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
       std::clamp(static_cast<int>(meshed.edges.stretch + 1.5), degree > 2 ? 3 : 2, 4);
   const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
   level->coarser =
-      multigrid(meshed, std::make_shared<Stiffness>(stiffness->form(), meshed.regions, low));
+      multigrid(meshed, std::make_shared<Stiffness>(stiffness->on(meshed.regions, low)));
   set_transfers(*level, low, space);
   return level;
 }

@@ -35,9 +35,7 @@ void Preconditioner::apply(Vector& r, Vector& z) {
 
 bool Preconditioner::damp() {
   if (std::exchange(damped_, true)) return false;
-  for (Level* level = multigrid_.get(); level; level = level->coarser.get()) {
-    level->inverse_bound /= 2;
-  }
+  multigrid_->damp();
   return true;
 }
 

@@ -21,8 +21,8 @@ class Preconditioner {
   /// D⁻¹, for a diagonal D ≥ |K|.
   [[nodiscard]] const Vector& inverse_bound() const { return multigrid_->inverse_bound; }
 
-  /// The cure for a map that has proved not to be positive: D rests on estimated eigenvalues, and
-  /// is doubled. False if that has been tried.
+  /// The cure for a map that has proved not to be positive, as in Level. False if that has been
+  /// tried.
   [[nodiscard]] bool damp();
 
   /// The cure for slow convergence: solves directly on the cells of high contrast, or if that has

@@ -24,6 +24,9 @@ constexpr double roundings_squared = 100;
 /// transfer is huge, one rounding has more of it than a gross error elsewhere.
 constexpr double nodal_tolerance = 1e-12;
 
+/// The same for a solve that stops short of round-off, in the energy norm too.
+constexpr double ten_digits = 1e-10;
+
 [[noreturn]] void refuse_indefinite(const PosedProblem& problem) {
   const bool by_reaction = !(problem.reaction.constant().value_or(-1) >= 0);
   throw InputError(by_reaction && problem.reaction.location().source ? problem.reaction.location()
@@ -72,7 +75,7 @@ FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop
   }
   if (aim == Aim::round_off && stiffness_->has_negative_terms()) {  // F may have no minimum.
     std::ignore = solve_for(random_load(*space()), random_load_fraction * random_load_fraction,
-                            zero_vector(space()->size()));
+                            {zero_vector(space()->size())});
   }
 }
 
@@ -98,7 +101,7 @@ Linearisation FemSystem::linearise(const Vector& coefficients) const {
   return {.functional = energy - 2 * work,
           .residual = std::move(residual),
           .step =
-              [this, start = std::move(values)](const Vector& gradient) {
+              [this, start = Start{std::move(values), energy}](const Vector& gradient) {
                 return solve_for(-gradient / 2, aim_ == Aim::estimate ? estimate_tolerance : 0,
                                  start);
               },
@@ -122,7 +125,7 @@ void FemSystem::precondition(Vector& r, Vector& z) const {
   if (mean_zero_) mean_zero_->centre(z);
 }
 
-Step FemSystem::solve_for(Vector r, double fraction, const Vector& start) const {
+Step FemSystem::solve_for(Vector r, double fraction, const Start& start) const {
   ConjugateGradients solver(
       {.times = [&](Vector& x, Vector& y) { stiffness_->add(1, x, y, Signs::kept); },
        .precondition = [&](Vector& from, Vector& to) { precondition(from, to); },
@@ -138,21 +141,28 @@ Step FemSystem::solve_for(Vector r, double fraction, const Vector& start) const 
   }
 }
 
-FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Vector& start,
+FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Start& start,
                                       double fraction, int most) const {
   const double enough = fraction * solver.error();
+  const double tolerable =
+      std::min(share_ * share_ * solver.error(), ten_digits * ten_digits * start.energy);
   double noise = 0;
   for (int iteration = 0;; ++iteration) {
     if (stop_.stop_requested()) throw Cancelled();
     const double error = solver.error();
-    // After two steps the solution has its size, and so has its round-off.
-    if (iteration == 2 || error <= 0) {
+    // After two steps the solution has its size, and so has its round-off. A good start has too.
+    if (iteration == 0 || iteration == 2 || error <= 0) {
       noise = roundings_squared * energy_of_rounding(*space(), preconditioner_->inverse_bound(),
-                                                     start + solver.solution());
+                                                     start.values + solver.solution());
     }
     if (!std::isfinite(error)) return Outcome::broke_down;
     if (error > 0 && error <= enough) return Outcome::converged;
-    if (std::abs(error) <= noise && settled(solver, start)) return Outcome::converged;
+    if (std::abs(error) <= noise && settled(solver, start.values, nodal_tolerance))
+      return Outcome::converged;
+    if (error > noise && error <= tolerable && settled(solver, start.values, ten_digits)) {
+      error_left_ = error;
+      return Outcome::converged;
+    }
     if (error <= 0) return Outcome::broke_down;
     if (iteration == most) return Outcome::slow;
     if (solver.step()) continue;
@@ -162,10 +172,11 @@ FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Vector& 
 }
 
 /// Jacobi's step D⁻¹r is asked too, for it shows a rough error that a faulty preconditioner hides.
-bool FemSystem::settled(const ConjugateGradients& solver, const Vector& start) const {
+bool FemSystem::settled(const ConjugateGradients& solver, const Vector& start,
+                        double tolerance) const {
   const NodalSpace& nodes = *space();
   const double allowed =
-      nodal_tolerance * std::max(nodes.largest(start), nodes.largest(solver.solution()));
+      tolerance * std::max(nodes.largest(start), nodes.largest(solver.solution()));
   const auto jacobi = preconditioner_->inverse_bound().cwiseProduct(solver.residual());
   return nodes.largest(solver.correction()) <= allowed && nodes.largest(jacobi) <= allowed;
 }

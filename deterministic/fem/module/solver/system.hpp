@@ -28,6 +28,15 @@ class FemSystem : public StationaritySystem {
   /// Throws InputError if F has no minimum.
   FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop);
 
+  /// Lets a solve stop short of round-off, once it has this `share` of its first error left and
+  /// ten digits. That is for a start whose error tells of that of the discretisation.
+  void settle_for(double share) { share_ = share; }
+
+  /// With fluxes alone, gives a start the mean zero that the steps then keep.
+  void centre(Vector& start) const {
+    if (mean_zero_) mean_zero_->centre(start);
+  }
+
   [[nodiscard]] double functional(const Vector& coefficients) const override;
   [[nodiscard]] Linearisation linearise(const Vector& coefficients) const override;
   [[nodiscard]] bool quadratic() const override { return true; }
@@ -43,22 +52,32 @@ class FemSystem : public StationaritySystem {
   /// The energy of an error of one rounding in each nodal value.
   [[nodiscard]] double round_off(const Vector& coefficients) const;
 
+  /// That of the error which the last solve has left, if it stopped short of round-off.
+  [[nodiscard]] double error_left() const { return error_left_; }
+
   /// Of K among the free nodes, where that is quick to find and K is not singular.
   [[nodiscard]] std::optional<double> condition() const;
 
  private:
   enum class Outcome { converged, broke_down, slow };
 
+  struct Start {
+    Vector values;
+    double energy = 0;  ///< Aᵀ K A
+  };
+
   void precondition(Vector& r, Vector& z) const;
 
   /// Solves K x = r until the energy of the error is `fraction` of what it was, or the error is no
-  /// more than the round-off in `start` + x. Strengthens the preconditioner if it has to.
-  [[nodiscard]] Step solve_for(Vector r, double fraction, const Vector& start) const;
-  [[nodiscard]] Outcome iterate(ConjugateGradients& solver, const Vector& start, double fraction,
+  /// more than the round-off in `start` + x, or than it may settle for. Strengthens the
+  /// preconditioner if it has to.
+  [[nodiscard]] Step solve_for(Vector r, double fraction, const Start& start) const;
+  [[nodiscard]] Outcome iterate(ConjugateGradients& solver, const Start& start, double fraction,
                                 int most) const;
 
-  /// Whether the error is at round-off in every node.
-  [[nodiscard]] bool settled(const ConjugateGradients& solver, const Vector& start) const;
+  /// Whether the error in every node is within this share of the largest value.
+  [[nodiscard]] bool settled(const ConjugateGradients& solver, const Vector& start,
+                             double tolerance) const;
 
   const PosedProblem& problem_;
   Aim aim_;
@@ -67,6 +86,8 @@ class FemSystem : public StationaritySystem {
   std::unique_ptr<Preconditioner> preconditioner_;
   Vector load_;
   std::optional<MeanZero> mean_zero_;  ///< With fluxes alone.
+  double share_ = 0;
+  mutable double error_left_ = 0;
 };
 
 }  // namespace ritzkit::dirichlet::fem

@@ -111,6 +111,13 @@ void localise(NodalSpace& space, const dealii::IndexSet& owned) {
   connect_ranks(space, partition);
 }
 
+/// The pieces of this degree, in the order in which halving after halving would make them.
+std::vector<int> nested_pieces(const Element& whole, int degree) {
+  if (whole.degree <= 2 * degree) return whole.pieces(degree);
+  const Element half = whole.of_degree(whole.degree / 2);
+  return pick(whole.pieces(half.degree), half.size(), nested_pieces(half, degree));
+}
+
 template <int dim>
 class Forest : public Grid {
  public:
@@ -136,6 +143,7 @@ class Forest : public Grid {
 
   void halve(int times) override {
     halvings_ += times;
+    if (conforming_ && ranks_.count == 1) nested_halvings_ = halvings_;
     // Few cells cost little, and the ranks need enough of them to share.
     const auto leaves = [&](int depth) { return std::ldexp(coarse_.size(), dim * depth); };
     int depth = std::max<int>(halvings_ - most_implied_, triangulation_->n_global_levels() - 1);
@@ -147,7 +155,7 @@ class Forest : public Grid {
     const Element& shape = coarse_.shape;
     const Element whole = shape.of_degree(shape.degree * per_leaf_);
     cells_ = std::make_shared<Cells>(split(*cells_, whole.even_nodes(), number(whole.degree).nodes,
-                                           shape, whole.pieces(shape.degree)));
+                                           shape, nested_pieces(whole, shape.degree)));
   }
 
   void refine(const std::vector<int>& marked) override {
@@ -163,6 +171,7 @@ class Forest : public Grid {
     triangulation_->execute_coarsening_and_refinement();
     collect_leaves();
     conforming_ = false;
+    nested_halvings_.reset();
     if (const std::vector<int> behind = larger_than_twins(*cells_); !behind.empty()) refine(behind);
   }
 
@@ -175,7 +184,7 @@ class Forest : public Grid {
     NodalSpace space = number(degree * per_leaf_);
     if (per_leaf_ > 1) {
       const Element whole = element.of_degree(degree * per_leaf_);
-      space.nodes.indices = pick(space.nodes.indices, whole.size(), whole.pieces(degree));
+      space.nodes.indices = pick(space.nodes.indices, whole.size(), nested_pieces(whole, degree));
     }
     space.cells = cells_;
     space.element = element;

@@ -35,6 +35,7 @@ class Grid {
 
   std::shared_ptr<const Cells> cells_;
   Ranks ranks_;
+  std::optional<int> nested_halvings_;  ///< As in NodalSpace.
 };
 
 /// Lines, quadrilaterals or hexahedra: deal.II's forest of cells, which p4est shares out if there

@@ -37,6 +37,7 @@ void join_periodic_sides(NodalSpace& space) {
 
 NodalSpace Grid::space(int degree) const {
   NodalSpace space = continuous_space(degree);
+  space.halvings = nested_halvings_;
   if (!cells_->periodic_axes.empty()) join_periodic_sides(space);
   return space;
 }

@@ -18,11 +18,14 @@ class SimplexGrid : public Grid {
   void halve(int times) override {
     for (int i = 0; i < times; ++i) uniform_ = std::make_shared<Cells>(halve_simplices(*uniform_));
     cells_ = uniform_;
+    halvings_ += times;
+    nested_halvings_ = halvings_;
     bisected_.reset();
     if (!jumps_.empty()) refine({});
   }
 
   void refine(const std::vector<int>& marked) override {
+    nested_halvings_.reset();
     if (!bisected_) bisected_.emplace(*uniform_);
     std::vector<int> parents = marked;
     if (!parents_.empty()) {
@@ -48,6 +51,7 @@ class SimplexGrid : public Grid {
   static constexpr int most_halvings = 36;  // A cut may leave a piece far smaller than its cell.
 
   std::shared_ptr<const Cells> uniform_;
+  int halvings_ = 0;  ///< That have made it.
   std::vector<Program> jumps_;
   std::optional<Simplices> bisected_;  ///< Before it is fitted.
   std::vector<int> parents_;           ///< In that, of each cell.

@@ -31,6 +31,10 @@ struct NodalSpace {
   std::function<void(Vector&)> copy_from_owners = [](Vector&) {};
   std::function<void(Vector&)> add_to_owners = [](Vector&) {};
 
+  /// Of the coarse mesh, if one rank has it and halving alone has made these cells of it. The
+  /// descendants of a cell then follow one another, in the order of `Element::pieces`.
+  std::optional<int> halvings;
+
   [[nodiscard]] int size() const { return nodes.size; }
 
   /// Sets the hanging values from their masters.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ritzkit/deterministic/fem/module/discretisation.hpp>
+#include <ritzkit/deterministic/fem/plan.hpp>
+
+namespace ritzkit::dirichlet::fem {
+
+/// The stage on a mesh of cells about twice as large, if there is one.
+[[nodiscard]] std::optional<Stage> coarser(Stage stage);
+
+/// Nested iteration: the stages, the coarsest first, whose solutions lead up to a start for this
+/// one. Each has a small share of the unknowns of the next.
+///
+/// Where the data are smooth they have a higher degree. That leaves them nearer to the exact
+/// solution, whose nodal values are in turn far nearer to this stage's than its error suggests.
+[[nodiscard]] std::vector<Stage> lead_in(const Job& job, Stage stage);
+
+}  // namespace ritzkit::dirichlet::fem
