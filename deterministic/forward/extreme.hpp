@@ -1,0 +1,58 @@
+#pragma once
+
+#include <ritzkit/deterministic/forward/stage.hpp>
+
+#include <cmath>
+
+namespace ritzkit::forward {
+
+/// The greatest of some slots, or with a `sign` of −1 the least; NaN if any is. Its derivatives are
+/// those of the slot that wins.
+class ExtremeSlot final : public Stage {
+ public:
+  ExtremeSlot(int target, double sign, int begin, int end)
+      : Stage(false), target_(target), sign_(sign), begin_(begin), end_(end) {}
+
+  void values(Workspace& work) const override {
+    Lanes best = broadcast(-HUGE_VAL);
+    for (int slot = begin_; slot < end_; ++slot) {
+      const Lanes x = sign_ * work.value[slot];
+      best = where((x > best) | ~(x >= -HUGE_VAL), x, best);
+    }
+    work.value[target_] += sign_ * best;
+  }
+
+  void tangents(Workspace& work) const override {
+    for_winners(work, [&](int slot, const Mask& wins) {
+      work.tangent[target_] += where(wins, work.tangent[slot], Lanes{});
+    });
+  }
+
+  void adjoints(Workspace& work, Reach) const override { pass_back(work, work.adjoint); }
+  void seconds(Workspace& work, Reach) const override { pass_back(work, work.second); }
+  [[nodiscard]] double operations() const override { return end_ - begin_; }
+
+ private:
+  /// Of equal slots the first wins.
+  template <class Visit>
+  void for_winners(const Workspace& work, const Visit& visit) const {
+    Mask open = every_lane();
+    for (int slot = begin_; slot < end_; ++slot) {
+      const Mask wins = open & (work.value[slot] == work.value[target_]);
+      visit(slot, wins);
+      open &= ~wins;
+    }
+  }
+
+  void pass_back(const Workspace& work, Workspace::Plane& plane) const {
+    for_winners(work, [&](int slot, const Mask& wins) {
+      plane[slot] += where(wins, plane[target_], Lanes{});
+    });
+  }
+
+  int target_;
+  double sign_;
+  int begin_, end_;
+};
+
+}  // namespace ritzkit::forward

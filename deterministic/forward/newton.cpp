@@ -1,0 +1,172 @@
+#include <ritzkit/deterministic/forward/newton.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::forward {
+namespace {
+
+/// A step whose energy is below this share of the solution's changes the tenth digit. It is the
+/// last, since the next would change the twentieth.
+constexpr double last_step_share = 1e-20;
+
+/// Changes of energy below this share may be round-off. They are not judged, and once they stop
+/// falling the iteration has converged.
+constexpr double round_off_share = 1e-14;
+
+/// Armijo's rule: a step must gain this share of what it promises. It is the usual one.
+constexpr double sufficient_gain = 1e-4;
+
+/// Far more than a problem with a solution takes, even where its tangent is singular there.
+constexpr int most_steps = 100;
+
+/// The first few trials of a line search halve the step, and later ones take a tenth: after a
+/// nearly singular tangent it is too long by many decades.
+constexpr int halvings = 4, most_trials = 40;
+
+class NewtonInLanes {
+ public:
+  NewtonInLanes(const Jacobian& jacobian, const Circuit& merit, const Layout& layout,
+                Workspace& work, Factors& factors, bool is_shared)
+      : jacobian_(jacobian),
+        merit_(merit),
+        layout_(layout),
+        work_(work),
+        factors_(factors),
+        only_(is_shared ? std::optional(0) : std::nullopt),
+        minimises_(jacobian.elimination().sparsity.symmetric()),
+        unknowns_(jacobian.unknowns(work)) {}
+
+  Mask run(Mask active) {
+    Mask converged{};
+    Lanes last_energy = broadcast(HUGE_VAL);
+    for (int steps = 0;; ++steps) {
+      const Mask regular = linearise();
+      if (!any(active) || steps == most_steps) return converged & regular;
+      find_step();
+      measure();
+      const Mask stalled = (energy_ <= round_off_share * scale_) & (energy_ >= last_energy);
+      Mask stationary = (energy_ <= last_step_share * scale_) | stalled;
+      last_energy = energy_;
+
+      const Mask saddle = minimises_ ? active & stationary & ~regular : Mask{};
+      if (any(saddle)) escape(saddle);
+      active &= is_finite(scale_) & is_finite(energy_);
+      stationary &= active & ~saddle;
+      converged |= stationary;
+      active &= search_line(active, stationary, saddle) & ~stationary;
+    }
+  }
+
+ private:
+  Mask linearise() {
+    const std::span residual = jacobian_.residual(work_);
+    residual_.assign(residual.begin(), residual.end());
+    jacobian_.assemble(work_, matrix_);
+    return factors_.factorise(matrix_, only_);
+  }
+
+  [[nodiscard]] Lanes diagonal(std::size_t i) const {
+    return absolute(matrix_[jacobian_.elimination().sparsity.diagonal(static_cast<int>(i))]);
+  }
+
+  /// Σ |Kᵢᵢ| xᵢ²: an energy in which nothing cancels.
+  [[nodiscard]] Lanes squared_norm(std::span<const Lanes> x) const {
+    Lanes sum{};
+    for (std::size_t i = 0; i < x.size(); ++i)
+      sum += where(is_finite(diagonal(i)), diagonal(i) * x[i] * x[i], Lanes{});
+    return sum;
+  }
+
+  /// The unknowns lose the step. Where the tangent is singular, as that of |u′|⁴ is at 0, the step
+  /// is the residual.
+  void find_step() {
+    step_ = residual_;
+    jacobian_.solve(factors_, step_,
+                    minimises_ ? Factors::Inverse::positive : Factors::Inverse::plain, work_.room);
+    const Mask singular = ~is_finite(dot(step_, residual_));
+    for (std::size_t i = 0; i < step_.size(); ++i)
+      step_[i] = where(singular, residual_[i], step_[i]);
+    if (any(singular)) jacobian_.centre(step_);
+    is_newton_ = ~singular;
+  }
+
+  /// The energy of the step, and that of the solution as its scale.
+  void measure() {
+    scale_ = squared_norm(unknowns_);
+    if (minimises_) {
+      energy_ = absolute(dot(step_, residual_));
+      merit_.values(work_);
+      scale_ += work_.value[merit_.outputs[0]];
+      functional_ = work_.value[merit_.outputs[1]];
+      return;
+    }
+    energy_ = Lanes{};
+    for (std::size_t i = 0; i < step_.size(); ++i) energy_ += absolute(step_[i] * residual_[i]);
+    // With the step for v, the magnitude of W is like |u| |step|. A lift is a part of that u.
+    std::ranges::copy(step_, work_.value.begin() + layout_.test);
+    merit_.values(work_);
+    const Lanes magnitude = work_.value[merit_.outputs[0]];
+    scale_ += where(energy_ > 0, magnitude * (magnitude / energy_), Lanes{});
+  }
+
+  void escape(const Mask& saddle) {
+    std::vector<Lanes> direction(step_.size());
+    jacobian_.solve(factors_, direction, Factors::Inverse::escape, work_.room);
+    for (std::size_t i = 0; i < step_.size(); ++i) step_[i] = where(saddle, direction[i], step_[i]);
+  }
+
+  /// F must fall. With no F, the step that the same factors would take next must be shorter than
+  /// this one (Deuflhard's test), which does not depend on how the equations are scaled.
+  Mask is_acceptable(const Lanes& length, const Mask& saddle) {
+    const Lanes round_off = round_off_share * scale_;
+    if (minimises_) {
+      merit_.values(work_);
+      const Lanes gain = functional_ - work_.value[merit_.outputs[1]];
+      const Lanes needed = where(saddle, round_off, sufficient_gain * length * energy_ - round_off);
+      return is_finite(gain) & (gain > needed);
+    }
+    const std::span next = jacobian_.residual(work_);
+    const Mask is_lower = dot(next, next) < dot(residual_, residual_);
+    jacobian_.solve(factors_, next, Factors::Inverse::plain, work_.room);
+    const Mask is_shorter = squared_norm(next) <= (1 - length / 4) * squared_norm(step_);
+    return (is_newton_ & is_finite(dot(next, next)) & is_shorter) | (~is_newton_ & is_lower) |
+           (energy_ <= round_off);
+  }
+
+  /// Moves the `active` lanes, the `trusted` ones by their whole step. Returns those that moved.
+  Mask search_line(const Mask& active, const Mask& trusted, const Mask& saddle) {
+    start_.assign(unknowns_.begin(), unknowns_.end());
+    Lanes length = broadcast(1);
+    Mask open = active & ~trusted;
+    for (int trial = 0; trial < most_trials; ++trial) {
+      for (std::size_t i = 0; i < step_.size(); ++i)
+        unknowns_[i] = where(active, start_[i] - length * step_[i], start_[i]);
+      if (any(open)) open &= ~is_acceptable(length, saddle);
+      if (!any(open)) break;
+      length = where(open, (trial < halvings ? 0.5 : 0.1) * length, length);
+    }
+    return active & ~open;
+  }
+
+  const Jacobian& jacobian_;
+  const Circuit& merit_;
+  const Layout& layout_;
+  Workspace& work_;
+  Factors& factors_;
+  std::optional<int> only_;
+  bool minimises_;
+  std::span<Lanes> unknowns_;
+  std::vector<Lanes> matrix_, residual_, step_, start_;
+  Lanes energy_{}, scale_{}, functional_{};
+  Mask is_newton_{};  ///< Whether the step is Newton's.
+};
+
+}  // namespace
+
+Mask newton(const Jacobian& jacobian, const Circuit& merit, const Layout& layout, Workspace& work,
+            Factors& factors, const Mask& wanted, bool is_shared) {
+  return NewtonInLanes(jacobian, merit, layout, work, factors, is_shared).run(wanted);
+}
+
+}  // namespace ritzkit::forward

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <ritzkit/common/formula/formula.hpp>
+
+#include <map>
+#include <span>
+#include <string>
+
+namespace ritzkit::forward {
+
+/// What a variable stands for.
+struct Input {
+  enum Kind {
+    datum,      ///< A number that is known beforehand.
+    slot,       ///< One that depends on θ or u,
+    test_slot,  ///< or is linear in V.
+    trial_jet,  ///< A component of the jet of u,
+    test_jet,   ///< or of the test function.
+    result,     ///< The formula's own value, to which a backward sweep gives an adjoint.
+  } kind = datum;
+  int index = 0;  ///< Among the data, the slots or the components.
+
+  [[nodiscard]] bool is_test() const { return kind == test_slot || kind == test_jet; }
+  [[nodiscard]] bool is_jet() const { return kind == trial_jet || kind == test_jet; }
+};
+
+/// A formula whose slots and data are only numbered, so that exp(u[1]) and exp(u[2]) are one.
+struct Pattern {
+  Formula f;
+  std::map<std::string, Input> inputs;
+  int slots = 0, data = 0;  ///< How many there are.
+
+  /// A variable for the next slot or datum, or for this component of a jet.
+  Formula variable(Input::Kind kind, int component = 0) {
+    Input input{kind, component};
+    if (!input.is_jet()) input.index = kind == Input::datum ? data++ : slots++;
+    const std::string name = std::to_string(kind) + ":" + std::to_string(input.index);
+    inputs[name] = input;
+    return Formula::variable(name);
+  }
+};
+
+/// In pairs, so that a sum of thousands is not a chain of as many.
+[[nodiscard]] inline Formula balanced_sum(std::span<const Formula> terms) {
+  if (terms.size() <= 1) return terms.empty() ? Formula(0) : terms[0];
+  const std::size_t half = terms.size() / 2;
+  return balanced_sum(terms.first(half)) + balanced_sum(terms.subspan(half));
+}
+
+}  // namespace ritzkit::forward

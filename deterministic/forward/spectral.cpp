@@ -1,0 +1,150 @@
+#include <ritzkit/common/algebra/krylov.hpp>
+#include <ritzkit/common/algebra/lobpcg.hpp>
+#include <ritzkit/common/variational/eigenpairs.hpp>
+#include <ritzkit/deterministic/forward/spectral.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ritzkit::forward {
+namespace {
+
+/// Modes beyond the wanted ones: enough for the other copies of a triple eigenvalue.
+constexpr int spare_modes = 2;
+
+/// A smaller problem is solved as a dense one, and so is one whose factors are dense anyway.
+constexpr int least_sparse_order = 150;
+
+/// Eigenvalues that differ by less than this share are copies of one. The modes are known no
+/// better.
+constexpr double copy_share = 1e-8;
+
+}  // namespace
+
+Vector LowestModes::times(const Vector& matrix, const Vector& x) const {
+  Vector image = Vector::Zero(x.size());
+  for (int i = 0, place = 0; i < x.size(); ++i) {
+    for (const int j : plan_->sparsity.row(i)) {
+      image[i] += matrix[place] * x[j];
+      if (j != i) image[j] += matrix[place] * x[i];
+      ++place;
+    }
+  }
+  return image;
+}
+
+Matrix LowestModes::dense(const Vector& matrix) const {
+  const int n = plan_->sparsity.size();
+  Matrix full = Matrix::Zero(n, n);
+  for (int i = 0, place = 0; i < n; ++i) {
+    for (const int j : plan_->sparsity.row(i)) full(i, j) = full(j, i) = matrix[place++];
+  }
+  return full;
+}
+
+bool LowestModes::find(std::span<const Lanes> stiffness, std::span<const Lanes> mass, int lane,
+                       int count) {
+  stiffness_.resize(std::ssize(stiffness));
+  mass_.resize(std::ssize(mass));
+  for (Index k = 0; k < mass_.size(); ++k) {
+    stiffness_[k] = stiffness[k][lane];
+    mass_[k] = mass[k][lane];
+  }
+  shift_.reset();
+  if (!stiffness_.allFinite() || !mass_.allFinite()) return false;
+
+  const auto n = static_cast<std::size_t>(plan_->sparsity.size());
+  if (n >= least_sparse_order && 4 * plan_->numbers < n * n) return find_by_iteration(count);
+  try {
+    Eigenpairs pairs = lowest_eigenpairs(dense(stiffness_), dense(mass_), count + spare_modes);
+    values = std::move(pairs.values);
+    vectors = std::move(pairs.vectors);
+  } catch (const SolveError&) {
+    return false;  // At this θ the quotient has no least value.
+  }
+  return values.size() >= count;
+}
+
+bool LowestModes::find_by_iteration(int count) {
+  if (!shift()) return false;
+  const Vector shifted = stiffness_ + *shift_ * mass_;
+  const Pencil pencil{.size = plan_->sparsity.size(),
+                      .stiffness = [&](Vector& from, Vector& to) { to += times(shifted, from); },
+                      .mass = [&](Vector& from, Vector& to) { to += times(mass_, from); },
+                      .precondition = [&](Vector& from, Vector& to) { to += solve_shifted(from); }};
+  const EigenBlock block = lobpcg(pencil, {.wanted = count + spare_modes});
+  if (block.outcome != EigenBlock::Outcome::converged || block.values.size() < count) return false;
+  const Index kept = std::min<Index>(count + spare_modes, block.values.size());
+  values = block.values.head(kept).array() - *shift_;
+  vectors = block.vectors.leftCols(kept);
+  return true;
+}
+
+bool LowestModes::shift() {
+  // Shares of the least Kᵢᵢ/Mᵢᵢ, which is above the first eigenvalue. The first is clear of the
+  // round-off of K, so that a rigid motion has energy; past the last, K is no longer seen.
+  constexpr double least_share = 1e-10, largest_share = 1e10, growth = 10;
+  double scale = HUGE_VAL;
+  for (int i = 0; i < plan_->sparsity.size(); ++i) {
+    const int place = plan_->sparsity.diagonal(i);
+    if (mass_[place] > 0 && stiffness_[place] != 0)
+      scale = std::min(scale, std::abs(stiffness_[place]) / mass_[place]);
+  }
+  if (!std::isfinite(scale)) scale = 1;
+  const auto is_positive = [&](double sigma) {
+    numbers_.resize(mass_.size());
+    for (Index k = 0; k < mass_.size(); ++k)
+      numbers_[k] = broadcast(stiffness_[k] + sigma * mass_[k]);
+    return any(shifted_.factorise(numbers_, 0));
+  };
+  for (double share = least_share; share < largest_share; share *= growth) {
+    if (!is_positive(share * scale)) continue;
+    shift_ = share * scale;
+    return true;
+  }
+  return false;
+}
+
+Vector LowestModes::solve_shifted(const Vector& x) {
+  numbers_.resize(x.size());
+  std::ranges::transform(x, numbers_.begin(), broadcast);
+  shifted_.solve(numbers_, Factors::Inverse::plain, room_);
+  Vector solution(x.size());
+  std::ranges::transform(numbers_, solution.begin(), [](const Lanes& each) { return each[0]; });
+  return solution;
+}
+
+// The known modes give their shares directly. Among the others K − λM is positive, and conjugate
+// gradients find the rest.
+Vector LowestModes::solve_beside(int mode, const Vector& r) {
+  constexpr double tolerance = 1e-11;  // Of the residual; below the error of the modes.
+  constexpr int most_iterations = 1000;
+  const Index n = r.size();
+  if (r.isZero(0)) return r;
+  const double lambda = values[mode];
+  const Array gaps = values.array() - lambda;
+  const Array shares = inner(vectors, r).array();
+  const double apart = copy_share * std::max(std::abs(lambda), copy_share * gaps.abs().maxCoeff());
+  const Vector known = product(vectors, (gaps.abs() > apart).select(shares / gaps, 0).matrix());
+  if (vectors.cols() == n) return known;
+  if (!r.allFinite() || (!shift_ && !shift())) return Vector::Constant(n, NAN);
+
+  Matrix heavy(n, vectors.cols());  // M X
+  for (Index j = 0; j < heavy.cols(); ++j) heavy.col(j) = times(mass_, vectors.col(j));
+  const auto load_beside = [&](const Vector& load) -> Vector {
+    return load - product(heavy, inner(vectors, load));
+  };
+  const Vector matrix = stiffness_ - lambda * mass_;
+  const Krylov rest = conjugate_gradients(
+      {.times = [&](Vector& from, Vector& to) { to += load_beside(times(matrix, from)); },
+       .precondition =
+           [&](Vector& from, Vector& to) {
+             const Vector x = solve_shifted(load_beside(from));
+             to += x - product(vectors, inner(heavy, x));
+           }},
+      load_beside(r), tolerance, most_iterations);
+  if (rest.iterations >= most_iterations) return Vector::Constant(n, NAN);
+  return known + rest.solution;
+}
+
+}  // namespace ritzkit::forward
