@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <vector>
 
 namespace ritzkit {
 namespace {
@@ -52,6 +53,11 @@ bool allows_break(const MathElement& element) {
   return element.opening_tag == "<mo>" && std::ranges::count(signs, element.content) > 0;
 }
 
+/// A single word, such as a function's name, stays with its neighbours.
+bool is_phrase(const MathElement& element) {
+  return element.opening_tag == "<mtext>" && element.content.find("\u00A0") != std::string::npos;
+}
+
 /// A row that starts with an operator holds brackets that grow with it, or a sign.
 bool only_groups(const MathElement& element) {
   return element.opening_tag == "<mrow>" && !element.content.starts_with("<mo>");
@@ -64,15 +70,18 @@ class LineBreaker {
       const MathElement element = take_element(mathml);
       if (only_groups(element)) {
         add(element.content);
-      } else if (element.opening_tag == "<mtext>") {
+      } else if (is_phrase(element)) {
         end_piece(words_html(element.content));
+      } else if (element.whole == "<mspace width='0.3em'/>") {
+        end_piece(" ");
       } else if (element.whole == "<mspace width='1em'/>") {
         end_piece("<span class='quad'> </span>");
-      } else if (allows_break(element) && !piece_.empty()) {
+      } else if (allows_break(element) && !piece_.empty() && !in_short_brackets()) {
         piece_.append("<mo form='infix'>").append(element.content).append("</mo>");
         end_piece("");
       } else {
         piece_ += element.whole;
+        follow_brackets(element.content);
       }
     }
   }
@@ -83,6 +92,20 @@ class LineBreaker {
   }
 
  private:
+  void follow_brackets(std::string_view symbol) {
+    if (symbol == "(" || symbol == "[") {
+      open_brackets_.push_back(0);
+    } else if (!open_brackets_.empty()) {
+      ++open_brackets_.back();
+      if (symbol == ")" || symbol == "]") open_brackets_.pop_back();
+    }
+  }
+
+  [[nodiscard]] bool in_short_brackets() const {
+    constexpr int longest_kept_whole = 4;  // (2x − 1) and (x, y, z) read badly on two lines.
+    return !open_brackets_.empty() && open_brackets_.back() <= longest_kept_whole;
+  }
+
   void end_piece(std::string_view following) {
     if (!piece_.empty()) html_ += "<math displaystyle='true'>" + piece_ + "</math>";
     piece_.clear();
@@ -90,7 +113,8 @@ class LineBreaker {
   }
 
   std::string html_;
-  std::string piece_;  ///< What the next <math> element will hold.
+  std::string piece_;               ///< What the next <math> element will hold.
+  std::vector<int> open_brackets_;  ///< For each, the number of symbols in it so far.
 };
 
 }  // namespace
