@@ -3,7 +3,7 @@
 #include <ritzkit/common/report/drawing/slope.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,11 @@ namespace {
 using Rows = std::vector<const Row*>;
 using Quantity = double (*)(const Row&);
 
-double unknowns(const Row& row) { return static_cast<double>(row.unknowns); }
+/// In seconds. A shorter time says more about the caches and the scheduler than about the method.
+constexpr double least_measured_time = 0.01;
+
+double unknowns(const Row& row) { return static_cast<double>(solved_unknowns(row)); }
+double nodes(const Row& row) { return static_cast<double>(row.unknowns); }
 double size(const Row& row) { return row.size.value_or(NAN); }
 double cell_size(const Row& row) { return row.h.value_or(NAN); }
 double seconds(const Row& row) { return row.seconds; }
@@ -53,22 +57,23 @@ Curve curve(const Track& track, Quantity x, Quantity y) {
           track.rows.size() > 1 ? Curve::Style::marked : Curve::Style::points, track.look};
 }
 
-Index count_points(const Panel& panel) {
-  Index count = 0;
-  for (const Curve& curve : panel.curves) {
-    count += curve.style == Curve::Style::guide ? 0 : curve.x.size();
-  }
-  return count;
+/// Whether some curve leads from one point to another that can be seen. Lone markers show no trend.
+bool shows_trend(const Panel& panel) {
+  const double bottom = panel.y.range ? panel.y.range->from : -HUGE_VAL;
+  return std::ranges::any_of(panel.curves, [&](const Curve& curve) {
+    return curve.style != Curve::Style::guide && (curve.y >= bottom).count() >= 2 &&
+           curve.x.minCoeff() < curve.x.maxCoeff();
+  });
 }
 
-/// The largest x over the least.
-double spread(const Panel& panel) {
-  double least = INFINITY, most = 0;
+/// The range of the gaps above round-off, and of the marks among them.
+Range gap_range(const Panel& panel, drawing::Extent gaps) {
   for (const Curve& curve : panel.curves) {
-    least = std::min(least, curve.x.minCoeff());
-    most = std::max(most, curve.x.maxCoeff());
+    if (curve.style != Curve::Style::guide) continue;
+    for (const double y : curve.y) gaps.add(y);
   }
-  return most / least;
+  for (const Mark& mark : panel.marks) gaps.add(mark.y);
+  return gaps.without_round_off().range(0.05);
 }
 
 /// The slope of the least-squares line through ln gap against ln x.
@@ -119,17 +124,46 @@ struct View {
     return {"unknowns", unknowns};
   }
 
+  /// The series with a gap to draw against x. One that is at round-off throughout has none.
+  [[nodiscard]] std::vector<Track> gap_tracks(Quantity x) const {
+    const auto wanted = [&](const Row& row) { return shows(row) && gap(row) > 0 && x(row) > 0; };
+    std::vector<Track> all;
+    for (const Track& track : tracks(section, wanted)) {
+      if (!std::ranges::all_of(track.rows, &Row::round_off)) all.push_back(track);
+    }
+    return all;
+  }
+
+  /// The gap against the time of the rows that were timed alone, and for long enough.
+  [[nodiscard]] Panel time_panel() const {
+    Panel panel{.x = {"time (s)", true}, .y = {section.gap_meaning, true}};
+    for (const Track& track : tracks(section, [&](const Row& row) {
+           return shows(row) && gap(row) > 0 && !row.round_off && row.timed_alone &&
+                  row.seconds >= least_measured_time;
+         })) {
+      Curve times = curve(track, seconds, gap);
+      // Times that do not even double, or that fall as the basis grows, are mostly noise.
+      const bool grows = std::ranges::is_sorted(times.x) && times.x.maxCoeff() > 2 * times.x(0);
+      if (grows) panel.curves.push_back(std::move(times));
+    }
+    const bool lone_step = panel.curves.size() == 1 && panel.curves[0].x.size() == 2;
+    if (lone_step) panel.curves.clear();
+    return panel;
+  }
+
   [[nodiscard]] Panel gap_panel(const Measure& measure) const {
     const Quantity x = measure.quantity;
     Panel panel{.x = {measure.name, true}, .y = {section.gap_meaning, true}};
-    const auto wanted = [&](const Row& row) { return shows(row) && gap(row) > 0 && x(row) > 0; };
-    const std::vector<Track> all = tracks(section, wanted);
+    const std::vector<Track> all = gap_tracks(x);
     drawing::Extent across(true), up(true);
     for (const Track& track : all) {
       panel.curves.push_back(curve(track, x, gap));
       if (!std::ranges::is_sorted(panel.curves.back().x))
         panel.curves.back().style = Curve::Style::points;
-      for (const Row* row : track.rows) across.add(x(*row)), up.add(gap(*row));
+      for (const Row* row : track.rows) {
+        across.add(x(*row));
+        if (!row->round_off) up.add(gap(*row));
+      }
     }
     for (std::size_t i = 0; i < all.size() && x == unknowns; ++i) {
       const Rows rows = power_law_rows(all[i]);
@@ -137,12 +171,14 @@ struct View {
       double slope = fitted_slope(rows, unknowns), order = -slope / 2;
       if (const double in_h = fitted_slope(rows, cell_size); all[i].series.uniform && in_h > 0) {
         order = in_h / 2;
-        slope = -in_h / std::ceil(-in_h / slope - 0.1);  // In the end, unknowns ∝ h^−dimension.
+        // In the end, unknowns ∝ h^−dimension. All nodes approach that power from below.
+        slope = -in_h / std::ceil(-in_h / fitted_slope(rows, nodes) - 0.1);
       }
       panel.curves[i].label += fmt::format(", order {:.2f}", order);
       drawing::add_reference_slope(panel, i, {unknowns(*rows.back()), gap(*rows.back())}, slope,
-                                   across.range(0), up.range(0));
+                                   across.range(0), up.without_round_off().range(0));
     }
+    panel.y.range = gap_range(panel, up);
     return panel;
   }
 
@@ -178,8 +214,7 @@ struct View {
       if (track.rows.size() > 1 && row.size) {
         label += fmt::format(", {} {:g}", track.series.size_name, *row.size);
       }
-      panel.curves.push_back({label + (row.converged ? "" : ", not converged"),
-                              Array::LinSpaced(count, 0, count - 1.0),
+      panel.curves.push_back({with_outcome(label, row), Array::LinSpaced(count, 0, count - 1.0),
                               Eigen::Map<const Array>(row.history.data(), count),
                               count > 60 ? Curve::Style::line : Curve::Style::marked, track.look});
       if (count > 60) panel.x = {"iteration + 1", true};  // F does most of its falling early.
@@ -209,24 +244,67 @@ std::string where(const std::optional<Sweep>& sweep, std::optional<double> at) {
   return at ? fmt::format("{} = {:g}", display_name(sweep->name), *at) : "";
 }
 
-/// What a reader must know about a plot of the gap.
-std::string gap_remarks(const View& view, const Panel& panel) {
-  std::string text;
-  const auto add = [&](const char* remark, const std::function<bool(const Row&)>& holds) {
-    const auto here = [&](const Row& row) { return row.at == view.at && holds(row); };
-    if (!tracks(view.section, here).empty()) text += remark;
-  };
+/// The titles of the series that have such a row, with "and" before the last; empty if none has.
+std::string series_with(const View& view, const std::function<bool(const Row&)>& holds) {
+  std::vector<std::string> titles;
+  const auto here = [&](const Row& row) { return row.at == view.at && holds(row); };
+  for (const Track& track : tracks(view.section, here))
+    titles.push_back(series_title(track.series));
+  if (titles.size() < 2) return titles.empty() ? "" : titles.front();
+  return fmt::format("{} and {}", fmt::join(titles.begin(), titles.end() - 1, ", "), titles.back());
+}
+
+/// The sentence with the series that have such a row in place of its {}; empty if none has.
+std::string remark(const View& view, fmt::format_string<std::string> sentence,
+                   const std::function<bool(const Row&)>& holds) {
+  std::string titles = series_with(view, holds);
+  return titles.empty() ? "" : " " + fmt::format(sentence, std::move(titles));
+}
+
+std::string unconverged_remark(const View& view) {
+  return remark(view, "Rows of {} that did not converge are left out.",
+                [](const Row& row) { return !row.converged; });
+}
+
+std::string gap_caption(const View& view, const Panel& panel) {
+  std::string text =
+      "How fast each method closes the gap to the exact answer: lower is better. A straight line "
+      "is a power law, and a curve that bends down beats every power.";
   if (!panel.marks.empty()) {
     text +=
-        " An order is that of √gap: in h under uniform refinement, otherwise in 1/unknowns. A "
-        "triangle gives the slope of the gap itself.";
+        " A triangle gives the slope of a line. The order is that of √gap: in h under uniform "
+        "refinement, otherwise in 1/unknowns.";
   }
-  add(" Some gaps are estimates.",
-      [](const Row& row) { return gap(row) > 0 && row.gap_kind == GapKind::estimate; });
-  add(" Some gaps are at round-off.", [](const Row& row) { return gap(row) > 0 && row.round_off; });
-  add(" Gaps of zero are left out.", [](const Row& row) { return gap(row) <= 0; });
-  add(" Rows that did not converge are left out.", [](const Row& row) { return !row.converged; });
-  return text;
+  const double bottom = panel.y.range->from;
+  return text +
+         remark(view, "Gaps of {} are estimates.",
+                [](const Row& row) { return gap(row) > 0 && row.gap_kind == GapKind::estimate; }) +
+         remark(view, "The gap of {} reaches round-off, where the axis does not follow it.",
+                [&](const Row& row) { return row.converged && gap(row) < bottom; }) +
+         unconverged_remark(view);
+}
+
+std::string functional_caption(const View& view, std::optional<double> minimum) {
+  std::string text =
+      "F as the basis grows. A larger basis holds better trial functions, so F settles towards "
+      "its minimum.";
+  text += remark(view, "F of {} is a lower bound, and rises towards it.",
+                 [](const Row& row) { return row.converged && row.lower_bound; });
+  constexpr double unseen = 1e-6;  // Of F, which is itself known no better in many problems.
+  const auto is_below = [&](const Row& row) {
+    return minimum && row.converged && !row.lower_bound && !row.upper_bound &&
+           functional(row) < *minimum - unseen * std::abs(*minimum);
+  };
+  text += remark(view,
+                 "F of {} lies below the minimum because a mesh meets the boundary and its values "
+                 "only at the nodes. It solves a slightly different problem, whose minimum is "
+                 "lower, and the difference shrinks with the cells.",
+                 [&](const Row& row) { return is_below(row) && row.h; });
+  text += remark(view,
+                 "F of {} lies below the minimum because it is only an estimate, or is taken of a "
+                 "function that does not quite meet the conditions.",
+                 [&](const Row& row) { return is_below(row) && !row.h && row.gap; });
+  return text + unconverged_remark(view);
 }
 
 }  // namespace
@@ -234,47 +312,51 @@ std::string gap_remarks(const View& view, const Panel& panel) {
 std::vector<Figure> convergence_figures(const Section& section, const std::optional<Sweep>& sweep) {
   std::vector<Figure> figures;
   const std::vector<std::optional<double>> shown = shown_values(sweep);
-  const auto add = [&](const char* name, std::string caption, Panel panel, std::string title) {
-    if (count_points(panel) < 2) return;
-    panel.title = std::move(title);
-    figures.push_back({section.key + "-" + name, std::move(caption), {std::move(panel)}});
-  };
   for (const std::optional<double>& at : shown) {
     const View view{section, at};
-    const std::string title = where(sweep, at);
+    const auto add = [&](const char* name, std::string caption, Panel panel) {
+      if (!shows_trend(panel)) return;
+      panel.title = where(sweep, view.at);
+      figures.push_back({section.key + "-" + name, std::move(caption), {std::move(panel)}});
+    };
     const Panel gaps = view.gap_panel(view.basis());
-    add("convergence", "The gap as the basis grows." + gap_remarks(view, gaps), gaps, title);
-    add("functional", "F as the basis grows.",
-        view.functional_panel(at == shown.front() ? section.minimum : std::nullopt), title);
-    if (const Panel times = view.gap_panel({"seconds", seconds}); spread(times) > 2) {
-      add("time", "The gap against the time of each solve.", times, title);
-    }
-    add("iterations", "F at the start and after each iteration.", view.iteration_panel(), title);
+    add("convergence", gap_caption(view, gaps), gaps);
+    const std::optional<double> minimum = at == shown.front() ? section.minimum : std::nullopt;
+    add("functional", functional_caption(view, minimum), view.functional_panel(minimum));
+    add("time",
+        "What accuracy costs on this machine: lower and further left is better. Only rows that "
+        "were solved on their own and took 10 ms or more are shown.",
+        view.time_panel());
+    add("iterations",
+        "F at the start and after each iteration of each method's longest solve. The curve levels "
+        "off as the solve converges.",
+        view.iteration_panel());
   }
-  if (sweep)
-    add("sweep", "F in the largest basis of each method.", sweep_panel(section, *sweep), "");
+  if (Panel swept = sweep ? sweep_panel(section, *sweep) : Panel(); !swept.curves.empty()) {
+    figures.push_back({section.key + "-sweep",
+                       fmt::format("F against {}, in the largest basis of each method. Where the "
+                                   "curves part, the methods disagree.{}",
+                                   display_name(sweep->name), sweep_remark(section)),
+                       {std::move(swept)}});
+  }
   return figures;
 }
 
 Figure side_by_side(const Results& results) {
   Figure figure{.name = "convergence",
-                .caption = "The gap as the basis grows, on one scale.",
+                .caption = "How fast the gap closes in each problem, on one scale.",
                 .columns = static_cast<int>(results.sections.size())};
+  if (results.sections.size() < 2) return figure;
   drawing::Extent gaps(true);
-  Index points = 0;
   for (const Section& section : results.sections) {
     const View view{section, shown_values(results.sweep).front()};
     Panel& panel = figure.panels.emplace_back(view.gap_panel(view.basis()));
+    if (!shows_trend(panel)) return {.name = figure.name};
     panel.title = section.title + (view.at ? ", " + where(results.sweep, view.at) : "");
-    if (panel.curves.empty()) panel.title += ": no gap above zero";
-    for (const Curve& curve : panel.curves) {
-      for (const double y : curve.y) gaps.add(y);
-    }
-    for (const Mark& mark : panel.marks) gaps.add(mark.y);
-    points += count_points(panel);
+    gaps.add(panel.y.range->from);
+    gaps.add(panel.y.range->to);
   }
-  for (Panel& panel : figure.panels) panel.y.range = gaps.range(0.05);
-  if (results.sections.size() < 2 || points == 0) figure.panels.clear();
+  for (Panel& panel : figure.panels) panel.y.range = gaps.range(0);
   return figure;
 }
 

@@ -14,7 +14,7 @@ namespace ritzkit {
                                                       const std::optional<Sweep>& sweep);
 
 /// The gap against unknowns, one panel a section, on one scale. It has no panels unless there are
-/// several sections and some gap to show.
+/// several sections and each has a curve to show.
 [[nodiscard]] Figure side_by_side(const Results& results);
 
 }  // namespace ritzkit

@@ -10,23 +10,6 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-/// The axes that run across and up a view.
-std::array<int, 2> axes_of(const View& view) {
-  return {view.normal == 0 ? 1 : 0, view.normal == 2 ? 1 : 2};
-}
-
-/// Equally spaced points over the bounding box, or over its middle plane normal to an axis.
-Points grid(const Domain& domain, int points, int normal = -1) {
-  std::vector<Rule> factors;
-  for (const auto& [from, to] : bounds(domain).axes) {
-    const bool flat = std::ssize(factors) == normal;
-    const Array x = flat ? Array(Array::Constant(1, (from + to) / 2))
-                         : Array(Array::LinSpaced(points, from, to));
-    factors.push_back({x, Array::Ones(x.size())});
-  }
-  return tensor_product(factors).points;
-}
-
 /// The rows of `points` that are in the domain. A finite element solution knows that itself.
 std::vector<Index> rows_inside(const Domain& domain, const Points& points) {
   constexpr double round_off = 1e-13;  // So that points on the boundary are drawn.
@@ -54,6 +37,21 @@ std::vector<int> grid_cells(const std::vector<int>& numbers, Index n, int d) {
 }
 
 }  // namespace
+
+std::array<int, 2> axes_of(const View& view) {
+  return {view.normal == 0 ? 1 : 0, view.normal == 2 ? 1 : 2};
+}
+
+Points grid(const Domain& domain, int points, int normal) {
+  std::vector<Rule> factors;
+  for (const auto& [from, to] : bounds(domain).axes) {
+    const bool flat = std::ssize(factors) == normal;
+    const Array x = flat ? Array(Array::Constant(1, (from + to) / 2))
+                         : Array(Array::LinSpaced(points, from, to));
+    factors.push_back({x, Array::Ones(x.size())});
+  }
+  return tensor_product(factors).points;
+}
 
 Curve curve(const Domain& domain, std::string label, const Sampler& f, Curve::Style style) {
   const Points x = grid(domain, 241);  // 240 steps meet the nodes of most coarse meshes.

@@ -23,6 +23,13 @@ struct View {
   int points = 97;  ///< Along each side.
 };
 
+/// The axes that run across and up a view.
+[[nodiscard]] std::array<int, 2> axes_of(const View& view);
+
+/// Equally spaced points over the bounding box, or over its middle plane normal to an axis. The
+/// first axis runs fastest.
+[[nodiscard]] Points grid(const Domain& domain, int points, int normal = -1);
+
 [[nodiscard]] Curve outline(const Domain& domain, const View& view = {});
 
 /// Filled contours on the true shape.

@@ -1,5 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
@@ -9,6 +11,7 @@
 #include <ritzkit/deterministic/study/mode_figures.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
+#include <ritzkit/deterministic/study/seams.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/study/weightings.hpp>
 
@@ -16,6 +19,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace ritzkit::dirichlet {
 namespace {
@@ -72,6 +76,66 @@ void share_scale(const std::vector<Panel*>& panels) {
   }
 }
 
+/// What the errors are measured from.
+struct Yardstick {
+  Sampler values;
+  std::string name;          ///< In a legend.
+  std::string error_label;   ///< On an axis.
+  std::string meaning;       ///< Of an error, in a caption.
+  const Row* row = nullptr;  ///< If it is one of the rows, which then has no error to show.
+};
+
+/// On an interval, where it costs little: a solution that passes the checks which the named methods
+/// failed. The other processes of a team have left by now, so it cannot be had in one.
+std::optional<Row> checked_solution(const PosedProblem& problem, const Comparison& named) {
+  const bool wanted = dimension(problem.domain) == 1 && problem.reference && !named.trustworthy() &&
+                      !named.unanswered && process_rank().count == 1;
+  if (!wanted) return std::nullopt;
+  try {
+    const Comparison automatic = compare(problem, {}, {});
+    if (!automatic.trustworthy()) return std::nullopt;
+    return automatic.series[automatic.best->series].rows[automatic.best->row];
+  } catch (const InputError&) {  // Only a named method takes this problem.
+    return std::nullopt;
+  }
+}
+
+Yardstick yardstick(const PosedProblem& problem, const Comparison& comparison,
+                    const Series& best_series, const Row& best) {
+  if (problem.exact) {
+    return {sampler(*problem.exact, problem.domain), "exact", "error",
+            "the approximation less the exact solution"};
+  }
+  if (const std::optional<Row> checked = checked_solution(problem, comparison)) {
+    return {sampler(*checked), "accurate solution", "error",
+            "the approximation less a far more accurate solution"};
+  }
+  const std::string name = row_text(best_series, best);
+  return {
+      sampler(best), name, "difference",
+      fmt::format("the difference from the best solution ({}), whose own error is not shown", name),
+      &best};
+}
+
+/// Whether an error is more than the round-off of the solution that it belongs to.
+bool is_visible(const auto& error, const auto& solution) {
+  constexpr double round_off_share = 1e-12;
+  const auto largest = [](const auto& v) { return v.isFinite().select(v.abs(), 0).maxCoeff(); };
+  return largest(error) > round_off_share * largest(solution);
+}
+
+bool has_seams(const Panel& panel) {
+  return std::ranges::any_of(panel.curves, [](const Curve& curve) {
+    return curve.style == Style::seam && curve.x.size() > 0;
+  });
+}
+
+std::string seam_remark(const Figure& figure) {
+  return std::ranges::any_of(figure.panels, has_seams)
+             ? " Dashed black lines mark where the data jump, as between two materials."
+             : "";
+}
+
 class Illustrator {
  public:
   Illustrator(const PosedProblem& problem, const Comparison& comparison, Section& section)
@@ -85,7 +149,7 @@ class Illustrator {
       best_series_ = &comparison.series[comparison.best->series];
       best_ = &best_series_->rows[comparison.best->row];
     }
-    if (best_) truth_ = problem.exact ? sampler(*problem.exact, domain_) : sampler(*best_);
+    if (best_) truth_ = yardstick(problem, comparison, *best_series_, *best_);
   }
 
   void draw() {
@@ -93,7 +157,10 @@ class Illustrator {
     if (dimension(domain_) == 1) {
       curves();
     } else {
-      if (!problem_.eigenproblem) maps();
+      if (!problem_.eigenproblem) {
+        solution_maps();
+        error_maps();
+      }
       mesh();
     }
     basis();
@@ -101,66 +168,96 @@ class Illustrator {
   }
 
  private:
-  [[nodiscard]] std::string error_label() const { return problem_.exact ? "error" : "difference"; }
-
   [[nodiscard]] Curve truth_curve() const {
-    return curve(domain_, problem_.exact ? "exact" : row_text(*best_series_, *best_), truth_,
-                 Style::exact);
+    return curve(domain_, truth_.name, truth_.values, Style::exact);
+  }
+
+  const Curve& seams(const View& view) {
+    if (!seams_.contains(view.normal)) seams_[view.normal] = seam_lines(problem_, view);
+    return seams_[view.normal];
+  }
+
+  Panel outlined_map(std::string title, std::string label, const Sampler& f,
+                     const View& view = {}) {
+    Panel panel = map(domain_, std::move(title), std::move(label), f, view);
+    if (seams(view).x.size() > 0) panel.curves.push_back(seams(view));
+    return panel;
   }
 
   /// The first few rows of each series that differ to the eye.
   void curves() {
-    Figure figure{"solution", "The first approximations of each series, and their errors."};
+    Figure figure{"solution",
+                  "The first approximations of each method, over the solution that they approach "
+                  "in grey."};
+    bool any_errors = false;
     for (const Series& series : comparison_.series) {
       Panel solutions{series_title(series), {"x"}, {unknown_}, {truth_curve()}};
-      Panel errors{"Error of " + series_title(series), {"x"}, {error_label()}};
-      for (const Row* row : first_distinct(series, 3)) {
-        const std::string label = size_text(series, *row);
-        solutions.curves.push_back(curve(domain_, label, sampler(*row)));
-        errors.curves.push_back(curve(domain_, label, difference(sampler(*row), truth_)));
-        solutions.curves.back().look = errors.curves.back().look =
-            static_cast<int>(errors.curves.size()) - 1;
+      Panel errors{series_title(series), {"x"}, {.label = truth_.error_label, .unit_of = unknown_}};
+      for (int look = 0; const Row* row : first_distinct(series, 3)) {
+        Curve solution = curve(domain_, with_outcome(size_text(series, *row), *row), sampler(*row));
+        solution.look = look++;
+        Curve error = solution;
+        error.y -= solutions.curves.front().y;
+        if (is_visible(error.y, solution.y)) errors.curves.push_back(std::move(error));
+        solutions.curves.push_back(std::move(solution));
       }
-      if (errors.curves.empty() || figure.panels.size() >= 6) continue;
+      if (solutions.curves.size() == 1) continue;
       figure.panels.push_back(std::move(solutions));
-      if (problem_.exact || series.rows.size() > 1 || &series != best_series_)
-        figure.panels.push_back(std::move(errors));
+      if (errors.curves.empty()) continue;
+      any_errors = true;
+      figure.panels.push_back(std::move(errors));
     }
+    for (Panel& panel : figure.panels) add_seam_lines(problem_, panel);
+    if (any_errors) {
+      figure.caption += fmt::format(" After each comes {}; see how it shrinks as the basis grows.",
+                                    truth_.meaning);
+    }
+    figure.caption += seam_remark(figure);
     section_.figures.push_back(std::move(figure));
   }
 
-  void maps() {
+  void solution_maps() {
     const bool solid = dimension(domain_) == 3;
-    Figure solution{"solution", fmt::format("The solution{}: {}.",
-                                            solid ? " on the planes through the middle" : "",
-                                            row_text(*best_series_, *best_))};
+    Figure figure{"solution",
+                  fmt::format("{} {}{}, by {}. It changes fastest where the bands are narrow.",
+                              best_->converged ? "The solution" : "The last iterate of", unknown_,
+                              solid ? " on the three planes through the middle" : "",
+                              row_text(*best_series_, *best_))};
+    std::string title = solid ? "" : "Solution";
+    if (!best_->converged) title = "Not converged";
     for (int normal = 2; normal >= (solid ? 0 : 2); --normal) {
-      solution.panels.push_back(
-          map(domain_, solid ? "" : "Solution", unknown_, sampler(*best_), {.normal = normal}));
+      figure.panels.push_back(outlined_map(title, unknown_, sampler(*best_), {.normal = normal}));
     }
     std::vector<Panel*> slices;
-    for (Panel& panel : solution.panels) slices.push_back(&panel);
+    for (Panel& panel : figure.panels) slices.push_back(&panel);
     if (solid) share_scale(slices);
-    section_.figures.push_back(std::move(solution));
+    figure.caption += seam_remark(figure);
+    section_.figures.push_back(std::move(figure));
+  }
 
-    Figure errors{"error", problem_.exact
-                               ? "The error of each method, at a size that shows its shape."
-                               : "The difference of each method from the best solution, at a size "
-                                 "that shows its shape."};
-    std::vector<std::string> methods;
+  /// Of each series, a row that is coarse enough for its error to have a shape.
+  void error_maps() {
+    const Index most_unknowns = dimension(domain_) == 3 ? 800 : 100;
+    constexpr double far_coarser = 30;  // In the gap: the difference is then mostly its own error.
+    Figure figure{"error",
+                  fmt::format("Where each method errs: {}. Red is too high and blue too low, and "
+                              "each panel has its own scale. The rows are coarse, so that the "
+                              "shape shows.",
+                              truth_.meaning)};
+    const Points solution = map(domain_, "", "", truth_.values, {.points = 17}).fill->values;
     for (const Series& series : comparison_.series) {
       const Row* row = last_with(series, [&](const Row& each) {
-        const bool above_truth = problem_.exact || each.gap > 30 * best_->gap.value_or(0);
-        return each.unknowns <= (solid ? 800 : 100) && !each.round_off && above_truth;
+        const bool apart = !truth_.row || each.gap > far_coarser * truth_.row->gap.value_or(0);
+        return each.converged && each.unknowns <= most_unknowns && !each.round_off && apart;
       });
-      if (!row || row->round_off || (row == best_ && !problem_.exact)) continue;
-      if (std::ranges::find(methods, series.method) != methods.end()) continue;
-      methods.push_back(series.method);
-      errors.panels.push_back(
-          map(domain_, row_text(series, *row), error_label(), difference(sampler(*row), truth_)));
-      errors.panels.back().signed_fill = true;
+      if (!row || row->round_off || row == truth_.row) continue;
+      Panel panel = outlined_map(row_text(series, *row), truth_.error_label,
+                                 difference(sampler(*row), truth_.values));
+      panel.signed_fill = true;
+      panel.fill->unit_of = unknown_;
+      if (is_visible(panel.fill->values, solution)) figure.panels.push_back(std::move(panel));
     }
-    if (!errors.panels.empty()) section_.figures.push_back(std::move(errors));
+    if (!figure.panels.empty()) section_.figures.push_back(std::move(figure));
   }
 
   /// The finest mesh that print can still show: an adaptive one, if there is one.
@@ -191,10 +288,16 @@ class Illustrator {
       panel.y.label = "z + 0.27 y";
     } else {
       panel.curves.push_back(outline(domain_));
+      if (seams({}).x.size() > 0) panel.curves.push_back(seams({}));
     }
     panel.true_shape = true;
-    section_.figures.push_back(
-        {"mesh", fmt::format("The mesh with {} nodes.", row->unknowns), {std::move(panel)}});
+    Figure figure{
+        "mesh", fmt::format("The mesh with {} nodes.", row->unknowns), {std::move(panel)}};
+    if (SeriesKind::of(*chosen).adaptive) {
+      figure.caption += " Its cells were split where the estimated error was largest.";
+    }
+    figure.caption += seam_remark(figure);
+    section_.figures.push_back(std::move(figure));
   }
 
   void basis() {
@@ -226,15 +329,16 @@ class Illustrator {
         }
         figure.caption += ".";
       }
+      figure.caption += " The Ritz method finds the best sum of such functions.";
       section_.figures.push_back(std::move(figure));
       return;
     }
   }
 
-  /// The rows of the first series, on one scale.
+  /// The rows of the longest series, on one scale.
   void frames() {
-    const Series& series =
-        *std::ranges::find_if(comparison_.series, [](const Series& s) { return !kept(s).empty(); });
+    const Series& series = *std::ranges::max_element(
+        comparison_.series, {}, [](const Series& s) { return kept(s).size(); });
     const std::vector<const Row*> rows = kept(series);
     if (rows.size() < 2) return;
     for (const std::size_t i : spaced(rows.size(), most_frames)) {
@@ -245,12 +349,13 @@ class Illustrator {
                  {"x"},
                  {unknown_},
                  {truth_curve(), curve(domain_, size_text(series, row), sampler(row))}};
-
+        add_seam_lines(problem_, panel);
       } else {
-        panel = map(domain_, series_title(series), unknown_, sampler(row), {.points = 49});
+        panel = outlined_map(series_title(series), unknown_, sampler(row), {.points = 49});
       }
       section_.frames.push_back(
-          {size_text(series, row) + ", " + counted(row.unknowns, "unknown"), std::move(panel)});
+          {size_text(series, row) + ", " + counted(free_unknowns(row), "unknown"), std::move(panel),
+           row.converged});
     }
     std::vector<Panel*> panels;
     for (Frame& frame : section_.frames) panels.push_back(&frame.panel);
@@ -264,7 +369,8 @@ class Illustrator {
   std::string unknown_ = renamed(problem_, "φ");
   const Row* best_ = nullptr;  ///< The summary's row.
   const Series* best_series_ = nullptr;
-  Sampler truth_;  ///< The exact solution, or else the best row's.
+  Yardstick truth_;
+  std::map<int, Curve> seams_;  ///< By the normal of the view.
 };
 
 }  // namespace

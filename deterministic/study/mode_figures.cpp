@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/study/mode_figures.hpp>
 #include <ritzkit/deterministic/study/modes.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
+#include <ritzkit/deterministic/study/seams.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/core.h>
@@ -63,6 +64,7 @@ std::vector<Panel> mode_graphs(const PosedProblem& problem, const Potential& mod
     if (Curve nodes = nodes_of(graph); nodes.x.size() > 0) panels.back().curves.push_back(nodes);
     panels.back().curves.push_back(std::move(graph));
   }
+  for (Panel& panel : panels) add_seam_lines(problem, panel);
   return panels;
 }
 
@@ -114,7 +116,9 @@ Panel mode_slice(const Domain& domain, const std::string& title, const Sampler& 
   return panel;
 }
 
-std::vector<Panel> mode_maps(const Domain& domain, const Potential& modes, int count) {
+std::vector<Panel> mode_maps(const PosedProblem& problem, const Potential& modes, int count) {
+  const Domain& domain = problem.domain;
+  const Curve seams = dimension(domain) == 2 ? seam_lines(problem) : Curve();
   std::vector<Panel> panels;
   for (int i = 0; i < count; ++i) {
     const std::string title = mode_title(modes.eigenvalues(), i);
@@ -125,6 +129,7 @@ std::vector<Panel> mode_maps(const Domain& domain, const Potential& modes, int c
     panel.fill_range = {-1, 1};
     panel.signed_fill = true;
     panel.contours.push_back({with_sure_signs(*panel.fill), {0}, Curve::Style::outline});
+    if (seams.x.size() > 0) panel.curves.push_back(seams);
     panels.push_back(std::move(panel));
   }
   return panels;
@@ -134,27 +139,31 @@ Figure mode_shapes(const PosedProblem& problem, const Series& series, const Row&
   const auto& modes = static_cast<const Potential&>(*row.trial);
   const int count = std::min(static_cast<int>(modes.eigenvalues().size()), most_drawn_modes);
   if (dimension(problem.domain) == 1) {
-    return {"modes", fmt::format("The modes, with their nodes: {}.", row_text(series, row)),
+    return {"modes",
+            fmt::format("The modes, by {}. A marker is a node, where a mode changes its sign; "
+                        "higher modes have more.",
+                        row_text(series, row)),
             mode_graphs(problem, modes, count)};
   }
-  return {
-      "modes",
-      fmt::format(
-          "The modes{}, scaled to 1, with their nodal lines: {}. Any combination of modes with one "
-          "eigenvalue is a mode too.",
-          dimension(problem.domain) == 3 ? " on a plane" : "", row_text(series, row)),
-      mode_maps(problem.domain, modes, count), count <= 2 || count == 4 ? 2 : 3};
+  return {"modes",
+          fmt::format("The modes{}, scaled to 1, by {}. Red and blue move in opposite directions, "
+                      "and the solid nodal lines between them stay at rest. Any combination of "
+                      "modes with one eigenvalue is a mode too.",
+                      dimension(problem.domain) == 3 ? " on a plane" : "", row_text(series, row)),
+          mode_maps(problem, modes, count), count <= 2 || count == 4 ? 2 : 3};
 }
 
 Panel error_panel(const Series& series, int modes) {
-  Panel panel{series_title(series), {"unknowns", true}, {"λ − λ*", true}};
+  Panel panel{series_title(series),
+              {"unknowns", true},
+              {.label = "λ − λ*", .logarithmic = true, .unit_of = "λ"}};
   const Index rows = std::ssize(series.rows);
   for (const std::size_t i : spaced(modes, most_eigenvalue_curves)) {
     Curve errors{eigenvalue_name(static_cast<Index>(i)), Array(rows), Array(rows),
                  Curve::Style::marked, static_cast<int>(panel.curves.size())};
     for (Index r = 0; const Row& row : series.rows) {
-      errors.x[r] = static_cast<double>(row.unknowns);
-      errors.y[r++] = row.details["eigenvalue_errors"][i].number();
+      errors.x[r] = static_cast<double>(free_unknowns(row));
+      errors.y[r++] = row.converged ? row.details["eigenvalue_errors"][i].number() : NAN;
     }
     if ((errors.y > 0).count() >= 2) panel.curves.push_back(std::move(errors));
   }
@@ -170,18 +179,20 @@ void add_mode_figures(const PosedProblem& problem, const Comparison& comparison,
   if (eigenvalues_of(row).size() > 0) section.figures.push_back(mode_shapes(problem, best, row));
 
   Figure errors{"eigenvalue-errors",
-                "The error of each eigenvalue as the basis grows, where it is known."};
+                "The error of each eigenvalue as the basis grows, where it is known. A higher mode "
+                "has finer waves, and as a rule needs a larger basis."};
   for (const Series& series : comparison.series) {
     Panel panel = error_panel(series, problem.eigenproblem->modes);
-    if (!panel.curves.empty() && errors.panels.size() < most_series_panels)
-      errors.panels.push_back(std::move(panel));
+    if (!panel.curves.empty()) errors.panels.push_back(std::move(panel));
   }
   if (!errors.panels.empty()) section.figures.push_back(std::move(errors));
 }
 
 void add_eigenvalue_sweep(const Sweep& sweep, Section& section) {
   Figure figure{"eigenvalues",
-                "The eigenvalues across the sweep, from the last row of each series."};
+                "The eigenvalues across the sweep, from the last row of each series. Where two "
+                "curves meet, two modes share an eigenvalue." +
+                    sweep_remark(section)};
   for (const Series& series : section.series) {
     Panel panel{series_title(series), {display_name(sweep.name)}, {"λ"}};
     for (int i = 0; i < most_eigenvalue_curves; ++i) {

@@ -18,7 +18,7 @@ std::string size_text(const Series& series, const Row& row) {
 }
 
 std::string row_text(const Series& series, const Row& row) {
-  return series_title(series) + ", " + size_text(series, row);
+  return with_outcome(series_title(series) + ", " + size_text(series, row), row);
 }
 
 std::vector<const Row*> kept(const Series& series) {
@@ -31,7 +31,7 @@ std::vector<const Row*> kept(const Series& series) {
 
 Index free_unknowns(const Row& row) {
   const Value& free = row.details["free_unknowns"];
-  return free.defined() ? static_cast<Index>(free.number()) : row.unknowns;
+  return free.defined() ? static_cast<Index>(free.number()) : solved_unknowns(row);
 }
 
 std::vector<const Row*> first_distinct(const Series& series, std::size_t count) {

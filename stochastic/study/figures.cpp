@@ -25,7 +25,7 @@ struct Answer {
   int look;
 
   [[nodiscard]] bool exact() const { return series->reference; }
-  [[nodiscard]] Style style() const { return exact() ? Style::exact : Style::line; }
+  [[nodiscard]] std::string title() const { return with_outcome(series_title(*series), *row); }
 };
 
 LogDensity log_density_of(const Row& row) {
@@ -89,7 +89,7 @@ class Figures {
 
   [[nodiscard]] Curve curve(const Answer& answer, const Row& row, int j) const {
     Curve c = marginal_curve(row, shown_[j].parameter, *axis(j).range);
-    c.label = series_title(*answer.series);
+    c.label = with_outcome(series_title(*answer.series), row);
     c.look = answer.look;
     if (answer.exact()) c.style = Style::exact;
     return c;
@@ -107,8 +107,8 @@ class Figures {
       if (density_of(*answer.row)) continue;
       const double mode = estimate_named(*answer.row, model_.parameters[shown_[j].parameter].name)
                               .mean.value_or(NAN);
-      panel.curves.push_back({series_title(*answer.series), Array{{mode, mode}}, Array{{0, top}},
-                              Style::line, answer.look});
+      panel.curves.push_back(
+          {answer.title(), Array{{mode, mode}}, Array{{0, top}}, Style::line, answer.look});
     }
     if (model_.coordinates.size() == 1 && !model_.prior.empty() &&
         model_.parameters[shown_[j].parameter].quantity == 0) {
@@ -122,26 +122,34 @@ class Figures {
 
   [[nodiscard]] Figure marginals() const {
     const int shown = static_cast<int>(shown_.size());
-    Figure figure{"posterior", "The posterior and its approximations."};
+    Figure figure{"posterior", "The posterior density, by each method."};
     if (shown > 1) {
       const char* which =
           shown_.size() < model_.parameters.size() ? "six of the parameters" : "each parameter";
       figure = {"marginals", fmt::format("The marginal density of {}, by each method.", which)};
     }
     for (int j = 0; j < shown; ++j) figure.panels.push_back(overlay(j));
+    figure.caption += " The peak is the most probable value, and the width is the uncertainty.";
+    if (exact_ && answers_.size() > 1) {
+      figure.caption +=
+          " An approximation that is narrower than the grey exact curve is too sure of itself.";
+    }
+    if (!std::ranges::all_of(answers_, [](const Answer& a) { return density_of(*a.row); })) {
+      figure.caption += " A vertical line is an estimate with no spread.";
+    }
     return figure;
   }
 
   /// A trial density over the posterior, in two parameters.
   [[nodiscard]] Panel against_exact(const std::string& title, const LogDensity& trial,
-                                    const Answer& answer) const {
+                                    const Answer& answer, const Row& row) const {
     Panel panel{title, plane_[0], plane_[1]};
     const Model& model = density_of(*exact_)->model();
     panel.contours = {contours_of(model, log_density_of(*exact_), *panel.x.range, *panel.y.range),
                       contours_of(model, trial, *panel.x.range, *panel.y.range)};
     panel.contours[0].style = Style::exact;
-    panel.contours[0].field.label = "exact";
-    panel.contours[1].field.label = series_title(*answer.series);
+    panel.contours[0].field.label = with_outcome("exact", *exact_);
+    panel.contours[1].field.label = with_outcome(series_title(*answer.series), row);
     panel.contours[1].look = answer.look;
     return panel;
   }
@@ -154,27 +162,31 @@ class Figures {
   }
 
   [[nodiscard]] Figure joint() const {
-    Figure figure{"contours", "The posterior and each trial density. " + contour_words()};
+    Figure figure{"contours",
+                  "Each trial density over the posterior, in grey. Tilted contours mean that the "
+                  "two parameters are correlated; see which methods follow them. " +
+                      contour_words()};
     for (const Answer& answer : answers_) {
       if (is_of<Exact, Mcmc>(*answer.series) || !density_of(*answer.row) || !in_plane(*answer.row))
         continue;
       if (figure.panels.size() == most_panels) break;
       figure.panels.push_back(
-          against_exact(series_title(*answer.series), log_density_of(*answer.row), answer));
+          against_exact(answer.title(), log_density_of(*answer.row), answer, *answer.row));
     }
     return figure;
   }
 
   [[nodiscard]] Figure updates(const Answer& answer) const {
-    Figure figure{
-        "mean-field-updates",
-        "The posterior and the mean field after each update of one factor. " + contour_words()};
+    Figure figure{"mean-field-updates",
+                  "The mean field after each update of one factor, over the posterior in grey. "
+                  "Each update fits one parameter given the other, and lowers F. " +
+                      contour_words()};
     const auto* density = dynamic_cast<const LatticeDensity*>(density_of(*answer.row));
     for (std::size_t i = 0; density && i < std::min(most_panels, density->iterates.size()); ++i) {
       const std::string step = i == 0 ? "start" : fmt::format("update {}", i);
       figure.panels.push_back(
           against_exact(fmt::format("{}: F = {:.5g}", step, answer.row->history[i]),
-                        density->iterates[i], answer));
+                        density->iterates[i], answer, *answer.row));
     }
     return figure;
   }
@@ -209,19 +221,21 @@ class Figures {
   }
 
   [[nodiscard]] Figure paths() const {
-    Figure figure{"paths", "The iterates, from the start to the last."};
+    Figure figure{"paths",
+                  "The path of each fit from its start, with a marker at each iteration. The "
+                  "markers crowd together where it comes to rest."};
     for (const Answer& answer : answers_) {
       const Value& iterates = answer.row->details["iterates"];
       const bool point = is_of<Delta, Laplace>(*answer.series);
       const Value::List& rows = iterates["rows"].items();
       if (rows.size() < 2 || !(point || is_of<Gaussian, Diagonal>(*answer.series))) continue;
-      Curve path{series_title(*answer.series), Array(rows.size()), Array(rows.size()),
-                 Style::marked, answer.look};
+      Curve path{answer.title(), Array(rows.size()), Array(rows.size()), Style::marked,
+                 answer.look};
       for (Index i = 0; const Value& iterate : rows) {
         path.x(i) = iterate[0].number();
         path.y(i++) = iterate[1].number();
       }
-      const Panel panel{series_title(*answer.series),
+      const Panel panel{answer.title(),
                         {display_name(iterates["columns"][0].text())},
                         {display_name(iterates["columns"][1].text())}};
       figure.panels.push_back(point ? path_on_energy(panel, path, *answer.row) : panel);
@@ -237,22 +251,28 @@ class Figures {
     const std::vector<Row>& rows = longest.series->rows;
 
     std::vector<Frame> result;
+    double top = 0;
     for (const std::size_t k : spaced(rows.size() > 1 ? rows.size() : 0, most_frames)) {
       const Row& row = rows[k];
       Panel panel{.x = axis(0), .y = {"density"}};
       if (!plane_.empty() && in_plane(row)) {
-        panel = against_exact("", log_density_of(row), longest);
+        panel = against_exact("", log_density_of(row), longest, row);
       } else {
         for (const Answer& answer : answers_) {
           if (is_of<Exact, Mcmc>(*answer.series))
             panel.curves.push_back(curve(answer, *answer.row, 0));
         }
         panel.curves.push_back(curve(longest, row, 0));
-        panel.y.range = Range{0, 1.3 * panel.curves[0].y.maxCoeff()};
+        for (const Curve& each : panel.curves) {
+          top = std::max(top, each.y.isFinite().select(each.y, 0).maxCoeff());
+        }
       }
       result.push_back({fmt::format("{} {}, {} unknowns", longest.series->size_name,
                                     row.size.value_or(0), row.unknowns),
-                        panel});
+                        panel, row.converged});
+    }
+    for (Frame& frame : result) {
+      if (frame.panel.contours.empty()) frame.panel.y.range = Range{0, 1.05 * top};
     }
     return result;
   }
@@ -279,13 +299,15 @@ void add_figures(const Model& model, const Comparison& comparison, Section& sect
 }
 
 void add_sweep_figure(const Sweep& sweep, Section& section) {
-  Figure figure{"mean-and-variance", fmt::format("The posterior's mean and variance against {}.",
-                                                 display_name(sweep.name))};
+  Figure figure{"mean-and-variance", fmt::format("The posterior's mean and variance against {}. "
+                                                 "Where the curves part, the methods disagree.{}",
+                                                 display_name(sweep.name), sweep_remark(section))};
   for (const auto& member : section.summary["mean"].members()) {
     if (figure.panels.size() >= most_panels) break;
     const std::string& name = member.first;
     const std::string label = display_name(label_of(name, section.summary));
-    Panel mean{.x = {display_name(sweep.name)}, .y = {"mean of " + label}};
+    Panel mean{.x = {display_name(sweep.name)},
+               .y = {.label = "mean of " + label, .unit_of = name}};
     Panel variance{.x = mean.x, .y = {"variance of " + label}};
     double top = 0;
     for (int look = 0; const Series& series : section.series) {

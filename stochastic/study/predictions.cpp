@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/drawing/band.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/stochastic/prediction/predictive.hpp>
@@ -50,14 +51,6 @@ Observed one_row(const Observed& predictor, Index row) {
   const Value cell = cell_of(predictor, row);
   if (predictor.column.groups.empty()) return {predictor.name, cell.number()};
   return Observed::groups(predictor.name, {cell.text()});
-}
-
-/// The area between two curves, as the way round it.
-Curve band(std::string label, const Array& x, const Array& low, const Array& high) {
-  Curve curve{std::move(label), Array(2 * x.size()), Array(2 * x.size()), Curve::Style::band};
-  curve.x << x, x.reverse();
-  curve.y << low, high.reverse();
-  return curve;
 }
 
 void share_y_axis(std::vector<Panel>& panels) {
@@ -281,7 +274,12 @@ Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
     if (panels.empty() && asked) panels = {interval_panel(predictor, target.name, quantiles)};
     figure.panels.insert(figure.panels.end(), panels.begin(), panels.end());
   }
-  if (any_fit) figure.caption += " The fit is the mean of the outcome given the parameters.";
+  if (any_fit) {
+    figure.caption +=
+        " The fit is the mean of the outcome given the parameters. The band for a new value adds "
+        "the noise, so about nine in ten of the data should lie in it.";
+  }
+  if (!best.converged) figure.caption += " It rests on a solve that did not converge.";
   return figure;
 }
 

@@ -105,34 +105,53 @@ class Tracer {
   std::vector<Index> next_;  ///< The edge that a contour reaches after this one, or −1.
 };
 
-/// Joins pieces end to end, in either direction. Nothing if one is left open.
+/// The same for two points that differ by round-off. It rounds at an irrational offset, where no
+/// vertex will be.
+Point rounded(Point p, double tolerance) {
+  constexpr double offset = 0.381966;
+  return {std::floor(p.x / tolerance + offset), std::floor(p.y / tolerance + offset)};
+}
+
+bool is_loop(const Path& path, double tolerance) {
+  return rounded(path.front(), tolerance) == rounded(path.back(), tolerance);
+}
+
+/// Nothing if a piece is left open.
 std::vector<Path> closed_loops(std::vector<Path> pieces, double tolerance) {
-  const auto key = [&](Point p) {  // Rounds at an irrational offset, where no vertex will be.
-    return Point{std::floor(p.x / tolerance + 0.381966), std::floor(p.y / tolerance + 0.381966)};
-  };
-  std::multimap<Point, Path*> ends;
-  for (Path& piece : pieces) {
-    ends.emplace(key(piece.front()), &piece);
-    ends.emplace(key(piece.back()), &piece);
-  }
-  std::vector<Path> loops;
-  for (Path& first : pieces) {
-    if (first.empty()) continue;
-    Path loop = std::exchange(first, {});
-    while (key(loop.back()) != key(loop.front())) {
-      auto [end, last] = ends.equal_range(key(loop.back()));
-      while (end != last && end->second->empty()) ++end;
-      if (end == last) return {};
-      Path piece = std::exchange(*end->second, {});
-      if (key(piece.front()) != end->first) std::ranges::reverse(piece);
-      loop.insert(loop.end(), piece.begin() + 1, piece.end());
-    }
-    loops.push_back(std::move(loop));
-  }
-  return loops;
+  std::vector<Path> loops = joined(std::move(pieces), tolerance);
+  const auto closed = [&](const Path& path) { return is_loop(path, tolerance); };
+  return std::ranges::all_of(loops, closed) ? loops : std::vector<Path>();
 }
 
 }  // namespace
+
+std::vector<Path> joined(std::vector<Path> pieces, double tolerance) {
+  std::multimap<Point, Path*> ends;
+  for (Path& piece : pieces) {
+    ends.emplace(rounded(piece.front(), tolerance), &piece);
+    ends.emplace(rounded(piece.back(), tolerance), &piece);
+  }
+  const auto extend = [&](Path& path) {
+    while (!is_loop(path, tolerance)) {
+      auto [end, last] = ends.equal_range(rounded(path.back(), tolerance));
+      while (end != last && end->second->empty()) ++end;
+      if (end == last) return;
+      Path piece = std::exchange(*end->second, {});
+      if (rounded(piece.front(), tolerance) != end->first) std::ranges::reverse(piece);
+      path.insert(path.end(), piece.begin() + 1, piece.end());
+    }
+  };
+  std::vector<Path> paths;
+  for (Path& first : pieces) {
+    if (first.empty()) continue;
+    Path& path = paths.emplace_back(std::exchange(first, {}));
+    extend(path);
+    if (is_loop(path, tolerance)) continue;
+    std::ranges::reverse(path);
+    extend(path);
+  }
+  return paths;
+}
 
 std::vector<Path> paths_of(const Array& x, const Array& y) {
   std::vector<Path> paths;

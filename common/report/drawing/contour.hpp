@@ -18,6 +18,9 @@ using Path = std::vector<Point>;
 /// The runs of a curve between the points where the pen is lifted.
 [[nodiscard]] std::vector<Path> paths_of(const Array& x, const Array& y);
 
+/// The pieces joined end to end, in either direction, where their ends are within `tolerance`.
+[[nodiscard]] std::vector<Path> joined(std::vector<Path> pieces, double tolerance);
+
 /// The fewest of the points that stay within `tolerance` of the path, measured along each axis
 /// in its own units.
 [[nodiscard]] Path simplified(const Path& path, Point tolerance);

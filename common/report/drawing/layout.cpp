@@ -1,4 +1,3 @@
-#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/drawing/layout.hpp>
 
 #include <algorithm>
@@ -82,9 +81,8 @@ Scale colour_scale(const Panel& panel, const std::vector<double>& levels, double
 Scale named_scale(const Axis& axis, double room) {
   const Index count = std::ssize(axis.names);
   Scale result{.label = axis.label, .range = {place_of_name(count - 1) - 0.6, 0.6}, .named = true};
-  for (Index i = 0; i < count; ++i) {
-    const std::vector<std::string> lines = wrapped(axis.names[i], room, 1);
-    result.ticks.push_back({place_of_name(i), lines.empty() ? " " : lines[0]});
+  for (Index i = 0; const std::string& name : shortened(axis.names, room)) {
+    result.ticks.push_back({place_of_name(i++), name.empty() ? " " : name});
   }
   return result;
 }
@@ -112,14 +110,16 @@ double arrange(std::vector<LegendEntry>& legend, std::size_t rows) {
 void place_legend(const Panel& panel, double width, Layout& layout) {
   std::vector<LegendEntry>& legend = layout.legend;
   const double room = width - 2 * edge;
+  std::vector<std::string> labels;
   const auto add = [&](const std::string& label) {
-    if (label.empty() || legend.size() == most_legend_entries) return;
-    if (std::ranges::find(legend, label, &LegendEntry::label) != legend.end()) return;
-    legend.push_back({label, wrapped(label, room - legend_sample, 1).front()});
+    if (label.empty() || labels.size() == most_legend_entries) return;
+    if (std::ranges::find(labels, label) == labels.end()) labels.push_back(label);
   };
   for (const Contours& contours : panel.contours) add(contours.field.label);
   for (const Curve& curve : panel.curves) add(curve.label);
-  if (legend.empty()) return;
+  if (labels.empty()) return;
+  const std::vector<std::string> shown = shortened(labels, room - legend_sample);
+  for (std::size_t i = 0; i < labels.size(); ++i) legend.push_back({labels[i], shown[i]});
 
   std::size_t rows = 1;
   while (rows < legend.size() && arrange(legend, rows) > room) ++rows;
@@ -132,54 +132,64 @@ void place_legend(const Panel& panel, double width, Layout& layout) {
   layout.bottom += rows * line_height + edge;
 }
 
+/// The range of the data, less what lies too far down a logarithmic axis.
+Range vertical_range(const Panel& panel, const Extent& data, double margin) {
+  if (panel.y.range) return range_of(panel.y, data, margin);
+  Range range = data.without_round_off().range(margin);
+  if (!panel.true_shape && range.from < 0 && data.range(0).from >= 0) range.from = 0;
+  return range;
+}
+
+/// 1 if the axis counts things, so that no tick stands between two of them.
+double least_step(const Extent& data, Range range) {
+  return data.whole_numbers() && range.to - range.from >= 2 ? 1 : 0;
+}
+
+/// An upright label may pass the frame by this much, at both ends together.
+constexpr double label_overhang = 4 * font_size;
+
+double height_of(const std::vector<std::string>& lines) { return lines.size() * line_height; }
+
 }  // namespace
 
-std::vector<std::string> wrapped(std::string_view text, double width, std::size_t most_lines) {
-  const std::u32string all = characters(text);
-  std::u32string_view rest = all;
-  std::vector<std::string> lines;
-  while (!rest.empty() && lines.size() < most_lines) {
-    std::size_t fits = 1;
-    while (fits < rest.size() && text_width(utf8(rest.substr(0, fits + 1))) <= width) ++fits;
-    const bool cut = fits < rest.size(), last = lines.size() + 1 == most_lines;
-    if (cut && !last) fits = std::min(fits, rest.rfind(' ', fits));
-    lines.push_back(cut && last ? utf8(rest.substr(0, fits - 1)) + "…"
-                                : utf8(rest.substr(0, fits)));
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', fits)));
-  }
+std::vector<std::string> axis_label(const Scale& scale, double length) {
+  std::vector<std::string> lines =
+      wrapped(scale.label, length - text_width(scale.factor), most_title_lines - 1);
+  if (lines.empty()) lines.emplace_back();
   return lines;
 }
 
-std::string axis_label(const Scale& scale, double length) {
-  const std::vector<std::string> lines = wrapped(scale.label, length - text_width(scale.factor), 1);
-  return (lines.empty() ? "" : lines[0]) + scale.factor;
-}
-
-Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
+Layout lay_out(const Panel& panel, double width, std::size_t title_lines,
+               std::optional<double> frame_height) {
   const Extents data = extents_of(panel);
   const bool map = panel.fill || !panel.contours.empty();
   const bool markers = std::ranges::any_of(panel.curves, has_markers);
   double margin = map ? 0 : 0.05;  // A share of the range.
   if (panel.true_shape) margin = 0.03;
   const Range x = range_of(panel.x, data.x, markers || panel.true_shape ? margin : 0);
-  Range y = range_of(panel.y, data.y, margin);
-  if (!panel.y.range && !panel.true_shape && y.from < 0 && data.y.range(0).from >= 0) y.from = 0;
-  const bool counts = data.x.whole_numbers() && x.to - x.from >= 2 && !map && !panel.true_shape;
+  const Range y = vertical_range(panel, data.y, margin);
+  const double x_step = !map && (markers || !panel.true_shape) ? least_step(data.x, x) : 0;
+  const double y_step = panel.y.negated ? least_step(data.y, y) : 0;
 
+  // A panel without a title has room for one all the same, for those who edit its script.
   Layout layout{.title = wrapped(panel.title, width - 2 * edge, title_lines),
-                .top = edge + title_lines * line_height + font_size / 2,
-                .height = (panel.true_shape ? 0.7 : 0.6) * width};
-  layout.y = scale(panel.y, y, layout.height, Direction::vertical);
+                .top = edge + std::max<double>(title_lines, 0.7) * line_height + font_size / 2,
+                .height = frame_height.value_or((panel.true_shape ? 0.7 : 0.6) * width)};
+  layout.y = scale(panel.y, y, layout.height, Direction::vertical, y_step);
   if (!panel.y.names.empty()) {
-    layout.height = height_for_names(panel);
+    layout.height = frame_height.value_or(height_for_names(panel));
     layout.y = named_scale(panel.y, 0.4 * width);
   }
-  layout.left = edge + line_height + std::max(layout.y.widest_tick(), 2 * font_size) + 6;
+  layout.y_label = axis_label(layout.y, layout.height + label_overhang);
+  layout.left =
+      edge + height_of(layout.y_label) + std::max(layout.y.widest_tick(), 2 * font_size) + 6;
   double right = edge + font_size;
   if (panel.fill) {
     layout.levels = levels_of(panel);
     layout.colours = colour_scale(panel, layout.levels, layout.height);
-    right = edge + bar_gap + bar_width + layout.colours->widest_tick() + line_height + 6;
+    layout.colour_label = axis_label(*layout.colours, layout.height + label_overhang);
+    right = edge + bar_gap + bar_width + layout.colours->widest_tick() +
+            height_of(layout.colour_label) + 6;
   }
   layout.width = std::max(width - layout.left - right, width / 4);
   if (panel.true_shape) {
@@ -188,12 +198,14 @@ Layout lay_out(const Panel& panel, double width, std::size_t title_lines) {
     layout.left += (layout.width - narrower) / 2;
     layout.width = narrower;
     layout.height = narrower * aspect;
-    layout.y = scale(panel.y, y, layout.height, Direction::vertical);
+    layout.y = scale(panel.y, y, layout.height, Direction::vertical, y_step);
   }
-  layout.x = scale(panel.x, x, layout.width, Direction::horizontal, counts ? 1 : 0);
-  layout.bottom = layout.top + layout.height + 2 * line_height + 2 * edge;
+  layout.x = scale(panel.x, x, layout.width, Direction::horizontal, x_step);
+  layout.x_label = axis_label(layout.x, width - font_size);
+  layout.bottom = layout.top + layout.height + line_height + height_of(layout.x_label) + 2 * edge;
   if (panel.fill) {
-    layout.bar_height = std::max(layout.height, 8 * font_size);
+    const double label_length = text_width(layout.colour_label.front() + layout.colours->factor);
+    layout.bar_height = std::max({layout.height, 8 * font_size, label_length - label_overhang});
     layout.colours = colour_scale(panel, layout.levels, layout.bar_height);
     layout.bottom = std::max(layout.bottom, layout.top + layout.bar_height + line_height);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/report/drawing/labels.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 
 #include <string>
@@ -23,23 +24,25 @@ struct LegendEntry {
 struct Layout {
   Scale x, y;
   std::optional<Scale> colours;
-  std::vector<double> levels;      ///< Between the colours.
-  std::vector<std::string> title;  ///< Line by line.
-  double left = 0, top = 0;        ///< Of the axes' frame,
-  double width = 0, height = 0;    ///< and its size.
-  double bar_height = 0;           ///< Of the colour bar, which a flat domain does not squeeze.
+  std::vector<double> levels;                               ///< Between the colours.
+  std::vector<std::string> title;                           ///< Line by line.
+  std::vector<std::string> x_label, y_label, colour_label;  ///< Likewise.
+  double left = 0, top = 0;                                 ///< Of the axes' frame,
+  double width = 0, height = 0;                             ///< and its size.
+  double bar_height = 0;  ///< Of the colour bar, which a flat domain does not squeeze.
   std::vector<LegendEntry> legend;
   double bottom = 0;  ///< Of everything.
 };
 
-/// The panels of a row share `title_lines`, so that their frames line up.
-[[nodiscard]] Layout lay_out(const Panel& panel, double width, std::size_t title_lines);
+/// Of a title; the label of an axis has a line less.
+inline constexpr std::size_t most_title_lines = 3;
 
-/// The text in at most `most_lines` of this width; what does not fit gives way to an ellipsis.
-[[nodiscard]] std::vector<std::string> wrapped(std::string_view text, double width,
-                                               std::size_t most_lines);
+/// The panels of a row share `title_lines`, so that their frames line up. The frame is as high as
+/// suits its width, unless a `frame_height` is given.
+[[nodiscard]] Layout lay_out(const Panel& panel, double width, std::size_t title_lines,
+                             std::optional<double> frame_height = {});
 
-/// The label, cut short if it must be, but never without its power of ten.
-[[nodiscard]] std::string axis_label(const Scale& scale, double length);
+/// The lines of the label, cut short if they must be. The last leaves room for the power of ten.
+[[nodiscard]] std::vector<std::string> axis_label(const Scale& scale, double length);
 
 }  // namespace ritzkit::drawing

@@ -71,6 +71,20 @@ std::string pen(const Curve& curve, std::size_t look, std::size_t nth) {
   return "lines";
 }
 
+Haloed pens_on_colours(const Curve& curve) {
+  if (curve.style == Curve::Style::seam) {
+    return {R"(lines linecolor rgb "white" linewidth 1.1 dashtype solid)", pen(curve, 0, 0)};
+  }
+  constexpr Index crowd = 40;
+  const double size = curve.x.size() > crowd ? 0.3 : 0.55, rim = 0.2;
+  const auto dots = [](const char* colour, double diameter) {
+    return fmt::format(
+        R"(points linecolor rgb "{}" linewidth 0.1 pointtype 7 pointsize {:g}*marker)", colour,
+        diameter);
+  };
+  return {dots("white", size + rim), dots("black", size)};
+}
+
 std::string palette(std::size_t bands, bool is_signed) {
   return fmt::format("maxcolors {} defined ({})", bands,
                      is_signed ? signed_colours : rising_colours);

@@ -14,6 +14,14 @@ inline constexpr Index most_markers = 4000;
 /// dashes.
 [[nodiscard]] std::string pen(const Curve& curve, std::size_t look, std::size_t nth);
 
+/// Black over a wider white, which shows on any colour.
+struct Haloed {
+  std::string under, over;
+};
+
+/// For a seam or for points, on a filled map.
+[[nodiscard]] Haloed pens_on_colours(const Curve& curve);
+
 /// What follows `set palette`.
 [[nodiscard]] std::string palette(std::size_t bands, bool is_signed);
 

@@ -16,22 +16,8 @@ using Style = Curve::Style;
 
 constexpr double resolution = 0.07;  // How far a drawn line may stray from its data, in points.
 
-/// A string in which gnuplot finds no escape, command or macro.
-std::string string_literal(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : printable(text)) {
-    // Gnuplot's SVG would get an entity, or a sequence that XML forbids.
-    if ((c == '#' && result.ends_with('&')) || (c == '>' && result.ends_with("]]")))
-      result += "\u200B";
-    if (c == '`' || c == '@') {
-      result += fmt::format("\\{:o}", int{c});  // After a leading 0 it would read a fourth digit.
-    } else {
-      if (c == '"' || c == '\\') result += '\\';
-      result += c;
-    }
-  }
-  return result + "\"";
-}
+/// Of the labels that hold the powers of ten. Gnuplot numbers the others from 1.
+constexpr int x_factor_tag = 101, y_factor_tag = 102, colour_factor_tag = 103;
 
 /// The significant digits that place a point on this axis to a hundredth of a point or so.
 int digits_for(const Scale& scale) {
@@ -46,8 +32,9 @@ class Plotter {
 
   void run() {
     set_frame();
-    set_axis("x", layout_.x, "0, 0.25");
-    set_axis("y", layout_.y, "0.5, 0");
+    set_ranges();
+    set_labels();
+    set_axes();
     const int blocks_before = script_.blocks;
     if (panel_.fill) add_fill();
     add_curves();
@@ -61,45 +48,91 @@ class Plotter {
     elements_ += (elements_.empty() ? "" : ", \\\n    ") + element;
   }
 
-  [[nodiscard]] Point screen(double x, double y) const {
-    return {(placement_.corner.x + x) / placement_.page.x,
-            1 - (placement_.corner.y + y) / placement_.page.y};
+  [[nodiscard]] std::string screen_x(double x) const {
+    return fmt::format("{:.4f}", (placement_.corner.x + x) / placement_.page.x);
+  }
+
+  [[nodiscard]] std::string screen_y(double y) const {
+    return fmt::format("y_at({:.4f})", 1 - (placement_.corner.y + y) / placement_.page.y);
   }
 
   [[nodiscard]] std::string at(double x, double y) const {
-    return fmt::format("at screen {:.4f}, {:.4f}", screen(x, y).x, screen(x, y).y);
+    return fmt::format("at screen {}, {}", screen_x(x), screen_y(y));
   }
 
-  /// Centred on the frame, as far as the panel's edges allow.
-  void centred_label(const std::string& text, double y) {
-    const double half = std::min(text_width(text), placement_.width) / 2;
-    const double x = std::clamp(layout_.left + layout_.width / 2, half, placement_.width - half);
-    command(fmt::format("set label {} {} center noenhanced", string_literal(text), at(x, y)));
+  /// The middle of the frame, as far as the panel's edges allow for a text of this width.
+  [[nodiscard]] double centre_for(double width) const {
+    const double half = std::min(width, placement_.width) / 2;
+    return std::clamp(layout_.left + layout_.width / 2, half, placement_.width - half);
   }
 
-  void upright_label(const Scale& scale, double x, double height) {
-    const std::string line = axis_label(scale, height + 4 * font_size);
-    command(fmt::format("set label {} {} center rotate by 90 noenhanced", string_literal(line),
-                        at(x, layout_.top + height / 2)));
+  /// The lines of an axis's label, of which the first is centred on `middle`. The power of ten is
+  /// a label of its own: gnuplot must raise its exponent, and must read nothing into a user's text.
+  /// It is tagged, so that it can go when the ticks change.
+  void axis_label(const std::vector<std::string>& lines, const Scale& scale, Point middle,
+                  Direction direction, int tag) {
+    const bool upright = direction == Direction::vertical;
+    const char* turn = upright ? " rotate by 90" : "";
+    for (const std::string& line : lines) {
+      if (&line == &lines.back() && !scale.factor.empty()) {
+        const double shift = (text_width(line) - text_width(scale.factor)) / 2;
+        const std::string joint =
+            upright ? at(middle.x, middle.y - shift) : at(middle.x + shift, middle.y);
+        // A terminal may drop a leading space, but not one that does not break.
+        const std::string factor = "\u00A0" + scale.factor.substr(1);
+        command(
+            fmt::format("set label {} {} right{} noenhanced", string_literal(line), joint, turn));
+        command(fmt::format("set label {} \"{}\" {} left{} enhanced", tag, factor, joint, turn));
+      } else {
+        command(fmt::format("set label {} {} center{} noenhanced", string_literal(line),
+                            at(middle.x, middle.y), turn));
+      }
+      (upright ? middle.x : middle.y) += line_height;
+    }
   }
 
   void set_frame() {
     const Layout& l = layout_;
-    const Point low = screen(l.left, l.top + l.height), high = screen(l.left + l.width, l.top);
     script_.commands += "\n";
+    command("# A panel. Its ranges and labels come first.");
     command("unset label; unset logscale; unset colorbox");
     command(fmt::format("set border {} front linewidth 0.6", panel_.true_shape ? 3 : 15));
-    command(
-        fmt::format("set lmargin at screen {:.4f}; set rmargin at screen {:.4f}", low.x, high.x));
-    command(
-        fmt::format("set bmargin at screen {:.4f}; set tmargin at screen {:.4f}", low.y, high.y));
+    command(fmt::format("set lmargin at screen {}; set rmargin at screen {}", screen_x(l.left),
+                        screen_x(l.left + l.width)));
+    command(fmt::format("set bmargin at screen {}; set tmargin at screen {}",
+                        screen_y(l.top + l.height), screen_y(l.top)));
+  }
+
+  void set_range(const char* name, const Scale& scale) {
+    command(fmt::format("set {}range [{:.14g}:{:.14g}]", name, scale.range.from, scale.range.to));
+    if (scale.logarithmic) command(fmt::format("set logscale {}", name));
+  }
+
+  void set_ranges() {
+    set_range("x", layout_.x);
+    set_range("y", layout_.y);
+  }
+
+  void set_labels() {
+    const Layout& l = layout_;
     for (std::size_t i = 0; i < l.title.size(); ++i) {
-      centred_label(l.title[i], l.top - (l.title.size() - i - 0.2) * line_height);
+      const double y = l.top - (l.title.size() - i - 0.2) * line_height;
+      command(fmt::format("set label {} {} center noenhanced", string_literal(l.title[i]),
+                          at(centre_for(text_width(l.title[i])), y)));
     }
-    centred_label(axis_label(l.x, placement_.width - font_size),
-                  l.top + l.height + 2 * line_height);
-    upright_label(l.y, l.left - l.y.widest_tick() - line_height - 2, l.height);
+    axis_label(l.x_label, l.x,
+               {centre_for(text_width(l.x_label.front() + l.x.factor)),
+                l.top + l.height + 2 * line_height},
+               Direction::horizontal, x_factor_tag);
+    axis_label(
+        l.y_label, l.y,
+        {l.left - l.y.widest_tick() - l.y_label.size() * line_height - 2, l.top + l.height / 2},
+        Direction::vertical, y_factor_tag);
+    const auto within = [](double value, Range range) {
+      return range.from <= value && value <= range.to;
+    };
     for (const Mark& mark : panel_.marks) {
+      if (!within(mark.x, l.x.range) || !within(mark.y, l.y.range)) continue;
       command(
           fmt::format("set label {} at {}, {} right offset -0.3, 0 textcolor rgb \"#505050\" "
                       "front noenhanced",
@@ -107,7 +140,7 @@ class Plotter {
     }
   }
 
-  void set_axis(const char* name, const Scale& scale, const char* offset) {
+  void set_ticks(const char* name, const Scale& scale, const char* offset) {
     // A label is a format, in which a user's % would be read.
     const auto tick_literal = [](const Tick& tick) {
       std::string label;
@@ -120,10 +153,30 @@ class Plotter {
                            tick.label.empty() ? " 1" : "");
     }
     if (ticks.empty()) ticks = fmt::format("\"\" {}", scale.range.from);
-    command(fmt::format("set {}range [{:.14g}:{:.14g}]", name, scale.range.from, scale.range.to));
-    if (scale.logarithmic) command(fmt::format("set logscale {}", name));
     command(fmt::format("set {}tics offset {} {} ({})", name, offset,
                         scale.named ? "noenhanced" : "enhanced", ticks));
+  }
+
+  /// If the range that gnuplot has is not ours, it picks the ticks itself.
+  void free_ticks_if_edited(char axis, const Scale& scale, int factor_tag) {
+    const char capital = axis == 'x' ? 'X' : 'Y';
+    command(
+        fmt::format("if (differ(GPVAL_{0}_MIN, {1:.14g}) || differ(GPVAL_{0}_MAX, {2:.14g})) {{",
+                    capital, scale.range.from, scale.range.to));
+    command(fmt::format("  unset {0}tics; set {0}tics out nomirror autofreq{1}; unset label {2}",
+                        axis, scale.logarithmic ? " logscale" : "", factor_tag));
+    command(fmt::format("  set format {} \"{}\"", axis, scale.logarithmic ? "10^{%L}" : "%h"));
+    command("}");
+  }
+
+  void set_axes() {
+    command(
+        "# These ticks suit the ranges above. A plot into a table finds out if they were edited.");
+    set_ticks("x", layout_.x, "0, 0.25");
+    set_ticks("y", layout_.y, "0.5, 0");
+    command("set table $probe; plot \"+\" using 1:($0 + 1); unset table");
+    free_ticks_if_edited('x', layout_.x, x_factor_tag);
+    if (!layout_.y.named && !panel_.y.negated) free_ticks_if_edited('y', layout_.y, y_factor_tag);
   }
 
   /// A new block of data, and its name. Each path may carry a number as a third column.
@@ -160,13 +213,16 @@ class Plotter {
   void set_colour_bar() {
     const Layout& l = layout_;
     const double left = l.left + l.width + bar_gap;
-    const Point low = screen(left, l.top + l.bar_height), high = screen(left + bar_width, l.top);
     command("set palette " + palette(l.levels.size() - 1, panel_.signed_fill));
-    command(fmt::format("set colorbox user origin {:.4f}, {:.4f} size {:.4f}, {:.4f}", low.x, low.y,
-                        high.x - low.x, high.y - low.y));
-    set_axis("cb", *l.colours, "-0.7, 0");
-    upright_label(*l.colours, left + bar_width + l.colours->widest_tick() + line_height + 1,
-                  l.bar_height);
+    command(fmt::format("set colorbox user origin {}, {} size {:.4f}, y_at({:.4f})", screen_x(left),
+                        screen_y(l.top + l.bar_height), bar_width / placement_.page.x,
+                        l.bar_height / placement_.page.y));
+    set_range("cb", *l.colours);
+    set_ticks("cb", *l.colours, "-0.7, 0");
+    axis_label(
+        l.colour_label, *l.colours,
+        {left + bar_width + l.colours->widest_tick() + line_height + 1, l.top + l.bar_height / 2},
+        Direction::vertical, colour_factor_tag);
   }
 
   void add_fill() {
@@ -221,9 +277,17 @@ class Plotter {
     const Index count = std::min(curve.x.size(), curve.y.size());
     const Index stride = curve.style == Style::points ? 1 + count / most_markers : 1;
     const auto some = Eigen::seqN(0, (count + stride - 1) / stride, stride);
-    add_line(curve.label,
-             paths_of(shown(curve.x(some), layout_.x), shown(curve.y(some), layout_.y)),
-             pen(curve, look, nth), plain);
+    std::vector<Path> paths =
+        paths_of(shown(curve.x(some), layout_.x), shown(curve.y(some), layout_.y));
+    if (curve.style == Style::band) {
+      for (Path& loop : paths) loop = inside_frame(std::move(loop));
+    }
+    if (!panel_.fill || (curve.style != Style::seam && curve.style != Style::points)) {
+      return add_line(curve.label, std::move(paths), pen(curve, look, nth), plain);
+    }
+    const Haloed pens = pens_on_colours(curve);
+    add_line("", paths, pens.under, plain);
+    add_line(curve.label, std::move(paths), pens.over, plain);
   }
 
   /// What is grey goes first, so that the approximations lie on top of it.
@@ -265,6 +329,22 @@ class Plotter {
 };
 
 }  // namespace
+
+std::string string_literal(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : printable(text)) {
+    // Gnuplot's SVG would get an entity, or a sequence that XML forbids.
+    if ((c == '#' && result.ends_with('&')) || (c == '>' && result.ends_with("]]")))
+      result += "\u200B";
+    if (c == '`' || c == '@') {
+      result += fmt::format("\\{:o}", int{c});  // After a leading 0 it would read a fourth digit.
+    } else {
+      if (c == '"' || c == '\\') result += '\\';
+      result += c;
+    }
+  }
+  return result + "\"";
+}
 
 void plot(Script& script, const Panel& panel, const Layout& layout, const Placement& placement) {
   Plotter(script, panel, layout, placement).run();

@@ -21,7 +21,10 @@ struct Placement {
   double width = 0;
 };
 
-/// Adds one panel to the script.
+/// A string in which gnuplot finds no escape, command or macro.
+[[nodiscard]] std::string string_literal(std::string_view text);
+
+/// Adds one panel to the script, whose head defines the functions `y_at` and `differ`.
 void plot(Script& script, const Panel& panel, const Layout& layout, const Placement& placement);
 
 }  // namespace ritzkit::drawing

@@ -1,5 +1,4 @@
 #include <ritzkit/common/core/unicode.hpp>
-#include <ritzkit/common/formula/typeset.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 
 #include <fmt/core.h>
@@ -59,7 +58,7 @@ double width_in_ems(char32_t c) {
   const auto among = [c](std::u32string_view set) { return set.find(c) != set.npos; };
   if (among(U"^{}")) return 0;
   if (among(U" .,:;()[]|ijlftr")) return 0.36;
-  if (among(U"mwMW−+=×")) return 0.88;
+  if (among(U"mwMW−+=×…")) return 0.88;
   return c > first_ideograph ? 1 : 0.64;
 }
 
@@ -88,6 +87,13 @@ void Extent::add(double value) {
   whole_numbers_ = whole_numbers_ && value == std::floor(value);
   seen_ =
       seen_ ? Range{std::min(seen_->from, value), std::max(seen_->to, value)} : Range{value, value};
+}
+
+Extent Extent::without_round_off() const {
+  constexpr double least_share = 1e-20;
+  Extent kept = *this;
+  if (logarithmic_ && seen_) kept.seen_->from = std::max(seen_->from, least_share * seen_->to);
+  return kept;
 }
 
 Range Extent::range(double margin) const {
@@ -134,7 +140,7 @@ Scale scale(const Axis& axis, Range range, double length, Direction direction, d
   const double span = range.to - range.from;
   const int magnitude = exponent(std::max(std::abs(range.from), std::abs(range.to)));
   const int power = magnitude >= 5 || magnitude < -2 ? magnitude : 0;
-  if (power != 0) result.factor = " / " + notation(fmt::format("10^{{{}}}", power)).text;
+  if (power != 0) result.factor = fmt::format(" / 10^{{{}}}", decimal(power, 0));
   for (double step = round_step(std::max(span / 7.5, least_step));; step = round_step(1.5 * step)) {
     result.ticks = even_ticks(range, step, power, axis.negated);
     if (!crowded(step / span)) return result;

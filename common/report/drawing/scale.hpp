@@ -24,7 +24,7 @@ struct Scale {
   bool logarithmic = false;
   Range range;
   std::vector<Tick> ticks;
-  std::string factor;  ///< " / 10⁻⁴": the power of ten that the ticks leave out.
+  std::string factor;  ///< " / 10^{−4}": the power of ten that the ticks leave out.
   bool named = false;  ///< The labels are a user's text.
 
   [[nodiscard]] double widest_tick() const;
@@ -40,6 +40,10 @@ class Extent {
 
   /// The range with a `margin`, as a fraction of it, at either end. It is never empty.
   [[nodiscard]] Range range(double margin) const;
+
+  /// On a logarithmic axis, without the values that are more than 20 decades below the greatest.
+  /// Even as squares of errors they have ten correct digits, and would only squeeze the rest.
+  [[nodiscard]] Extent without_round_off() const;
 
   [[nodiscard]] bool whole_numbers() const { return whole_numbers_; }
 

@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/stochastic/ising/mean_field.hpp>
 #include <ritzkit/stochastic/ising/study/figures.hpp>
 #include <ritzkit/stochastic/ising/study/present.hpp>
@@ -89,7 +90,10 @@ void add_figures(const Problem& problem, const Comparison& comparison, Section& 
   const bool negative =
       std::ranges::any_of(all.curves, [](const Curve& c) { return c.y.minCoeff() < -0.01; });
   all.y.range = Range{negative ? -1.05 : -0.05, 1.05};
-  section.figures.push_back({"spins", "The magnetisation of each spin.", {all}});
+  section.figures.push_back({"spins",
+                             "The mean of each spin: ±1 for one that always points one way, and 0 "
+                             "for one that points both ways equally often.",
+                             {all}});
   for (int i = 0; i < std::ssize(all.curves) && all.curves.size() > 1; ++i) {
     Frame frame{all.curves[i].label, {.x = all.x, .y = all.y, .curves = {all.curves[i]}}};
     frame.panel.curves.front().label.clear();
@@ -125,11 +129,18 @@ void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* prob
     energy.curves.push_back(onsagers_curve(
         problem->coupling, range, [](double k, double t) { return t * onsager_functional(k); }));
   }
-  section.figures.insert(section.figures.begin(),
-                         {{"magnetisation", "The magnetisation per spin.", {order}},
-                          {"free-energy",
-                           "The free energy per spin. Each mean field lies above the truth.",
-                           {energy}}});
+  section.figures.insert(
+      section.figures.begin(),
+      {{"magnetisation",
+        "The magnetisation per spin: near 1 where the spins line up, and 0 where they are "
+        "disordered. A mean field ignores fluctuations, so it tends to keep its order too long." +
+            sweep_remark(section),
+        {order}},
+       {"free-energy",
+        "The free energy per spin. Each mean field lies above the truth, and the lowest is the "
+        "best." +
+            sweep_remark(section),
+        {energy}}});
 }
 
 }  // namespace ritzkit::ising

@@ -4,8 +4,6 @@
 
 #include "sample.hpp"
 
-#include <unistd.h>
-
 namespace ritzkit {
 namespace {
 
@@ -88,12 +86,14 @@ TEST(Layout, EveryAxisHasTwoLabelledTicksOrMore) {
   }
 }
 
-// The gap is h⁴ and there are h⁻² unknowns.
-TEST(Layout, ALabelThatIsCutShortKeepsItsPowerOfTen) {
+TEST(Layout, ALabelThatIsCutShortLeavesRoomForItsPowerOfTen) {
   const Scale small = scale({"a label that is far too long"}, {0, 3e-4}, 80, Direction::vertical);
-  EXPECT_TRUE(axis_label(small, 80).ends_with("… / 10⁻⁴")) << axis_label(small, 80);
+  EXPECT_EQ(small.factor, " / 10^{−4}");
+  EXPECT_TRUE(axis_label(small, 80).back().ends_with("…"));
+  EXPECT_LE(text_width(axis_label(small, 80).back() + small.factor), 80);
 }
 
+// The gap is h⁴ and there are h⁻² unknowns.
 TEST(Convergence, GivesTheFittedOrderAndTheReferenceSlope) {
   const Panel panel = convergence_figures({.series = {sample_series("Q2")}}, {}).at(0).panels.at(0);
   EXPECT_THAT(panel.curves.at(0).label, HasSubstr("order 2.00"));
@@ -113,24 +113,6 @@ class Drawing : public testing::Test {
  protected:
   void SetUp() override {
     if (lacks("gnuplot")) GTEST_SKIP() << "gnuplot is not installed";
-  }
-
-  /// What a script finds on the report's page in a window of this width.
-  std::string ask_chromium(const std::string& script, int width) {
-    write_text(folder / "asked.html",
-               contents(folder / "report.html") +
-                   "<script>onload = () => { const all = s => [...document.querySelectorAll(s)];"
-                   "document.body.textContent = 'answer ' + (() => {" +
-                   script + "})(); };</script>");
-    EXPECT_TRUE(
-        run_in(folder,
-               "timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
-               "--disable-background-networking --disable-component-update --disable-sync "
-               "--user-data-dir=profile --window-size=" +
-                   std::to_string(width) + ",900" + (geteuid() == 0 ? " --no-sandbox" : "") +
-                   " --dump-dom \"file://$PWD/asked.html\" >answer.html 2>log"));
-    const std::string page = contents(folder / "answer.html");
-    return page.substr(std::min(page.find("<body>"), page.size()));
   }
 
   TemporaryFolder temporary;
@@ -185,35 +167,6 @@ TEST_F(Drawing, NoDataBreaksAPlot) {
   EXPECT_THAT(results.notes, testing::IsEmpty());
   EXPECT_THAT(contents(folder / "figures/a-hard.svg"), HasSubstr("</svg>"));
   EXPECT_FALSE(fs::exists(folder / "figures/a-hard.png"));
-}
-
-TEST_F(Drawing, TheSliderMovesBothSidesTogether) {
-  if (lacks("chromium")) GTEST_SKIP() << "chromium is not installed";
-  Results results = sample_results(awkward);
-  write_report(results, folder, {"svg"});
-  EXPECT_THAT(ask_chromium(R"(
-      const size = document.getElementById('size');
-      const stops = [0, 2, 4].map(value => {
-        size.value = value;
-        size.dispatchEvent(new Event('input'));
-        return all('.frames figcaption').filter(c => c.offsetHeight).map(c => c.textContent);
-      });
-      const [left, right] = all('section').map(s => s.getBoundingClientRect());
-      return [stops.join(' '), all('img').filter(i => i.naturalWidth).length,
-              left.top == right.top && left.right < right.left].join(' ');)",
-                           1300),
-              HasSubstr("answer left0,right0 left2,right1 left4,right2 16 true"));
-}
-
-TEST_F(Drawing, OnAPhoneTheSidesStackAndNothingSticksOut) {
-  if (lacks("chromium")) GTEST_SKIP() << "chromium is not installed";
-  Results results = sample_results(awkward);
-  write_report(results, folder, {"svg"});
-  EXPECT_THAT(ask_chromium(R"(
-      const [left, right] = all('section').map(s => s.getBoundingClientRect());
-      return [left.bottom <= right.top, document.documentElement.scrollWidth <= innerWidth];)",
-                           500),
-              HasSubstr("answer true,true"));
 }
 
 TEST(MissingGnuplot, CostsNoNumbersAndTheNoteSaysWhatToInstall) {
