@@ -31,6 +31,7 @@ class FigurePlanner {
   [[nodiscard]] const std::vector<Figure>& files() const { return files_; }
   [[nodiscard]] const std::vector<SectionPlan>& sections() const { return sections_; }
   [[nodiscard]] std::vector<InputError> mistakes() const { return customiser_.mistakes(); }
+  [[nodiscard]] std::vector<std::string> notes() const { return customiser_.notes(results_); }
 
  private:
   void add_file(Figure& figure, const std::string& wished_name) {
@@ -122,7 +123,8 @@ Illustrations illustrate(const Results& results, const std::filesystem::path& fo
     pictures[panels[i]] = {std::move(drawn.pictures[i]), drawing::alt_text(*panels[i])};
   }
 
-  Illustrations result{.trouble = drawn.trouble, .mistakes = planner.mistakes()};
+  Illustrations result{
+      .trouble = drawn.trouble, .mistakes = planner.mistakes(), .notes = planner.notes()};
   for (const SectionPlan& plan : planner.sections()) {
     SectionFigures figures{.main = drawn_figures(plan.main, pictures),
                            .convergence = drawn_figures(plan.convergence, pictures),

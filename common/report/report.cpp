@@ -44,6 +44,7 @@ std::vector<InputError> write_files(Results& results, const fs::path& folder,
     drawn = illustrate(results, folder / "figures", formats);
     write_text(folder / "report.html", html::page(results, drawn));
     if (!drawn.trouble.empty()) results.notes.push_back(drawn.trouble);
+    results.notes.insert(results.notes.end(), drawn.notes.begin(), drawn.notes.end());
   }
   both(
       results.sweep.has_value(), [&] { write_sections(results, folder); },
