@@ -4,6 +4,7 @@ project(ritzkit VERSION 0.2.0 LANGUAGES C CXX
 
 option(RITZKIT_PORTABLE "Build for any processor of this architecture, not for this one" OFF)
 option(RITZKIT_FEM "Build the finite element module, if deal.II is found" ON)
+option(RITZKIT_PYTHON "Build the Python package, if Python and pybind11 are found" ${PROJECT_IS_TOP_LEVEL})
 option(RITZKIT_TESTS "Build the tests, benchmarks and example programs" OFF)
 option(RITZKIT_FUZZ "Build the fuzzer of the parsers; needs Clang" OFF)
 option(RITZKIT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
@@ -31,7 +32,12 @@ if(TARGET ritzkit_fem)
   add_dependencies(ritzkit ritzkit_fem)
 endif()
 
-include(common/cmake/install.cmake)
+include(common/cmake/python.cmake)
+if(SKBUILD)
+  include(common/cmake/wheel.cmake)
+else()
+  include(common/cmake/install.cmake)
+endif()
 
 if(RITZKIT_TESTS)
   enable_testing()

@@ -59,7 +59,13 @@ ritzkit_tests(command command ritzkit::app)
 target_compile_definitions(command_tests PRIVATE RITZKIT_BINARY_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(command_tests ritzkit)
 
-add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+if(TARGET ritzkit_python)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set(python ${Python_EXECUTABLE})
+endif()
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR} ${python})
 
 # Each example program checks its own answer.
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/programs/*.cpp)
@@ -80,4 +86,7 @@ add_dependencies(benchmarks ritzkit) # For the finite element module.
 
 if(NOT TARGET ritzkit_fem) # These use the whole product.
   set_tests_properties(command install PROPERTIES DISABLED ON)
+  if(TARGET ritzkit_python)
+    set_tests_properties(python PROPERTIES DISABLED ON)
+  endif()
 endif()

@@ -10,6 +10,10 @@ jobs:
       - run: apt-get update -qq && apt-get install -yq --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # For ruff, which .ci/run takes from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       # Objects are built for the runner's processor, which ccache does not take into account.
       - id: processor
         run: echo "hash=$(grep -E '^(vendor_id|cpu family|model|flags)' /proc/cpuinfo | sort -u | sha256sum | cut -c1-16)" >> "$GITHUB_OUTPUT"

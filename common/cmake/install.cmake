@@ -8,6 +8,10 @@ install(TARGETS ritzkit ritzkit_common ritzkit_app ritzkit_deterministic ritzkit
 if(TARGET ritzkit_fem)
   install(TARGETS ritzkit_fem LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
+if(TARGET ritzkit_python)
+  install(TARGETS ritzkit_python LIBRARY DESTINATION ${RITZKIT_PYTHON_PACKAGE})
+  install(FILES ${RITZKIT_PYTHON_FILES} DESTINATION ${RITZKIT_PYTHON_PACKAGE})
+endif()
 
 # The headers that a program includes, and those that they include.
 set(wanted
@@ -28,6 +32,7 @@ endwhile()
 
 install(FILES docs/ritzkit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES common/report/page/font/LICENSE TYPE DOC RENAME LICENSE-font)
 install(DIRECTORY docs examples TYPE DOC PATTERN ritzkit.1 EXCLUDE)
 
 install(EXPORT ritzkit NAMESPACE ritzkit:: FILE ritzkit-targets.cmake DESTINATION ${package_folder})
@@ -45,5 +50,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, fonts-dejavu-core, libeigen3-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+  if(TARGET ritzkit_python) # The module is for one version of Python.
+    math(EXPR next_minor "${Python_VERSION_MINOR} + 1")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+      ", python3 (>= 3.${Python_VERSION_MINOR}~), python3 (<< 3.${next_minor}), python3-numpy")
+    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", python3-scipy")
+  endif()
   include(CPack)
 endif()

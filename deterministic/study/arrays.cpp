@@ -41,7 +41,7 @@ class PotentialArrays : public RowArrays {
     Points result = Points::Constant(points.rows(), std::ssize(components), NAN);
     for_chunks(points.rows(), block, [&](Index begin, Index end) {
       const Points all = points.middleRows(begin, end - begin);
-      const std::vector<Index> rows = rows_inside(*phi, all, margin);
+      const std::vector<Index> rows = rows_inside(all, margin);
       if (rows.empty()) return;
       const Points inside = all(rows, Eigen::all);
       const Points jet = order == 1 ? phi->with_gradient(inside) : phi->jet(inside, order);
@@ -84,11 +84,10 @@ class PotentialArrays : public RowArrays {
                                      axes, highest_order, fmt::join(variables(), ", ")));
   }
 
-  /// A polynomial goes on beyond the domain. Elements end with their mesh, and find a point in it
-  /// faster than `contains` does.
-  [[nodiscard]] std::vector<Index> rows_inside(const Potential& phi, const Points& points,
-                                               double margin) const {
-    const bool meshed = phi.field() || std::holds_alternative<Mesh>(problem_->domain);
+  /// A polynomial goes on beyond the domain. Elements on a user's mesh end with it, and find
+  /// a point in it far faster than `contains` does.
+  [[nodiscard]] std::vector<Index> rows_inside(const Points& points, double margin) const {
+    const bool meshed = std::holds_alternative<Mesh>(problem_->domain);
     const std::vector<bool> inside =
         meshed ? std::vector(points.rows(), true) : contains(problem_->domain, points, margin);
     const Array sums = points.rowwise().sum();

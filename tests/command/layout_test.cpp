@@ -48,7 +48,8 @@ TEST(Layout, TheSidesKnowNothingOfEachOtherAndCommonOfNeither) {
 
 TEST(Layout, NoNumericalCodeIncludesTheCommandOrTheReport) {
   const auto presents = [](const std::string& folder) {
-    return folder.ends_with("/study") || folder.starts_with("common/report");
+    return folder.ends_with("/study") || folder.starts_with("common/report") ||
+           folder == "common/python";
   };
   for (const auto& [from, to] : includes_between_folders()) {
     EXPECT_TRUE(presents(from) || !presents(to)) << from << " includes " << to;

@@ -1,0 +1,23 @@
+"""Studies whose answers are known in closed form."""
+
+from pathlib import Path
+
+import ritzkit
+
+ROOT = Path(__file__).parents[2]
+COMMAND = Path(ritzkit.__file__).parents[1].resolve().parents[2] / "bin" / "ritzkit"
+
+
+def bar(**keys):
+    """−φ″ = q on (0, 1) has φ = q x(1 − x)/2 and F = −q²/12."""
+    return {"define": {"q": 8}, "dirichlet": {"domain": {"box": [[0, 1]]}, "source": "q", **keys}}
+
+
+def normal_mean(data, **keys):
+    """With n values of y, the posterior of mu is normal(Σy / (n + 1), 1 / √(n + 1))."""
+    model = "mu ~ normal(0, 1) \n y ~ normal(mu, 1)"
+    return {"bayes": {"parameters": ["mu"], "data": data, "model": model, **keys}}
+
+
+def solve(study, **options):
+    return ritzkit.run(study, figures=False, **options)
