@@ -33,6 +33,20 @@ constexpr double most_growth = 1e4, least_growth = 1.5;
 /// combined at once. Both are enough for the dense kernel to reach its speed.
 constexpr Index panel_columns = 24, panel_rows = 512;
 
+/// Pieces of a vector of this length are worth a thread.
+constexpr Index piece_rows = 1 << 13;
+
+/// Calls `work(rows)` on the pieces of a vector, on all threads.
+void for_row_pieces(Index size, const auto& work) {
+  for_chunks(size, piece_rows,
+             [&](Index begin, Index end) { work(Eigen::seqN(begin, end - begin)); });
+}
+
+/// Sets all of `to` to the first entries of `from`.
+void copy_rows(const Eigen::Ref<const Vector>& from, Eigen::Ref<Vector> to) {
+  for_row_pieces(to.size(), [&](const auto& rows) { to(rows) = from(rows); });
+}
+
 /// Coefficients B of combinations of the `candidates` with BᵀGB = I, for the Gram matrix G of unit
 /// vectors. Nothing if G is not positive.
 std::optional<Matrix> orthonormalised(const Matrix& candidates, const Matrix& gram) {
@@ -51,7 +65,7 @@ class Lobpcg {
         block_(options.wanted + options.guards),
         basis_(pencil.size, 3 * block_) {
     const Index given = std::min(block_, start.cols());
-    if (given > 0) basis_.leftCols(given) = start.leftCols(given);
+    for (Index j = 0; j < given; ++j) copy_rows(start.col(j), basis_.col(j));
     std::mt19937 random(options.seed);
     for (Index j = given; j < block_; ++j) {
       Vector load(pencil.size);
@@ -87,10 +101,13 @@ class Lobpcg {
 
  private:
   /// The map's image of a vector. It is valid until the next.
-  template <class From>
-  const Vector& image(const Pencil::Map& map, const From& vector) {
-    from_ = vector;
-    to_.setZero(pencil_.size);
+  const Vector& image(const Pencil::Map& map, const Eigen::Ref<const Vector>& vector) {
+    from_.resize(pencil_.size);
+    to_.resize(pencil_.size);
+    for_row_pieces(pencil_.size, [&](const auto& rows) {
+      from_(rows) = vector(rows);
+      to_(rows).setZero();
+    });
     map(from_, to_);
     return to_;
   }
@@ -98,7 +115,10 @@ class Lobpcg {
   [[nodiscard]] Index owned() const { return pencil_.size - pencil_.copies; }
 
   [[nodiscard]] double dot(const Eigen::Ref<const Vector>& a, const Vector& b) const {
-    Vector own = Vector::Constant(1, a.head(owned()).dot(b.head(owned())));
+    Vector own(1);
+    own(0) = sum_chunks<double>(owned(), piece_rows, [&](Index begin, Index end) {
+      return a.segment(begin, end - begin).dot(b.segment(begin, end - begin));
+    });
     pencil_.sum(own);
     return own(0);
   }
@@ -121,8 +141,8 @@ class Lobpcg {
     for (Index first = known; first < columns_; first += images_.cols() / 2) {
       const Index count = std::min(images_.cols() / 2, columns_ - first), end = first + count;
       for (Index j = 0; j < count; ++j) {
-        images_.col(j) = image(pencil_.stiffness, basis_.col(first + j)).head(owned());
-        images_.col(count + j) = image(pencil_.mass, basis_.col(first + j)).head(owned());
+        copy_rows(image(pencil_.stiffness, basis_.col(first + j)), images_.col(j));
+        copy_rows(image(pencil_.mass, basis_.col(first + j)), images_.col(count + j));
       }
       Vector sums =
           inner(basis_.topLeftCorner(owned(), end), images_.leftCols(2 * count)).reshaped();
@@ -219,17 +239,19 @@ class Lobpcg {
   void add_residuals() {
     std::vector<Index> unconverged;
     for (const Index j : active_) {
-      residual_ = image(pencil_.mass, basis_.col(j));
+      image(pencil_.mass, basis_.col(j));
+      residual_.swap(to_);
       const double mass = dot(basis_.col(j), residual_);
       const Vector& k_x = image(pencil_.stiffness, basis_.col(j));
       mu_(j) = mass / dot(basis_.col(j), k_x);  // It has more digits than that of the projection.
-      residual_ -= mu_(j) * k_x;
+      for_row_pieces(pencil_.size,
+                     [&](const auto& rows) { residual_(rows) -= mu_(j) * k_x(rows); });
       const bool has_choice = pencil_.precondition_near && mu_(j) > negligible();
       const Pencil::Map better = has_choice ? pencil_.precondition_near(1 / mu_(j)) : nullptr;
       const Vector& w = image(better ? better : pencil_.precondition, residual_);
       if (std::sqrt(std::abs(dot(residual_, w))) <= allowed_residual(j)) continue;
       unconverged.push_back(j);
-      basis_.col(columns_++) = w;
+      copy_rows(w, basis_.col(columns_++));
     }
     active_ = std::move(unconverged);
   }
@@ -243,9 +265,11 @@ class Lobpcg {
     found.values = mu_(finite).cwiseInverse();
     found.falls = (first_mu_(finite).cwiseInverse() - found.values).cwiseMax(0);
     found.vectors.resize(pencil_.size, std::ssize(finite));
-    for (Index i = 0; const Index j : finite) {
-      found.vectors.col(i++) = basis_.col(j) / std::sqrt(mu_(j));
-    }
+    for_row_pieces(pencil_.size, [&](const auto& rows) {
+      for (Index i = 0; const Index j : finite) {
+        found.vectors.col(i++)(rows) = basis_.col(j)(rows) / std::sqrt(mu_(j));
+      }
+    });
   }
 
   const Pencil& pencil_;

@@ -195,7 +195,8 @@ Plan plan_on(const PosedProblem& problem, const Fem& method, const Element& shap
     plan.uniform_data = cells.affine;
   }
   if (!problem.conductivity.constant() || !problem.reaction.constant()) plan.uniform_data = false;
-  plan.assembled = problem.functional || (problem.eigenproblem && problem.eigenproblem->mass);
+  plan.plain_data = interfaces(problem).empty() && !std::isfinite(problem.features.finest());
+  plan.general = problem.functional || (problem.eigenproblem && problem.eigenproblem->mass);
   if (problem.eigenproblem) plan.modes = problem.eigenproblem->modes;
   plan.series_plans = series_plans(plan, method);
   return plan;
@@ -234,16 +235,22 @@ double Plan::bytes(double cells, int degree) const {
   const int d = shape.dimension;
   // The mesh and the sparse matrices of degree 1, then the operator's data at its points.
   const double per_cell = shape.simplex ? 400 : std::array{500, 700, 1500}[d - 1];
-  if (assembled) {
+  if (general && (degree == 1 || !plain_data)) {
     // An entry of a cell's matrix is there once as it is, and in up to five sparse matrices: the
     // tangent, its positive stand-in, the Laplacian and two that condense the hanging nodes.
-    constexpr double per_entry = 50, per_deal_ii_cell = 1000;
+    constexpr double per_entry = 50;
     const double entries = std::pow(shape.of_degree(degree).size(), 2);
     return libraries + 2 * per_unknown * unknowns(cells, degree) +
-           cells * (per_cell + per_deal_ii_cell + per_entry * entries);
+           cells * (per_cell + per_entry * entries);
+  }
+  const double points = std::pow(degree + 1, d) + std::pow(2, d);
+  if (general) {
+    // The tangent, its positive stand-in and the Laplacian, each with its own multigrid.
+    const double at_point = 10 * (d * (d + 1) / 2 + d + 1);
+    return libraries + 2 * per_unknown * unknowns(cells, degree) +
+           3 * cells * (per_cell + at_point * points);
   }
   const double at_points = uniform_data ? 0 : 10 * (d * (d + 1) / 2 + 2);
-  const double points = std::pow(degree + 1, d) + std::pow(2, d);
   const double between_nodes = stretched && degree > 1 ? 0.7 * per_cell : 0;
   return libraries + (per_unknown + between_nodes) * unknowns(cells, degree) +
          cells * (per_cell + at_points * points);

@@ -30,7 +30,8 @@ struct Plan {
   double coarse_cells = 1;   ///< Of the domain's own mesh.
   bool uniform_data = true;  ///< Whether the operator is the same throughout each cell.
   bool stretched = false;
-  bool assembled = false;  ///< Whether the matrices are formed, as on the general path.
+  bool general = false;    ///< Whether the problem is more than k, c, f and ρ.
+  bool plain_data = true;  ///< Whether they have neither jumps nor narrow features.
   int modes = 0;           ///< Of an eigenvalue problem.
   int ranks = 1;           ///< That share the mesh; p4est has only quadrilaterals and hexahedra.
   std::vector<SeriesPlan> series_plans;
@@ -38,9 +39,9 @@ struct Plan {
 
   [[nodiscard]] double cells(const Stage& stage) const;
 
-  /// Against the fast path. The general one assembles a matrix for each of Newton's steps, and
+  /// Against the fast path. The general one takes a few of Newton's steps, and
   /// a mode, which starts from a coarser mesh, takes about a third of a solve.
-  [[nodiscard]] double cost_of_unknown() const { return (assembled ? 10 : 1) + modes / 3.0; }
+  [[nodiscard]] double cost_of_unknown() const { return (general ? 5 : 1) + modes / 3.0; }
 
   /// Estimates, the second of them rather high.
   [[nodiscard]] double unknowns(double cells, int degree) const;

@@ -28,30 +28,32 @@ Vector start_from(const std::optional<KeptFunctions>& last, const PosedProblem& 
   return values;
 }
 
-/// The share of the error of a start from a coarser mesh that a solve may leave. Up to degree 2
-/// that error is at most a small multiple of the discretisation's, of which the L² error is about
-/// h times less again. Of higher degrees it says too little.
-double tolerable_share(const MeshedProblem& meshed, int degree) {
-  constexpr double unseen = 1e-2;  // Errors add up in squares, so this moves the fifth digit.
-  return degree > 2 ? 0 : unseen * meshed.edges.longest / diameter(meshed.problem.domain);
+/// What a solve that starts from a coarser mesh may leave, and no result will show. Up to degree 2
+/// the start's error is at most a small multiple of the discretisation's, whose L² error is about h
+/// times less again. Of higher degrees the start says too little.
+Leeway unseen_leeway(const MeshedProblem& meshed, int degree) {
+  constexpr double unseen = 1e-2;  // Of the L² error. They add in squares: that is its fifth digit.
+  constexpr double ten_digits = 1e-10;
+  if (degree > 2) return {};
+  return {.share = unseen * meshed.edges.longest / diameter(meshed.problem.domain),
+          .error = ten_digits};
 }
 
 class FastPath : public Discretisation {
  public:
   using Discretisation::Discretisation;
 
-  Rung rung(const MeshedProblem& meshed, int degree) override {
-    system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop);
-    space_ = system_->space();
-    if (last_) system_->settle_for(tolerable_share(meshed, degree));
-    Vector start = start_from(std::exchange(last_, std::nullopt), meshed.problem, *space_);
-    system_->centre(start);
-    return {&*system_, std::move(start)};
+  void solve_ahead(const MeshedProblem& meshed, int degree) override {
+    // A start has up to some hundred times the error of the discretisation, and no more is needed.
+    constexpr double share = 1e-4;
+    const Leeway leeway = last_ ? Leeway{.share = share, .error = 1} : Leeway{};
+    Rung ahead = rung_with(leeway, meshed, degree);
+    last_ = kept(space_, solve(*system_, std::move(ahead.start), {}, job_.monitor.stop));
+    system_.reset();
   }
 
-  void keep_as_start(const Solution& solution) override {
-    system_.reset();
-    last_ = kept(space_, solution);
+  Rung rung(const MeshedProblem& meshed, int degree) override {
+    return rung_with(last_ ? unseen_leeway(meshed, degree) : Leeway{}, meshed, degree);
   }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
@@ -80,6 +82,14 @@ class FastPath : public Discretisation {
   }
 
  private:
+  Rung rung_with(Leeway leeway, const MeshedProblem& meshed, int degree) {
+    system_.emplace(meshed, degree, Aim::round_off, job_.monitor.stop, leeway);
+    space_ = system_->space();
+    Vector start = start_from(std::exchange(last_, std::nullopt), meshed.problem, *space_);
+    system_->centre(start);
+    return {&*system_, std::move(start)};
+  }
+
   std::optional<FemSystem> system_;
   std::optional<KeptFunctions> last_;
 };
@@ -98,9 +108,12 @@ class GeneralPath : public Discretisation {
     return {&*system_, system_->first_guess()};
   }
 
-  void keep_as_start(const Solution& solution) override {
+  void solve_ahead(const MeshedProblem& meshed, int degree) override {
+    constexpr int most_steps = 50;  // If these fail, the next rung does better with no start.
+    Rung ahead = rung(meshed, degree);
+    last_ = kept(space_, solve(*system_, std::move(ahead.start), {.iterations = most_steps},
+                               job_.monitor.stop));
     system_.reset();
-    last_ = kept(space_, solution);
   }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
@@ -110,7 +123,8 @@ class GeneralPath : public Discretisation {
   Measures measure(const MeshedProblem& meshed, const Solution& solution,
                    const Vector& values) override {
     const MeshFunctional functional = system_->mesh_functional();
-    keep_as_start(solution);
+    system_.reset();
+    last_ = kept(space_, solution);
     return fem::measure(meshed, functional, values);
   }
 

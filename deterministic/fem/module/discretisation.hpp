@@ -25,18 +25,18 @@ struct Enrichment {
 /// Newton's method; for the Dirichlet integral a fast one, with a single linear solve; and that of
 /// an eigenvalue problem, on the operators of either.
 ///
-/// For each row a ladder calls these in their order.
+/// For each row a ladder calls `rung` and those after it in their order.
 class Discretisation {
  public:
   explicit Discretisation(const Job& job)
       : job_(job), problem_(std::make_shared<PosedProblem>(job.problem)) {}
   virtual ~Discretisation() = default;
 
+  /// Solves on a mesh that gets no row, as far as it helps the next rung to start from there.
+  virtual void solve_ahead(const MeshedProblem& meshed, int degree) = 0;
+
   [[nodiscard]] virtual Rung rung(const MeshedProblem& meshed, int degree) = 0;
   [[nodiscard]] const std::shared_ptr<const NodalSpace>& space() const { return space_; }
-
-  /// In place of all that follows, for a rung that gets no row: the next starts from its solution.
-  virtual void keep_as_start(const Solution& solution) = 0;
 
   /// Of the rung's stiffness matrix, as `condition_number` finds it.
   [[nodiscard]] virtual std::optional<double> condition(const MeshedProblem& meshed) const = 0;

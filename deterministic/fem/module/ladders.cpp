@@ -72,13 +72,9 @@ Rung FemLadder::rung(int degree) {
 }
 
 void FemLadder::solve_ahead(const Stage& stage) {
-  constexpr int most_steps = 50;  // Of Newton's method. If those fail, the start is no good.
   move_to(stage);
-  Rung ahead = rung(stage.degree);
-  discretisation_->keep_as_start(ahead.solve
-                                     ? ahead.solve()
-                                     : solve(*ahead.system, std::move(ahead.start),
-                                             {.iterations = most_steps}, job_.monitor.stop));
+  if (!meshed_) meshed_.emplace(job_.problem, *grid_);
+  discretisation_->solve_ahead(*meshed_, stage.degree);
 }
 
 void FemLadder::describe(const Solution& solution, Row& row, Series& series) {

@@ -19,15 +19,6 @@ int leading_degree(const Element& shape, int degree) {
   return std::max(degree, std::min(degree + 2, shape.simplex ? 3 : of_cubes));
 }
 
-/// Whether Gauss's rule suits all cells of the stage. Cells with a jump or a narrow feature take
-/// so many points that a coarse mesh is no cheaper than a fine one.
-bool has_plain_data(const Job& job, const Stage& stage) {
-  const double cells_across = std::pow(job.plan.cells(stage), 1.0 / job.plan.shape.dimension);
-  const double h = diameter(job.problem.domain) / cells_across;
-  return interfaces(job.problem).empty() &&
-         h <= Features::reach(stage.degree + 1) * job.problem.features.finest();
-}
-
 /// A stage with some of the halvings left out, of the highest degree up to `top` that is cheap.
 std::optional<Stage> with_fewer_halvings(const Job& job, const Stage& stage, int top) {
   for (int degree = top; degree >= stage.degree; --degree) {
@@ -74,6 +65,13 @@ std::optional<Stage> coarser(Stage stage) {
     stage.per_side /= 2;
   }
   return stage;
+}
+
+bool has_plain_data(const Job& job, const Stage& stage) {
+  const double cells_across = std::pow(job.plan.cells(stage), 1.0 / job.plan.shape.dimension);
+  const double h = diameter(job.problem.domain) / cells_across;
+  return interfaces(job.problem).empty() &&
+         h <= Features::reach(stage.degree + 1) * job.problem.features.finest();
 }
 
 std::vector<Stage> lead_in(const Job& job, Stage stage) {

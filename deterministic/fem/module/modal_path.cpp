@@ -32,7 +32,9 @@ class ModalPath : public Discretisation {
     return {.solve = [this] { return solution(); }};
   }
 
-  void keep_as_start(const Solution&) override {}  // The modes are always kept.
+  void solve_ahead(const MeshedProblem& meshed, int degree) override {
+    std::ignore = rung(meshed, degree);
+  }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem& meshed) const override {
     const bool positive = modes_.wanted > 0 && cleaned(modes_.eigenvalues(0)) > 0;

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 #include <ritzkit/deterministic/fem/module/lead_in.hpp>
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+#include <ritzkit/deterministic/fem/module/results/extrapolation.hpp>
 
 #include <fmt/core.h>
 
@@ -24,6 +25,32 @@ std::vector<Stage> stand_ins(const Plan& plan, const Stage& stage) {
   return {*coarser(*fine), *fine};
 }
 
+/// Three nested stages whose estimates together cost a small share of this one's solve, the
+/// coarsest first; or none, if its own estimate is quick or no such stages suit the data.
+std::vector<Stage> cheap_stand_ins(const Job& job, const Stage& stage) {
+  constexpr double quick_enriched = 3e5;  // Unknowns, which take a few hundredths of a second.
+  constexpr double most_share = 0.26;     // Of the stage's unknowns, in the finest enrichment.
+  constexpr double least_cells = 8;       // On fewer, an estimate takes two degrees more.
+  const Plan& plan = job.plan;
+  const auto enriched = [&](const Stage& of) {
+    return plan.unknowns(plan.cells(of), of.degree + 1);
+  };
+  if (job.ranks.count > 1 || plan.cost_of_unknown() * enriched(stage) <= quick_enriched) return {};
+
+  std::optional<Stage> finest = stage;
+  while (finest && enriched(*finest) > most_share * plan.unknowns(stage)) finest = coarser(*finest);
+  if (!finest) return {};
+  if (finest->halvings < 2) {  // A box can have any number of cells.
+    *finest = {stage.degree, (finest->per_side << finest->halvings) / 4, 2};
+    if (finest->per_side == 0) return {};
+  }
+  std::vector<Stage> stages(3, *finest);
+  stages[0].halvings -= 2;
+  stages[1].halvings -= 1;
+  if (plan.cells(stages[0]) < least_cells || !has_plain_data(job, stages[0])) return {};
+  return stages;
+}
+
 class StageLadder : public FemLadder {
  public:
   StageLadder(const Job& job, const std::vector<Stage>& stages) : FemLadder(job), stages_(stages) {}
@@ -42,27 +69,16 @@ class StageLadder : public FemLadder {
     describe(solution, row, series);
     row.size = stage.size;
     // Without the reference solution to confirm it, an estimate is never shown.
-    const bool wanted =
-        job_.problem.reference || (bound_rests_on_gap() && !job_.problem.eigenproblem);
+    const bool wanted = stands_in_ || job_.problem.reference ||
+                        (bound_rests_on_gap() && !job_.problem.eigenproblem);
     int higher = 0;
     if (lacks_eigenvalues()) {
       series.notes.push_back(fmt::format(
           "The mesh with {} is too coarse for all the modes: it has {}.",
           counted(row.unknowns, "unknown"), counted(std::ssize(eigenvalues_), "eigenvalue")));
-    } else if (!row.gap && row.functional && wanted && stand_ins(job_.plan, stage).empty()) {
-      // On few cells, symmetry can make every other degree useless.
-      const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
-      higher = stage.degree + (few ? 2 : 1);
-      if (fits_on_all_ranks(cell_count(), higher)) {
-        if (const std::optional<Enrichment> found = estimate(higher)) {
-          set_gap(row, job_.ranks.sum(found->shares.sum()), GapKind::estimate);
-          audits_.back().eigenvalue_gaps = found->eigenvalue_gaps;
-        }
-      } else {
-        series.notes.emplace_back(
-            "A gap is left out: there is no memory for the solution of "
-            "higher degree that would estimate it.");
-      }
+    } else if (!row.gap && row.functional && wanted && !extrapolate(stage, row) &&
+               stand_ins(job_.plan, stage).empty()) {
+      higher = enrich(stage, row, series);
     }
     noted.push_back({wanted, higher, round_off_});
   }
@@ -75,7 +91,50 @@ class StageLadder : public FemLadder {
   std::vector<Note> noted;  ///< For each row.
 
  private:
+  /// Gives the row its gap to a higher degree, and returns that degree.
+  int enrich(const Stage& stage, Row& row, Series& series) {
+    // On few cells, symmetry can make every other degree useless.
+    const bool few = cell_count() <= (series.uniform ? 4 : 64) && !job_.plan.shape.simplex;
+    const int higher = stage.degree + (few ? 2 : 1);
+    if (!fits_on_all_ranks(cell_count(), higher)) {
+      series.notes.emplace_back(
+          "A gap is left out: there is no memory for the solution of "
+          "higher degree that would estimate it.");
+    } else if (std::optional<Enrichment> found = estimate(higher)) {
+      set_gap(row, job_.ranks.sum(found->shares.sum()), GapKind::estimate);
+      audits_.back().eigenvalue_gaps = found->eigenvalue_gaps;
+      if (stands_in_) shares_.push_back(std::move(found->shares));
+    }
+    return higher;
+  }
+
+  /// Gives a large row its gap from three much coarser meshes, if they are regular enough.
+  bool extrapolate(const Stage& stage, Row& row) {
+    const std::vector<Stage> stages =
+        stands_in_ ? std::vector<Stage>() : cheap_stand_ins(job_, stage);
+    if (stages.empty()) return false;
+    const Monitor unseen{job_.monitor.stop};
+    const Job quietly{job_.problem, job_.method, job_.plan, unseen, job_.ranks};
+    StageLadder small(quietly, stages);
+    small.stands_in_ = true;
+    const Fit fit = small.climb({.uniform = true});
+    if (!fit.series.succeeded() || small.shares_.size() < stages.size()) return false;
+
+    const Row& finest = fit.series.rows.back();
+    const double halvings = std::log2(*finest.h / *row.h);
+    const std::optional<double> gap = extrapolated_gap(
+        {{small.shares_[0], small.shares_[1], small.shares_[2]}, stage.degree}, halvings);
+    if (!gap || finest.round_off) return false;
+    set_gap(row, *gap, GapKind::estimate);
+    const Array before = fit.audits[1].eigenvalue_gaps, last = fit.audits[2].eigenvalue_gaps;
+    audits_.back().eigenvalue_gaps =
+        (last < before).select(last * (last / before).pow(halvings), last);
+    return true;
+  }
+
   std::vector<Stage> stages_;
+  bool stands_in_ = false;      ///< Whether these rows only serve to estimate the gap of another.
+  std::vector<Vector> shares_;  ///< If so, each cell's share of each row's gap.
 };
 
 /// Scales the estimates up by what the higher degree still misses, as the last two reveal it.

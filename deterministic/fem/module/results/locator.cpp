@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/results/locator.hpp>
 
 #include <Eigen/LU>
@@ -56,18 +57,22 @@ Locator::Locator(const Cells& cells)
       leaves_(std::bit_ceil(static_cast<std::size_t>(cells.size()))),
       tree_(2 * leaves_, {{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}}) {
   const double bulge = cells.shape.degree > 1 ? 0.25 : slack;
-  for (int c = 0, count = cells.size(); c < count; ++c) {
-    auto& [from, to] = tree_[leaves_ + c];
-    for (int a = 0; a < cells.dimension(); ++a) {
-      for (const int v : cells[c]) {
-        from[a] = std::min(from[a], cells.vertices(v, a));
-        to[a] = std::max(to[a], cells.vertices(v, a));
+  constexpr Index cells_at_once = 8192;
+  for_chunks(cells.size(), cells_at_once, [&](Index begin, Index end) {
+    for (int c = static_cast<int>(begin); c < end; ++c) {
+      const std::span<const int> vertices = cells[c];
+      auto& [from, to] = tree_[leaves_ + c];
+      for (int a = 0; a < cells.dimension(); ++a) {
+        for (const int v : vertices) {
+          from[a] = std::min(from[a], cells.vertices(v, a));
+          to[a] = std::max(to[a], cells.vertices(v, a));
+        }
+        const double margin = bulge * (to[a] - from[a]);
+        from[a] -= margin;
+        to[a] += margin;
       }
-      const double margin = bulge * (to[a] - from[a]);
-      from[a] -= margin;
-      to[a] += margin;
     }
-  }
+  });
   for (std::size_t node = leaves_ - 1; node > 0; --node) {
     for (int a = 0; a < 3; ++a) {
       tree_[node].from[a] = std::min(tree_[2 * node].from[a], tree_[2 * node + 1].from[a]);

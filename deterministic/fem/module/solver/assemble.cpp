@@ -11,10 +11,9 @@ Sparse assemble(const Stiffness& stiffness, const std::vector<int>& cells, Signs
 
 Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Vector& matrices) {
   const unsigned nodes = space.element.size();
-  std::vector<int> indices;
-  indices.reserve(cells.size() * nodes);
-  for (const std::size_t cell : cells) {
-    std::copy_n(&space.nodes.indices[cell * nodes], nodes, std::back_inserter(indices));
+  std::vector<int> indices(cells.size() * nodes);
+  for (auto next = indices.begin(); const std::size_t cell : cells) {
+    next = std::copy_n(&space.nodes.indices[cell * nodes], nodes, next);
   }
   std::vector<char> fixed(space.size());
   for (const int node : space.fixed) fixed[node] = true;
@@ -27,8 +26,9 @@ Sparse assemble(const NodalSpace& space, const std::vector<int>& cells, const Ve
       const double* entries = matrices.data() + place * nodes;
       for (unsigned j = 0; j < nodes; ++j) {
         const int column = indices[place - local + j];
-        const double lesser = std::min(entries[local], matrices((place - local + j) * nodes + j));
-        const bool vanishes = std::abs(entries[j]) < negligible * lesser;
+        const bool vanishes =
+            std::abs(entries[j]) < negligible * entries[local] &&
+            std::abs(entries[j]) < negligible * matrices((place - local + j) * nodes + j);
         if (!fixed[column] && !vanishes) sum.add(column, entries[j]);
       }
     }

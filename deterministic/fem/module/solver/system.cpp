@@ -24,8 +24,9 @@ constexpr double roundings_squared = 100;
 /// transfer is huge, one rounding has more of it than a gross error elsewhere.
 constexpr double nodal_tolerance = 1e-12;
 
-/// The same for a solve that stops short of round-off, in the energy norm too.
-constexpr double ten_digits = 1e-10;
+/// A cycle of multigrid that cuts the energy of the error to this share or less works so well that
+/// the next will gain about as much without a step of conjugate gradients.
+constexpr double steady_gain = 0.05;
 
 [[noreturn]] void refuse_indefinite(const PosedProblem& problem) {
   const bool by_reaction = !(problem.reaction.constant().value_or(-1) >= 0);
@@ -59,9 +60,11 @@ std::shared_ptr<const Stiffness> definite(const MeshedProblem& meshed,
 
 }  // namespace
 
-FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop)
+FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop,
+                     Leeway leeway)
     : problem_(meshed.problem),
       aim_(aim),
+      leeway_(leeway),
       stop_(std::move(stop)),
       stiffness_(std::make_shared<Stiffness>(problem_, meshed.regions,
                                              trial_space(problem_, meshed.grid, degree))),
@@ -133,6 +136,8 @@ Step FemSystem::solve_for(Vector r, double fraction, const Start& start) const {
       std::move(r));
   for (int most = patience;; solver.restart()) {
     const Outcome outcome = iterate(solver, start, fraction, most);
+    if (outcome == Outcome::one_cycle_short)
+      return {solver.solution() + solver.correction(), solver.iterations() + 1};
     if (outcome == Outcome::broke_down && preconditioner_->damp()) continue;
     if (outcome != Outcome::converged && preconditioner_->solve_more_directly()) continue;
     if (outcome == Outcome::slow && std::exchange(most, most_iterations) == patience) continue;
@@ -144,9 +149,9 @@ Step FemSystem::solve_for(Vector r, double fraction, const Start& start) const {
 FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Start& start,
                                       double fraction, int most) const {
   const double enough = fraction * solver.error();
-  const double tolerable =
-      std::min(share_ * share_ * solver.error(), ten_digits * ten_digits * start.energy);
-  double noise = 0;
+  const double tolerable = std::min(leeway_.share * leeway_.share * solver.error(),
+                                    leeway_.error * leeway_.error * start.energy);
+  double noise = 0, last_error = 0;
   for (int iteration = 0;; ++iteration) {
     if (stop_.stop_requested()) throw Cancelled();
     const double error = solver.error();
@@ -159,10 +164,16 @@ FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Start& s
     if (error > 0 && error <= enough) return Outcome::converged;
     if (std::abs(error) <= noise && settled(solver, start.values, nodal_tolerance))
       return Outcome::converged;
-    if (error > noise && error <= tolerable && settled(solver, start.values, ten_digits)) {
-      error_left_ = error;
-      return Outcome::converged;
+    if (tolerable > 0 && error > 0 && iteration > 0) {
+      // The cycle that measured the error has also found most of it.
+      const double gain = error <= steady_gain * last_error ? error / last_error : 1;
+      if (gain * error <= std::max(tolerable, noise) &&
+          settled(solver, start.values, leeway_.error / std::sqrt(gain))) {
+        error_left_ = gain * error;
+        return gain < 1 ? Outcome::one_cycle_short : Outcome::converged;
+      }
     }
+    last_error = error;
     if (error <= 0) return Outcome::broke_down;
     if (iteration == most) return Outcome::slow;
     if (solver.step()) continue;

@@ -15,6 +15,12 @@ enum class Aim {
   estimate,   ///< The rough part of an error, to a percent.
 };
 
+/// How far short of round-off a solve may stop. It must meet both limits.
+struct Leeway {
+  double share = 0;  ///< Of the error of its start, in the energy norm.
+  double error = 0;  ///< Against the solution, in that norm and in every node.
+};
+
 /// Conjugate gradients cannot reduce a random load to this fraction without meeting every direction
 /// of negative curvature. The problem's own load might miss one by symmetry, and end at a saddle.
 [[nodiscard]] Vector random_load(const NodalSpace& space);
@@ -26,11 +32,8 @@ inline constexpr double random_load_fraction = 1e-6;
 class FemSystem : public StationaritySystem {
  public:
   /// Throws InputError if F has no minimum.
-  FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop);
-
-  /// Lets a solve stop short of round-off, once it has this `share` of its first error left and
-  /// ten digits. That is for a start whose error tells of that of the discretisation.
-  void settle_for(double share) { share_ = share; }
+  FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop,
+            Leeway leeway = {});
 
   /// With fluxes alone, gives a start the mean zero that the steps then keep.
   void centre(Vector& start) const {
@@ -59,7 +62,7 @@ class FemSystem : public StationaritySystem {
   [[nodiscard]] std::optional<double> condition() const;
 
  private:
-  enum class Outcome { converged, broke_down, slow };
+  enum class Outcome { converged, one_cycle_short, broke_down, slow };
 
   struct Start {
     Vector values;
@@ -69,7 +72,7 @@ class FemSystem : public StationaritySystem {
   void precondition(Vector& r, Vector& z) const;
 
   /// Solves K x = r until the energy of the error is `fraction` of what it was, or the error is no
-  /// more than the round-off in `start` + x, or than it may settle for. Strengthens the
+  /// more than the round-off in `start` + x, or within the leeway. Strengthens the
   /// preconditioner if it has to.
   [[nodiscard]] Step solve_for(Vector r, double fraction, const Start& start) const;
   [[nodiscard]] Outcome iterate(ConjugateGradients& solver, const Start& start, double fraction,
@@ -81,12 +84,12 @@ class FemSystem : public StationaritySystem {
 
   const PosedProblem& problem_;
   Aim aim_;
+  Leeway leeway_;
   std::stop_token stop_;
   std::shared_ptr<const Stiffness> stiffness_;
   std::unique_ptr<Preconditioner> preconditioner_;
   Vector load_;
   std::optional<MeanZero> mean_zero_;  ///< With fluxes alone.
-  double share_ = 0;
   mutable double error_left_ = 0;
 };
 

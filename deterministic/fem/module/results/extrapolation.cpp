@@ -1,0 +1,57 @@
+#include <ritzkit/deterministic/fem/module/results/estimate.hpp>
+#include <ritzkit/deterministic/fem/module/results/extrapolation.hpp>
+
+namespace ritzkit::dirichlet::fem {
+namespace {
+
+/// A cell with this many times the mean share has an order of its own. In the others the error may
+/// nearly vanish by chance, so they are taken together.
+constexpr double outstanding_means = 4;
+
+/// A forecast may miss by this share for each halving. Over three that stays within a factor
+/// of 1.5.
+constexpr double most_miss = 0.12;
+
+/// A part of the gap, and the factor by which one halving has lowered it.
+struct FallingPart {
+  double gap = 0, fall = 1;
+};
+
+std::vector<FallingPart> falling_parts(const Vector& coarse, const Vector& fine) {
+  const Vector of_children =
+      fine.reshaped(fine.size() / coarse.size(), coarse.size()).colwise().sum();
+  std::vector<FallingPart> parts;
+  const auto add = [&](double before, double after) {
+    if (after > 0) parts.push_back({after, std::min(1.0, after / before)});
+  };
+  const double outstanding = outstanding_means * of_children.mean();
+  double rest_before = 0, rest_after = 0;
+  for (Index cell = 0; cell < coarse.size(); ++cell) {
+    if (of_children(cell) > outstanding) {
+      add(coarse(cell), of_children(cell));
+    } else {
+      rest_before += coarse(cell);
+      rest_after += of_children(cell);
+    }
+  }
+  add(rest_before, rest_after);
+  return parts;
+}
+
+}  // namespace
+
+std::optional<double> extrapolated_gap(const NestedShares& shares, double halvings) {
+  const auto& [coarse, middle, fine] = shares.of_mesh;
+  double forecast = 0;
+  for (const auto& [gap, fall] : falling_parts(coarse, middle)) forecast += gap * fall;
+  if (!(std::abs(forecast - fine.sum()) <= most_miss * fine.sum())) return std::nullopt;
+
+  double sum = 0;
+  for (const auto& [gap, fall] : falling_parts(middle, fine)) {
+    const double order = -std::log2(fall) / 2;
+    sum += gap * std::pow(fall, halvings) / share_found(shares.degree, shares.degree + 1, order);
+  }
+  return sum;
+}
+
+}  // namespace ritzkit::dirichlet::fem
