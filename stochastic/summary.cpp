@@ -11,8 +11,6 @@
 namespace ritzkit::bayes {
 namespace {
 
-constexpr double promised_shift = 0.05;  ///< Of a mean, in standard deviations.
-
 /// A fifth of the promise is left for the error of the check itself.
 constexpr double most_checked_shift = 0.8 * promised_shift;
 
@@ -78,10 +76,10 @@ void note_coordinates(const Model& model, Comparison& comparison) {
     if (c.bounds.any() && (changed.empty() || changed.back() != name)) changed.push_back(name);
   }
   if (changed.empty()) return;
-  comparison.notes.push_back(fmt::format(
-      "Trial densities live in the unconstrained coordinates {}. Means, spreads and quantiles are "
-      "of the parameters themselves.",
-      fmt::join(changed, ", ")));
+  comparison.notes.push_back(
+      fmt::format("To keep the bounds, trial densities are fitted in the unconstrained coordinates "
+                  "{}. The results are for the parameters themselves.",
+                  fmt::join(changed, ", ")));
 }
 
 void note_missing_moments(const Posterior& posterior, const Row& best, Comparison& comparison) {
@@ -162,7 +160,7 @@ std::string why_untrustworthy(const Posterior& posterior, const Row& row) {
   if (!row.trial) return "a point with no spread";
   if (!posterior.survey().settled) return "which may lack some of the mass";
   if (!row.gap) return "which did not pass its checks";
-  return fmt::format("whose KL is {}{:.2g}", row.gap_kind == GapKind::exact ? "" : "about ",
+  return fmt::format("whose gap is {}{:.2g}", row.gap_kind == GapKind::exact ? "" : "about ",
                      *row.gap);
 }
 
@@ -301,7 +299,7 @@ void summarise(const Posterior& posterior, const std::optional<Evidence>& eviden
   if (density_of(best)) note_missing_moments(posterior, best, comparison);
   if (!trusted) {
     comparison.notes.push_back(fmt::format(
-        "No method that ran is trustworthy as the posterior. The summary is that of {}, {}. {}",
+        "No method that ran is trustworthy as the posterior. The answer comes from {}, {}. {}",
         from.label, why_untrustworthy(posterior, best), advice(posterior, comparison)));
   }
 }

@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/formula/scripts.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
 
 #include <fmt/core.h>
@@ -25,16 +26,6 @@ constexpr std::string_view functions =
     " ln log exp sin cos tan sinh cosh tanh asinh atanh logit det tr diag min max Re Im "
     "Cov Var KL ";
 constexpr std::string_view prose = " in on at for with where and or if else otherwise const ";
-
-/// A script as Unicode has it, or failing that as it was written.
-std::string script_text(const std::string& text, Script script) {
-  std::u32string moved = characters(text);
-  for (char32_t& c : moved) c = to_script(c, script);
-  if (!among(0, moved)) return utf8(moved);
-  if (text == "*") return text;
-  const char* mark = script == Script::lower ? "_" : "^";
-  return moved.size() == 1 ? mark + text : fmt::format("{}({})", mark, text);
-}
 
 /// Reads notation from left to right, one atom with its scripts at a time.
 class Reader {
@@ -189,6 +180,15 @@ class Reader {
 };
 
 }  // namespace
+
+std::string script_text(const std::string& text, Script script) {
+  std::u32string moved = characters(text);
+  for (char32_t& c : moved) c = to_script(c, script);
+  if (!among(0, moved)) return utf8(moved);
+  if (text == "*") return text;
+  const char* mark = script == Script::lower ? "_" : "^";
+  return moved.size() == 1 ? mark + text : fmt::format("{}({})", mark, text);
+}
 
 Math operator+(Math a, const Math& b) {
   a.text += b.text;

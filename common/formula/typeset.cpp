@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/formula/scripts.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
 
 #include <fmt/core.h>
@@ -17,13 +18,21 @@ Math set(const Syntax& syntax, bool small);
 Math markup(const std::string& latex, const std::string& mathml) { return {"", latex, mathml}; }
 Math row(const Math& content) { return markup("", "<mrow>") + content + markup("", "</mrow>"); }
 
+Math plain(const std::string& text) { return {.text = text}; }  ///< For the terminal alone.
+
+Math with_text(Math math, std::string text) {
+  math.text = std::move(text);
+  return math;
+}
+
 Math pair(const std::string& tag, const std::string& latex, const Math& a, const Math& b) {
   return markup(fmt::format(fmt::runtime(latex), a.latex, b.latex),
                 fmt::format("<{0}>{1}{2}</{0}>", tag, a.mathml, b.mathml));
 }
-Math raised(const Math& a, const Math& b) { return pair("msup", "{}^{{{}}}", a, b); }
+Math raised(const Math& a, const Math& b) {
+  return pair("msup", "{}^{{{}}}", a, b) + plain(a.text + script_text(b.text, Script::upper));
+}
 Math lowered(const Math& a, const Math& b) { return pair("msub", "{{{}}}_{{{}}}", a, b); }
-Math fraction(const Math& a, const Math& b) { return pair("mfrac", "\\frac{{{}}}{{{}}}", a, b); }
 
 /// Brackets grow only around something tall.
 Math bracketed(const Math& content, const std::string& open = "(", const std::string& close = ")") {
@@ -31,17 +40,18 @@ Math bracketed(const Math& content, const std::string& open = "(", const std::st
       content.mathml.find("<mtable") == std::string::npos) {
     return row(notation(open) + content + notation(close));
   }
-  return row(markup("\\left" + open, "<mo>" + open + "</mo>") + content +
-             markup("\\right" + close, "<mo>" + close + "</mo>"));
+  return row(Math{open, "\\left" + open, "<mo>" + open + "</mo>"} + content +
+             Math{close, "\\right" + close, "<mo>" + close + "</mo>"});
 }
 
 Math number(double value) {
   if (!std::isfinite(value)) return words(fmt::format("{}", value));
-  const std::string digits = fmt::format("{:.12g}", value);
+  const std::string digits = fmt::format("{:.12g}", std::abs(value));
   const std::size_t e = digits.find('e');
-  if (e == std::string::npos) return row(notation(digits));
+  const std::string minus = value < 0 ? "−" : "";
+  if (e == std::string::npos) return row(notation(minus + digits));
   const std::string mantissa = digits.substr(0, e);
-  return row(notation(fmt::format("{}10^{{{}}}", mantissa == "1" ? "" : mantissa + "×",
+  return row(notation(fmt::format("{}{}10^{{{}}}", minus, mantissa == "1" ? "" : mantissa + "×",
                                   std::stoi(digits.substr(e + 1)))));
 }
 
@@ -57,6 +67,9 @@ Math primed(const Math& stem, std::size_t primes) {
   for (std::size_t i = 0; i < primes; ++i) marks = marks + markup("\\prime ", "<mi>′</mi>");
   Math whole = raised(markup("{", "") + stem + markup("}", ""), row(marks));
   whole.mathml = row(stem + marks).mathml;  // In a browser the character is raised already.
+  whole.text = stem.text;
+  for (std::size_t i = 0; i < primes / 2; ++i) whole.text += "″";
+  if (primes % 2 == 1) whole.text += "′";
   return whole;
 }
 
@@ -69,7 +82,9 @@ Math name(const std::string& text) {
   const std::size_t split = text.find_first_of("_0123456789");
   if (split != std::string::npos && letter(text.substr(0, split))) {
     const std::string suffix = text.substr(split + (text[split] == '_'));
-    if (!suffix.empty()) return lowered(name(text.substr(0, split)), name(suffix));
+    if (!suffix.empty())
+      return lowered(name(text.substr(0, split)), name(suffix)) +
+             plain(printable(display_name(text)));
   }
   return words(text);
 }
@@ -89,8 +104,9 @@ bool needs_dot(const Syntax& factor) {
 Math cases(const Syntax& call, bool small) {
   Math rows;
   const auto add = [&](const Syntax& value, const Math& condition) {
-    rows = std::move(rows) + markup("", "<mtr><mtd>") + set(value, small) +
-           markup(" & ", "</mtd><mtd>") + condition + markup(" \\\\{} ", "</mtd></mtr>");
+    const Math start{rows.text.empty() ? "" : "; ", "", "<mtr><mtd>"};
+    rows = std::move(rows) + start + set(value, small) + Math{" ", " & ", "</mtd><mtd>"} +
+           condition + markup(" \\\\{} ", "</mtd></mtr>");
   };
   const Syntax* rest = &call;
   for (; rest->kind == Kind::call && rest->text == "if" && rest->arguments.size() == 3;
@@ -99,8 +115,8 @@ Math cases(const Syntax& call, bool small) {
   }
   add(*rest, words("otherwise"));
   rows.latex.resize(rows.latex.rfind("\\\\"));
-  return row(markup("\\begin{cases}", "<mo>{</mo><mtable class='cases'>") + rows +
-             markup("\\end{cases}", "</mtable>"));
+  return row(Math{"{", "\\begin{cases}", "<mo>{</mo><mtable class='cases'>"} + rows +
+             Math{"}", "\\end{cases}", "</mtable>"});
 }
 
 /// integral(f) is over Ω, and integral(f, part) over that part.
@@ -110,7 +126,8 @@ Math integral(const Syntax& call, bool small) {
       call.arguments.size() == 1 ? row(notation("Ω")) : words(to_text(call.arguments[1]));
   const bool sum = is_operation(integrand, "+") || is_operation(integrand, "-");
   const Math inside = set(integrand, small);
-  return row(pair("msub", "{}_{{{}}}", notation("∫"), region) + (sum ? bracketed(inside) : inside));
+  return row(pair("msub", "{}_{{{}}}", notation("∫"), region) + plain("∫_" + region.text + " ") +
+             (sum ? bracketed(inside) : inside));
 }
 
 Math call(const Syntax& call, bool small) {
@@ -127,7 +144,9 @@ Math call(const Syntax& call, bool small) {
   }
   if (call.text == "abs" && count == 1) return bracketed(arguments, "|", "|");
   if (call.text == "sqrt" && count == 1) {
-    return markup("\\sqrt{", "<msqrt>") + arguments + markup("}", "</msqrt>");
+    const bool bare = call.arguments[0].arguments.empty();
+    return with_text(markup("\\sqrt{", "<msqrt>") + arguments + markup("}", "</msqrt>"),
+                     "√" + (bare ? arguments : bracketed(arguments)).text);
   }
   const std::string stem(without_primes(call.text));
   if (stem.empty()) return primed(bracketed(arguments), call.text.size());
@@ -138,8 +157,8 @@ Math call(const Syntax& call, bool small) {
 Math sign(const std::string& text) {
   if (text == "and" || text == "or") return words(" " + text + " ");
   if (text == "not") return words("not ");
-  if (text == "-") return markup("-", "<mo>−</mo>");
-  if (text == "+") return markup("+", "<mo>+</mo>");
+  if (text == "-") return {"−", "-", "<mo>−</mo>"};
+  if (text == "+") return {"+", "+", "<mo>+</mo>"};
   if (text == "==") return notation("=");
   if (text == "<=") return notation("≤");
   if (text == ">=") return notation("≥");
@@ -163,28 +182,87 @@ bool is_bracketed(const Syntax& operation, std::size_t i, bool small) {
          (negative && i > 0 && operation.text.find_first_of("+-*") == 0);
 }
 
+Math operand(const Syntax& operation, std::size_t i, bool small) {
+  const Math argument = set(operation.arguments[i], small);
+  return is_bracketed(operation, i, small) ? bracketed(argument) : argument;
+}
+
+Math to_the_power(const Math& base, const Math& exponent) {
+  return raised(markup("{", "") + base + markup("}", ""), exponent);
+}
+
+/// Stacked, and in the terminal with a slash.
+Math fraction(const Syntax& quotient) {
+  const Math above = set(quotient.arguments[0], false), below = set(quotient.arguments[1], false);
+  const std::string left = needs_brackets(quotient, 0) ? "(" + above.text + ")" : above.text;
+  const std::string right = needs_brackets(quotient, 1) ? "(" + below.text + ")" : below.text;
+  const bool wide = (left + right).find(' ') != std::string::npos;
+  return pair("mfrac", "\\frac{{{}}}{{{}}}", above, below) +
+         plain(left + (wide ? " / " : "/") + right);
+}
+
+/// Whether it is a number or a letter, or a product or power of those, such as 2πx².
+bool is_monomial(const Syntax& syntax) {
+  if (syntax.kind == Kind::name) return letter(std::string(without_primes(syntax.text))) != 0;
+  if (is_operation(syntax, "-") && syntax.arguments.size() == 1)
+    return is_monomial(syntax.arguments[0]);
+  return syntax.kind == Kind::number || ((is_operation(syntax, "*") || is_operation(syntax, "^")) &&
+                                         std::ranges::all_of(syntax.arguments, is_monomial));
+}
+
+Math juxtaposed(const Syntax& syntax, bool small) {
+  const Syntax &first = syntax.arguments[0], &second = syntax.arguments[1];
+  if (first.kind == Kind::name && second.kind == Kind::name && first.text == second.text)
+    return to_the_power(name(first.text), number(2));
+  const auto factor = [&](std::size_t i) {
+    const Math math = operand(syntax, i, small);
+    const bool slashed = is_operation(syntax.arguments[i], "/") && !is_bracketed(syntax, i, small);
+    return slashed ? with_text(math, "(" + math.text + ")") : math;
+  };
+  const Math left = factor(0), right = factor(1);
+  if (!is_bracketed(syntax, 1, small) && needs_dot(second))
+    return row(left + notation("·") + right);
+  const bool letters = second.kind == Kind::name && first.kind != Kind::call;
+  const Math gap = letters ? Math{} : markup("\\,", "<mspace width='0.17em'/>");
+  // In the terminal an exponent such as ^b would run into the next letter.
+  const bool close = is_monomial(syntax) && left.text.find('^') == std::string::npos;
+  return row(left + gap + plain(close ? "" : " ") + right);
+}
+
+bool is_comparison(const Syntax& syntax) {
+  return syntax.kind == Kind::operation && syntax.text.find_first_of("<>") == 0;
+}
+
+/// Whether it is `a < b and b < c`, which is how the chain a < b < c is read.
+bool is_chain(const Syntax& syntax) {
+  if (!is_operation(syntax, "and")) return false;
+  const Syntax &before = syntax.arguments[0], &last = syntax.arguments[1];
+  const Syntax& link = is_operation(before, "and") ? before.arguments[1] : before;
+  return is_comparison(link) && is_comparison(last) &&
+         to_text(link.arguments[1]) == to_text(last.arguments[0]);
+}
+
+Math infix(const std::string& text) {
+  const Math between = sign(text);
+  const bool needs_no_spaces = text == "/" || between.text.starts_with(' ');
+  return needs_no_spaces ? between : plain(" ") + between + plain(" ");
+}
+
 /// In an exponent or an index, which are `small`, a quotient is written with a slash.
 Math operation(const Syntax& syntax, bool small) {
   const std::vector<Syntax>& arguments = syntax.arguments;
-  const auto operand = [&](std::size_t i) {
-    const Math argument = set(arguments[i], small);
-    return is_bracketed(syntax, i, small) ? bracketed(argument) : argument;
-  };
-  if (arguments.size() == 1) return row(sign(syntax.text) + operand(0));
-  if (syntax.text == "/" && !small) {
-    return fraction(set(arguments[0], false), set(arguments[1], false));
-  }
-  if (syntax.text == "^") {
-    const Math base = operand(0);
-    return raised(markup("{", "") + base + markup("}", ""), set(arguments[1], true));
-  }
-  if (syntax.text == "*") {
-    const bool dot = !is_bracketed(syntax, 1, small) && needs_dot(arguments[1]);
-    const bool letters = arguments[1].kind == Kind::name && arguments[0].kind != Kind::call;
-    const Math gap = letters ? Math{} : markup("\\,", "<mspace width='0.17em'/>");
-    return row(operand(0) + (dot ? notation("·") : gap) + operand(1));
-  }
-  return row(operand(0) + sign(syntax.text) + operand(1));
+  if (arguments.size() == 1) return row(sign(syntax.text) + operand(syntax, 0, small));
+  if (syntax.text == "/" && !small) return fraction(syntax);
+  if (syntax.text == "^") return to_the_power(operand(syntax, 0, small), set(arguments[1], true));
+  if (syntax.text == "*") return juxtaposed(syntax, small);
+  const Syntax& last = is_chain(syntax) ? arguments[1] : syntax;
+  return row(operand(syntax, 0, small) + infix(last.text) + operand(last, 1, small));
+}
+
+/// A subscript, and in the terminal z[3].
+Math element(const Syntax& syntax) {
+  const Math vector = name(syntax.text), index = set(syntax.arguments[0], true);
+  return lowered(vector, index) + plain(vector.text + "[" + index.text + "]");
 }
 
 Math set(const Syntax& syntax, bool small) {
@@ -198,18 +276,14 @@ Math set(const Syntax& syntax, bool small) {
     case Kind::call:
       return call(syntax, small);
     case Kind::index:
-      return lowered(name(syntax.text), set(syntax.arguments[0], true));
+      return element(syntax);
   }
   return {};
 }
 
 }  // namespace
 
-Math typeset(const Syntax& syntax) {
-  Math result = set(syntax, false);
-  result.text = printable(to_text(syntax));
-  return result;
-}
+Math typeset(const Syntax& syntax) { return set(syntax, false); }
 
 std::string display_name(std::string_view name) {
   const std::size_t end = std::min(name.find_first_of("_[0123456789"), name.size());

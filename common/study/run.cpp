@@ -52,7 +52,7 @@ void complete(Sweep& sweep) {
 
 /// Says which swept value the parts of a section show, and keeps their file names apart.
 void label(Section& section, const Sweep& sweep, std::size_t k) {
-  const std::string value = fmt::format("{} = {:g}", sweep.name, sweep.shown[k]);
+  const std::string value = fmt::format("{} = {:g}", display_name(sweep.name), sweep.shown[k]);
   const std::string suffix = k == 0 ? "" : fmt::format("-shown-{}", k + 1);
   const auto mark = [&](auto& items) {
     for (auto& item : items) {
@@ -63,6 +63,8 @@ void label(Section& section, const Sweep& sweep, std::size_t k) {
   mark(section.tables);
   mark(section.worked);
   mark(section.figures);
+  if (!section.answer.source.empty())
+    section.answer.source = fmt::format("At {}. {}", value, section.answer.source);
   for (std::string& finding : section.findings) finding = fmt::format("At {}: {}", value, finding);
   for (Attachment& file : section.attachments) {
     file.name.replace_filename(file.name.stem().string() + suffix + file.name.extension().string());

@@ -154,7 +154,7 @@ std::vector<Side> Study::sides_of(const ProblemKind& kind) const {
   for (std::size_t i = 0; i < entry.items().size(); ++i) {
     readers.emplace_back([read = reader(kind), i](double at) {
       Reading list = read(at);
-      return Reading{list.table.items()[i], std::move(list.scope)};
+      return Reading{list.table.items()[i], std::move(list.scope), std::move(list.symbols)};
     });
   }
   return kind.several(readers);
@@ -175,7 +175,12 @@ Reading Study::read(const std::string& key, double at) {
     const Entry& name = root_.at("sweep").at(outline_.sweep->name);
     scope.define(name.key, Entry{Entry::Kind::number, name.key, name.location, at}.syntax());
   }
-  return {root_.at(key), std::move(scope)};
+  Symbols symbols;
+  if (outline_.sweep) {
+    const std::string& name = outline_.sweep->name;
+    symbols = {{{name, "swept"}}, fmt::format("{} = {:g}", display_name(name), at)};
+  }
+  return {root_.at(key), std::move(scope), std::move(symbols)};
 }
 
 std::vector<Entry*> Study::adjustable(const std::string& name) {

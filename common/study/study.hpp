@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/forward_side.hpp>
 #include <ritzkit/common/study/side.hpp>
@@ -17,6 +18,7 @@ namespace ritzkit {
 struct Reading {
   const Entry& table;  ///< Valid until the next reading.
   Scope scope;
+  Symbols symbols;  ///< The names that stay names in the statement.
 };
 using Reader = std::function<Reading(double at)>;
 

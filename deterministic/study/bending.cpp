@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/study/canvas.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
+#include <ritzkit/deterministic/study/worked.hpp>
 
 #include <fmt/core.h>
 
@@ -169,10 +170,12 @@ void add_bending_figures(const PosedProblem& problem, const Comparison& comparis
   const Row& best = series.rows[comparison.best->row];
   const bool beam = dimension(problem.domain) == 1;
   Figure figure{"moments"};
-  figure.caption = renamed(
-      problem,
-      beam ? "The bending moment M = −EI φ″ and the shear force V = M′."
-           : "The moments and the shear force per unit length, with Mx = −D (φxx + ν φyy).");
+  figure.caption =
+      renamed(problem, beam ? "The bending moment M = −EI φ″ and the shear force V = M′, where EI "
+                              "is the bending stiffness. Each derivative loses accuracy, so coarse "
+                              "solutions are far worse here than in φ."
+                            : "The moments and the shear force per unit length, with Mx = −D (φxx "
+                              "+ ν φyy) for the bending stiffness D and Poisson's ratio ν.");
   if (!beam) figure.caption += " " + row_text(series, best) + ".";
   if (!problem.equation) figure.caption += " F is taken to be the potential energy.";
   for (const Resultant& each : resultants(problem)) {
@@ -197,23 +200,20 @@ std::vector<Math> bending_basis_lines(const PosedProblem& problem, const Row& ro
         words("Along each axis the unknowns are the value and then the slope of each node that "
               "is not held, each followed by any bubbles of its cell.")};
   }
-  std::vector<Math> lines{
-      notation("Φ_0 = ") +
-      readable(basis.lift()).value_or(words("a polynomial through the supports"))};
-  const std::vector<Formula> functions = basis.written().functions;
-  for (Index i = 0; i < std::min(n, std::ssize(functions)); ++i) {
-    if (const auto function = readable(functions[i]))
-      lines.push_back(notation(fmt::format("Φ_{{{}}} = ", i + 1)) + *function);
-  }
-  return lines;
+  std::vector<Formula> functions = basis.written().functions;
+  functions.resize(std::min(n, std::ssize(functions)));
+  return basis_lines(basis.lift(), functions);
 }
 
 Derivation bending_derivation(const PosedProblem& problem, const Series& series) {
   const Math trial = notation(renamed(problem, "φ = Φ_0 + Σ A_i Φ_i"));
   if (SeriesKind::of(series).method != SeriesKind::elements) {
-    return {"Ritz",
-            {trial, words("Φ₀ has the prescribed deflections and slopes. Each Φᵢ spans the domain, "
-                          "and has none where they are prescribed.")}};
+    return {
+        "Ritz",
+        {trial,
+         words(
+             "Φ₀ has the prescribed deflections and slopes. Each Φᵢ extends over the whole domain, "
+             "and has none where they are prescribed.")}};
   }
   const bool beam = dimension(problem.domain) == 1;
   return {

@@ -1,5 +1,7 @@
 #include <ritzkit/deterministic/equation/energy.hpp>
+#include <ritzkit/deterministic/study/domain_line.hpp>
 #include <ritzkit/deterministic/study/equation_lines.hpp>
+#include <ritzkit/deterministic/study/letters.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
@@ -10,18 +12,12 @@
 namespace ritzkit::dirichlet {
 namespace {
 
-bool is_short(const Syntax& syntax) {
-  constexpr std::size_t longest = 300;
-  const std::string text = to_text(syntax);
-  return text.size() <= longest && text.find("long formula") == std::string::npos;
-}
-
 std::string meaning_of(const PosedProblem& problem, const EndCondition& stated) {
   switch (stated.role) {
     case EndCondition::essential:
       return " is essential: every trial function meets it";
     case EndCondition::natural:
-      return problem.has_functional ? " is natural: the minimum meets it of itself"
+      return problem.has_functional ? " is natural: the minimiser meets it without being made to"
                                     : " is natural: it is a term of the weak form";
     case EndCondition::periodic:
       return 2 * stated.order < equation_order(problem) ? " is periodic, and essential"
@@ -61,7 +57,10 @@ std::optional<Syntax> tested(const PosedProblem& problem, const std::string& tes
     if (factors[c].is(-1)) {
       term = {Syntax::Kind::operation, "-", 0, {term}};
     } else if (!factors[c].is(1)) {
-      term = {Syntax::Kind::operation, "*", 0, {in_own_names(problem, factors[c], at), term}};
+      term = {Syntax::Kind::operation,
+              "*",
+              0,
+              {in_own_names(problem, collected(factors[c]), at), term}};
     }
     sum = sum ? Syntax{Syntax::Kind::operation, "+", 0, {*sum, term}} : term;
   }
@@ -69,10 +68,6 @@ std::optional<Syntax> tested(const PosedProblem& problem, const std::string& tes
 }
 
 }  // namespace
-
-Math if_short(const Syntax& syntax) {
-  return is_short(syntax) ? typeset(syntax) : words("a formula too long to show");
-}
 
 Math equation_line(const PosedProblem& problem) {
   return typeset(problem.equation->left) + notation(" = ") + typeset(problem.equation->right);
@@ -82,15 +77,17 @@ Math self_adjoint_line(const PosedProblem& problem) {
   const Equation& equation = *problem.equation;
   if (!problem.has_functional) return words("It has no functional: " + equation.obstacle + ".");
   if (equation.factor.is(1)) return words("It is self-adjoint as it stands.");
-  if (equation.factor.is(-1)) return words("It is self-adjoint, and is taken with the other sign.");
+  if (equation.factor.is(-1))
+    return words("It is self-adjoint, and is multiplied by −1 so that F has a minimum.");
   const Math lead =
       words("It becomes self-adjoint with the integrating factor ") + notation("μ = ");
-  if (equation.closed_form) return lead + if_short(tidied(in_own_names(problem, equation.factor)));
+  if (equation.closed_form)
+    return lead + or_too_long(if_short(in_own_names(problem, collected(equation.factor))));
   return lead + notation(equation.order == 2 ? "−exp(∫ a_1/a_2) / a_2" : "exp(∫ a_3/2a_4) / a_4") +
          words(", where aₙ multiplies the n-th derivative. The integral is a Legendre series.");
 }
 
-std::vector<Math> sorted_condition_lines(const PosedProblem& problem) {
+std::vector<Math> sorted_condition_lines(const PosedProblem& problem, const AsTyped& typed) {
   std::vector<Math> lines;
   for (const EndCondition& stated : problem.stated) {
     lines.push_back(typeset(stated.left) + notation(" = ") + typeset(stated.right) +
@@ -101,18 +98,18 @@ std::vector<Math> sorted_condition_lines(const PosedProblem& problem) {
   for (int part = 0; part < 2; ++part) {
     const std::vector<std::string> forces = unstated_forces(problem, part);
     if (forces.empty()) continue;
-    lines.push_back(notation(fmt::format("x = {:g}", bounds(problem.domain).axes[0][part])) +
+    lines.push_back(notation("x = ") + end_of(problem.domain, typed, part) +
                     words(fmt::format(" has no {}: that is natural, where nothing else is given",
                                       listed(forces, " and no "))));
   }
   return lines;
 }
 
-std::vector<Math> weak_form_lines(const PosedProblem& problem) {
+std::vector<Math> weak_form_lines(const PosedProblem& problem, const AsTyped& typed) {
   const Equation& equation = *problem.equation;
   if (!equation.weak) return {};
   const WeakForm& weak = problem.has_functional ? equation.symmetric : *equation.weak;
-  const std::string test = problem.unknown == "v" ? "eta" : "v";
+  const std::string test = problem.unknown == "v" || typed.names.contains("v") ? "eta" : "v";
   Syntax sum{Syntax::Kind::call, "integral", 0, {*tested(problem, test, weak.inside, {})}};
   const auto add = [&](const Syntax& term) {
     sum = {Syntax::Kind::operation, "+", 0, {sum, term}};
@@ -128,15 +125,17 @@ std::vector<Math> weak_form_lines(const PosedProblem& problem) {
            {*term, {Syntax::Kind::name, parts(problem.domain)[part]}}});
     }
   }
-  const bool loaded = !problem.loads.empty() || !problem.point_sources.empty() ||
-                      (problem.functional && !problem.functional->points.empty());
-  if (!is_short(tidied(sum))) return {};
+  const bool loaded =
+      has_loads(problem) || (problem.functional && !problem.functional->points.empty());
+  const std::optional<Math> form = if_short(sum);
+  if (!form) return {};
+  const Math loads =
+      Letters(problem, typed).math(" = Σ_j $P_j ") + typeset_name(test) + notation("(x_j)");
   std::vector<Math> lines{
       words(fmt::format("Multiply by any {} that meets the essential conditions with zero data, "
                         "and integrate by parts:",
                         display_name(test))),
-      if_short(tidied(sum)) +
-          notation(loaded ? fmt::format(" = Σ P_j {}(x_j)", display_name(test)) : " = 0")};
+      *form + (loaded ? loads : notation(" = 0"))};
   if (problem.has_functional) {
     lines.push_back(words("This weak form is half the first variation of ") +
                     notation(problem.eigenproblem ? "F − λM" : "F") + words(":"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ritzkit/common/formula/typeset.hpp>
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/deterministic/problem/problem.hpp>
 
 #include <vector>
@@ -15,11 +15,9 @@ namespace ritzkit::dirichlet {
 [[nodiscard]] Math self_adjoint_line(const PosedProblem& problem);
 
 /// Each of the problem's `conditions` with its kind, and the natural ones that were left out.
-[[nodiscard]] std::vector<Math> sorted_condition_lines(const PosedProblem& problem);
+[[nodiscard]] std::vector<Math> sorted_condition_lines(const PosedProblem& problem,
+                                                       const AsTyped& typed);
 
-[[nodiscard]] std::vector<Math> weak_form_lines(const PosedProblem& problem);
-
-/// A formula of our own making, unless it would fill several lines.
-[[nodiscard]] Math if_short(const Syntax& syntax);
+[[nodiscard]] std::vector<Math> weak_form_lines(const PosedProblem& problem, const AsTyped& typed);
 
 }  // namespace ritzkit::dirichlet

@@ -17,7 +17,7 @@ using Stages = std::map<double, Stage>;
 Setup at_posterior_mean(const Stage& stage) {
   const std::vector<std::string>& names = stage.inferred->problem->parameters;
   Setup setup{at_parameters(stage.setup.problem, names, stage.inferred->centre),
-              at_parameters(stage.setup.methods, names, stage.inferred->centre)};
+              at_parameters(stage.setup.methods, names, stage.inferred->centre), stage.setup.typed};
   if (!setup.methods.empty()) setup.problem.reference = false;
   return setup;
 }

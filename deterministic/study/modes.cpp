@@ -1,11 +1,10 @@
-#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/table.hpp>
-#include <ritzkit/deterministic/modes/judge.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
+#include <ritzkit/deterministic/study/answer.hpp>
 #include <ritzkit/deterministic/study/modes.hpp>
-#include <ritzkit/deterministic/study/present.hpp>
-#include <ritzkit/deterministic/study/statement.hpp>
+#include <ritzkit/deterministic/study/worked.hpp>
 
 #include <fmt/core.h>
 
@@ -16,63 +15,62 @@ namespace ritzkit::dirichlet {
 namespace {
 
 constexpr int eigenvalue_digits = 10;
-constexpr std::size_t most_in_a_line = 4;  ///< Eigenvalues in a row of a table, or in a sentence.
+constexpr std::size_t most_in_a_line = 4;  ///< Eigenvalues in a row of a table.
 
-/// Eigenvalue i of a row or of the summary. That of a rigid motion is shown as 0.
-Value shown_eigenvalue(const Value& details, std::size_t i) {
-  constexpr double round_off = 1e-13;  // Of the largest eigenvalue.
-  const Value& value = details["eigenvalues"][i];
-  if (!value.defined()) return value;
-  const double largest = details["eigenvalues"].vector().cwiseAbs().maxCoeff();
-  return std::abs(value.number()) < round_off * largest ? Value(0) : value;
-}
-
-void add_eigenvalue_columns(std::size_t modes, Section& section) {
-  std::vector<Detail> own;
+void add_eigenvalue_columns(std::size_t modes, const Comparison& comparison, Section& section) {
   for (std::size_t i = 0; modes > 1 && i < std::min(modes, most_in_a_line); ++i) {
-    own.push_back({{eigenvalue_name(static_cast<Index>(i)), eigenvalue_digits},
-                   [i](const Row& row) { return shown_eigenvalue(row.details, i); }});
+    section.details.push_back({{eigenvalue_name(static_cast<Index>(i)), eigenvalue_digits},
+                               [i](const Row& row) { return shown_eigenvalue(row.details, i); }});
   }
-  own.push_back({{"Temple ≤ λ₁", eigenvalue_digits},
-                 [](const Row& row) { return row.details["temple_bound"]; }});
-  section.details = std::move(own);
+  add_detail(section, comparison,
+             {{"Temple ≤ λ₁", eigenvalue_digits},
+              [](const Row& row) { return row.details["temple_bound"]; }},
+             "Temple's lower bound on the first eigenvalue, from the residual of its mode.");
 }
 
 /// A line for each mode, and columns for the last row of each series.
 Table eigenvalue_table(std::size_t modes, const Comparison& comparison) {
   Table table{"eigenvalues",
-              "The eigenvalues from the last row of each series, and √λ from the best row",
+              "The eigenvalues from the last row of each method, if it converged",
               {{"mode"}}};
   for (std::size_t i = 0; i < modes; ++i) table.rows.push_back({i + 1});
+  bool all_measured = true;
   for (const Series& series : comparison.series) {
     if (series.rows.empty() || !series.rows.back().converged) continue;
     const Value& details = series.rows.back().details;
-    table.columns.push_back({series_title(series), eigenvalue_digits + 2});
-    table.columns.push_back({"error", 2, Column::Notation::scientific});
+    Column values{series_title(series), eigenvalue_digits + 2};
     for (std::size_t i = 0; i < modes; ++i) {
-      table.rows[i].push_back(shown_eigenvalue(details, i));
-      table.rows[i].push_back(details["eigenvalue_errors"][i]);
+      const Value& error = details["eigenvalue_errors"][i];
+      table.rows[i].insert(table.rows[i].end(), {shown_eigenvalue(details, i), error});
+      values.errors.push_back(error.number());
+      if (!error.defined()) all_measured = false;
     }
+    table.columns.insert(table.columns.end(), {values, {"error", 2, Column::Notation::scientific}});
   }
-  table.columns.push_back({"√λ", eigenvalue_digits});
+  if (!all_measured) table.caption += "; an error is blank where it could not be measured";
+  Column roots{"√λ", eigenvalue_digits};
   for (std::size_t i = 0; i < modes; ++i) {
-    const double value = shown_eigenvalue(comparison.summary, i).number();
-    table.rows[i].push_back(value >= 0 ? Value(std::sqrt(value)) : Value());
+    const double root = std::sqrt(shown_eigenvalue(comparison.summary, i).number());
+    table.rows[i].push_back(std::isnan(root) ? Value() : Value(root));
+    roots.errors.push_back(
+        root > 0 ? comparison.summary["eigenvalue_errors"][i].number() / (2 * root) : NAN);
   }
+  table.columns.push_back(roots);
   return table;
 }
 
 /// Every eigenvalue of every row, one a line.
 Table eigenvalues_by_row(const Comparison& comparison) {
-  Table table{.name = "eigenvalues-by-row",
-              .caption = "Every eigenvalue of every row",
-              .columns = {{"method"}, {"unknowns"}, {"mode"}, {"eigenvalue"}, {"error"}},
-              .data_only = true};
+  Table table{
+      .name = "eigenvalues-by-row",
+      .caption = "Every eigenvalue of every row",
+      .columns = {{"method"}, {"unknowns"}, {"mode"}, {"eigenvalue"}, {"error"}, {"converged"}},
+      .data_only = true};
   for (const Series& series : comparison.series) {
     for (const Row& row : series.rows) {
       for (std::size_t i = 0; const Value& eigenvalue : row.details["eigenvalues"].items()) {
         table.rows.push_back({series_title(series), row.unknowns, i + 1, eigenvalue,
-                              row.details["eigenvalue_errors"][i]});
+                              row.details["eigenvalue_errors"][i], row.converged});
         ++i;
       }
     }
@@ -103,39 +101,30 @@ Math polynomial_in_lambda(const std::vector<std::string>& coefficients) {
 
 std::string eigenvalue_name(Index i) { return notation(fmt::format("λ_{{{}}}", i + 1)).text; }
 
+Value shown_eigenvalue(const Value& details, std::size_t i) {
+  constexpr double round_off = 1e-13;  // Of the largest eigenvalue.
+  const Value& value = details["eigenvalues"][i];
+  if (!value.defined()) return value;
+  const double largest = details["eigenvalues"].vector().cwiseAbs().maxCoeff();
+  return std::abs(value.number()) < round_off * largest ? Value(0) : value;
+}
+
 void present_modes(const PosedProblem& problem, const Comparison& comparison, Section& section) {
   const std::size_t modes = problem.eigenproblem->modes;
   section.title = "Eigenvalue problem";
   section.gap_meaning = modes == 1 ? "error of λ₁" : "error of Σλ";
-  add_eigenvalue_columns(modes, section);
+  add_eigenvalue_columns(modes, comparison, section);
+  define_term(section, "mode",
+              "The number of an eigenvalue, and of the solution that belongs to it.");
+  define_term(section, "error",
+              "How far the number before it is estimated to be from the true one.");
+  define_term(section, "√λ",
+              "The root of the best eigenvalue: in a vibration, the angular frequency.");
   section.tables.insert(section.tables.begin(),
                         {eigenvalue_table(modes, comparison), eigenvalues_by_row(comparison)});
   if (const Value& interval = comparison.summary["temple_interval"]; interval.defined()) {
-    const Vector ends = interval.vector();
-    section.findings.insert(section.findings.begin(), interval_text(ends[0], ends[1], "λ₁"));
+    section.findings.push_back(interval_text(interval, "λ₁"));
   }
-}
-
-std::string modes_answer(const Comparison& comparison) {
-  const Value& summary = comparison.summary;
-  const std::size_t found = summary["eigenvalues"].items().size();
-  std::vector<std::string> values;
-  for (std::size_t i = 0; i < std::min(found, most_in_a_line); ++i) {
-    values.push_back(fmt::format("{} = {:.{}g}", eigenvalue_name(static_cast<Index>(i)),
-                                 shown_eigenvalue(summary, i).number(), eigenvalue_digits));
-  }
-  if (found > most_in_a_line) values.push_back(fmt::format("and {} more", found - most_in_a_line));
-  const std::string text =
-      fmt::format("The best row is {} with {}{}{}.", summary["label"].text(),
-                  counted(static_cast<Index>(summary["unknowns"].number()), "unknown"),
-                  values.empty() ? "" : ": ", listed(values));
-  if (!comparison.trustworthy()) {
-    return fmt::format("{} Not every eigenvalue could be shown to be accurate to {:g}%.", text,
-                       100 * promised_eigenvalue_share);
-  }
-  return fmt::format("{} {} within about {:.1e} of the true one, by checks by other means.", text,
-                     found == 1 ? "It is" : "Each is",
-                     summary["eigenvalue_errors"].vector().maxCoeff());
 }
 
 void work_out_modes(const Row& row, WorkedSolution& worked) {
@@ -161,8 +150,7 @@ void work_out_modes(const Row& row, WorkedSolution& worked) {
 Derivation mode_derivation(const Series& series, Derivation linear) {
   if (!series.rows.empty() && dynamic_cast<const FormulaPotential*>(series.rows[0].trial.get()))
     return linear;
-  linear.system = {notation("λ = F[φ]/M[φ] = A^T K A / A^T M A"),
-                   notation("∂λ/∂A_i = 0:  K A = λ M A")};
+  linear.system = {notation("λ = A^T K A / A^T M A"), notation("∂λ/∂A_i = 0:  K A = λ M A")};
   linear.solve =
       "The quotient is stationary at the eigenvectors of K and M. The i-th lowest eigenvalue lies "
       "above the i-th true one, and falls as the basis grows.";

@@ -11,8 +11,8 @@ namespace ritzkit::dirichlet {
 /// Adds the eigenvalues to the table of each series, a table of all of them, and Temple's bound.
 void present_modes(const PosedProblem& problem, const Comparison& comparison, Section& section);
 
-/// The eigenvalues of the best row, and whether to trust them. There must be a best row.
-[[nodiscard]] std::string modes_answer(const Comparison& comparison);
+/// Eigenvalue i of a row's details or of the summary. That of a rigid motion is shown as 0.
+[[nodiscard]] Value shown_eigenvalue(const Value& details, std::size_t i);
 
 /// Completes the worked solution of a small row with M, the characteristic equation and its roots.
 void work_out_modes(const Row& row, WorkedSolution& worked);

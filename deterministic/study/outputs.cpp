@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/deterministic/outputs/read.hpp>
 #include <ritzkit/deterministic/problem/potential.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
@@ -18,21 +19,41 @@ namespace {
 constexpr std::size_t shown_columns = 3;  ///< Of outputs or probes, in the table of a series.
 constexpr int table_points = 11, curve_points = 401;
 
-/// "2.249232 ± 3e-06", with the digits that the error leaves.
-std::string with_error(double value, double error) {
-  constexpr int most_digits = 12;
-  if (!std::isfinite(value)) return "has no finite value";
-  if (!std::isfinite(error))
-    return fmt::format("= {:.6g} in that row, with an unknown error", value);
-  if (std::abs(value) <= error) return fmt::format("= 0 ± {:.1e}", error + std::abs(value));
-  const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(error)) + 2;
-  return fmt::format("= {:.{}g} ± {:.1e}", value,
-                     static_cast<int>(std::min<double>(digits, most_digits)), error);
+Table probe_table(const PosedProblem& problem, const Comparison& comparison) {
+  Table table{"probes",
+              renamed(problem, "φ and its slope at the probes, from the last row of each method"),
+              {{"method"}}};
+  const std::vector<std::string> axes = coordinates(problem.domain);
+  for (const std::string& x : axes) table.columns.push_back({x});
+  table.columns.push_back({renamed(problem, "φ"), 10});
+  for (const std::string& x : axes) table.columns.push_back({renamed(problem, "∂φ/∂") + x, 7});
+  if (problem.exact) table.columns.push_back({"error", 3, Column::Notation::scientific});
+  for (const Series& series : comparison.series) {
+    if (series.rows.empty()) continue;
+    const Value& found = series.rows.back().details;
+    for (std::size_t i = 0; i < found["probes"].items().size(); ++i) {
+      std::vector<Value>& line =
+          table.rows.emplace_back(1, title_with_state(series, series.rows.back()));
+      for (const double x : problem.probes.row(static_cast<Index>(i))) line.emplace_back(x);
+      const double phi = found["probes"][i].number();
+      line.emplace_back(phi);
+      for (const Value& slope : found["probe_gradients"][i].items()) {
+        constexpr double round_off = 1e-10;  // A gradient has fewer digits than the values.
+        const bool noise =
+            std::abs(slope.number()) * diameter(problem.domain) < round_off * std::abs(phi);
+        line.push_back(noise ? Value(0) : slope);
+      }
+      if (problem.exact) line.push_back(found["probe_errors"][i]);
+    }
+  }
+  return table;
 }
 
 Table output_table(const PosedOutput& output, std::size_t number, const Comparison& comparison) {
+  constexpr std::size_t value_column = 2;
   Table table{fmt::format("output-{}", number),
-              fmt::format("{} = {}, with its estimated error", output.name, to_text(output.syntax)),
+              fmt::format("{} = {} as the basis grows, with its estimated error", output.name,
+                          typeset(output.syntax).text),
               {{"method"},
                {"unknowns"},
                {output.name, 10},
@@ -42,9 +63,10 @@ Table output_table(const PosedOutput& output, std::size_t number, const Comparis
   for (const Series& series : comparison.series) {
     for (const Row& row : series.rows) {
       const auto cell = [&](const char* name) { return row.details[name][output.name]; };
-      table.rows.push_back({row_text(series, row), row.unknowns, cell("outputs"),
+      table.rows.push_back({row_text(series, row), free_unknowns(row), cell("outputs"),
                             cell("output_errors"), cell("output_orders"),
                             row.converged ? Value() : std::string(not_converged)});
+      table.columns[value_column].errors.push_back(cell("output_errors").number());
     }
   }
   return table;
@@ -91,7 +113,7 @@ std::vector<Profile> profiles(const PosedProblem& problem, const Comparison& com
     };
     all.push_back({"exact", values_at(problem.domain, points, exact), Curve::Style::exact});
   } else if (best && best->trial && std::ranges::count(rows, best) == 0) {
-    all.push_back({"best row", of(*best), Curve::Style::exact});
+    all.push_back({"best solution", of(*best), Curve::Style::exact});
   }
   return all;
 }
@@ -111,6 +133,7 @@ void add_value_tables(const PosedProblem& problem, const Comparison& comparison,
     for (const auto& point : points.rowwise()) table.rows.emplace_back(point.begin(), point.end());
     for (const Profile& column : columns) {
       table.columns.push_back({column.label, 7});
+      table.columns.back().unit_of = renamed(problem, "φ");
       const double zero =
           round_off * column.values.isNaN().select(0, column.values.abs()).maxCoeff();
       for (std::size_t i = 0; const double value : column.values) {
@@ -119,6 +142,10 @@ void add_value_tables(const PosedProblem& problem, const Comparison& comparison,
       }
     }
     section.tables.push_back(std::move(table));
+    define_term(section, "N", "The number of unknowns of the solution in that column or curve.");
+    if (!problem.exact)
+      define_term(section, "best solution",
+                  "The most accurate one of the run, which gives the answer.");
   }
 }
 
@@ -164,14 +191,15 @@ Figure output_figure(const PosedProblem& problem, const Comparison& comparison) 
                 "The estimated error of each output. An integral or a flux converges "
                 "faster than a gradient."};
   for (const PosedOutput& output : problem.outputs) {
-    Panel panel{output.name, {"free unknowns", true}, {"error", true}};
+    Panel panel{
+        output.name, {"unknowns", true}, {.label = "error", .logarithmic = true, .unit_of = output.name}};
     for (int look = 0; const Series& series : comparison.series) {
       const Index n = std::ssize(series.rows);
       if (n == 0) continue;
       Curve curve{series_title(series), Array(n), Array(n), Curve::Style::marked, look++};
       for (Index i = 0; const Row& row : series.rows) {
         curve.x(i) = static_cast<double>(free_unknowns(row));
-        curve.y(i++) = row.details["output_errors"][output.name].number();
+        curve.y(i++) = row.converged ? row.details["output_errors"][output.name].number() : NAN;
       }
       // An output that is exact in every row has no curve worth drawing.
       if ((curve.y.isNaN().select(0, curve.y).maxCoeff() > 2 * curve.y).any())
@@ -224,25 +252,40 @@ void add_if_drawn(Figure figure, Section& section) {
 
 }  // namespace
 
+std::string probe_name(const PosedProblem& problem, Index probe) {
+  const Array point = problem.probes.row(probe);
+  return renamed(problem, "φ") + tuple({point.data(), point.data() + point.size()});
+}
+
 void present_outputs(const PosedProblem& problem, const Comparison& comparison, Section& section) {
   const std::size_t probes = problem.probes.rows();
+  if (probes > 0) {
+    section.tables.push_back(probe_table(problem, comparison));
+    define_term(section, renamed(problem, "φ(…)"),
+                "The solution at a probe, a point that the study names.");
+    define_term(section, renamed(problem, "∂φ/∂x"),
+                "Its slope there along x; likewise along any other axis.");
+  }
+  if (!problem.outputs.empty() || (probes > 0 && problem.exact)) {
+    define_term(section, "error",
+                "How far the number before it is from the true one: estimated, or at a probe the "
+                "value less the exact one.");
+  }
+  if (!problem.outputs.empty())
+    define_term(section, "order", "Like the rate, but of an output's error.");
   for (std::size_t i = 0; i < probes; ++i) {
-    const Array point = problem.probes.row(static_cast<Index>(i));
-    section.details.push_back(
-        {{renamed(problem, "φ") + tuple({point.data(), point.data() + point.size()}), 9},
-         [i](const Row& row) { return row.details["probes"][i]; },
-         probes > shown_columns});
+    section.details.push_back({{.heading = probe_name(problem, static_cast<Index>(i)),
+                                .digits = 9,
+                                .unit_of = renamed(problem, "φ")},
+                               [i](const Row& row) { return row.details["probes"][i]; },
+                               probes > shown_columns});
   }
   for (std::size_t number = 0; const PosedOutput& output : problem.outputs) {
     const std::string& name = output.name;
     section.details.push_back(
         {{name, 9}, [name](const Row& row) { return row.details["outputs"][name]; }, true});
     section.tables.push_back(output_table(output, ++number, comparison));
-    if (!comparison.best) continue;
-    section.findings.push_back(
-        fmt::format("Output {} {}.", name,
-                    with_error(comparison.summary["outputs"][name].number(),
-                               comparison.summary["output_errors"][name].number())));
+    define_term(section, name, "The output " + typeset(output.syntax).text + ".");
   }
 
   if (probes > shown_columns) {

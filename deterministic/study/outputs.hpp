@@ -6,7 +6,10 @@
 /// The numbers that a study asks for: outputs, values at probes, and cuts.
 namespace ritzkit::dirichlet {
 
-/// Their tables, columns and findings.
+/// "φ(0.5, 0.25)"
+[[nodiscard]] std::string probe_name(const PosedProblem& problem, Index probe);
+
+/// Their tables and columns.
 void present_outputs(const PosedProblem& problem, const Comparison& comparison, Section& section);
 
 void add_output_figures(const PosedProblem& problem, const Comparison& comparison,

@@ -6,6 +6,7 @@
 #include <ritzkit/deterministic/study/read_domain.hpp>
 #include <ritzkit/deterministic/study/read_methods.hpp>
 #include <ritzkit/deterministic/study/side.hpp>
+#include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
 
 #include <fmt/core.h>
@@ -186,10 +187,21 @@ void read_data(const Entry& table, const Scope& scope, Problem& problem) {
   read_questions(table, scope, problem);
 }
 
+/// The parameters of an inverse problem stay names in the statement, like a swept one.
+Symbols with_inferred(Symbols symbols, const std::vector<std::string>& parameters) {
+  if (parameters.empty()) return symbols;
+  for (const std::string& name : parameters)
+    symbols.meanings[name.substr(0, name.find('['))] = "inferred from the data";
+  symbols.where += symbols.where.empty() ? "the posterior mean" : " and the posterior mean";
+  return symbols;
+}
+
 /// The formulas may have these `parameters`, such as "b" and "u[3]". A coordinate hides one of its
 /// name.
-Setup read_setup(const Entry& table, const Scope& definitions, MeshFiles& meshes,
+Setup read_setup(const Reading& reading, MeshFiles& meshes,
                  const std::vector<std::string>& parameters = {}) {
+  const Entry& table = reading.table;
+  const Scope& definitions = reading.scope;
   Problem problem = read_shape_of(table, definitions, meshes, parameters);
   problem.definitions = with_coordinates(definitions, problem.domain);
   const std::vector<std::string> visible = visible_parameters(parameters, problem.domain);
@@ -198,7 +210,8 @@ Setup read_setup(const Entry& table, const Scope& definitions, MeshFiles& meshes
   const Scope scope = with_parameters(definitions, visible, variables);
   read_data(table, scope, problem);
   std::vector<Method> methods = read_methods(table, scope, problem.domain);
-  return {std::move(problem), std::move(methods)};
+  return {std::move(problem), std::move(methods),
+          AsTyped(table, definitions, with_inferred(reading.symbols, visible), stated_keys)};
 }
 
 /// From the statement alone, since the formulas' names may not have a meaning yet.
@@ -224,8 +237,7 @@ ProblemKind kind() {
           .side =
               [](const Reader& read) {
                 return side([read, meshes = MeshFiles()](double at) mutable -> Setup {
-                  const auto [table, scope] = read(at);
-                  return read_setup(table, scope, meshes);
+                  return read_setup(read(at), meshes);
                 });
               },
           .join_team = join_team,
@@ -234,8 +246,7 @@ ProblemKind kind() {
               [](const Reader& read) {
                 return forward_side([read, meshes = MeshFiles()](
                                         double at, const std::vector<std::string>& names) mutable {
-                  const auto [table, scope] = read(at);
-                  return read_setup(table, scope, meshes, names);
+                  return read_setup(read(at), meshes, names);
                 });
               }};
 }

@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/study/arrays.hpp>
 #include <ritzkit/deterministic/study/figures.hpp>
@@ -42,8 +43,8 @@ Side side(std::function<Setup(double)> setup) {
     check(*problem, methods);
     return {.solve = [=](const Monitor& monitor) { return compare(*problem, methods, monitor); },
             .present =
-                [=](const Comparison& comparison) {
-                  Section section = present(*problem, comparison);
+                [=, typed = std::move(given.typed)](const Comparison& comparison) {
+                  Section section = present(*problem, comparison, typed);
                   if (request.figures) add_figures(*problem, comparison, section);
                   if (request.fields) add_fields(*problem, comparison, section);
                   if (request.figures) add_sparsity_figure(comparison, section);
@@ -59,6 +60,7 @@ Side side(std::function<Setup(double)> setup) {
     if (!sweep || !request.figures || !*latest) return;
     add_eigenvalue_sweep(*sweep, section);
     add_sweep_figures(**latest, *sweep, section);
+    choose_picture(section, {"outputs-swept", "eigenvalues", "probes"});
   };
   return {"dirichlet", pose_at, conclude};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/common/study/side.hpp>
 #include <ritzkit/deterministic/dirichlet.hpp>
 
@@ -11,6 +12,7 @@ namespace ritzkit::dirichlet {
 struct Setup {
   Problem problem;
   std::vector<Method> methods;  ///< If there are none, the default ones.
+  AsTyped typed;                ///< If it was read from a study.
 };
 
 /// A problem for a `Run`, and so for a report: a fixed one, or one for each swept value.

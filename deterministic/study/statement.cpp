@@ -1,225 +1,142 @@
-#include <ritzkit/common/core/text.hpp>
-#include <ritzkit/common/formula/identity.hpp>
 #include <ritzkit/deterministic/equation/energy.hpp>
-#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
-#include <ritzkit/deterministic/ritz/formula_trial.hpp>
-#include <ritzkit/deterministic/study/bending.hpp>
+#include <ritzkit/deterministic/study/condition_lines.hpp>
 #include <ritzkit/deterministic/study/domain_line.hpp>
 #include <ritzkit/deterministic/study/equation_lines.hpp>
+#include <ritzkit/deterministic/study/letters.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
-#include <ritzkit/deterministic/study/weightings.hpp>
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
 
 namespace ritzkit::dirichlet {
 namespace {
 
-bool is(const Syntax& syntax, std::string_view operation, std::size_t arguments) {
-  return syntax.kind == Syntax::Kind::operation && syntax.text == operation &&
-         syntax.arguments.size() == arguments;
-}
-
-/// Removes the minus sign that a term starts with, if it has one.
-bool drop_minus(Syntax& term) {
-  if (is(term, "-", 1)) {
-    term = Syntax(term.arguments[0]);
-    return true;
-  }
-  return (is(term, "*", 2) || is(term, "/", 2)) && drop_minus(term.arguments[0]);
-}
-
-/// A number as a simple fraction or a multiple of π if it is one, and otherwise to six digits.
-Syntax rounded(double value) {
-  constexpr int largest_denominator = 100, largest_numerator = 9999;
-  constexpr double round_off = 1e-12;
-  for (int q = 1; q <= largest_denominator; ++q) {
-    const double p = std::round(value * q);
-    if (std::abs(p) > largest_numerator || std::abs(value * q - p) > round_off * std::abs(p))
-      continue;
-    return parse(q == 1 ? fmt::format("{}", p) : fmt::format("{}/{}", p, q));
-  }
-  for (const int power : {1, 2, 4}) {
-    const double multiple = snapped(value / std::pow(std::numbers::pi, power));
-    if (multiple != std::round(multiple) || multiple > largest_numerator) continue;
-    const std::string pi = power == 1 ? "pi" : fmt::format("pi^{}", power);
-    return parse(multiple == 1 ? pi : fmt::format("{}*{}", multiple, pi));
-  }
-  return parse(fmt::format("{:.6g}", value));
-}
-
-Math shown(const Formula& f) { return readable(f).value_or(words("a formula too long to show")); }
-
-/// The name of an unknown is not put into an equation in which it would have two meanings.
-Math equation_notation(const PosedProblem& problem, const std::string& text) {
-  const bool taken = problem.unknown.size() == 1 &&
-                     std::string_view("kcfahP").find(problem.unknown) != std::string_view::npos;
-  return notation(taken ? text : renamed(problem, text));
-}
-
-Math condition_equation(const PosedProblem& problem, std::size_t part) {
-  const Condition& condition = problem.conditions[part];
-  if (condition.periodic) return notation(renamed(problem, "φ")) + words(" is periodic");
-  if (condition.clamped || condition.supported) {
-    return notation(renamed(problem, "φ = ")) + shown(condition.value) +
-           words(condition.clamped ? " and no slope (clamped)" : " and no moment (supported)");
-  }
-  if (!condition.natural) {
-    const bool manufactured =
-        problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
-    return notation(renamed(problem, "φ = ")) +
-           (manufactured ? notation(renamed(problem, "φ*")) : shown(condition.value));
-  }
-  if (problem.functional) return notation(renamed(problem, "φ")) + words(" is free");
-  std::string left = "k ∂φ/∂n";
-  if (dimension(problem.domain) == 1) left = part == 0 ? "−kφ′" : "kφ′";
-  if (condition.transfer.is(0))
-    return equation_notation(problem, left + " = ") + shown(condition.value);
-  return equation_notation(problem, left + " + aφ = ") + shown(condition.value) +
-         notation("  with a = ") + shown(condition.transfer);
-}
-
-/// One line for each distinct condition, with the parts that have it.
-std::vector<Math> condition_lines(const PosedProblem& problem) {
-  const std::vector<std::string> names = parts(problem.domain);
-  const bool line = dimension(problem.domain) == 1;
-  std::vector<std::pair<Math, std::vector<std::string>>> groups;
-  for (std::size_t part = 0; part < names.size(); ++part) {
-    const Math equation = condition_equation(problem, part);
-    auto group =
-        std::ranges::find(groups, equation.text, [](const auto& g) { return g.first.text; });
-    if (group == groups.end()) group = groups.insert(group, {equation, {}});
-    group->second.push_back(
-        line ? fmt::format("{} (x = {:g})", names[part], bounds(problem.domain).axes[0][part])
-             : names[part]);
-  }
-  std::vector<Math> lines;
-  for (const auto& [equation, on] : groups) {
-    std::string where = listed(on);
-    if (on.size() > 8) where = fmt::format("{} and {} more parts", on[0], on.size() - 1);
-    if (groups.size() == 1) where = "the whole boundary";
-    lines.push_back(equation + notation("  on ") + words(where));
-  }
-  return lines;
-}
-
-bool has_loads(const PosedProblem& problem) {
-  return !problem.loads.empty() || !problem.point_sources.empty();
+void append(std::vector<Math>& lines, const std::vector<Math>& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
 }
 
 bool has_own_mass(const PosedProblem& problem) {
   return problem.eigenproblem && problem.eigenproblem->mass;
 }
 
-/// −∇·(k∇φ) + cφ = f, and its data.
-std::vector<Math> key_lines(const PosedProblem& problem) {
-  const bool unit = problem.conductivity.is(1);
-  std::string text = unit ? "−Δφ" : "−∇·(k∇φ)";
-  if (dimension(problem.domain) == 1) text = unit ? "−φ″" : "−(kφ′)′";
-  if (!problem.reaction.is(0)) text += " + cφ";
-  const bool weighted = problem.eigenproblem && !problem.eigenproblem->density.is(1);
-  if (problem.eigenproblem) {
-    text += weighted ? " = λρφ" : " = λφ";
-  } else {
-    text += problem.source.is(0) ? " = 0" : " = f";
-  }
-  if (has_loads(problem)) text += " + Σ P_j δ(x − x_j)";
-  std::vector<Math> lines{equation_notation(problem, text)};
-  if (!problem.equation) lines[0] = lines[0] + notation("  in ") + domain_line(problem.domain);
-  if (has_own_mass(problem)) lines.clear();
-  if (!unit) lines.push_back(notation("k = ") + shown(problem.conductivity));
-  if (!problem.reaction.is(0)) lines.push_back(notation("c = ") + shown(problem.reaction));
-  if (!problem.source.is(0)) lines.push_back(notation("f = ") + shown(problem.source));
-  if (weighted) lines.push_back(notation("ρ = ") + shown(problem.eigenproblem->density));
-  return lines;
+/// A functional that we made, such as that of an equation.
+Math derived_functional(const PosedProblem& problem, Functional functional) {
+  for (auto& integral : functional.integrals) integral.integrand = collected(integral.integrand);
+  return or_too_long(if_short(in_own_names(problem, functional)));
 }
 
-std::vector<Math> load_lines(const PosedProblem& problem) {
+/// −∇·(k∇φ) + cφ = f
+Math standard_equation(const PosedProblem& problem, const AsTyped& typed) {
+  const bool unit = is_plainly(problem.conductivity, 1);
+  std::string text = unit ? "−Δφ" : "−∇·($k∇φ)";
+  if (dimension(problem.domain) == 1) text = unit ? "−φ″" : "−($kφ′)′";
+  if (!is_plainly(problem.reaction, 0)) text += " + $cφ";
+  std::vector<std::string> right;
+  if (problem.eigenproblem) right.emplace_back("λ$rφ");
+  if (has_source(problem, typed)) right.emplace_back("$f");
+  if (has_loads(problem)) right.emplace_back("Σ_j $P_j δ(x − x_j)");
+  return Letters(problem, typed).math(text + " = " + (right.empty() ? "0" : listed(right, " + ")));
+}
+
+/// k, c, f and ρ, where the equation has them.
+std::vector<Math> coefficient_definitions(const PosedProblem& problem, const AsTyped& typed) {
+  const Letters letters(problem, typed);
   std::vector<Math> lines;
-  const auto add = [&](double value, const Math& place) {
-    lines.push_back(notation(fmt::format("P_{{{}}} = ", lines.size() + 1)) + shown(value) +
-                    notation("  at x = ") + place);
+  const auto add = [&](const char* letter, const char* key, const Formula& data) {
+    const Entry* entry = typed.entries.find(key);
+    const Math value = entry && entry->is(Entry::Kind::table)
+                           ? typeset_entry(*entry) + words(", by the groups of the mesh")
+                           : or_too_long(readable(data));
+    if (value.text != letters.text(letter))
+      lines.push_back(letters.math(letter) + notation(" = ") + value);
   };
-  for (const PointLoad& load : problem.loads) add(load.value, shown(load.at));
-  for (const PointSource& load : problem.point_sources) add(load.value, notation(tuple(load.at)));
+  if (!is_plainly(problem.conductivity, 1)) add("$k", "conductivity", problem.conductivity);
+  if (!is_plainly(problem.reaction, 0)) add("$c", "reaction", problem.reaction);
+  if (has_source(problem, typed) && has_manufactured_source(problem, typed)) {
+    lines.push_back(letters.math("$f") + words(" is chosen so that the solution is ") +
+                    letters.math("φ*"));
+  } else if (has_source(problem, typed)) {
+    add("$f", "source", problem.source);
+  }
+  if (problem.eigenproblem && !is_plainly(problem.eigenproblem->density, 1))
+    add("$r", "density", problem.eigenproblem->density);
   return lines;
 }
 
-/// F of a problem that has the keys.
-std::string dirichlet_integral_text(const PosedProblem& problem) {
+/// F of a problem in the standard form.
+Math dirichlet_integral(const PosedProblem& problem, const AsTyped& typed) {
   const bool line = dimension(problem.domain) == 1;
-  const auto any = [&](auto test) { return std::ranges::any_of(problem.conditions, test); };
-  const bool transfer = any([](const Condition& c) { return !c.transfer.is(0); });
-  const bool flux = any([](const Condition& c) { return c.natural && !c.value.is(0); });
-  std::string text = fmt::format(
-      fmt::runtime(problem.reaction.is(0) && problem.source.is(0) ? "F[φ] = ∫_Ω {}{}"
-                                                                  : "F[φ] = ∫_Ω ({}{}{}{})"),
-      problem.conductivity.is(1) ? "" : "k", line ? "φ′^2" : "|∇φ|^2",
-      problem.reaction.is(0) ? "" : " + cφ^2", problem.source.is(0) ? "" : " − 2fφ");
-  std::string on_boundary = flux ? "−2hφ" : "";
-  if (transfer) on_boundary = flux ? "aφ^2 − 2hφ" : "aφ^2";
-  if (transfer || flux) text += fmt::format(" + {} ({})", line ? "Σ_{∂Ω}" : "∫_{∂Ω}", on_boundary);
-  if (has_loads(problem)) text += " − 2 Σ P_j φ(x_j)";
-  return text;
+  const std::string stiffness = line ? "$kφ′^2" : "$k|∇φ|^2";
+  std::string others = is_plainly(problem.reaction, 0) ? "" : " + $cφ^2";
+  if (has_source(problem, typed)) others += " − 2$fφ";
+  std::string text = "F[φ] = ∫_Ω " + (others.empty() ? stiffness : "(" + stiffness + others + ")");
+
+  const std::string boundary = line ? "Σ_{∂Ω}" : "∫_{∂Ω}";
+  if (has_transfer(problem)) text += " + " + boundary + " $aφ^2";
+  if (has_flux(problem, typed)) text += " − 2 " + boundary + " $hφ";
+  if (has_loads(problem)) text += " − 2 Σ_j $P_j φ(x_j)";
+  return Letters(problem, typed).math(text);
 }
 
-/// λ = F/M, and M.
-std::vector<Math> quotient_lines(const PosedProblem& problem) {
-  const bool as_typed = problem.typed && !problem.equation;
-  const Math stationary = words("The eigenvalues are the stationary values of ");
-  if (as_typed) return {stationary + words("this quotient.")};
-  return {notation(renamed(problem, "M[φ] = ")) +
-              typeset(tidied(in_own_names(problem, mass_functional(problem)))),
-          stationary + notation("F/M") + words(", Rayleigh's quotient.")};
-}
-
-Derivation general_derivation(const PosedProblem& problem, Derivation derivation) {
-  derivation.system = {notation("∂F/∂A_i = 0"),
-                       words("The first and second derivatives of F follow from its formula.")};
-  derivation.solve = "Newton's method, with a line search that keeps F falling.";
-  if (is_quadratic(*problem.functional)) {
-    derivation.system = {notation("F = F_0 − 2 Σ b_i A_i + Σ K_{ij} A_i A_j"),
-                         notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i")};
-    derivation.solve = "F is quadratic, so one Newton step minimises it.";
+/// What the user typed, with the names that it has.
+std::vector<Math> given_lines(const PosedProblem& problem, const AsTyped& typed) {
+  const Math in_domain = notation("  in ") + domain_line(problem.domain, typed);
+  std::vector<Math> lines;
+  if (problem.equation) {
+    lines = {equation_line(problem) + in_domain};
+  } else if (problem.typed) {
+    lines = {functional_lines(problem, typed)[0], domain_line(problem.domain, typed)};
+  } else {
+    lines = {standard_equation(problem, typed) + in_domain};
+    append(lines, coefficient_definitions(problem, typed));
   }
-  return derivation;
+  if (!problem.typed || typed.entries.find("loads")) append(lines, load_lines(problem, typed));
+  append(lines, given_condition_lines(problem, typed));
+  if (problem.exact) {
+    lines.push_back(notation(renamed(problem, "φ* = ")) + or_too_long(readable(*problem.exact)) +
+                    notation("  \"(the exact solution)\""));
+  }
+  append(lines, typed.definition_lines());
+  return lines;
 }
 
-Derivation dirichlet_derivation(const PosedProblem& problem, Derivation derivation) {
-  const bool reacts = !problem.reaction.is(0);
-  const bool natural = std::ranges::any_of(problem.conditions, [](const Condition& c) {
-    return c.natural && !(c.value.is(0) && c.transfer.is(0));
-  });
-  derivation.system = {
-      notation("∂F/∂A_i = 0  ⇔  Σ_j K_{ij} A_j = b_i"),
-      notation(fmt::format("K_{{ij}} = ∫_Ω {}{}", reacts ? "(k∇Φ_i·∇Φ_j + cΦ_iΦ_j)" : "k∇Φ_i·∇Φ_j",
-                           natural ? " + ∫_{∂Ω} aΦ_iΦ_j" : "")),
-      notation(fmt::format("b_i = ∫_Ω fΦ_i{}{} − K_{{i0}}", natural ? " + ∫_{∂Ω} hΦ_i" : "",
-                           problem.loads.empty() ? "" : " + Σ P_j Φ_i(x_j)"))};
-  return derivation;
+/// An equation or a functional in the standard form, unless that would only repeat it.
+std::vector<Math> standard_form_lines(const PosedProblem& problem, const AsTyped& typed) {
+  if (!has_standard_form(problem)) return {};
+  std::vector<Math> lines = coefficient_definitions(problem, typed);
+  const bool is_functional = !problem.equation;
+  if (is_functional && !typed.entries.find("loads")) append(lines, load_lines(problem, typed));
+  if (is_functional || has_transfer(problem) || has_flux(problem, typed))
+    append(lines, natural_condition_lines(problem, typed));
+  const Math equation = standard_equation(problem, typed);
+  const bool repeats = problem.equation && equation.text == equation_line(problem).text;
+  if (has_own_mass(problem) || repeats) return lines;
+  const char* lead = is_functional ? "Its Euler–Lagrange equation is " : "In the standard form, ";
+  lines.insert(lines.begin(), words(lead) + equation);
+  return lines;
+}
+
+/// What follows from an equation or a functional. Its names have become numbers there.
+std::vector<Math> derived_lines(const PosedProblem& problem, const AsTyped& typed) {
+  std::vector<Math> lines;
+  if (problem.equation) lines = {self_adjoint_line(problem)};
+  if (problem.equation || !has_own_mass(problem))
+    append(lines, standard_form_lines(problem, typed));
+  if (problem.equation) append(lines, weak_form_lines(problem, typed));
+  if (problem.equation && problem.has_functional) append(lines, functional_lines(problem, typed));
+  if (!lines.empty() && !typed.symbols.meanings.empty())
+    lines.insert(lines.begin(), words("What follows holds at " + typed.symbols.where + "."));
+  return lines;
 }
 
 }  // namespace
 
-Syntax tidied(Syntax syntax) {
-  if (syntax.kind == Syntax::Kind::number && std::isfinite(syntax.value))
-    return rounded(syntax.value);
-  std::vector<Syntax>& arguments = syntax.arguments;
-  if (is(syntax, "*", 2) && is(arguments[1], "*", 2)) {
-    Syntax left = syntax;
-    left.arguments[1] = arguments[1].arguments[0];
-    arguments = {left, arguments[1].arguments[1]};
-    return tidied(syntax);
-  }
-  for (Syntax& argument : arguments) argument = tidied(argument);
-  if ((is(syntax, "+", 2) || is(syntax, "-", 2)) && drop_minus(arguments[1])) {
-    syntax.text = syntax.text == "+" ? "-" : "+";
-  }
-  return syntax;
+bool has_standard_form(const PosedProblem& problem) {
+  return problem.has_functional && !problem.functional;
+}
+
+bool has_loads(const PosedProblem& problem) {
+  return !problem.loads.empty() || !problem.point_sources.empty();
 }
 
 std::string renamed(const PosedProblem& problem, std::string_view text) {
@@ -242,88 +159,39 @@ std::string tuple(std::span<const double> numbers) {
   return "(" + listed(items) + ")";
 }
 
-std::optional<Math> readable(const Formula& f) {
-  if (f.location().source) return typeset(f.syntax());
-  if (nodes({&f, 1}).size() > 30) return std::nullopt;
-  return typeset(tidied(f.syntax()));
-}
-
-Math functional_line(const PosedProblem& problem) {
-  if (!problem.has_functional) return equation_line(problem);
-  if (!problem.typed) return equation_notation(problem, dirichlet_integral_text(problem));
-  const Syntax& syntax = problem.typed->syntax;
-  const bool is_quotient = problem.eigenproblem && !problem.equation;
-  return notation(renamed(problem, is_quotient ? "R[φ] = " : "F[φ] = ")) +
-         (problem.equation ? if_short(tidied(syntax)) : typeset(syntax));
-}
-
-std::vector<Math> statement(const PosedProblem& problem) {
-  std::vector<Math> lines;
-  const auto add = [&](const std::vector<Math>& more) {
-    lines.insert(lines.end(), more.begin(), more.end());
-  };
-  const bool typed = problem.typed && !problem.equation;
-  const bool has_keys = problem.has_functional && !problem.functional;
-  if (typed) add({functional_line(problem)});
-  if (typed && (!has_keys || has_own_mass(problem))) add({domain_line(problem.domain)});
-  if (problem.equation) {
-    add({equation_line(problem) + notation("  in ") + domain_line(problem.domain),
-         self_adjoint_line(problem)});
+std::vector<Math> functional_lines(const PosedProblem& problem, const AsTyped& typed) {
+  if (!problem.has_functional) return {equation_line(problem)};
+  const Letters letters(problem, typed);
+  if (problem.typed && !problem.equation) {
+    return {letters.math(problem.eigenproblem ? "R[φ] = " : "F[φ] = ") +
+            typeset(problem.typed->syntax)};
   }
-  if (has_keys) add(key_lines(problem));
-  add(load_lines(problem));
-  const auto has_data = [](const Condition& each) {
-    return each.natural && !(each.value.is(0) && each.transfer.is(0));
-  };
-  const bool lists_ends = !problem.equation || std::ranges::any_of(problem.conditions, has_data);
-  if (problem.stated.empty() || (has_keys && lists_ends)) add(condition_lines(problem));
-  add(sorted_condition_lines(problem));
-
-  if (problem.exact)
-    add({notation(renamed(problem, "φ* = ")) + shown(*problem.exact) + notation("  \"(exact)\"")});
-  if (problem.equation) add(weak_form_lines(problem));
-  if (!typed && problem.has_functional) add({functional_line(problem)});
-  if (problem.eigenproblem) add(quotient_lines(problem));
+  std::vector<Math> lines{problem.typed ? letters.math("F[φ] = ") +
+                                              derived_functional(problem, problem.typed->functional)
+                                        : dirichlet_integral(problem, typed)};
+  if (has_own_mass(problem) || (problem.eigenproblem && problem.functional)) {
+    lines.push_back(letters.math("M[φ] = ") +
+                    derived_functional(problem, mass_functional(problem)));
+  } else if (problem.eigenproblem) {
+    lines.push_back(letters.math("M[φ] = ∫_Ω $rφ^2"));
+  }
   return lines;
 }
 
-Derivation derivation(const PosedProblem& problem, const Series& series) {
-  const SeriesKind::Method method = SeriesKind::of(series).method;
-  if (method == SeriesKind::weighted) return weighted_derivation(problem, series);
-  if (method == SeriesKind::trefftz) {
-    return {"Trefftz",
-            {notation("φ = φ_p + Σ A_i H_i"), notation("−kΔφ_p = f,  ΔH_i = 0")},
-            {notation("G = ∫_Ω k|∇φ|^2 − 2∫_{∂Ω} gk ∂φ/∂n"), notation("∂G/∂A_i = 0,  −G ≤ F*")},
-            "G is quadratic, so one Newton step minimises it: a dense Cholesky solve."};
+std::vector<Math> statement(const PosedProblem& problem, const AsTyped& typed) {
+  std::vector<Math> lines = given_lines(problem, typed);
+  if (problem.equation || problem.typed) {
+    append(lines, derived_lines(problem, typed));
+  } else {
+    if (!problem.stated.empty()) append(lines, natural_condition_lines(problem, typed));
+    append(lines, functional_lines(problem, typed));
   }
-  if (const auto* own = series.rows.empty()
-                            ? nullptr
-                            : dynamic_cast<const FormulaPotential*>(series.rows[0].trial.get())) {
-    return {"Ritz, on a trial formula",
-            {notation(renamed(problem, "φ = ")) + typeset(own->trial().syntax()),
-             words("The coefficients Aᵢ are " + listed(own->names()) + ".")},
-            {notation("∂F/∂A_i = 0")},
-            "Newton's method from the given start, with a line search that keeps F falling."};
+  if (problem.eigenproblem) {
+    const bool is_quotient = problem.typed && !problem.equation;
+    lines.push_back(words("The eigenvalues are the stationary values of Rayleigh's quotient ") +
+                    notation(is_quotient ? "R" : "F/M") + words("."));
   }
-  const Math trial = notation(renamed(problem, "φ = Φ_0 + Σ A_i Φ_i"));
-  Derivation linear{
-      "Ritz",
-      {trial, words("Φ₀ has the prescribed values. Each Φᵢ spans the domain and vanishes where "
-                    "they are prescribed.")},
-      {},
-      "F is quadratic, so one Newton step minimises it: a Cholesky solve, or with constant "
-      "coefficients on a box, one small eigenproblem per axis."};
-  if (method == SeriesKind::elements) {
-    linear = {
-        "Finite elements",
-        {trial, words("Each Φᵢ is a polynomial on each cell, 1 at one node and 0 at the others.")},
-        {},
-        "F is quadratic, so one Newton step minimises it. K is sparse, and the step is found "
-        "by preconditioned conjugate gradients."};
-  }
-  if (problem.fourth_order()) linear = bending_derivation(problem, series);
-  return problem.functional ? general_derivation(problem, linear)
-                            : dirichlet_derivation(problem, linear);
+  return lines;
 }
 
 }  // namespace ritzkit::dirichlet

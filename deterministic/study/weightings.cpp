@@ -1,12 +1,12 @@
 #include <ritzkit/common/core/text.hpp>
-#include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/deterministic/equation/energy.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
-#include <ritzkit/deterministic/study/equation_lines.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/study/weightings.hpp>
+#include <ritzkit/deterministic/study/worked.hpp>
 #include <ritzkit/deterministic/weighted/approximation.hpp>
 
 #include <fmt/core.h>
@@ -23,8 +23,8 @@ const WeightedPotential* weighted_solution(const Row& row) {
 
 Math residual_line(const PosedProblem& problem) {
   const Formula residual = residual_form(problem, {}).residual;
-  return notation("R = ") + if_short(tidied(in_own_names(
-                                problem, problem.equation ? residual : simplified(residual))));
+  return notation("R = ") + or_too_long(if_short(in_own_names(
+                                problem, problem.equation ? residual : collected(residual))));
 }
 
 Math weighting_line(Weighting weighting) {
@@ -44,11 +44,11 @@ Math weighting_line(Weighting weighting) {
 std::string weighting_words(Weighting weighting) {
   switch (weighting) {
     case Weighting::collocation:
-      return "The points are Gauss's, unless they are given.";
+      return "The xᵢ are the Gauss points, unless the study gives others.";
     case Weighting::least_squares:
       return "This makes the integral of R² least.";
     case Weighting::subdomain:
-      return "The subdomains are equal parts of the domain.";
+      return "The subdomains Ωᵢ are equal parts of the domain.";
     case Weighting::galerkin:
       break;
   }
@@ -78,7 +78,7 @@ std::map<Index, std::vector<Entrant>> by_unknowns(const Comparison& comparison) 
   for (const Series& series : comparison.series) {
     for (const Row& row : series.rows) {
       const WeightedPotential* u = weighted_solution(row);
-      if (u && u->truth) found[row.unknowns].emplace_back(&series, &row);
+      if (u && u->truth && row.converged) found[row.unknowns].emplace_back(&series, &row);
     }
   }
   return found;
@@ -105,15 +105,8 @@ Derivation weighted_derivation(const PosedProblem& problem, const Series& series
 
 std::vector<Math> weighted_setting(const PosedProblem& problem, const Row& row) {
   const WeightedPotential& u = *weighted_solution(row);
-  std::vector<Math> lines{
-      residual_line(problem),
-      notation(renamed(problem, fmt::format("φ = Φ_0 + Σ_{{i=1}}^{{{}}} A_i Φ_i", row.unknowns))),
-      notation("Φ_0 = ") +
-          readable(u.trial.lift).value_or(words("a blend of the boundary values"))};
-  for (Index i = 0; i < u.trial.size(); ++i) {
-    if (const auto function = readable(u.trial.functions[i]))
-      lines.push_back(notation(fmt::format("Φ_{{{}}} = ", i + 1)) + *function);
-  }
+  std::vector<Math> lines{residual_line(problem), trial_sum(problem, row.unknowns)};
+  std::ranges::move(basis_lines(u.trial.lift, u.trial.functions), std::back_inserter(lines));
   lines.push_back(weighting_line(u.weighting));
   if (u.trial.size() > std::ssize(u.trial.open))
     std::ranges::move(cell_lines(u), std::back_inserter(lines));
@@ -131,15 +124,19 @@ void present_weightings(const PosedProblem& problem, const Comparison& compariso
   constexpr std::size_t most_rows = 24;
   if (!problem.has_functional)
     section.gap_meaning = "∫ |∇e|² + e²/L² of the error e, with L the diameter";
-  section.details.push_back({{"residual", 2, Notation::scientific},
-                             [](const Row& row) { return row.details["residual"]; }});
+  add_detail(section, comparison,
+             {{"residual", 2, Notation::scientific},
+              [](const Row& row) { return row.details["residual"]; }},
+             "R, what is left when the trial function is put into the equation. Tables give the "
+             "root of the mean of R².");
   Table table{"weightings",
-              "The weightings compared, at equal numbers of unknowns",
+              "The weightings at equal numbers of unknowns: the least residual need not give the "
+              "least error",
               {{"unknowns"},
                {"method"},
                {"largest error", 4, Notation::scientific},
                {"L² error", 4, Notation::scientific},
-               {"residual (rms)", 4, Notation::scientific}}};
+               {"residual", 4, Notation::scientific}}};
   for (const auto& [unknowns, entrants] : by_unknowns(comparison)) {
     if (entrants.size() < 2 || table.rows.size() >= most_rows) continue;
     for (const auto& [series, row] : entrants) {
@@ -147,7 +144,10 @@ void present_weightings(const PosedProblem& problem, const Comparison& compariso
                             row->details["l2_error"], row->details["residual"]});
     }
   }
-  if (!table.rows.empty()) section.tables.push_back(std::move(table));
+  if (table.rows.empty()) return;
+  section.tables.push_back(std::move(table));
+  define_term(section, "largest error",
+              "The largest distance from the true solution, at any point.");
 }
 
 void add_weighting_figure(const PosedProblem& problem, const Comparison& comparison,
@@ -155,11 +155,14 @@ void add_weighting_figure(const PosedProblem& problem, const Comparison& compari
   constexpr std::size_t most_panels = 4;
   if (dimension(problem.domain) != 1) return;
   Figure figure{"weightings",
-                "The error and the residual of each weighting, at equal numbers of unknowns."};
+                "The error and the residual of each weighting, at equal numbers of unknowns. The "
+                "error need not be small where the residual is."};
   for (const auto& [unknowns, entrants] : by_unknowns(comparison)) {
     if (entrants.size() < 2 || figure.panels.size() >= most_panels) continue;
     const Formula residual = residual_form(problem, {}).residual;
-    Panel errors{"Error with " + counted(unknowns, "unknown"), {"x"}, {"error"}};
+    Panel errors{"Error with " + counted(unknowns, "unknown"),
+                 {"x"},
+                 {.label = "error", .unit_of = renamed(problem, "φ")}};
     Panel residuals{"Residual with " + counted(unknowns, "unknown"), {"x"}, {"R"}};
     for (const auto& [series, row] : entrants) {
       const WeightedPotential& u = *weighted_solution(*row);

@@ -1,4 +1,5 @@
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
 
@@ -17,11 +18,11 @@ struct Opinion {
   std::string method;
   int look = 0;
   std::map<std::string_view, const Estimate*> estimates;
-  const Value* actions = nullptr;
+  const Row* row = nullptr;
   bool best = false;
 
-  Opinion(std::string label, const Estimates& all, const Row& row)
-      : method(std::move(label)), actions(&row.details["actions"]) {
+  Opinion(std::string label, const Estimates& all, const Row& source)
+      : method(std::move(label)), row(&source) {
     for (const Estimate& estimate : all) estimates.emplace(estimate.name, &estimate);
   }
 };
@@ -32,8 +33,7 @@ std::vector<Opinion> opinions_of(const Comparison& comparison) {
     const Series& series = comparison.series[i];
     if (series.rows.empty()) continue;
     const Row& row = series.rows.back();
-    opinions.emplace_back(series.label + (row.converged ? "" : " (not converged)"),
-                          diagnostics(row).estimates, row);
+    opinions.emplace_back(title_with_state(series, row), diagnostics(row).estimates, row);
     opinions.back().look = static_cast<int>(i);
     opinions.back().best = i == comparison.best->series;
   }
@@ -43,6 +43,7 @@ std::vector<Opinion> opinions_of(const Comparison& comparison) {
 Table estimate_table(std::string name, std::string caption, const Model& model,
                      const std::vector<std::string>& quantities,
                      const std::vector<Opinion>& opinions) {
+  constexpr std::size_t first_number = 2;
   Table table{std::move(name),
               std::move(caption),
               {{"quantity"}, {"method"}, {"mean"}, {"sd"}, {"5%", 4}, {"50%", 4}, {"95%", 4}}};
@@ -50,15 +51,20 @@ Table estimate_table(std::string name, std::string caption, const Model& model,
     for (const Opinion& opinion : opinions) {
       const Estimate& e = *opinion.estimates.at(quantity);
       std::vector<Value>& cells = table.rows.emplace_back();
-      cells = {model.label(quantity), opinion.method, e.mean, e.sd};
-      cells.insert(cells.end(), e.quantiles.begin(), e.quantiles.end());
+      cells = {model.label(quantity), opinion.method,
+               e.mean ? Value(without_round_off(*e.mean, e)) : Value(), e.sd};
+      for (const double quantile : e.quantiles) cells.emplace_back(without_round_off(quantile, e));
       cells.resize(table.columns.size());
+      for (Column& column : std::span(table.columns).subspan(first_number))
+        column.errors.push_back(monte_carlo_error(e, *opinion.row).value_or(NAN));
     }
   }
   for (const Opinion& opinion : opinions) {
-    for (const auto& [action, value] : opinion.actions->members())
+    for (const auto& [action, value] : opinion.row->details["actions"].members())
       table.rows.push_back({model.label(action), opinion.method, value, {}, {}, {}, {}});
   }
+  for (Column& column : std::span(table.columns).subspan(first_number))
+    column.errors.resize(table.rows.size(), NAN);
   return table;
 }
 
@@ -107,6 +113,17 @@ Panel forest_panel(const Model& model, const std::string& vector, std::vector<st
 
 }  // namespace
 
+double without_round_off(double value, const Estimate& estimate) {
+  constexpr double round_off = 1e-12;  // Of the sd: a sum over many points loses some digits.
+  return std::abs(value) < round_off * estimate.sd.value_or(0) ? 0 : value;
+}
+
+std::optional<double> monte_carlo_error(const Estimate& estimate, const Row& row) {
+  const std::optional<ChainCheck>& chains = diagnostics(row).chains;
+  if (!chains || !estimate.sd || !row.converged) return std::nullopt;
+  return *estimate.sd / std::sqrt(chains->ess);
+}
+
 std::vector<std::string> leading(const std::vector<Reported>& quantities, std::size_t most) {
   const auto element = [&](std::size_t i) {
     const std::string& name = quantities[i].name;
@@ -127,12 +144,16 @@ std::vector<Table> estimate_tables(const Model& model, const Comparison& compari
   const std::vector<Reported> reported = model.reported();
   const std::vector<std::string> every = leading(reported, reported.size());
   const std::vector<Opinion> opinions = opinions_of(comparison);
-  Table all = estimate_table("estimates", "Estimates by each method", model, every, opinions);
+  Table all = estimate_table(
+      "estimates",
+      "Estimates by each method. One whose sd is smaller than the answer's is too sure of itself",
+      model, every, opinions);
 
   const Series& from = comparison.series[comparison.best->series];
   const Row& best = from.rows[comparison.best->row];
-  Table summary = estimate_table("summary", "The posterior, by the most trustworthy method", model,
-                                 every, {{from.label, diagnostics(best).summary, best}});
+  Table summary =
+      estimate_table("summary", "The posterior, by the method that gives the answer", model, every,
+                     {{title_with_state(from, best), diagnostics(best).summary, best}});
   summary.data_only = true;
   if (all.rows.size() <= most_estimate_rows) return {all, summary};
 
@@ -156,7 +177,9 @@ Figure forest(const Model& model, const Comparison& comparison) {
   }
   std::erase_if(vectors, [](const auto& vector) { return vector.second.size() == 1; });
 
-  Figure figure{"forest", "The median and the 90% interval of each element of a vector."};
+  Figure figure{"forest",
+                "The median and the 90% interval of each element of a vector. A method whose bars "
+                "are shorter than the others' is too sure of itself."};
   if (vectors.size() > most_vectors) {
     figure.caption +=
         fmt::format(" These are the first {} of {} vectors.", most_vectors, vectors.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/report/results.hpp>
+#include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 /// What the methods say of each quantity, side by side.
@@ -13,6 +14,13 @@ namespace ritzkit::bayes {
 /// A forest plot of each vector: the median and the 90% interval of its elements. It has no panels
 /// if there is no vector.
 [[nodiscard]] Figure forest(const Model& model, const Comparison& comparison);
+
+/// A mean or a quantile, or 0 if it is only round-off beside the sd.
+[[nodiscard]] double without_round_off(double value, const Estimate& estimate);
+
+/// The standard error of a mean from the chains of MCMC, at their least effective sample size.
+/// Nothing for any other row.
+[[nodiscard]] std::optional<double> monte_carlo_error(const Estimate& estimate, const Row& row);
 
 /// At most `most` of the quantities: single numbers, then the first elements of each vector, the
 /// second, and so on. They keep their order.

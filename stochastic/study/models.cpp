@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/study/models.hpp>
 
 #include <fmt/core.h>
@@ -64,6 +65,36 @@ std::string verdict(std::vector<Standing> standings) {
       factor, second.label);
 }
 
+SectionAnswer answer_of_models(const std::vector<Standing>& standings) {
+  if (!standings[0].probability) {
+    return {.trust = SectionAnswer::Trust::doubtful,
+            .verdict = "The evidence of some model is not known, so none has a probability."};
+  }
+  const auto evidence = [](const Standing& s) { return s.log_evidence->value; };
+  const Standing& best = *std::ranges::max_element(standings, {}, evidence);
+  SectionAnswer stated{
+      .source = "By the evidence of each model, if all are equally probable beforehand.",
+      .values = {{.name = "most probable model", .text = best.label}},
+      .figure = "evidence",
+      .trust = SectionAnswer::Trust::checked};
+  for (const Standing& s : standings) {
+    stated.values.push_back(
+        {"probability of " + s.label, s.probability->value, s.probability->error, "estimated"});
+  }
+  if (standings.size() > 1)
+    stated.verdict =
+        verdict(standings) + " The errors follow from the estimated error of each ln Z.";
+  return stated;
+}
+
+void define_model_terms(Section& section) {
+  define_term(section, "Z",
+              "The evidence: the integral of prior × likelihood over the parameters θ.");
+  define_term(section, "Bayes factor", "A model's evidence divided by that of the best model.");
+  define_term(section, "probability",
+              "Pᵢ, the probability of a model after the data, if one of these is true.");
+}
+
 }  // namespace
 
 Value standings_record(const std::vector<Standing>& standings) {
@@ -84,9 +115,10 @@ Section present(const std::vector<Standing>& standings, bool figures) {
   constexpr auto scientific = Column::Notation::scientific;
   Section section{.title = "Comparison of the models",
                   .statement = {notation("Z = ∫ p(\"data\" | θ) p(θ) dθ,  P_i = Z_i / Σ_j Z_j")}};
+  section.answer = answer_of_models(standings);
+  define_model_terms(section);
   Table table{"evidence",
-              "The evidence. Bayes factors are against the best model, and all are equally "
-              "probable beforehand",
+              "The evidence of each model. A difference of 3 in ln Z is a Bayes factor of 20",
               {{"model"},
                {"ln Z", 7},
                {"error of ln Z", 2, scientific},
@@ -99,6 +131,7 @@ Section present(const std::vector<Standing>& standings, bool figures) {
     table.rows.push_back({s.label, value_of(s.log_evidence), error_of(s.log_evidence),
                           value_of(s.log_bayes_factor), factor, value_of(s.probability),
                           error_of(s.probability)});
+    table.columns[1].errors.push_back(error_of(s.log_evidence).number());
   }
   section.tables = {table};
   if (standings.size() == 1 || !standings[0].probability) return section;
@@ -128,6 +161,7 @@ void add_sweep_of_models(const Sweep& sweep,
   }
   section.tables.push_back(std::move(table));
   if (figures) section.figures.push_back({"sweep", "The probability of each model.", {panel}});
+  choose_picture(section, {"sweep"});
 }
 
 }  // namespace ritzkit::bayes

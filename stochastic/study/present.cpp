@@ -1,9 +1,14 @@
+#include <ritzkit/common/report/digits.hpp>
+#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
-#include <ritzkit/stochastic/model/declaration.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/study/answer.hpp>
 #include <ritzkit/stochastic/study/derivations.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
+#include <ritzkit/stochastic/study/glossary.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
+#include <ritzkit/stochastic/study/statement.hpp>
 
 #include <fmt/format.h>
 
@@ -12,62 +17,46 @@
 namespace ritzkit::bayes {
 namespace {
 
-std::vector<Math> statement(const Problem& problem, const Model& model) {
-  const auto declaration = [](const Text& text) {
-    const Declaration d = parse_declaration(text, "", [](const std::string&) { return true; });
-    if (d.constraint == Constraint::none) return typeset(d.syntax);
-    return words(d.constraint == Constraint::ordered ? "ordered " : "simplex ") + typeset(d.syntax);
-  };
-  Math unknowns = words(problem.parameters.empty() ? "no parameters" : "parameters ");
-  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
-    unknowns = unknowns + (i == 0 ? Math{} : words(", ")) + declaration(problem.parameters[i]);
-  }
-  for (std::size_t i = 0; i < problem.actions.size(); ++i) {
-    unknowns = unknowns + words(i == 0 ? "; actions " : ", ") + declaration(problem.actions[i]);
-  }
-  std::vector<Math> lines{unknowns};
-  for (const Statement& line : model.statements) {
-    lines.push_back(typeset(line.left) + notation(line.random ? " ∼ " : " = ") +
-                    typeset(line.right));
-  }
-  if (const auto* energy = std::get_if<Text>(&problem.energy.form)) {
-    lines.push_back(notation(model.statements.empty() ? "E = " : "\"added to \" E: ") +
-                    typeset(parse(*energy)));
-  }
-  for (const Observed& observed : problem.data) {
-    if (observed.column.values.size() > 1) continue;
-    lines.push_back(typeset(Syntax{Syntax::Kind::name, observed.name.value}) + notation(" = ") +
-                    typeset(Syntax{.value = observed.column.values(0)}));
-  }
-  lines.push_back(notation("F[q] = ∫ q ln(q/p) = KL − ln Z,  E = −ln p"));
-  return lines;
-}
-
 /// The columns of this side in the table of each series.
-std::vector<Detail> details(const Model& model) {
-  const auto member = [](const std::string& key, const std::string& name = "") {
-    return [=](const Row& row) { return name.empty() ? row.details[key] : row.details[key][name]; };
-  };
-  std::vector<Detail> columns;
+void add_columns(const Model& model, const Comparison& comparison, Section& section) {
   if (model.dimension == 1) {
     const std::string& name = model.coordinates[0].name;
-    columns = {{{"mean"}, member("mean", name)}, {{"sd"}, member("sd", name)}};
+    const auto mean = [name](const Row& row) {
+      const Value& value = row.details["mean"][name];
+      const Estimate spread{.sd = if_known(row.details["sd"][name])};
+      return value.defined() ? Value(without_round_off(value.number(), spread)) : value;
+    };
+    section.details.push_back({{.heading = "mean", .unit_of = name}, mean});
+    section.details.push_back({{.heading = "sd", .unit_of = name},
+                               [name](const Row& row) { return row.details["sd"][name]; }});
   }
   for (int j = 0; j < std::min(model.actions(), 2); ++j) {
     const std::string& name = model.coordinates[model.dimension + j].name;
-    columns.push_back({{name}, member("actions", name)});
+    add_detail(section, comparison,
+               {{name}, [name](const Row& row) { return row.details["actions"][name]; }},
+               "The action that the method chose.");
   }
-  columns.insert(columns.end(), {{{"k-hat", 2, Column::Notation::fixed}, member("khat")},
-                                 {{"R-hat", 3, Column::Notation::fixed}, member("rhat")},
-                                 {{"ESS", 0, Column::Notation::fixed}, member("ess")}});
-  return columns;
+  const auto add = [&](const char* heading, int decimals, const char* key, const char* meaning) {
+    add_detail(section, comparison,
+               {{heading, decimals, Column::Notation::fixed},
+                [key](const Row& row) { return row.details[key]; }},
+               meaning);
+  };
+  add("k-hat", 2, "khat",
+      "Pareto's k̂, the weight of the tail of the ratios posterior/q. Above about 0.7, q is too "
+      "narrow somewhere to be corrected by weighting its draws.");
+  add("R-hat", 3, "rhat",
+      "R̂ compares independent chains. It is 1 if they agree, and should be below 1.01.");
+  add("ESS", 0, "ess",
+      "The effective sample size: how many independent draws would tell as much, for the worst "
+      "parameter.");
 }
 
 Table iterate_table(const Series& series, std::size_t index) {
   const Row& row = series.rows.back();
   const Value& iterates = row.details["iterates"];
   Table table{fmt::format("iterates-{}-{}", index + 1, series.method),
-              "Iterates of " + series.label,
+              "The iterates of " + title_with_state(series, row) + ", from its start",
               {{"iteration"}, {"F", 10}}};
   std::ranges::replace(table.name, '_', '-');
   for (const Value& heading : iterates["columns"].items())
@@ -82,29 +71,16 @@ Table iterate_table(const Series& series, std::size_t index) {
   return table;
 }
 
-/// With the digits that its error leaves.
-std::string evidence_clause(const Value& summary) {
-  constexpr double unseen = 1e-6;
-  const double evidence = summary["log_evidence"].number(),
-               error = summary["log_evidence_error"].number();
-  if (std::isnan(evidence)) return "";
-  if (!(error > unseen)) return fmt::format(", with ln Z = {:.10g}", evidence);
-  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(error))));
-  return fmt::format(", with ln Z = {0:.{2}f} ± {1:.{2}f}", evidence, error, decimals);
-}
-
 std::vector<std::string> findings(const Comparison& comparison) {
   std::vector<std::string> found;
   for (const Series& series : comparison.series) {
-    if (!is_of<Laplace>(series) || series.rows.empty()) continue;
+    if (!is_of<Laplace>(series) || series.rows.empty() || !series.rows[0].converged) continue;
+    const double estimate = series.rows[0].details["log_evidence"].number();
+    const double error = std::abs(estimate - comparison.summary["log_evidence"].number());
+    const bool measured = comparison.summary["log_evidence_error"].defined();
     found.push_back(
-        fmt::format("The curvature at the mode gives {} its own estimate, ln Z ≈ {:.8g}.",
-                    series.label, series.rows[0].details["log_evidence"].number()));
-  }
-  if (comparison.trustworthy()) {
-    found.push_back(fmt::format("The most trustworthy answer is that of {}{}.",
-                                comparison.summary["label"].text(),
-                                evidence_clause(comparison.summary)));
+        fmt::format("From the curvature at the mode, Laplace's method estimates ln Z ≈ {}.",
+                    supported_digits(estimate, measured ? std::optional(error) : std::nullopt, 6)));
   }
   return found;
 }
@@ -112,12 +88,15 @@ std::vector<std::string> findings(const Comparison& comparison) {
 }  // namespace
 
 Section present(const Problem& problem, const Model& model, const std::vector<Task>& tasks,
-                const Comparison& comparison) {
+                const Comparison& comparison, const AsTyped& typed) {
   Section section{.title = "Variational Bayes",
                   .gap_meaning = "KL(q ‖ posterior)",
-                  .statement = statement(problem, model),
+                  .statement = statement(problem, model, typed),
                   .findings = findings(comparison),
-                  .details = details(model)};
+                  .answer = answer(model, comparison)};
+  define_symbols(model, comparison, section);
+  define_series_columns(section, comparison);
+  add_columns(model, comparison, section);
   std::set<std::size_t> derived;  // Each kind of method once.
   for (const Task& task : tasks) {
     std::optional<Derivation> derivation = derivation_of(task.method);

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <ritzkit/common/report/results.hpp>
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 
 namespace ritzkit::bayes {
 
-/// The statement, derivations, findings and tables of one solve.
+/// The answer, statement, derivations, findings, tables and glossary of one solve.
 [[nodiscard]] Section present(const Problem& problem, const Model& model,
-                              const std::vector<Task>& tasks, const Comparison& comparison);
+                              const std::vector<Task>& tasks, const Comparison& comparison,
+                              const AsTyped& typed = {});
 
 /// A quantity's name with its group, as far as a summary tells it: "a[Mech]" for "a[2]".
 [[nodiscard]] std::string label_of(const std::string& name, const Value& summary);

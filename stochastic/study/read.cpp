@@ -288,8 +288,9 @@ void introduce(const ForwardSide& forward, double at, bool shows_fields, Setup& 
 ProblemKind kind_with(const std::optional<ForwardSide>& forward) {
   const auto setup_of = [forward](const Reader& read, bool is_first) {
     return [read, forward, is_first, files = DataFiles()](double at) mutable {
-      const auto [table, scope] = read(at);
+      const auto [table, scope, symbols] = read(at);
       Setup setup = read_setup(table, scope, files);
+      setup.typed = AsTyped(table, scope, symbols);
       if (forward) introduce(*forward, at, is_first, setup);
       return setup;
     };

@@ -1,4 +1,5 @@
 #include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/choice/weigh.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/plan.hpp>
@@ -93,7 +94,8 @@ void add_prediction_figure(const Posed& posed, const Comparison& comparison, Sec
 
 Section section_of(const Posed& posed, const Seat& seat, const Request& request,
                    const Comparison& comparison) {
-  Section section = present(posed.setup.problem, posed.model, posed.tasks, comparison);
+  Section section =
+      present(posed.setup.problem, posed.model, posed.tasks, comparison, posed.setup.typed);
   if (!posed.setup.label.empty()) section.title = "Model: " + posed.setup.label;
   if (const Value& predicted = comparison.summary["predicted"]; predicted.defined())
     section.tables.push_back(prediction_table(*posed.predictor, predicted));
@@ -107,6 +109,7 @@ Section section_of(const Posed& posed, const Seat& seat, const Request& request,
   if (!request.figures) return section;
   add_figures(posed.model, comparison, section);
   add_prediction_figure(posed, comparison, section);
+  choose_picture(section, {"posterior", "forest", "paths"});
   return section;
 }
 
@@ -210,6 +213,7 @@ Side model_side(std::function<Setup(double)> setup, const Seat& seat) {
     if (!sweep) return;
     add_sweep_table(*sweep, section);
     if (request.figures) add_sweep_figure(*sweep, section);
+    choose_picture(section, {"mean-and-variance"});
   };
   return {seat.key(), pose_at, conclude};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/common/study/forward_side.hpp>
 #include <ritzkit/stochastic/bayes.hpp>
 #include <ritzkit/stochastic/choice/choice.hpp>
@@ -18,6 +19,8 @@ struct Setup {
 
   /// Is told what an inverse problem found, once it is solved.
   std::function<void(Inferred)> on_inferred;
+
+  AsTyped typed;  ///< If it was read from a study.
 };
 
 /// A problem for a `Run`, and so for a report: a fixed one, or one for each swept value.

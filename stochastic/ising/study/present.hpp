@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/report/results.hpp>
+#include <ritzkit/common/study/as_typed.hpp>
 #include <ritzkit/stochastic/ising/ising.hpp>
 
 namespace ritzkit::ising {
@@ -9,6 +10,7 @@ namespace ritzkit::ising {
 [[nodiscard]] bool is_onsagers(const Problem& problem);
 
 /// The statement, derivation, findings and tables of one solve.
-[[nodiscard]] Section present(const Problem& problem, const Comparison& comparison);
+[[nodiscard]] Section present(const Problem& problem, const Comparison& comparison,
+                              const AsTyped& typed = {});
 
 }  // namespace ritzkit::ising

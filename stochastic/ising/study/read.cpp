@@ -92,8 +92,10 @@ Method read_method(const Entry& table, const Scope& scope) {
 ProblemKind kind() {
   return {"ising", [](const Reader& read) {
             return side([read, file = Matrix()](double at) mutable {
-              const auto [table, scope] = read(at);
-              Setup setup{read_problem(table, scope, file)};
+              const auto [table, scope, symbols] = read(at);
+              Setup setup{.problem = read_problem(table, scope, file),
+                          .typed = AsTyped(table, scope, symbols,
+                                           {"lattice", "beta", "coupling", "field"})};
               for (const Entry* entry : method_tables(table, {"mean_field", "exact"}))
                 setup.methods.push_back(read_method(*entry, scope));
               return setup;

@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/ising/study/arrays.hpp>
 #include <ritzkit/stochastic/ising/study/figures.hpp>
 #include <ritzkit/stochastic/ising/study/present.hpp>
@@ -45,7 +46,7 @@ Case case_of(Setup given, const Request& request, const std::shared_ptr<Memory>&
           [=](const Monitor& monitor) { return solve(setup->problem, setup->methods, monitor); },
       .present =
           [=](const Comparison& comparison) {
-            Section section = present(setup->problem, comparison);
+            Section section = present(setup->problem, comparison, setup->typed);
             if (request.figures) add_figures(setup->problem, comparison, section);
             return section;
           },
@@ -70,6 +71,7 @@ Side side(std::function<Setup(double)> setup) {
     const Memory last = std::exchange(*memory, {});
     if (!sweep || !request.figures) return;
     add_sweep_figures(section, *sweep, last.only_beta_swept ? &*last.problem : nullptr);
+    choose_picture(section, {"magnetisation"});
   };
   return {"ising", pose_at, conclude};
 }

@@ -1,0 +1,162 @@
+#include <ritzkit/common/report/series_table.hpp>
+#include <ritzkit/common/report/terms.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/study/answer.hpp>
+#include <ritzkit/stochastic/study/estimates.hpp>
+#include <ritzkit/stochastic/summary.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ritzkit::bayes {
+namespace {
+
+using Trust = SectionAnswer::Trust;
+
+constexpr std::size_t most_stated_means = 12;
+
+/// The mean, or the median where there is no mean.
+AnswerValue stated_estimate(const Model& model, const Estimate& estimate, const Series& series,
+                            const Row& row, bool trusted) {
+  const std::string name = display_name(model.label(estimate.name));
+  if (!estimate.mean && !estimate.quantiles.empty())
+    return {"median of " + name, without_round_off(estimate.quantiles[1], estimate)};
+  AnswerValue stated{.name = name, .sd = estimate.sd};
+  if (estimate.mean) stated.value = without_round_off(*estimate.mean, estimate);
+  if (!estimate.sd || !trusted) return stated;
+  const bool is_parameter =
+      std::ranges::count(model.parameters, estimate.name, &Reported::name) > 0;
+  if (diagnostics(row).chains) {
+    stated.error = monte_carlo_error(estimate, row);
+    stated.error_kind = "Monte Carlo";
+  } else if (series.reference) {
+    stated.error_kind = "not estimated";
+  } else if (is_parameter) {  // The check of a fit leaves the derived quantities out.
+    stated.error = promised_shift * *estimate.sd;
+    stated.error_kind = "at most, by the checks";
+  }
+  return stated;
+}
+
+/// Nothing where it is only the bound −F, or where a flat prior leaves it an arbitrary constant.
+std::optional<AnswerValue> stated_evidence(const Model& model, const Value& summary) {
+  const bool arbitrary = !model.comparability.improper.empty() && !model.statements.empty();
+  const std::optional<double> error = if_known(summary["log_evidence_error"]);
+  if (arbitrary || !error) return std::nullopt;
+  return AnswerValue{"ln Z", if_known(summary["log_evidence"]), error, "estimated"};
+}
+
+std::string source_of(const Series& series, const Row& row) {
+  if (!density_of(row))
+    return fmt::format("The most probable point, by {}.", title_with_state(series, row));
+  if (series.reference && row.converged)
+    return "Posterior means, by integrating the posterior itself (the method \"exact\").";
+  if (diagnostics(row).chains)
+    return fmt::format("Posterior means, by {} with {:.0f} draws.", title_with_state(series, row),
+                       *row.size);
+  return fmt::format("Posterior means, by {} with {} unknowns.", title_with_state(series, row),
+                     row.unknowns);
+}
+
+std::string checks_passed(const Series& series, const Row& row) {
+  if (series.reference)
+    return "The integrals no longer change when their rule is refined, and the search for other "
+           "peaks has settled.";
+  if (const std::optional<ChainCheck>& chains = diagnostics(row).chains) {
+    return fmt::format(
+        "Independent chains agree (R̂ = {:.3f}) and are worth {:.0f} independent draws, which gives "
+        "each mean to {:g} sd.",
+        chains->rhat, chains->ess, promised_shift);
+  }
+  return fmt::format(
+      "Its divergence from the posterior is {}{:.2g}, and weighting it by the true posterior moves "
+      "no "
+      "mean by {:g} sd.",
+      row.gap_kind == GapKind::exact ? "" : "about ", row.gap.value_or(NAN), promised_shift);
+}
+
+void judge_answer(const Comparison& comparison, const Series& series, const Row& row,
+                  SectionAnswer& stated) {
+  stated.trust = Trust::doubtful;
+  if (comparison.trustworthy()) {
+    stated.trust = Trust::checked;
+    stated.verdict = checks_passed(series, row);
+  } else if (!row.converged) {
+    stated.verdict = "The method did not converge, so do not rely on these numbers.";
+  } else if (!density_of(row)) {
+    stated.trust = Trust::unchecked;
+    stated.verdict =
+        "A single point says nothing of the uncertainty, and need not lie near the mean.";
+  } else {
+    stated.verdict = fmt::format(
+        "The means could not be shown to be right to {:g} sd. The notes say why, and what to try.",
+        promised_shift);
+  }
+}
+
+/// The checks above are of the posterior under one forward basis, which may itself be too coarse.
+void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
+  constexpr double visible_shift = 0.1;  // In sd.
+  const auto is_best = [](const Value& basis) {
+    const bool* best = std::get_if<bool>(&basis["best"].data());
+    return best && *best;
+  };
+  const auto best = std::ranges::find_if(bases.items(), is_best);
+  if (best == bases.items().end() || stated.trust != Trust::checked) return;
+  const std::string label = (*best)["label"].text();
+  const std::optional<double> shift = if_known((*best)["shift"]);
+  if (!shift) {
+    stated.trust = Trust::unchecked;
+    stated.verdict += fmt::format(" But the error of the forward solver, {}, is not known.", label);
+  } else if (*shift > visible_shift) {
+    stated.trust = Trust::doubtful;
+    stated.verdict += fmt::format(
+        " But the error of the forward solver, {}, moves a mean by about {:.2g} sd: enlarge its "
+        "basis.",
+        label, *shift);
+  } else {
+    stated.verdict += fmt::format(
+        " The error of the forward solver moves no mean by more than {:g} sd.", visible_shift);
+  }
+}
+
+/// A model without parameters has its likelihood for its evidence.
+SectionAnswer answer_without_a_row(const Value& summary) {
+  if (const std::optional<double> evidence = if_known(summary["log_evidence"])) {
+    return {.source = "The model has no parameters, so Z is its likelihood.",
+            .values = {{"ln Z", evidence, {}, "round-off only"}}};
+  }
+  return {.trust = Trust::doubtful, .verdict = "No method gave a result."};
+}
+
+}  // namespace
+
+SectionAnswer answer(const Model& model, const Comparison& comparison) {
+  if (!comparison.best) return answer_without_a_row(comparison.summary);
+  const Series& series = comparison.series[comparison.best->series];
+  const Row& row = series.rows[comparison.best->row];
+  const Estimates& estimates = diagnostics(row).summary;
+  SectionAnswer stated{.source = source_of(series, row)};
+
+  const std::vector<Reported> reported = model.reported();
+  for (const std::string& name : leading(reported, most_stated_means)) {
+    const Estimate& estimate = *std::ranges::find(estimates, name, &Estimate::name);
+    stated.values.push_back(
+        stated_estimate(model, estimate, series, row, comparison.trustworthy()));
+  }
+  if (reported.size() > most_stated_means)
+    stated.source += fmt::format(" These are {} of {}; the table of estimates has all.",
+                                 most_stated_means, reported.size());
+  for (const auto& [action, value] : comparison.summary["actions"].members())
+    stated.values.push_back({"action " + display_name(model.label(action)), if_known(value)});
+  if (const auto evidence = stated_evidence(model, comparison.summary))
+    stated.values.push_back(*evidence);
+
+  judge_answer(comparison, series, row, stated);
+  judge_forward_basis(comparison.summary["forward"], stated);
+  return stated;
+}
+
+}  // namespace ritzkit::bayes
