@@ -9,8 +9,8 @@
 namespace ritzkit::forward {
 namespace {
 
-/// A dense matrix of this order takes a second to factorise, for each θ.
-constexpr std::size_t largest_dense_block = 3000;
+/// A dense matrix of this order takes about a second to factorise in the lanes, and 300 MB.
+constexpr std::size_t largest_dense_block = 2000;
 
 std::vector<int> free_support(const Form& form, int free) {
   std::vector<int> functions = support(form);

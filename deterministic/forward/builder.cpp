@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/forward/moments.hpp>
 #include <ritzkit/deterministic/forward/pointwise.hpp>
 #include <ritzkit/deterministic/forward/separation.hpp>
+#include <ritzkit/deterministic/forward/series.hpp>
 
 #include <algorithm>
 #include <unordered_map>
@@ -83,14 +84,9 @@ void integrate_run(const Separation::Part& part, const CellRun& run, const Point
   }
 }
 
-bool has_test(const Pattern& pattern) {
-  return std::ranges::any_of(pattern.inputs,
-                             [](const auto& each) { return each.second.is_test(); });
-}
-
 }  // namespace
 
-/// The stages come in layers: moments, integrands, extremes, outer formulas.
+/// The stages come in layers: series, moments, integrands, extremes, outer formulas.
 class CircuitBuilder::Stages {
  public:
   Stages(const Discretised& problem, Layout& layout) : layout_(layout) {
@@ -117,7 +113,7 @@ class CircuitBuilder::Stages {
   }
 
   Circuit finish() {
-    for (auto* moments : {&plain_moments_, &test_moments_}) {
+    for (auto* moments : {&series_, &plain_moments_, &test_moments_}) {
       if (!(*moments)->empty()) circuit_.stages.push_back(std::move(*moments));
     }
     for (auto* layer : {&integrands_, &extremes_, &outers_})
@@ -129,10 +125,17 @@ class CircuitBuilder::Stages {
  private:
   using Layer = std::vector<std::unique_ptr<Stage>>;
 
-  /// The stages that serve a pattern, each made when it is first needed.
+  /// A formula that is evaluated at each point.
+  struct AtPoints {
+    WithoutSeries parts;
+    Pointwise* stage = nullptr;
+  };
+
+  /// What serves a pattern, each made when it is first needed.
   struct Served {
     std::optional<Separation> separation;
-    Pointwise *whole = nullptr, *rest = nullptr, *combination = nullptr, *outer = nullptr;
+    std::optional<AtPoints> whole, rest;
+    Pointwise *combination = nullptr, *outer = nullptr;
   };
 
   std::vector<Group> groups(const Formula& f, const PointSet* set) {
@@ -143,7 +146,7 @@ class CircuitBuilder::Stages {
   }
 
   Pointwise* new_stage(const Pattern& pattern, Layer& layer) {
-    auto stage = std::make_unique<Pointwise>(pattern, has_test(pattern), layout_);
+    auto stage = std::make_unique<Pointwise>(pattern, layout_);
     Pointwise* address = stage.get();
     layer.push_back(std::move(stage));
     return address;
@@ -164,48 +167,68 @@ class CircuitBuilder::Stages {
     Input result{Input::slot, layout_.slots++};
     const PointSet& set = *term.points;
     const CellFinder finder(set);
+    std::vector<int> candidates;
     for (Group& group : groups(term.f, &set)) {
-      if (has_test(*group.pattern)) result.kind = Input::test_slot;
+      if (group.pattern->has_test()) result.kind = Input::test_slot;
       if (term.kind == Term::sum) {
         add_sum(group, finder.runs(group), set.weights(group.points), result.index);
       } else {
-        add_candidates(group, finder);
+        add_candidates(group, finder, candidates);
       }
     }
     if (term.kind != Term::sum) {
       const double sign = term.kind == Term::maximum ? 1 : -1;
-      extremes_.push_back(
-          std::make_unique<ExtremeSlot>(result.index, sign, result.index + 1, layout_.slots));
+      extremes_.push_back(std::make_unique<ExtremeSlot>(result.index, sign, std::move(candidates)));
     }
     return result;
   }
 
+  /// For `f`, which is the group's pattern or a part of it.
+  const AtPoints& at_points(std::optional<AtPoints>& kept, const Group& group, const Formula& f) {
+    if (kept) return *kept;
+    Pattern pattern = *group.pattern;
+    pattern.f = f;
+    kept = AtPoints{WithoutSeries(pattern)};
+    kept->stage = new_stage(kept->parts.pattern, integrands_);
+    return *kept;
+  }
+
+  const AtPoints& whole(const Group& group) {
+    return at_points(served_[group.pattern].whole, group, group.pattern->f);
+  }
+
   /// `target()` gives the slot of each point in turn.
   template <class Target>
-  void add_uses(Pointwise& stage, const Group& group, const std::vector<CellRun>& runs,
+  void add_uses(const AtPoints& formula, const Group& group, const std::vector<CellRun>& runs,
                 const Array& weights, const Target& target) {
-    Array data;
+    const WithoutSeries& parts = formula.parts;
+    const Points factors = parts.factors(group.data);
+    std::vector<int> slots;
+    std::vector<double> data;
     for (Index k = 0; const CellRun& run : runs) {
-      stage.enter(*run.cell, mode_, layout_);
+      formula.stage->enter(*run.cell, mode_, layout_);
       for (const int row : run.rows) {
-        data = group.data.row(k).transpose();
-        stage.add(target(), weights[k++], group.slots, std::span(data.data(), data.size()), row);
+        slots.clear();
+        data.clear();
+        for (const int i : parts.slots) slots.push_back(group.slots[i]);
+        for (const int i : parts.data) data.push_back(group.data(k, i));
+        for (const auto& summands : parts.series) {
+          std::vector<Moments::Entry> entries;
+          for (const auto [slot, factor] : summands)
+            entries.push_back({Layout::one, group.slots[slot], factors(k, factor)});
+          series_->add(slots.emplace_back(layout_.slots++), std::move(entries));
+        }
+        formula.stage->add(target(), weights[k++], slots, data, row);
       }
     }
   }
 
-  Pointwise& whole_stage(const Group& group) {
-    Pointwise*& stage = served_[group.pattern].whole;
-    if (stage == nullptr) stage = new_stage(*group.pattern, integrands_);
-    return *stage;
-  }
-
   /// Each point gets a slot, unless the formula is the same at all.
-  void add_candidates(Group& group, const CellFinder& finder) {
+  void add_candidates(Group& group, const CellFinder& finder, std::vector<int>& candidates) {
     const bool is_uniform = std::ssize(group.pattern->inputs) == group.pattern->slots;
     if (is_uniform) group.points.resize(1);
-    add_uses(whole_stage(group), group, finder.runs(group), Array::Ones(std::ssize(group.points)),
-             [&] { return layout_.slots++; });
+    add_uses(whole(group), group, finder.runs(group), Array::Ones(std::ssize(group.points)),
+             [&] { return candidates.emplace_back(layout_.slots++); });
   }
 
   /// Matrices are kept unless there are so many that summing over the points is less work.
@@ -229,24 +252,19 @@ class CircuitBuilder::Stages {
     const Separation& separation = *served.separation;
     const auto same_target = [&] { return target; };
     if (separation.parts.empty() || !is_worth_keeping(separation, runs, weights.size())) {
-      add_uses(whole_stage(group), group, runs, weights, same_target);
+      add_uses(whole(group), group, runs, weights, same_target);
       return;
     }
     add_moments(group, runs, weights, target);
     if (separation.rest.is(0)) return;
-    if (served.rest == nullptr) {
-      Pattern rest = *group.pattern;
-      rest.f = separation.rest;
-      served.rest = new_stage(rest, integrands_);
-    }
-    add_uses(*served.rest, group, runs, weights, same_target);
+    add_uses(at_points(served.rest, group, separation.rest), group, runs, weights, same_target);
   }
 
   /// Σ cₘ(θ) · moment m. One with c = 1 goes to the target directly.
   void add_moments(const Group& group, const std::vector<CellRun>& runs, const Array& weights,
                    int target) {
     Served& served = served_[group.pattern];
-    const bool tested = has_test(*group.pattern);
+    const bool tested = group.pattern->has_test();
     const Points factors = served.separation->factors(group.data).colwise() * weights;
     std::vector<int> slots = group.slots;
     for (const Separation::Part& part : served.separation->parts) {
@@ -278,8 +296,9 @@ class CircuitBuilder::Stages {
   Grouping grouping_;
   std::map<const Pattern*, Served> served_;
   Circuit circuit_;
-  std::unique_ptr<Moments> plain_moments_ = std::make_unique<Moments>(false);
-  std::unique_ptr<Moments> test_moments_ = std::make_unique<Moments>(true);
+  std::unique_ptr<Moments> series_ = std::make_unique<Moments>(Moments::Of::parameters);
+  std::unique_ptr<Moments> plain_moments_ = std::make_unique<Moments>(Moments::Of::solution);
+  std::unique_ptr<Moments> test_moments_ = std::make_unique<Moments>(Moments::Of::test);
   Layer integrands_, extremes_, outers_;
 };
 

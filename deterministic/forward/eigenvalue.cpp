@@ -46,7 +46,7 @@ class EigenvalueEquations final : public Equations {
   }
 
   [[nodiscard]] double operations() const override {
-    constexpr double solves_per_mode = 100;  // With the guards, and not in lanes.
+    constexpr double solves_per_mode = 500;  // With spare modes, and one θ at a time.
     return stiffness_.circuit().operations() + mass_.circuit().operations() +
            elimination_.operations +
            solves_per_mode * modes_ * static_cast<double>(elimination_.numbers);

@@ -34,7 +34,7 @@ class Equations {
   virtual void prepare(Workspace&) {}
 
   [[nodiscard]] virtual std::unique_ptr<Solver> solver() const = 0;
-  [[nodiscard]] virtual double operations() const = 0;  ///< Of a solve, roughly.
+  [[nodiscard]] virtual double operations() const = 0;  ///< Multiplications in a solve, roughly.
 };
 
 /// These keep a reference to the layout.

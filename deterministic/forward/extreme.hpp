@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/forward/stage.hpp>
 
 #include <cmath>
+#include <vector>
 
 namespace ritzkit::forward {
 
@@ -10,12 +11,12 @@ namespace ritzkit::forward {
 /// those of the slot that wins.
 class ExtremeSlot final : public Stage {
  public:
-  ExtremeSlot(int target, double sign, int begin, int end)
-      : Stage(false), target_(target), sign_(sign), begin_(begin), end_(end) {}
+  ExtremeSlot(int target, double sign, std::vector<int> candidates)
+      : Stage(false), target_(target), sign_(sign), candidates_(std::move(candidates)) {}
 
   void values(Workspace& work) const override {
     Lanes best = broadcast(-HUGE_VAL);
-    for (int slot = begin_; slot < end_; ++slot) {
+    for (const int slot : candidates_) {
       const Lanes x = sign_ * work.value[slot];
       best = where((x > best) | ~(x >= -HUGE_VAL), x, best);
     }
@@ -30,14 +31,16 @@ class ExtremeSlot final : public Stage {
 
   void adjoints(Workspace& work, Reach) const override { pass_back(work, work.adjoint); }
   void seconds(Workspace& work, Reach) const override { pass_back(work, work.second); }
-  [[nodiscard]] double operations() const override { return end_ - begin_; }
+  [[nodiscard]] double operations() const override {
+    return static_cast<double>(candidates_.size());
+  }
 
  private:
   /// Of equal slots the first wins.
   template <class Visit>
   void for_winners(const Workspace& work, const Visit& visit) const {
     Mask open = every_lane();
-    for (int slot = begin_; slot < end_; ++slot) {
+    for (const int slot : candidates_) {
       const Mask wins = open & (work.value[slot] == work.value[target_]);
       visit(slot, wins);
       open &= ~wins;
@@ -52,7 +55,7 @@ class ExtremeSlot final : public Stage {
 
   int target_;
   double sign_;
-  int begin_, end_;
+  std::vector<int> candidates_;
 };
 
 }  // namespace ritzkit::forward

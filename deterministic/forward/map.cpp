@@ -54,9 +54,7 @@ void require_shape(const Points& argument, Index thetas, Index columns) {
 class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<GeneralMap> {
  public:
   explicit GeneralMap(const Discretised& problem)
-      : compiled_(problem), unknowns_(problem.unknowns) {
-    is_linear_ = compiled_.depends.linear_map;
-  }
+      : compiled_(problem), unknowns_(problem.unknowns) {}
 
   [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
     return std::make_unique<Solution>(shared_from_this(), theta);
@@ -65,14 +63,17 @@ class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<
   [[nodiscard]] Index unknowns() const override { return unknowns_; }
   [[nodiscard]] Index free_unknowns() const override { return compiled_.layout.free; }
   [[nodiscard]] double cost() const override {
-    return compiled_.equations->operations() + compiled_.observables.operations() +
-           compiled_.positive.operations();
+    constexpr double overhead = 1000;  // Of the calls, which the smallest problems feel.
+    const double products = compiled_.equations->operations() + compiled_.observables.operations() +
+                            compiled_.positive.operations();
+    return overhead + 2 * products;
   }
   [[nodiscard]] bool is_linear() const override { return is_linear_; }
 
   /// The formulas may be linear and yet have no solution.
   void check_linear() {
-    is_linear_ = is_linear_ && solve(Points::Zero(1, parameters()))->values().allFinite();
+    is_linear_ =
+        compiled_.depends.linear_map && solve(Points::Zero(1, parameters()))->values().allFinite();
   }
 
   [[nodiscard]] Index parameters() const { return compiled_.parameters; }
@@ -184,7 +185,7 @@ class AffineMap final : public ForwardMap {
 
   [[nodiscard]] Index unknowns() const override { return unknowns_; }
   [[nodiscard]] Index free_unknowns() const override { return free_unknowns_; }
-  [[nodiscard]] double cost() const override { return static_cast<double>(jacobian_->size()); }
+  [[nodiscard]] double cost() const override { return 2 * static_cast<double>(jacobian_->size()); }
   [[nodiscard]] bool is_linear() const override { return true; }
 
  private:
@@ -234,7 +235,7 @@ class AffineMap final : public ForwardMap {
 std::shared_ptr<const ForwardMap> forward_map(const Discretised& problem) {
   const auto general = std::make_shared<GeneralMap>(problem);
   general->check_linear();
-  const auto entries = static_cast<double>(general->parameters() * general->observables());
+  const auto entries = static_cast<double>(2 * general->parameters() * general->observables());
   if (general->is_linear() && entries <= general->cost())
     return std::make_shared<AffineMap>(*general);
   return general;

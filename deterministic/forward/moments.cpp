@@ -55,7 +55,7 @@ void Moments::tangents(Workspace& work) const {
 }
 
 void Moments::adjoints(Workspace& work, Reach reach) const {
-  if (reach == Reach::parameters) return;
+  if (reach == Reach::parameters && of_ != Of::parameters) return;
   for (const Moment& moment : moments_) {
     const Lanes seed = work.adjoint[moment.target];
     for (const Row& row : rows(moment)) {

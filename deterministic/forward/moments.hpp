@@ -10,7 +10,9 @@ namespace ritzkit::forward {
 /// ∫ ∇u·∇v over one tile. In a linear one, xᵢ is the slot that holds 1.
 class Moments final : public Stage {
  public:
-  using Stage::Stage;
+  /// Linear in θ; or in A; or in V, and perhaps in A too.
+  enum class Of { parameters, solution, test };
+  explicit Moments(Of of) : Stage(of == Of::test), of_(of) {}
 
   /// The `row` is a slot of V, or that of 1. Entries at one position are added up.
   struct Entry {
@@ -55,6 +57,7 @@ class Moments final : public Stage {
   template <class Visit>
   void for_matrix_entries(const Layout& layout, const Visit& visit) const;
 
+  Of of_;
   std::vector<Moment> moments_;
   std::vector<Row> rows_;
   std::vector<int> columns_;

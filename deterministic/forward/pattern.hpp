@@ -2,9 +2,11 @@
 
 #include <ritzkit/common/formula/formula.hpp>
 
+#include <algorithm>
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace ritzkit::forward {
 
@@ -37,6 +39,19 @@ struct Pattern {
     const std::string name = std::to_string(kind) + ":" + std::to_string(input.index);
     inputs[name] = input;
     return Formula::variable(name);
+  }
+
+  /// In the order of their numbers.
+  [[nodiscard]] std::vector<std::string> data_names() const {
+    std::vector<std::string> names(data);
+    for (const auto& [name, input] : inputs) {
+      if (input.kind == Input::datum) names[input.index] = name;
+    }
+    return names;
+  }
+
+  [[nodiscard]] bool has_test() const {
+    return std::ranges::any_of(inputs, [](const auto& each) { return each.second.is_test(); });
   }
 };
 

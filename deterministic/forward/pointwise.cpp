@@ -21,8 +21,8 @@ const Lanes* output_lanes(const Evaluator& evaluator, int i) {
 
 }  // namespace
 
-Pointwise::Pointwise(const Pattern& pattern, bool has_test, Layout& layout)
-    : Stage(has_test),
+Pointwise::Pointwise(const Pattern& pattern, Layout& layout)
+    : Stage(pattern.has_test()),
       routines_(pattern, layout),
       slots_each_(pattern.slots),
       data_each_(pattern.data),

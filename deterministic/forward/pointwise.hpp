@@ -15,7 +15,7 @@ namespace ritzkit::forward {
 /// has its own slots and data, and adds its value times a weight to a slot.
 class Pointwise final : public Stage {
  public:
-  Pointwise(const Pattern& pattern, bool has_test, Layout& layout);
+  Pointwise(const Pattern& pattern, Layout& layout);
 
   /// The uses that follow take their jets from this cell.
   void enter(const Cell& cell, int mode, const Layout& layout);

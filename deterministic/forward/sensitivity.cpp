@@ -38,6 +38,14 @@ std::vector<Form> least_values(const Discretised& problem) {
   return forms;
 }
 
+/// Whether x is what `last` holds. If not, it is from now on.
+bool is_repeated(std::span<const Lanes> x, std::vector<Lanes>& last) {
+  const auto same = [](const Lanes& a, const Lanes& b) { return !any(a != b); };
+  if (!last.empty() && std::ranges::equal(x, last, same)) return true;
+  last.assign(x.begin(), x.end());
+  return false;
+}
+
 }  // namespace
 
 Compiled::Compiled(const Discretised& problem)
@@ -90,6 +98,7 @@ std::span<const Lanes> Sensitivity::observed(const Workspace::Plane& plane) {
 
 std::span<const Lanes> Sensitivity::solve(std::span<const Lanes> theta, const Mask& wanted,
                                           bool is_shared) {
+  last_v_.clear();
   last_w_.clear();
   std::fill_n(work_.value.begin() + layout_.test, layout_.states, Lanes{});
   std::ranges::copy(theta, work_.value.begin() + Layout::theta);
@@ -99,15 +108,16 @@ std::span<const Lanes> Sensitivity::solve(std::span<const Lanes> theta, const Ma
   for (const int slot : compiled_.positive.outputs) admissible &= work_.value[slot] > 0;
   solved_ = solver_->solve(work_, admissible, is_shared);
   compiled_.observables.values(work_);
-  weak_form_.values(work_, Circuit::Test::without);
   return observed(work_.value);
 }
 
 void Sensitivity::find_state_tangent(std::span<const Lanes> v) {
+  if (is_repeated(v, last_v_)) return;
   work_.tangent.assign(layout_.slots, Lanes{});
   work_.second.assign(layout_.slots, Lanes{});
   std::ranges::copy(v, work_.tangent.begin() + Layout::theta);
   compiled_.prescribed.tangents(work_);
+  weak_form_.values(work_, Circuit::Test::without);
   weak_form_.tangents(work_, Circuit::Test::without);
   weak_form_.gradient(work_, weak_form_.outputs, Reach::test);
   weak_form_.seconds(work_, Reach::test);
@@ -155,12 +165,10 @@ std::span<const Lanes> Sensitivity::curvature(std::span<const Lanes> w, std::spa
   find_state_tangent(v);
   seed_observables(w);
   const std::span test = std::span(work_.value).subspan(layout_.test, layout_.states);
-  if (std::ranges::equal(w, last_w_, [](const Lanes& a, const Lanes& b) { return !any(a != b); }) &&
-      !w.empty()) {
+  if (is_repeated(w, last_w_)) {
     std::ranges::copy(last_test_, test.begin());
   } else {
     solve_for_test(work_.adjoint);
-    last_w_.assign(w.begin(), w.end());
     last_test_.assign(test.begin(), test.end());
   }
   add_weak_form(Reach::unknowns);

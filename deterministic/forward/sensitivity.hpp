@@ -65,8 +65,9 @@ class Sensitivity {
   Mask solved_{};
   std::vector<Lanes> result_;
 
-  /// The last w of a curvature and its V, since a Hessian asks with the same many times.
-  std::vector<Lanes> last_w_, last_test_;
+  /// A Hessian asks for a tangent and a curvature along one v, and many times with one w. So the
+  /// last v is kept, whose Ȧ is still in the workspace, and the last w of a curvature with its V.
+  std::vector<Lanes> last_v_, last_w_, last_test_;
 };
 
 }  // namespace ritzkit::forward

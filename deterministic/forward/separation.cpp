@@ -118,11 +118,7 @@ Separation::Separation(const Pattern& pattern) {
         {static_cast<int>(columns.size()), summand.test, summand.trial});
     columns.push_back(summand.factor);
   }
-  std::vector<std::string> data(pattern.data);
-  for (const auto& [name, input] : pattern.inputs) {
-    if (input.kind == Input::datum) data[input.index] = name;
-  }
-  factors = Program(columns, data);
+  factors = Program(columns, pattern.data_names());
 }
 
 }  // namespace ritzkit::forward

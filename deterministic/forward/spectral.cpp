@@ -13,7 +13,7 @@ namespace {
 constexpr int spare_modes = 2;
 
 /// A smaller problem is solved as a dense one, and so is one whose factors are dense anyway.
-constexpr int least_sparse_order = 150;
+constexpr int least_sparse_order = 50;
 
 /// Eigenvalues that differ by less than this share are copies of one. The modes are known no
 /// better.

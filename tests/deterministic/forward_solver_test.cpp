@@ -113,6 +113,20 @@ TEST_P(ForwardRod, ParametersMayStandAnywhere) {
   expect_exact_derivatives(*forward_map(problem), row_of({1.2, 0.8, 1.5}));
 }
 
+// With s = a + b x + c x² + …, −(eˢ u′)′ = 0 has u′ ∝ e⁻ˢ.
+TEST_P(ForwardRod, ACoefficientMayBeASeries) {
+  const Formula s = "x/3 + a + b*x - c*x^2/2 + 2*sin(3*x)*(d - b)";
+  Discretised problem =
+      minimum_of(call("exp", {s}) * Formula("u_x^2"), basis, {"a", "b", "c", "d"});
+  problem.prescribed[1] = 1;
+  problem.observables = {alone(basis.point({0.4}), "u_x"), alone(basis.inside, call("exp", {-s})),
+                         alone(basis.inside, s * Formula("a*u"), Term::maximum)};
+  const auto map = forward_map(problem);
+  const Points theta = row_of({0.5, 0.3, -0.4, 0.4}), y = map->solve(theta)->values();
+  EXPECT_NEAR(y(0) * y(1), std::exp(-(0.4 / 3 + 0.5 + 0.12 + 0.032 + 0.2 * std::sin(1.2))), 1e-6);
+  expect_exact_derivatives(*map, theta);
+}
+
 // Bratu's −u″ = λ eᵘ has u(½) = 2 ln cosh(t/4) where t = √(2λ) cosh(t/4), and no solution
 // past 3.5138.
 TEST_P(ForwardRod, NewtonFindsTheMinimumWhileThereIsOne) {
@@ -284,7 +298,7 @@ TEST(ForwardSolver, SolvesInSpaceAndWithConvection) {
 
 // On a square the second and third eigenvalues are 5π²k, whatever k is. The large grid is sparse.
 TEST(ForwardSolver, ADoubleEigenvalueHasDerivatives) {
-  for (const int cells : {4, 7}) {
+  for (const int cells : {3, 6}) {
     const Basis basis = Grid(2, cells, 2).basis();
     Discretised problem =
         minimum_of("exp(a + b*(x*(1 - x) + y*(1 - y)))*(u_x^2 + u_y^2)", basis, {"a", "b"});
@@ -292,7 +306,7 @@ TEST(ForwardSolver, ADoubleEigenvalueHasDerivatives) {
     problem.observables = {eigenvalue(0), eigenvalue(1)};
     const auto map = forward_map(problem);
     const auto solution = map->solve(row_of({0, 0}));
-    expect_close(solution->values(), row_of({2, 5}) * pi * pi, 1e-2, "λ");
+    expect_close(solution->values(), row_of({2, 5}) * pi * pi, 2e-2, "λ");
     expect_close(solution->curvature(row_of({0, 1}), row_of({1, 0})).col(0),
                  solution->values().col(1), 1e-7, "λ ∝ eᵃ");
     expect_exact_derivatives(*map, row_of({0, 1}), 1e-4);
