@@ -187,6 +187,12 @@ void Run::solve_section(std::size_t index) {
   const std::scoped_lock lock(mutex_);
   section.series = std::move(results_.sections[index].series);
   section.unanswered = results_.sections[index].unanswered;
+  if (section.unanswered && section.answer.trust == SectionAnswer::Trust::checked) {
+    section.answer.trust = SectionAnswer::Trust::doubtful;
+    section.answer.verdict =
+        "This value passed its checks, but another value of the sweep did not. The notes say "
+        "which.";
+  }
   side.conclude(section, sweep, request_);
   results_.sections[index] = std::move(section);
 }
