@@ -229,7 +229,7 @@ std::string FileNames::operator()(std::string_view wish) {
   const std::string stem = hyphenated(wish);
   std::string name = stem;
   for (int copy = 2; name.empty() || !taken_.insert(name).second; ++copy) {
-    name = hyphenated(fmt::format("{} {}", stem, copy));
+    name = fmt::format("{}{}{}", stem, stem.empty() ? "" : "-", copy);
   }
   return name;
 }

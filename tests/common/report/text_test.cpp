@@ -77,6 +77,8 @@ TEST(Table, LabelsGiveDistinctPlainFileNames) {
   FileNames names;
   EXPECT_EQ(names("../Q2 θ"), "q2");
   EXPECT_EQ(names("q2"), "q2-2");
+  const std::string long_label(100, 'a');
+  EXPECT_NE(names(long_label + " Q1"), names(long_label + " Q2"));
 }
 
 TEST(Json, HasWholeNumbersAsIntegersAndNullForWhatIsUndefined) {
