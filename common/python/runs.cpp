@@ -86,6 +86,10 @@ std::map<std::string, Strings> compared(const Solved& solved) {
   return members;
 }
 
+std::string in_brief(const Results& results) {
+  return work_to_terminal(results, Length::brief) + '\n' + answers_to_terminal(results);
+}
+
 template <class Render>
 auto rendered_by(Render render) {
   return [render](const Solved& solved) {
@@ -103,7 +107,7 @@ void bind_solved(py::module_& module) {
   py::class_<Solved>(module, "Solved")
       .def("json", rendered_by([](const Results& r) { return to_json(r); }))
       .def("tables", rendered_by([](const Results& r) { return to_terminal(r); }))
-      .def("answers", rendered_by([](const Results& r) { return answers_to_terminal(r); }))
+      .def("brief", rendered_by(in_brief))
       .def("html", rendered_by([](const Results& r) { return to_notebook(r); }))
       .def("succeeded", [](const Solved& solved) { return succeeded(solved.results); })
       .def("compared", &compared)

@@ -33,7 +33,7 @@ def test_any_column_of_numbers_is_data(y):
 
 def test_a_million_rows_arrive_to_the_last_bit():
     y = np.random.default_rng(1).normal(1 / 3, 1, 1_000_000)
-    for data in ({"y": y}, pd.DataFrame({"y": y})):
+    for data in ({"y": y}, {"y": y.tolist()}, pd.DataFrame({"y": y})):
         found = means(normal_mean(data, laplace={}, reference=False))["mu"]
         assert found == pytest.approx(y.sum() / (y.size + 1), rel=1e-10)
 
@@ -58,7 +58,7 @@ def by_group(data, **keys):
 @pytest.mark.parametrize("column", [list, np.array, pd.Series, pd.Categorical])
 def test_groups_are_numbered_as_they_first_appear(column):
     data = {"g": column(["west", "east", "west"]), "y": np.array([1.0, 4, 2])}
-    for given in (data, pd.DataFrame(data)):
+    for given in (data, pd.DataFrame(data), pd.DataFrame(data).to_records()):
         assert by_group(given) == pytest.approx({"a[1]": 1, "a[2]": 2})
 
 
@@ -103,6 +103,7 @@ def test_a_group_whose_rows_are_all_dropped_is_gone():
         ({"y": np.zeros((2, 2, 2))}, r"^bayes\.data\.y: .*shape \(2, 2, 2\)"),
         ({"y": np.array([1j, 2])}, r"^bayes\.data\.y: .*complex"),
         ({"y": np.array([])}, r"^bayes\.data\.y: .*at least one number"),
+        ({"y": np.array([3, 1], dtype="m8[ns]")}, r"^bayes\.data\.y: .*timedelta"),
         (pd.DataFrame({"y": []}), r"^bayes\.data: .*at least one row"),
         (pd.DataFrame({"y": [1, 2, np.inf]}), r"^bayes\.data, row 3: .*infinite"),
         (pd.DataFrame([[1, 2]], columns=["y", "y"]), r"^bayes\.data: .*headers that differ"),

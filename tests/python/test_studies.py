@@ -67,6 +67,7 @@ def nested_in_itself():
         (bar(conductivity=-1), r"^dirichlet\.conductivity: "),
         ({"dirichlet": {(1, 2): 3}}, r"^dirichlet\.\(1, 2\): a key must be a string"),
         (nested_in_itself(), "nested more than 32 deep"),
+        (bar(probes=range(10**12)), r"^dirichlet\.probes: .*limit"),
         ({}, "nothing to solve"),
         ("pared", 'Did you mean "paired"'),
         ("[dirichlet]\nsource = 2 x\n", r"^study:2:"),

@@ -1,5 +1,6 @@
 """NumPy's arrays and pandas' frames as data. Numbers are handed over whole, never as text."""
 
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -10,14 +11,15 @@ from ._arrays import Floats, as_points
 from ._errors import InputError
 
 NUMBER_KINDS = "biuf"  # NumPy's and pandas' letters for truth values, integers and floats.
+REFUSED_KINDS = "cmM"  # Complex numbers, and times, whose unit is the user's to choose.
 
 
 def array_entry(path: str, key: str, values: Any) -> _core.Entry:
     """A column of numbers or of groups, or a matrix."""
-    if values.ndim > 1 or not hasattr(values, "isna"):
+    if not hasattr(values, "isna") or values.ndim > 1:
         values = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
     numbers, groups = _numbers_or_groups(values if values.ndim == 1 else values.ravel())
-    if values.ndim > 2 or (values.ndim == 2 and groups) or values.dtype.kind == "c":
+    if values.ndim > 2 or (values.ndim == 2 and groups) or values.dtype.kind in REFUSED_KINDS:
         raise InputError(
             f"{path}: data must be a column of real numbers or of names, or a matrix of real "
             f"numbers; but this has the shape {values.shape} and the type {values.dtype}."
@@ -28,8 +30,12 @@ def array_entry(path: str, key: str, values: Any) -> _core.Entry:
 
 def frame_entry(path: str, key: str, frame: Any) -> _core.Entry:
     """Like a CSV file, a frame may hold anything in a column that the model does not use."""
-    headers = [_printable(header) for header in frame.columns]
-    columns = [_column(*_numbers_or_groups(values)) for _, values in frame.items()]
+    if isinstance(frame, np.ndarray):  # With named fields, as from `np.genfromtxt`.
+        named = [(name, frame[name].ravel()) for name in frame.dtype.names]
+    else:
+        named = list(frame.items())
+    headers = [_printable(header) for header, _ in named]
+    columns = [_column(*_numbers_or_groups(values)) for _, values in named]
     return _core.Entry.frame(path, key, headers, columns)
 
 
@@ -53,10 +59,10 @@ def _numbers_or_groups(values: Any) -> tuple[Floats, list[str]]:
     if from_pandas:
         items = values.to_numpy(dtype=object, na_value=None).tolist()
     else:
-        items = values.tolist()
+        items = (values.astype(str) if values.dtype.kind in "SmM" else values).tolist()
     items = [None if _is_missing(item) else item for item in items]
     categories = str(values.dtype) == "category"
-    if not categories and all(item is None or isinstance(item, Real) for item in items):
+    if not categories and all(item is None or isinstance(item, Real | Decimal) for item in items):
         return np.array(items, dtype=float), []
     known: dict[str, int] = {}
     numbers = [

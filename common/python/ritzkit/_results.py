@@ -60,7 +60,7 @@ class Results(dict[str, Any]):
         return dict, (dict(self),)
 
     def __repr__(self) -> str:
-        return _text(self._solved.answers()) + self._notes()
+        return _text(self._solved.brief()) + self._notes()
 
     def __str__(self) -> str:
         return _text(self._solved.tables()) + self._notes()

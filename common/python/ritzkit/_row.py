@@ -67,7 +67,7 @@ class Row(dict[str, Any]):
         """Values of one parameter and its own density at them, as the figures draw it."""
         from . import _arrays
 
-        values, density = _arrays.view(self._arrays.marginal(parameter)).T
+        values, density = _arrays.view(self._arrays.marginal(str(parameter))).T
         return values, density
 
     def draws(

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,9 +14,12 @@ Settings = Mapping[str, float | str]
 
 DEEPEST = 32  # As in a study file.
 MOST_VALUES = 2_000_000  # Each takes some 600 bytes. Arrays and frames of data are not counted.
+LONG_LIST = 10_000
 
 
 def read(study: Study, settings: Settings | None) -> _core.Study:
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"set must be a dict, such as {{'k': 2}}, but it is {settings!r}.")
     given = [_setting(name, value) for name, value in (settings or {}).items()]
     if isinstance(study, Mapping):
         return _core.Study.from_entry(_Translator().root(study), given)
@@ -64,6 +67,17 @@ def _is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "items")
 
 
+def _has_fields(value: object) -> bool:
+    return bool(getattr(getattr(value, "dtype", None), "names", None))
+
+
+def _is_array(value: object) -> bool:
+    """A long list of numbers counts, since an entry for each would be slow."""
+    if isinstance(value, list):
+        return len(value) > LONG_LIST and set(map(type, value)) <= {float, int}
+    return getattr(value, "ndim", 0) > 0
+
+
 class _Translator:
     """Each method takes the path of keys to a value, which errors name, and the last of them."""
 
@@ -76,6 +90,7 @@ class _Translator:
     def _members(
         self, prefix: str, table_key: str, table: Mapping[Any, Any], depth: int
     ) -> list[_core.Entry]:
+        self._count(prefix.removesuffix("."), len(table), depth)
         members: dict[str, _core.Entry] = {}
         for name, value in table.items():
             if not isinstance(name, str | Integral):  # A mesh's groups have numbers.
@@ -84,7 +99,7 @@ class _Translator:
             path = prefix + key
             if key in members:
                 raise InputError(f"{path}: this key is given twice. Give it once.")
-            if table_key == "data" and getattr(value, "ndim", 0) > 0:
+            if table_key == "data" and _is_array(value):
                 from . import _columns
 
                 members[key] = _columns.array_entry(path, key, value)
@@ -92,15 +107,15 @@ class _Translator:
                 members[key] = self._entry(path, key, value, depth)
         return list(members.values())
 
-    def _items(self, path: str, key: str, items: Iterable[Any], depth: int) -> list[_core.Entry]:
+    def _items(self, path: str, key: str, items: Sequence[Any], depth: int) -> list[_core.Entry]:
+        self._count(path, len(items), depth)
         return [
             self._entry(f"{path}[{i}]", key, math.nan if item is None else item, depth)
             for i, item in enumerate(items)
         ]
 
     def _entry(self, path: str, key: str, value: Any, depth: int) -> _core.Entry:
-        self._count(path, depth)
-        if key == "data" and _is_frame(value):
+        if key == "data" and (_is_frame(value) or _has_fields(value)):
             from . import _columns
 
             return _columns.frame_entry(path, key, value)
@@ -126,8 +141,8 @@ class _Translator:
             cure = "Give a number, a string, a list or a dict."
         raise InputError(f"{path}: a study cannot hold a {type(value).__name__}. {cure}")
 
-    def _count(self, path: str, depth: int) -> None:
-        self._values += 1
+    def _count(self, path: str, values: int, depth: int) -> None:
+        self._values += values
         if depth > DEEPEST:
             raise InputError(f"{path}: lists and dicts are nested more than {DEEPEST} deep.")
         if self._values > MOST_VALUES:
