@@ -23,7 +23,9 @@ add_subdirectory(stochastic)
 
 add_executable(ritzkit main.cpp)
 set_target_properties(ritzkit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-file(CREATE_LINK bin/ritzkit ${PROJECT_BINARY_DIR}/ritzkit SYMBOLIC)
+if(NOT SKBUILD) # There the Python package has this name.
+  file(CREATE_LINK bin/ritzkit ${PROJECT_BINARY_DIR}/ritzkit SYMBOLIC)
+endif()
 ritzkit_finds_libraries(ritzkit $ORIGIN/${RITZKIT_LIBRARIES})
 ritzkit_compile_options(ritzkit)
 ritzkit_embed_examples(ritzkit)

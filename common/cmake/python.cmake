@@ -24,11 +24,12 @@ endif()
 
 # Below the prefix, and alike in the build tree. A wheel has the libraries inside the package.
 set(RITZKIT_PYTHON_PACKAGE lib/python3/dist-packages/ritzkit)
+set(built ${PROJECT_BINARY_DIR}/${RITZKIT_PYTHON_PACKAGE})
+file(CREATE_LINK lib/python3/dist-packages ${PROJECT_BINARY_DIR}/python SYMBOLIC)
 if(SKBUILD)
   set(RITZKIT_PYTHON_PACKAGE ritzkit)
 endif()
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_PREFIX}/${RITZKIT_PYTHON_PACKAGE} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(built ${PROJECT_BINARY_DIR}/${RITZKIT_PYTHON_PACKAGE})
 
 file(GLOB sources CONFIGURE_DEPENDS common/python/*.cpp)
 Python_add_library(ritzkit_python MODULE WITH_SOABI python.cpp ${sources})
@@ -52,4 +53,3 @@ foreach(file ${RITZKIT_PYTHON_FILES})
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK ${file} ${built}/${name} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ${RITZKIT_PYTHON_PACKAGE}/.. ${PROJECT_BINARY_DIR}/python SYMBOLIC)
