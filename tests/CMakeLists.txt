@@ -61,7 +61,8 @@ add_dependencies(command_tests ritzkit)
 
 if(TARGET ritzkit_python)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set_tests_properties(python PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RITZKIT_COMMAND=${PROJECT_BINARY_DIR}/ritzkit")
   set(python ${Python_EXECUTABLE})
 endif()
 

@@ -36,6 +36,9 @@ Python_add_library(ritzkit_python MODULE WITH_SOABI python.cpp ${sources})
 set_target_properties(ritzkit_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${built}
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 ritzkit_finds_libraries(ritzkit_python $ORIGIN/${to_libraries})
+# The older kind of search path, after which the loader tries the interpreter's own. So a Python that
+# brings a newer libstdc++, as conda's does, gets that one. With the system's its SciPy would fail.
+target_link_options(ritzkit_python PRIVATE LINKER:--disable-new-dtags)
 ritzkit_compile_options(ritzkit_python)
 ritzkit_embed_examples(ritzkit_python)
 target_compile_options(ritzkit_python PRIVATE -O0) # The work is in the libraries.

@@ -1,11 +1,12 @@
 """Studies whose answers are known in closed form."""
 
+import os
 from pathlib import Path
 
 import ritzkit
 
 ROOT = Path(__file__).parents[2]
-COMMAND = Path(ritzkit.__file__).parents[1].resolve().parents[2] / "bin" / "ritzkit"
+COMMAND = os.environ.get("RITZKIT_COMMAND", ROOT / "build" / "ritzkit")
 
 
 def bar(**keys):
