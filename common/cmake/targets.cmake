@@ -21,7 +21,10 @@ endforeach()
 function(ritzkit_compile_options target)
   # Designated initialisers leave members to their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-    -fno-math-errno -fno-semantic-interposition $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+    -fno-math-errno -fno-semantic-interposition)
+  if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD) # A new compiler's warning must not stop `pip install`.
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
   # A project that includes us and names no build type would get Eigen unoptimised.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   if(NOT RITZKIT_PORTABLE)
