@@ -186,7 +186,10 @@ std::size_t last_stop(const Illustrations& drawn) {
 Object opening(const Results& results, const Illustrations& drawn, Saving saving) {
   const List given = answers(results, drawn, saving);
   std::vector<std::string> notes = results.notes;
-  if (!drawn.trouble.empty()) notes.push_back(drawn.trouble);
+  notes.insert(notes.end(), drawn.notes.begin(), drawn.notes.end());
+  for (const InputError& mistake : drawn.mistakes) {
+    notes.push_back("A setting was left out: " + std::string(mistake.message()));
+  }
   return {{"title", results.title.empty() ? "Ritzkit study" : results.title},
           {"several_sides", results.sections.size() > 1},
           {"any_answers", !given.empty()},

@@ -123,8 +123,8 @@ Illustrations illustrate(const Results& results, const std::filesystem::path& fo
     pictures[panels[i]] = {std::move(drawn.pictures[i]), drawing::alt_text(*panels[i])};
   }
 
-  Illustrations result{
-      .trouble = drawn.trouble, .mistakes = planner.mistakes(), .notes = planner.notes()};
+  Illustrations result{.mistakes = planner.mistakes(), .notes = planner.notes()};
+  if (!drawn.trouble.empty()) result.notes.push_back(drawn.trouble);
   for (const SectionPlan& plan : planner.sections()) {
     SectionFigures figures{.main = drawn_figures(plan.main, pictures),
                            .convergence = drawn_figures(plan.convergence, pictures),

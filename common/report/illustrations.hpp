@@ -39,9 +39,8 @@ struct SectionFigures {
 
 struct Illustrations {
   std::vector<SectionFigures> sections;
-  std::string trouble;               ///< What to tell the user if gnuplot is missing or failed.
   std::vector<InputError> mistakes;  ///< The user's settings that fit no figure.
-  std::vector<std::string> notes;    ///< On units and labels that match nothing.
+  std::vector<std::string> notes;    ///< On labels that match nothing, and if gnuplot failed.
 };
 
 /// Draws every panel. Unless `formats` is empty, each figure also leaves its files in `folder`.

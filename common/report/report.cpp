@@ -43,7 +43,6 @@ std::vector<InputError> write_files(Results& results, const fs::path& folder,
   if (!formats.empty()) {
     drawn = illustrate(results, folder / "figures", formats);
     write_text(folder / "report.html", html::page(results, drawn));
-    if (!drawn.trouble.empty()) results.notes.push_back(drawn.trouble);
     results.notes.insert(results.notes.end(), drawn.notes.begin(), drawn.notes.end());
   }
   both(
