@@ -1,5 +1,4 @@
 #include <ritzkit/common/report/answer.hpp>
-#include <ritzkit/common/report/digits.hpp>
 
 #include <fmt/core.h>
 
@@ -9,8 +8,8 @@
 namespace ritzkit {
 namespace {
 
-/// A value whose error is not known claims no more digits than people usually quote.
-constexpr int digits_without_error = 6;
+/// A value whose error is not known is written as if it had this relative one: to six digits.
+constexpr double unknown_relative_error = 1e-4;
 constexpr int most_answer_digits = 10;
 
 Table values_table(const Section& section, const Appearance& appearance) {
@@ -21,7 +20,8 @@ Table values_table(const Section& section, const Appearance& appearance) {
     table.rows.push_back({appearance.labelled(each.name),
                           each.text.empty() ? Value(each.value) : Value(each.text), each.error,
                           unknown_error ? "not known" : each.error_kind, each.sd});
-    values.errors.push_back(each.error.value_or(NAN));
+    values.errors.push_back(
+        each.error.value_or(unknown_relative_error * std::abs(each.value.value_or(0))));
   }
   const Column spreads{"posterior sd", 4, Column::Notation::automatic,
                        std::vector<double>(table.rows.size(), NAN)};
@@ -34,20 +34,15 @@ Table values_table(const Section& section, const Appearance& appearance) {
 
 TablePair answer_table(const Section& section, const Appearance& appearance) {
   if (section.answer.values.empty()) return {};
-  const Table whole = values_table(section, appearance);
-  Table shown = whole;
-  for (std::size_t i = 0; i < shown.rows.size(); ++i) {
-    const AnswerValue& each = section.answer.values[i];
-    if (each.error || !std::isnormal(each.value.value_or(0)) || !each.text.empty()) continue;
-    shown.rows[i][1] = std::stod(supported_digits(*each.value, {}, digits_without_error));
-  }
-  return {qualified(section, "answer"), [whole] { return whole; }, shown};
+  const Table table = values_table(section, appearance);
+  return {qualified(section, "answer"), [table] { return table; }, table};
 }
 
 TrustWords words_for(SectionAnswer::Trust trust) {
   // clang-format off
   switch (trust) {
     case SectionAnswer::Trust::checked:   return {"checked", "Checked."};
+    case SectionAnswer::Trust::rough:     return {"rough", "Approximate."};
     case SectionAnswer::Trust::unchecked: return {"unchecked", "Not checked."};
     default:                              return {"doubtful", "Do not rely on this."};
   }

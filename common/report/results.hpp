@@ -97,6 +97,7 @@ struct AnswerValue {
 struct SectionAnswer {
   enum class Trust {
     checked,    ///< It passed checks by other means.
+    rough,      ///< It is coarse, as a hand calculation is, and its error is known.
     unchecked,  ///< Nothing speaks against it, and nothing independent confirms it.
     doubtful,   ///< It failed a check, or its solve did not converge, or there is none.
   };

@@ -160,6 +160,7 @@ Ink ink_for(SectionAnswer::Trust trust) {
   // clang-format off
   switch (trust) {
     case SectionAnswer::Trust::checked:   return Ink::green;
+    case SectionAnswer::Trust::rough:
     case SectionAnswer::Trust::unchecked: return Ink::yellow;
     default:                              return Ink::red;
   }
