@@ -53,7 +53,7 @@ class BoundaryValueEquations final : public Equations {
       const std::span unknowns = jacobian_.unknowns(work);
       std::ranges::fill(unknowns, Lanes{});
       if (equations_.dependence_.linear_equation) return wanted & solve_linear(work, is_shared);
-      std::ranges::transform(equations_.start_, unknowns.begin(), broadcast);
+      std::ranges::copy(equations_.start_, unknowns.begin());
       jacobian_.centre(unknowns);
       return newton(jacobian_, equations_.merit_, equations_.layout_, work, own_, wanted,
                     is_shared);

@@ -71,11 +71,9 @@ class EigenvalueEquations final : public Equations {
       equations_.mass_.assemble(work, mass_);
       solved_ = wanted;
       for (int lane = 0; lane < lane_count; ++lane) {
-        if (is_shared && lane > 0) {
-          solved_[lane] = solved_[0];
-        } else if (solved_[lane] != 0 && !find(lane)) {
-          solved_[lane] = 0;
-        }
+        const bool is_copy = is_shared && lane > 0;
+        const bool found = is_copy ? solved_[0] : solved_[lane] && find(lane);
+        if (!found) solved_.clear(lane);
       }
       for_solved(unknowns, [](LowestModes& found, int mode, Vector& x) {
         x << sqrt2 * found.vectors.col(mode), found.values[mode];
@@ -106,12 +104,12 @@ class EigenvalueEquations final : public Equations {
     void for_solved(std::span<Lanes> x, const Change& change) {
       Vector part(n_ + 1);
       for (int lane = 0; lane < lane_count; ++lane) {
-        if (solved_[lane] == 0) continue;
+        if (!solved_[lane]) continue;
         for (int mode = 0; mode < equations_.modes_; ++mode) {
           const std::span own = x.subspan(mode * part.size(), part.size());
           for (int i = 0; i <= n_; ++i) part[i] = own[i][lane];
           change(lanes_[is_shared_ ? 0 : lane], mode, part);
-          for (int i = 0; i <= n_; ++i) own[i][lane] = part[i];
+          for (int i = 0; i <= n_; ++i) own[i].set(lane, part[i]);
         }
       }
     }

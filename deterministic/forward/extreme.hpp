@@ -15,7 +15,7 @@ class ExtremeSlot final : public Stage {
       : Stage(false), target_(target), sign_(sign), candidates_(std::move(candidates)) {}
 
   void values(Workspace& work) const override {
-    Lanes best = broadcast(-HUGE_VAL);
+    Lanes best = -HUGE_VAL;
     for (const int slot : candidates_) {
       const Lanes x = sign_ * work.value[slot];
       best = where((x > best) | ~(x >= -HUGE_VAL), x, best);

@@ -130,8 +130,8 @@ Mask factorise_panels(const Elimination& plan, Panels& panels, std::vector<int>&
                              &panels.pivots[node.first], &panels.reciprocals[node.first]);
     });
     for (int j = node.first; j < node.first + node.width; ++j) {
-      const Lanes pivot = panels.pivots[j] - Lanes{};
-      const Lanes diagonal = entry(plan.sparsity.diagonal(plan.order[j])) - Lanes{};
+      const Lanes pivot = panels.pivots[j];
+      const Lanes diagonal = entry(plan.sparsity.diagonal(plan.order[j]));
       regular &= (symmetric ? pivot : absolute(pivot)) > least_pivot * absolute(diagonal);
     }
   }
@@ -180,7 +180,7 @@ void substitute_up(const Number* panel, const int* rows, int height, Lanes* x) {
 Lanes unit_escape(const Lanes& reciprocal) {
   Lanes step{};
   for (int lane = 0; lane < lane_count; ++lane)
-    step[lane] = std::sqrt(std::max(0.0, -reciprocal[lane]));
+    step.set(lane, std::sqrt(std::max(0.0, -reciprocal[lane])));
   return step;
 }
 
@@ -197,7 +197,7 @@ void solve_with_panels(const Elimination& plan, const Panels& panels, Factors::I
     });
   }
   for (std::size_t j = 0; j < x.size(); ++j) {
-    const Lanes reciprocal = panels.reciprocals[j] - Lanes{};
+    const Lanes reciprocal = panels.reciprocals[j];
     x[j] *= inverse == positive ? absolute(reciprocal) : reciprocal;
     if (inverse == escape) x[j] = unit_escape(reciprocal);
   }

@@ -52,7 +52,7 @@ void Jacobian::assemble(Workspace& work, std::vector<Lanes>& matrix) const {
   for (int i = 0; i < layout_.free; ++i)
     stiffness += absolute(matrix[elimination_.sparsity.diagonal(i)]) / layout_.free;
   matrix[elimination_.sparsity.diagonal(static_cast<int>(held))] +=
-      where(stiffness == 0, broadcast(1), stiffness);
+      where(stiffness == 0, 1, stiffness);
 }
 
 void Jacobian::solve(const Factors& factors, std::span<Lanes> x, Factors::Inverse inverse,

@@ -24,11 +24,11 @@ std::span<const Lanes> to_lanes(const Points& rows, Index first, std::vector<Lan
   const Index last = rows.rows() - 1;
   for (Index j = 0; j < rows.cols(); ++j) {
     if (first + lane_count <= rows.rows()) {
-      std::memcpy(&lanes[j], &rows(first, j), sizeof(Lanes));
+      std::memcpy(lanes[j].parts, &rows(first, j), sizeof(Lanes));
       continue;
     }
     for (int lane = 0; lane < lane_count; ++lane)
-      lanes[j][lane] = rows(std::min(first + lane, last), j);
+      lanes[j].set(lane, rows(std::min(first + lane, last), j));
   }
   return lanes;
 }
@@ -36,7 +36,7 @@ std::span<const Lanes> to_lanes(const Points& rows, Index first, std::vector<Lan
 void from_lanes(std::span<const Lanes> lanes, const Mask& solved, Index first, Points& rows) {
   const Index count = std::min<Index>(lane_count, rows.rows() - first);
   for (Index j = 0; j < rows.cols(); ++j) {
-    const Lanes x = where(solved, lanes[j], broadcast(NAN));
+    const Lanes x = where(solved, lanes[j], NAN);
     if (count == lane_count) {
       std::memcpy(&rows(first, j), &x, sizeof x);
       continue;
@@ -90,7 +90,7 @@ class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<
         Batch& batch = *batches_.emplace_back(map_->take());
         Mask wanted = every_lane();
         for (Index lane = theta.rows() - first; !is_shared && lane < lane_count; ++lane)
-          wanted[lane] = 0;
+          wanted.clear(lane);
         const std::span y =
             batch.sensitivity.solve(to_lanes(theta, first, batch.by_parameter), wanted, is_shared);
         from_lanes(y, batch.sensitivity.solved(), first, values_);

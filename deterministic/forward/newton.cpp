@@ -39,7 +39,7 @@ class NewtonInLanes {
 
   Mask run(Mask active) {
     Mask converged{};
-    Lanes last_energy = broadcast(HUGE_VAL);
+    Lanes last_energy = HUGE_VAL;
     for (int steps = 0;; ++steps) {
       const Mask regular = linearise();
       if (!any(active) || steps == most_steps) return converged & regular;
@@ -137,7 +137,7 @@ class NewtonInLanes {
   /// Moves the `active` lanes, the `trusted` ones by their whole step. Returns those that moved.
   Mask search_line(const Mask& active, const Mask& trusted, const Mask& saddle) {
     start_.assign(unknowns_.begin(), unknowns_.end());
-    Lanes length = broadcast(1);
+    Lanes length = 1;
     Mask open = active & ~trusted;
     for (int trial = 0; trial < most_trials; ++trial) {
       for (std::size_t i = 0; i < step_.size(); ++i)

@@ -73,7 +73,7 @@ void Pointwise::gather(const Port& port, const Workspace& work, int first,
   const Input input = port.input;
   std::size_t use = first;
   if (input.kind == Input::datum) {
-    for (Lanes& each : to) each = broadcast(data_[use++ * data_each_ + input.index]);
+    for (Lanes& each : to) each = data_[use++ * data_each_ + input.index];
   } else if (input.kind == Input::result) {
     for (Lanes& each : to) {
       each = uses_[use].weight * x[uses_[use].target];

@@ -75,7 +75,7 @@ Compiled::Compiled(const Discretised& problem)
 Workspace Compiled::workspace() const {
   Workspace work;
   work.value.resize(layout.slots);
-  work.value[Layout::one] = broadcast(1);
+  work.value[Layout::one] = 1;
   work.adjoint.resize(layout.slots);
   work.evaluators.resize(layout.programs);
   return work;

@@ -93,8 +93,7 @@ bool LowestModes::shift() {
   if (!std::isfinite(scale)) scale = 1;
   const auto is_positive = [&](double sigma) {
     numbers_.resize(mass_.size());
-    for (Index k = 0; k < mass_.size(); ++k)
-      numbers_[k] = broadcast(stiffness_[k] + sigma * mass_[k]);
+    for (Index k = 0; k < mass_.size(); ++k) numbers_[k] = stiffness_[k] + sigma * mass_[k];
     return any(shifted_.factorise(numbers_, 0));
   };
   for (double share = least_share; share < largest_share; share *= growth) {
@@ -107,7 +106,7 @@ bool LowestModes::shift() {
 
 Vector LowestModes::solve_shifted(const Vector& x) {
   numbers_.resize(x.size());
-  std::ranges::transform(x, numbers_.begin(), broadcast);
+  std::ranges::copy(x, numbers_.begin());
   shifted_.solve(numbers_, Factors::Inverse::plain, room_);
   Vector solution(x.size());
   std::ranges::transform(numbers_, solution.begin(), [](const Lanes& each) { return each[0]; });
