@@ -279,8 +279,12 @@ std::string gap_caption(const View& view, const Panel& panel) {
   return text +
          remark(view, "Gaps of {} are estimates.",
                 [](const Row& row) { return gap(row) > 0 && row.gap_kind == GapKind::estimate; }) +
-         remark(view, "The gap of {} reaches round-off, where the axis does not follow it.",
-                [&](const Row& row) { return row.converged && gap(row) < bottom; }) +
+         remark(
+             view,
+             "The gap of {} reaches round-off or comes near it; the axis does not follow it there.",
+             [&](const Row& row) {
+               return row.converged && (row.round_off || gap(row) < bottom);
+             }) +
          unconverged_remark(view);
 }
 

@@ -16,6 +16,9 @@ using Style = Curve::Style;
 
 constexpr double resolution = 0.07;  // How far a drawn line may stray from its data, in points.
 
+/// In characters: gnuplot leaves more room beside the ticks than the layout has.
+constexpr const char *x_tick_offset = "0, 0.25", *y_tick_offset = "0.5, 0";
+
 /// Of the labels that hold the powers of ten. Gnuplot numbers the others from 1.
 constexpr int x_factor_tag = 101, y_factor_tag = 102, colour_factor_tag = 103;
 
@@ -158,13 +161,14 @@ class Plotter {
   }
 
   /// If the range that gnuplot has is not ours, it picks the ticks itself.
-  void free_ticks_if_edited(char axis, const Scale& scale, int factor_tag) {
+  void free_ticks_if_edited(char axis, const Scale& scale, const char* offset, int factor_tag) {
     const char capital = axis == 'x' ? 'X' : 'Y';
     command(
         fmt::format("if (differ(GPVAL_{0}_MIN, {1:.14g}) || differ(GPVAL_{0}_MAX, {2:.14g})) {{",
                     capital, scale.range.from, scale.range.to));
-    command(fmt::format("  unset {0}tics; set {0}tics out nomirror autofreq{1}; unset label {2}",
-                        axis, scale.logarithmic ? " logscale" : "", factor_tag));
+    command(fmt::format(
+        "  unset {0}tics; set {0}tics out nomirror offset {3} autofreq{1}; unset label {2}", axis,
+        scale.logarithmic ? " logscale" : "", factor_tag, offset));
     command(fmt::format("  set format {} \"{}\"", axis, scale.logarithmic ? "10^{%L}" : "%h"));
     command("}");
   }
@@ -172,11 +176,12 @@ class Plotter {
   void set_axes() {
     command(
         "# These ticks suit the ranges above. A plot into a table finds out if they were edited.");
-    set_ticks("x", layout_.x, "0, 0.25");
-    set_ticks("y", layout_.y, "0.5, 0");
+    set_ticks("x", layout_.x, x_tick_offset);
+    set_ticks("y", layout_.y, y_tick_offset);
     command("set table $probe; plot \"+\" using 1:($0 + 1); unset table");
-    free_ticks_if_edited('x', layout_.x, x_factor_tag);
-    if (!layout_.y.named && !panel_.y.negated) free_ticks_if_edited('y', layout_.y, y_factor_tag);
+    free_ticks_if_edited('x', layout_.x, x_tick_offset, x_factor_tag);
+    if (!layout_.y.named && !panel_.y.negated)
+      free_ticks_if_edited('y', layout_.y, y_tick_offset, y_factor_tag);
   }
 
   /// A new block of data, and its name. Each path may carry a number as a third column.

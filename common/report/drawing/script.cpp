@@ -32,7 +32,6 @@ width = {width:.1f}; height = {height:.1f}  # in points, without the title
 page_height = height + (figure_title eq "" ? 0 : {title_height})
 y_at(share) = share * height / page_height
 differ(a, b) = abs(a - b) > 1e-12 * abs(b)
-set minussign
 set title offset 0, -0.8 noenhanced
 
 {data}

@@ -210,7 +210,7 @@ TEST(AltText, SaysWhatIsSeen) {
               HasSubstr("greatest, 7, at (4, 1)"));
 }
 
-class Script : public testing::Test {
+class GnuplotScript : public testing::Test {
  protected:
   void SetUp() override {
     if (lacks("gnuplot")) GTEST_SKIP() << "gnuplot is not installed";
@@ -231,7 +231,7 @@ class Script : public testing::Test {
   TemporaryFolder folder;
 };
 
-TEST_F(Script, AnEditedOneTakesATitleAndItsTicksFollowAWiderRange) {
+TEST_F(GnuplotScript, AnEditedOneTakesATitleAndItsTicksFollowAWiderRange) {
   const std::string script = drawing::to_gnuplot({"a", "", {parabola_panel()}}, {"svg"});
   EXPECT_THAT(drawn(script), AllOf(HasSubstr(">0.2<"), Not(HasSubstr(">40<"))));
   const std::string wider = edited(edited(script, "xrange [0:1]", "xrange [0:50]"),
@@ -239,7 +239,12 @@ TEST_F(Script, AnEditedOneTakesATitleAndItsTicksFollowAWiderRange) {
   EXPECT_THAT(drawn(wider), AllOf(HasSubstr(">40<"), Not(HasSubstr(">0.2<")), HasSubstr("My own")));
 }
 
-TEST_F(Script, TheTicksOfALogarithmicAxisFollowToo) {
+TEST_F(GnuplotScript, TheNewTicksOfSmallNegativeNumbersKeepTheirSign) {
+  const std::string script = drawing::to_gnuplot({"a", "", {parabola_panel()}}, {"svg"});
+  EXPECT_THAT(drawn(edited(script, "xrange [0:1]", "xrange [-4e-7:0]")), HasSubstr(">-2×10"));
+}
+
+TEST_F(GnuplotScript, TheTicksOfALogarithmicAxisFollowToo) {
   Panel panel = parabola_panel();
   panel.y = {"φ", true, Range{0.01, 1}};
   const std::string script = drawing::to_gnuplot({"a", "", {panel}}, {"svg"});
@@ -247,13 +252,13 @@ TEST_F(Script, TheTicksOfALogarithmicAxisFollowToo) {
               testing::ContainsRegex(">(-|−)6<"));
 }
 
-TEST_F(Script, TheExponentOfAColourBarIsSetInFullSizedDigits) {
+TEST_F(GnuplotScript, TheExponentOfAColourBarIsSetInFullSizedDigits) {
   const Panel panel{.fill = Field{"error", {}, {}, 1e-7 * Matrix::Identity(4, 4).array()}};
   EXPECT_THAT(drawn(drawing::to_gnuplot({"a", "", {panel}}, {"svg"})),
               AllOf(HasSubstr(">−7<"), Not(HasSubstr("⁻"))));
 }
 
-TEST_F(Script, AFigureHasTheSizeThatWasAskedForAndItsTextStaysText) {
+TEST_F(GnuplotScript, AFigureHasTheSizeThatWasAskedForAndItsTextStaysText) {
   Figure figure{"a", "", {parabola_panel(), parabola_panel()}};
   const Appearance appearance{.figures = {{.name = "a",
                                            .title = awkward,
