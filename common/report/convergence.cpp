@@ -186,11 +186,18 @@ struct View {
     const Measure x = basis();
     Panel panel{.x = {x.name, true}, .y = {"F"}};
     drawing::Extent extent(true);
-    for (const Track& track : tracks(section, [&](const Row& row) {
-           return shows(row) && row.functional && x.quantity(row) > 0;
-         })) {
-      const Row& last = *track.rows.back();
-      if (track.rows.size() == 1 && !last.gap && !last.upper_bound) continue;  // Another kind of F.
+    const auto wanted = [&](const Row& row) {
+      return shows(row) && row.functional && x.quantity(row) > 0;
+    };
+    const auto is_comparable = [](const Row* row) {
+      return row->gap || row->upper_bound || row->lower_bound;
+    };
+    for (Track& track : tracks(section, wanted)) {
+      // Any other F is of another kind: a point's energy, or a sum of too few eigenvalues.
+      if (track.rows.size() == 1 || track.rows.back()->upper_bound) {
+        std::erase_if(track.rows, std::not_fn(is_comparable));
+      }
+      if (track.rows.empty()) continue;
       panel.curves.push_back(curve(track, x.quantity, functional));
       for (const Row* row : track.rows) extent.add(x.quantity(*row));
     }

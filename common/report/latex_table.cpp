@@ -15,7 +15,7 @@ namespace {
 
 // Widths are counted in digits, and heights in lines, of \small type on a page of the class
 // article.
-constexpr int line_width = 82;  ///< 75 fit; a table that is shrunk by a tenth still reads well.
+constexpr int line_width = 88;  ///< 75 fit; a table that is shrunk by a seventh still reads well.
 constexpr int page_lines = 34;  ///< 40 fit, with the caption.
 constexpr int column_gap = 2;
 constexpr int heading_lines = 3;  ///< With the rules, and the space above them.

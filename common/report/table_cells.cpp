@@ -80,7 +80,7 @@ std::string number_text(double x, const Column& column, std::optional<int> decim
     return x == 0 ? "0" : fmt::format("{:.{}e}", x, column.digits - 1);
   }
   if (decimals) return with_decimals(x, *decimals);
-  if (x == 0 || last_supported_place(error)) return supported_digits(x, error, column.digits);
+  if (x == 0 || !column.errors.empty()) return supported_digits(x, error, column.digits);
   return significant_digits(x, column.digits);
 }
 

@@ -1,3 +1,4 @@
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/drawing/alt_text.hpp>
 #include <ritzkit/common/report/drawing/contour.hpp>
 
@@ -15,9 +16,12 @@ constexpr std::size_t most_described = 6;
 /// A change of less than this share of a curve's size is not seen.
 constexpr double unseen_share = 1e-3;
 
-/// To three digits, and 0 if it cannot be told from 0 beside numbers of this `size`.
-std::string spoken(double x, double size = 0) {
-  return std::abs(x) <= unseen_share * unseen_share * size ? "0" : fmt::format("{:.3g}", x);
+/// With the digits that tell it from others within this `span`, and at least three. It is 0 if it
+/// cannot be told from 0 there.
+std::string spoken(double x, double span = 0) {
+  if (std::abs(x) <= unseen_share * unseen_share * span) return "0";
+  const double needed = span > 0 ? 2 + std::ceil(std::log10(std::abs(x) / span)) : 0;
+  return supported_digits(x, std::nullopt, static_cast<int>(std::clamp(needed, 3.0, 10.0)));
 }
 
 Path visible_points(const Curve& curve, const Panel& panel) {
@@ -36,7 +40,9 @@ std::string course(const Path& points, const Panel& panel) {
   const auto [low, high] = std::ranges::minmax(points, {}, &Point::y);
   const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
   const double size = std::max(std::abs(low.y), std::abs(high.y));
-  const auto value = [&](Point p) { return spoken(p.y, panel.y.logarithmic ? 0 : size); };
+  const double seen = panel.y.range ? panel.y.range->to - panel.y.range->from : high.y - low.y;
+  const double span = panel.y.logarithmic ? 0 : std::max(seen, unseen_share * unseen_share * size);
+  const auto value = [&](Point p) { return spoken(p.y, span); };
   const auto place = [&](Point p) {
     const double reach = panel.x.logarithmic ? 0 : right.x - left.x;
     return fmt::format("where {} is {}", panel.x.label, spoken(p.x, reach));

@@ -112,7 +112,8 @@ void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* prob
     }
   }
   const bool thermal = range.from < range.to;
-  const Axis axis{thermal ? "temperature T = 1/β" : display_name(sweep.name)};
+  const Axis axis = thermal ? Axis{.label = "temperature T = 1/β", .unit_of = "T"}
+                            : Axis{display_name(sweep.name)};
   const Quantity x = [&](const Row& row) { return thermal ? temperature(row) : *row.at; };
 
   Panel order{.x = axis, .y = {"magnetisation per spin"}};

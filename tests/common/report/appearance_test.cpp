@@ -77,8 +77,8 @@ TEST(Digits, OneSmallEntryGivesTheOthersNoExponentAndThePointsLineUp) {
 
 TEST(Digits, EachCellFollowsItsOwnError) {
   const Table table{.columns = {{.heading = "mean", .digits = 8, .errors = {0.5, 1e-4, NAN}}},
-                    .rows = {{118.62603}, {118.62603}, {118.62603}}};
-  EXPECT_THAT(texts_in(formatted(table)[0]), ElementsAre("118.63", "118.62603", "118.62603"));
+                    .rows = {{118.62603}, {118.62603}, {118.626}}};
+  EXPECT_THAT(texts_in(formatted(table)[0]), ElementsAre("118.63", "118.62603", "118.626"));
 }
 
 TEST(TableSettings, KeepTheColumnsInOrderButNeverHideAFailure) {
@@ -183,6 +183,13 @@ TEST(Convergence, TheCaptionsSayWhyFIsBelowTheMinimumAndWhatDidNotConverge) {
   EXPECT_EQ(figure.panels[0].curves[0].x.size(), 3);
 }
 
+TEST(Convergence, ASumOfTooFewEigenvaluesIsNotDrawnAsF) {
+  Series series = sample_series("Ritz");
+  series.rows[0].gap.reset();
+  series.rows[0].upper_bound = false;
+  EXPECT_EQ(convergence_figures({.series = {series}}, {})[1].panels[0].curves[0].x.size(), 3);
+}
+
 TEST(Labels, LongOnesStayDistinctWhereverTheyDiffer) {
   const std::string filler = " regression with a hierarchical prior on the slopes ";
   std::vector<std::string> labels;
@@ -203,6 +210,8 @@ TEST(AltText, SaysWhatIsSeen) {
   EXPECT_THAT(
       drawing::alt_text(convergence_figures({.series = {sample_series("Q2")}}, {})[0].panels[0]),
       AllOf(HasSubstr("logarithmic"), HasSubstr("falls from 0.0625 to 1.53e-05")));
+  const Panel slight{.curves = {{"F", Array{{0, 1}}, Array{{60.0996, 60.0965}}}}};
+  EXPECT_THAT(drawing::alt_text(slight), HasSubstr("falls from 60.0996 to 60.0965"));
   Points values = Points::Zero(3, 3);
   values(2, 1) = 7;
   values(1, 1) = NAN;
