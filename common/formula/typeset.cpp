@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 
 // Each function here returns one MathML element, so that any of them can be another's argument.
 namespace ritzkit {
@@ -64,12 +66,11 @@ char32_t letter(const std::string& name) {
 
 Math primed(const Math& stem, std::size_t primes) {
   Math marks;
-  for (std::size_t i = 0; i < primes; ++i) marks = marks + markup("\\prime ", "<mi>′</mi>");
+  for (std::size_t i = 0; i < primes; ++i) marks = marks + Math{"′", "\\prime ", "<mi>′</mi>"};
   Math whole = raised(markup("{", "") + stem + markup("}", ""), row(marks));
   whole.mathml = row(stem + marks).mathml;  // In a browser the character is raised already.
-  whole.text = stem.text;
-  for (std::size_t i = 0; i < primes / 2; ++i) whole.text += "″";
-  if (primes % 2 == 1) whole.text += "′";
+  constexpr std::array ligatures{"", "′", "″", "‴"};
+  whole.text = stem.text + (primes < ligatures.size() ? ligatures[primes] : marks.text);
   return whole;
 }
 
@@ -130,6 +131,9 @@ Math integral(const Syntax& call, bool small) {
              (sum ? bracketed(inside) : inside));
 }
 
+const std::map<std::string, std::string> operator_signs{
+    {"laplacian", "Δ"}, {"grad", "∇"}, {"div", "∇·"}};
+
 Math call(const Syntax& call, bool small) {
   const std::size_t count = call.arguments.size();
   if (call.text == "if" && count == 3) return cases(call, small);
@@ -142,6 +146,12 @@ Math call(const Syntax& call, bool small) {
   for (std::size_t i = 0; i < count; ++i) {
     arguments = std::move(arguments) + notation(i > 0 ? ", " : "") + set(call.arguments[i], small);
   }
+  if (const auto sign = operator_signs.find(call.text);
+      sign != operator_signs.end() && count == 1) {
+    const bool bare =
+        call.arguments[0].kind == Kind::name || operator_signs.contains(call.arguments[0].text);
+    return row(notation(sign->second) + (bare ? arguments : bracketed(arguments)));
+  }
   if (call.text == "abs" && count == 1) return bracketed(arguments, "|", "|");
   if (call.text == "sqrt" && count == 1) {
     const bool bare = call.arguments[0].arguments.empty();
@@ -150,7 +160,9 @@ Math call(const Syntax& call, bool small) {
   }
   const std::string stem(without_primes(call.text));
   if (stem.empty()) return primed(bracketed(arguments), call.text.size());
-  if (stem != call.text || letter(stem)) return row(name(call.text) + bracketed(arguments));
+  const bool is_distribution = count == 2 && (stem == "gamma" || stem == "beta");
+  if (stem != call.text || (letter(stem) && !is_distribution))
+    return row(name(call.text) + bracketed(arguments));
   return row(words(call.text == "log" ? "ln" : call.text) + bracketed(arguments));
 }
 
@@ -173,8 +185,12 @@ bool is_bracketed(const Syntax& operation, std::size_t i, bool small) {
   if (argument.kind == Kind::call && argument.text == "integral") {  // It would run on.
     return i == 0 && operation.text.find_first_of("*^") == 0;
   }
+  if (argument.kind == Kind::call && operator_signs.contains(argument.text))  // So would Δu.
+    return i == 0 && operation.text.find_first_of("*^") == 0;
   if (!small && is_operation(argument, "/")) return operation.text == "^";
-  if (operation.text == "*" && is_operation(argument, "*") && argument.arguments[0].text != "-")
+  const bool takes_a_product =
+      operation.text == "*" || (operation.text == "-" && operation.arguments.size() == 1);
+  if (takes_a_product && is_operation(argument, "*") && argument.arguments[0].text != "-")
     return false;
   const bool negative = (is_operation(argument, "-") && argument.arguments.size() == 1) ||
                         (argument.kind == Kind::number && argument.value < 0);

@@ -56,17 +56,19 @@ std::vector<AnswerValue> answer_values(const PosedProblem& problem, const Value&
 
 /// What was done to a trustworthy answer.
 std::string passed_checks(const PosedProblem& problem, const Row& row) {
+  const std::string outputs =
+      problem.outputs.empty() ? "" : " Each output is right to 0.5% of its size.";
   if (problem.eigenproblem) {
     return fmt::format(
-        "Each eigenvalue is within {:g}% of the true one, as finer solutions and "
-        "their residuals estimate it.",
-        100 * promised_eigenvalue_share);
+        "Each eigenvalue is within {:g}% of the true one, as estimated from finer solutions.{}",
+        100 * promised_eigenvalue_share, outputs);
   }
   const char* other = problem.exact ? "the exact solution" : "a second solution";
-  const std::string values = fmt::format("the values agree with {} to 0.5% of their range.", other);
+  const std::string values =
+      fmt::format("the values agree with {} to 0.5% of their range.{}", other, outputs);
   if (!row.functional) return "There is no F to check, but " + values;
   return fmt::format("F is within 0.1% of its minimum F*{}, and {}",
-                     problem.exact ? "" : ", which was estimated by other means", values);
+                     problem.exact ? "" : ", as estimated from finer solutions", values);
 }
 
 std::string missed_accuracy(const PosedProblem& problem, const Row& row) {
@@ -77,25 +79,33 @@ std::string missed_accuracy(const PosedProblem& problem, const Row& row) {
   return row.functional ? "0.1% in F and " + values : values;
 }
 
+/// Whether F or each eigenvalue, and each output, has an error.
+bool has_known_errors(const PosedProblem& problem, const Value& summary) {
+  const auto is_known = [&](const PosedOutput& output) {
+    return summary["output_errors"][output.name].defined();
+  };
+  const bool main = problem.eigenproblem
+                        ? std::ranges::all_of(summary["eigenvalue_errors"].items(), &Value::defined)
+                        : summary["functional_error"].defined();
+  return main && std::ranges::all_of(problem.outputs, is_known);
+}
+
 void add_verdict(const PosedProblem& problem, const Comparison& comparison, const Row& row,
                  SectionAnswer& stated) {
-  const auto has_error = [](const AnswerValue& value) { return value.error.has_value(); };
-  const std::string not_shown =
-      "It could not be shown to be accurate to " + missed_accuracy(problem, row);
+  const std::string goal = missed_accuracy(problem, row);
   if (comparison.trustworthy()) {
     stated.trust = Trust::checked;
     stated.verdict = passed_checks(problem, row);
-  } else if (comparison.unanswered) {
-    stated.trust = Trust::doubtful;
-    stated.verdict = not_shown + ", so do not rely on it.";
-  } else if (row.gap || std::ranges::any_of(stated.values, has_error)) {
-    stated.trust = Trust::doubtful;
-    stated.verdict =
-        not_shown + ". For that, enlarge the basis, or name no method and let Ritzkit choose.";
-  } else {
+  } else if (!comparison.unanswered && has_known_errors(problem, comparison.summary)) {
+    stated.trust = Trust::rough;
+    stated.verdict = "The errors above come from a better solution. To reach " + goal +
+                     ", enlarge the basis, or name no method.";
+  } else if (!comparison.unanswered && !problem.reference && !problem.exact) {
     stated.trust = Trust::unchecked;
-    stated.verdict =
-        "Its error is not known, since no better solution was at hand to check it against.";
+    stated.verdict = "With reference = false there is no better solution to measure its errors by.";
+  } else {
+    stated.trust = Trust::doubtful;
+    stated.verdict = "It could not be shown to be accurate to " + goal + ".";
   }
 }
 

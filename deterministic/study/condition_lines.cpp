@@ -34,8 +34,10 @@ Math standard_condition(const PosedProblem& problem, const AsTyped& typed, std::
   std::string left = "$k ∂φ/∂n";
   if (dimension(problem.domain) == 1) left = part == 0 ? "−$kφ′" : "$kφ′";
   const Math flux = or_too_long(readable(condition.value));
-  if (is_plainly(condition.transfer, 0)) return letters.math(left + " = ") + flux;
-  return letters.math(left + " + $aφ = ") + flux + letters.math("  with $a = ") +
+  const Math right =
+      is_plainly(condition.value, 0) ? notation(" = 0") : letters.math(" = $h = ") + flux;
+  if (is_plainly(condition.transfer, 0)) return letters.math(left) + right;
+  return letters.math(left + " + $aφ") + right + letters.math("  with $a = ") +
          or_too_long(readable(condition.transfer));
 }
 
@@ -51,6 +53,14 @@ Math condition_in_words(const PosedProblem& problem, const AsTyped& typed, std::
          typeset_entry(*transfer);
 }
 
+/// Manufactured values that are 0 are shown as 0, unless a symbol may make them something else.
+bool takes_exact_values(const PosedProblem& problem, const AsTyped& typed, const Formula& value) {
+  if (!problem.exact) return false;
+  if (is_manufactured(typed) && !typed.symbols.meanings.empty() && !value.location().source)
+    return true;
+  return value.id() == problem.exact->id() && !value.constant();
+}
+
 Math given_condition(const PosedProblem& problem, const AsTyped& typed, std::size_t part) {
   const Condition& condition = problem.conditions[part];
   const Math unknown = notation(renamed(problem, "φ"));
@@ -59,8 +69,7 @@ Math given_condition(const PosedProblem& problem, const AsTyped& typed, std::siz
     return problem.typed || problem.equation ? condition_in_words(problem, typed, part)
                                              : standard_condition(problem, typed, part);
   }
-  const bool manufactured =
-      problem.exact && condition.value.id() == problem.exact->id() && !condition.value.constant();
+  const bool manufactured = takes_exact_values(problem, typed, condition.value);
   const Math value =
       unknown + notation(" = ") +
       (manufactured ? notation(renamed(problem, "φ*")) : or_too_long(readable(condition.value)));

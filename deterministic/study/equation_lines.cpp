@@ -17,7 +17,7 @@ std::string meaning_of(const PosedProblem& problem, const EndCondition& stated) 
     case EndCondition::essential:
       return " is essential: every trial function meets it";
     case EndCondition::natural:
-      return problem.has_functional ? " is natural: the minimiser meets it without being made to"
+      return problem.has_functional ? " is natural: the exact minimiser meets it by itself"
                                     : " is natural: it is a term of the weak form";
     case EndCondition::periodic:
       return 2 * stated.order < equation_order(problem) ? " is periodic, and essential"

@@ -36,10 +36,9 @@ void define_data(const PosedProblem& problem, const AsTyped& typed, Section& sec
   define(problem.eigenproblem && !is_plainly(problem.eigenproblem->density, 1), "$r",
          "The density.");
   if (has_transfer(problem) || has_flux(problem, typed)) {
-    define_term(
-        section, letters.text("$a, $h in F"),
-        letters.text(
-            "The transfer coefficient and the flux of a natural condition, $k ∂φ/∂n + $aφ = $h."));
+    define_term(section, letters.text("$a, $h in F"),
+                letters.text("The transfer coefficient and the flux of a natural condition, $k "
+                             "∂φ/∂n + $aφ = $h. In F both are 0 on the rest of ∂Ω."));
   }
 }
 

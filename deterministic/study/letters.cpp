@@ -52,10 +52,14 @@ std::string Letters::text(std::string_view pattern) const {
 
 bool is_plainly(const Formula& f, double value) { return f.is(value) && !has_names(f.syntax()); }
 
-bool has_manufactured_source(const PosedProblem& problem, const AsTyped& typed) {
+bool is_manufactured(const AsTyped& typed) {
   const Entry* manufactured = typed.entries.find("manufactured");
-  return manufactured && manufactured->boolean() && !typed.entries.find("source") &&
-         !problem.typed && !problem.equation;
+  return manufactured && manufactured->boolean();
+}
+
+bool has_manufactured_source(const PosedProblem& problem, const AsTyped& typed) {
+  return is_manufactured(typed) && !typed.entries.find("source") && !problem.typed &&
+         !problem.equation;
 }
 
 bool has_source(const PosedProblem& problem, const AsTyped& typed) {

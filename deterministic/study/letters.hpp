@@ -30,6 +30,9 @@ class Letters {
 /// value in hand is not.
 [[nodiscard]] bool is_plainly(const Formula& f, double value);
 
+/// Whether the study derives its missing data from the exact solution.
+[[nodiscard]] bool is_manufactured(const AsTyped& typed);
+
 /// Whether the source is not typed but follows from the exact solution.
 [[nodiscard]] bool has_manufactured_source(const PosedProblem& problem, const AsTyped& typed);
 

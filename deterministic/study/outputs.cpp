@@ -191,8 +191,9 @@ Figure output_figure(const PosedProblem& problem, const Comparison& comparison) 
                 "The estimated error of each output. An integral or a flux converges "
                 "faster than a gradient."};
   for (const PosedOutput& output : problem.outputs) {
-    Panel panel{
-        output.name, {"unknowns", true}, {.label = "error", .logarithmic = true, .unit_of = output.name}};
+    Panel panel{output.name,
+                {"unknowns", true},
+                {.label = "error", .logarithmic = true, .unit_of = output.name}};
     for (int look = 0; const Series& series : comparison.series) {
       const Index n = std::ssize(series.rows);
       if (n == 0) continue;
@@ -262,7 +263,8 @@ void present_outputs(const PosedProblem& problem, const Comparison& comparison, 
   if (probes > 0) {
     section.tables.push_back(probe_table(problem, comparison));
     define_term(section, renamed(problem, "φ(…)"),
-                "The solution at a probe, a point that the study names.");
+                "The solution at a probe, a point that the study names. For an estimate of its "
+                "error, list it under outputs.");
     define_term(section, renamed(problem, "∂φ/∂x"),
                 "Its slope there along x; likewise along any other axis.");
   }

@@ -84,6 +84,9 @@ std::vector<Math> given_lines(const PosedProblem& problem, const AsTyped& typed)
   std::vector<Math> lines;
   if (problem.equation) {
     lines = {equation_line(problem) + in_domain};
+    const std::string& eigenvalue = problem.equation->eigenvalue;
+    if (!eigenvalue.empty() && display_name(eigenvalue) != "λ")
+      lines.push_back(typeset_name(eigenvalue) + words(" is the eigenvalue ") + notation("λ"));
   } else if (problem.typed) {
     lines = {functional_lines(problem, typed)[0], domain_line(problem.domain, typed)};
   } else {

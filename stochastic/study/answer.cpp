@@ -1,3 +1,4 @@
+#include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
@@ -56,8 +57,8 @@ std::string source_of(const Series& series, const Row& row) {
   if (diagnostics(row).chains)
     return fmt::format("Posterior means, by {} with {:.0f} draws.", title_with_state(series, row),
                        *row.size);
-  return fmt::format("Posterior means, by {} with {} unknowns.", title_with_state(series, row),
-                     row.unknowns);
+  return fmt::format("Posterior means, by {} with {}.", title_with_state(series, row),
+                     counted(row.unknowns, "unknown"));
 }
 
 std::string checks_passed(const Series& series, const Row& row) {
@@ -150,7 +151,8 @@ SectionAnswer answer(const Model& model, const Comparison& comparison) {
     stated.source += fmt::format(" These are {} of {}; the table of estimates has all.",
                                  most_stated_means, reported.size());
   for (const auto& [action, value] : comparison.summary["actions"].members())
-    stated.values.push_back({"action " + display_name(model.label(action)), if_known(value)});
+    stated.values.push_back(
+        {"action " + display_name(model.label(action)), if_known(value), {}, "not estimated"});
   if (const auto evidence = stated_evidence(model, comparison.summary))
     stated.values.push_back(*evidence);
 

@@ -144,10 +144,9 @@ std::vector<Table> estimate_tables(const Model& model, const Comparison& compari
   const std::vector<Reported> reported = model.reported();
   const std::vector<std::string> every = leading(reported, reported.size());
   const std::vector<Opinion> opinions = opinions_of(comparison);
-  Table all = estimate_table(
-      "estimates",
-      "Estimates by each method. One whose sd is smaller than the answer's is too sure of itself",
-      model, every, opinions);
+  Table all = estimate_table("estimates", "Estimates by each method", model, every, opinions);
+  if (opinions.size() > 1 && comparison.trustworthy())
+    all.caption += ". One whose sd is smaller than the answer's is too sure of itself";
 
   const Series& from = comparison.series[comparison.best->series];
   const Row& best = from.rows[comparison.best->row];

@@ -80,6 +80,15 @@ std::vector<Math> declaration_lines(const std::vector<Text>& texts, const std::s
   return lines;
 }
 
+Math model_line(const Statement& line) {
+  const Math left = typeset(line.left), right = typeset(line.right);
+  if (line.random) return left + notation(" ∼ ") + right;
+  const bool is_comparison = line.right.kind == Syntax::Kind::operation &&
+                             line.right.text.find_first_of("<>=") != std::string::npos;
+  if (!is_comparison) return left + notation(" = ") + right;
+  return left + notation(" = 1") + words(" if ") + right + words(", and otherwise 0");
+}
+
 Math column_line(const std::string& name, const Variable& column) {
   const Math lead = words("data ") + typeset_name(name);
   if (column.columns > 0) {
@@ -128,8 +137,7 @@ std::vector<Math> statement(const Problem& problem, const Model& model, const As
   if (problem.parameters.empty()) add({words("no parameters")});
   add(declaration_lines(problem.parameters, "parameter", model, typed));
   add(declaration_lines(problem.actions, "action", model, typed));
-  for (const Statement& line : model.statements)
-    add({typeset(line.left) + notation(line.random ? " ∼ " : " = ") + typeset(line.right)});
+  for (const Statement& line : model.statements) add({model_line(line)});
   if (const auto* energy = std::get_if<Text>(&problem.energy.form)) {
     add({model.statements.empty()
              ? notation("E = ") + typeset(parse(*energy))

@@ -13,6 +13,9 @@ TEST(Typeset, TheTerminalGetsMathematicsAndNotTheSource) {
   EXPECT_EQ(for_terminal("sqrt(1 + abs(z[3])) * 1e-9"), "√(1 + |z[3]|)·10⁻⁹");
   EXPECT_EQ(for_terminal("if(x < 1, 1, 10)"), "{1 if x < 1; 10 otherwise}");
   EXPECT_EQ(for_terminal("x * x"), "x²");
+  EXPECT_EQ(for_terminal("gamma(alpha, beta)"), "gamma(α, β)");
+  EXPECT_EQ(for_terminal("-div(k*grad(u)) + laplacian(w)^2"), "−∇·(k ∇u) + (Δw)²");
+  EXPECT_EQ(for_terminal("-(2*x) + w'''"), "−2x + w‴");
 }
 
 TEST(Typeset, ALineOfTextKeepsWhatAFractionBarOrARaisedPlaceWouldGroup) {

@@ -50,6 +50,12 @@ TEST(Statement, SaysForWhichValueAnEquationWasWorkedOn) {
               IsSupersetOf({"−u″ + su = 1  in Ω = (0, 1)", "What follows holds at s = 0."}));
 }
 
+TEST(Statement, ManufacturedDataThatVanishAtOneValueStay) {
+  EXPECT_THAT(stated(kind(), "sweep = { s = [0, 1], show = [0] }\n" + rod +
+                                 "exact = 'x + s*cos(x)'\nmanufactured = true"),
+              IsSupersetOf({"−φ″ = f  in Ω = (0, 1)", "φ = φ*  on the whole boundary"}));
+}
+
 TEST(Statement, GivesTheDefinitionsThatItUsesAndNoOthers) {
   const std::vector<std::string> lines = stated(kind(), R"toml(
       define = { w = "x * (1 - x)^n", n = 1, unused = 7 }
@@ -101,7 +107,7 @@ TEST(Answer, ItsErrorsCoverTheTruthAndACoarseOneIsNotCalledChecked) {
   const Section coarse =
       solved(kind(), study + "exact = 'x*(1 - x)/2'\nritz = { basis = 'sine', terms = 1 }")
           .sections.at(0);
-  EXPECT_EQ(coarse.answer.trust, Trust::doubtful);
+  EXPECT_EQ(coarse.answer.trust, Trust::rough);
   const double pi = std::numbers::pi;
   EXPECT_NEAR(answered(coarse, "φ(0.5)").error.value(), 4 / std::pow(pi, 3) - 0.125, 1e-12);
   const double gap = 1.0 / 12 - 8 / std::pow(pi, 4);
