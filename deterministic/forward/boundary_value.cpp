@@ -1,4 +1,3 @@
-#include <ritzkit/deterministic/forward/builder.hpp>
 #include <ritzkit/deterministic/forward/equations.hpp>
 #include <ritzkit/deterministic/forward/jacobian.hpp>
 #include <ritzkit/deterministic/forward/newton.hpp>
@@ -12,22 +11,16 @@ class BoundaryValueEquations final : public Equations {
  public:
   BoundaryValueEquations(const Form& weak, const Dependence& dependence, const Discretised& problem,
                          Layout& layout)
-      : layout_(layout), dependence_(dependence), jacobian_(weak, problem, layout) {
-    if (dependence.linear_equation) return;
-    start_ = problem.start;
-    std::vector<Form> forms{magnitude(problem.equation)};
-    if (!problem.weak) forms.push_back(problem.equation);
-    merit_ = circuit_of(forms, problem, layout);
+      : dependence_(dependence), jacobian_(weak, problem, layout) {
+    if (!dependence.linear_equation) nonlinear_.emplace(jacobian_, problem, layout);
   }
 
   [[nodiscard]] const Circuit& weak_form() const override { return jacobian_.circuit(); }
 
   void prepare(Workspace& work) override {
-    if (!dependence_.fixed_matrix) return;
-    std::vector<Lanes> matrix;
-    jacobian_.residual(work);
-    jacobian_.assemble(work, matrix);
-    fixed_regular_ = fixed_.emplace(jacobian_.elimination()).factorise(matrix, 0);
+    if (nonlinear_) nonlinear_->prepare(work);
+    if (dependence_.fixed_matrix)
+      fixed_regular_ = jacobian_.factorise_fixed(work, fixed_.emplace(jacobian_.elimination()));
   }
 
   [[nodiscard]] std::unique_ptr<Solver> solver() const override {
@@ -50,13 +43,9 @@ class BoundaryValueEquations final : public Equations {
         : equations_(equations), jacobian_(equations.jacobian_), own_(jacobian_.elimination()) {}
 
     Mask solve(Workspace& work, const Mask& wanted, bool is_shared) override {
-      const std::span unknowns = jacobian_.unknowns(work);
-      std::ranges::fill(unknowns, Lanes{});
-      if (equations_.dependence_.linear_equation) return wanted & solve_linear(work, is_shared);
-      std::ranges::copy(equations_.start_, unknowns.begin());
-      jacobian_.centre(unknowns);
-      return newton(jacobian_, equations_.merit_, equations_.layout_, work, own_, wanted,
-                    is_shared);
+      std::ranges::fill(jacobian_.unknowns(work), Lanes{});
+      if (equations_.nonlinear_) return equations_.nonlinear_->solve(work, own_, wanted, is_shared);
+      return wanted & solve_linear(work, is_shared);
     }
 
     void invert(std::span<Lanes> x, Side side) override {
@@ -94,11 +83,9 @@ class BoundaryValueEquations final : public Equations {
     std::vector<Lanes> matrix_, step_, room_;
   };
 
-  const Layout& layout_;
   Dependence dependence_;
   Jacobian jacobian_;
-  Circuit merit_;
-  Vector start_;
+  std::optional<Newton> nonlinear_;
   std::optional<Factors> fixed_;  ///< Of a K that has no θ.
   Mask fixed_regular_{};
 };

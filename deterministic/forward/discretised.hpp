@@ -91,7 +91,9 @@ struct Discretised {
 
   std::optional<Floating> floating;
 
-  Vector start;  ///< The free coefficients from which Newton's method sets out; by default 0.
+  /// Newton's method sets out from the smoothest continuation of the prescribed values. If they are
+  /// all 0, it does from these free coefficients; by default 0.
+  Vector start;
 
   std::vector<Form> observables;
 };

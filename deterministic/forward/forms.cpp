@@ -1,3 +1,4 @@
+#include <ritzkit/common/core/hash_map.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/common/variational/functional.hpp>
@@ -81,6 +82,23 @@ Form magnitude(Form form) {
   for (Term& term : form.terms) term.f = without_cancellation(term.f);
   form.outer = without_cancellation(form.outer);
   return form;
+}
+
+std::vector<Form> least_denominators(const Form& form) {
+  std::vector<Form> all;
+  for (const Term& term : form.terms) {
+    HashSet<const void*> seen;
+    for (std::vector<Formula> open{term.f}; !open.empty();) {
+      const Formula node = open.back();
+      open.pop_back();
+      if (node.op() == Op::select || !seen.insert(node.id()).second) continue;
+      open.insert(open.end(), node.arguments().begin(), node.arguments().end());
+      if (node.op() != Op::divide || jet_order(node.arguments()[1]) < 0) continue;
+      for (const double sign : {1, -1})
+        all.push_back({{{Term::minimum, term.points, sign * node.arguments()[1]}}, term_of(0)});
+    }
+  }
+  return all;
 }
 
 std::vector<int> support(const Form& form) {

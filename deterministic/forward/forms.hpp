@@ -18,6 +18,10 @@ namespace ritzkit::forward {
 /// With nothing cancelling in its sums: the scale of its round-off.
 [[nodiscard]] Form magnitude(Form form);
 
+/// For each denominator d in an integrand that has u, the least values of d and of −d. One within
+/// a choice is left out, since it may not be chosen where it vanishes.
+[[nodiscard]] std::vector<Form> least_denominators(const Form& form);
+
 /// The functions that a form's terms have, of those terms only that its outer formula names.
 [[nodiscard]] std::vector<int> support(const Form& form);
 

@@ -1,5 +1,7 @@
 #include <ritzkit/deterministic/forward/jacobian.hpp>
 
+#include <algorithm>
+
 namespace ritzkit::forward {
 namespace {
 
@@ -13,12 +15,14 @@ void project(std::span<Lanes> x, const Vector& along, const Vector& by) {
 
 }  // namespace
 
+std::shared_ptr<const PointSet> domain_points(const Discretised& problem) {
+  const auto size = [](const Term& term) { return term.points->data.rows(); };
+  return std::ranges::max_element(problem.equation.terms, {}, size)->points;
+}
+
 Points function_centres(const Discretised& problem) {
-  const PointSet* mesh = nullptr;
-  for (const Term& term : problem.equation.terms) {
-    if (mesh == nullptr || term.points->cells.size() > mesh->cells.size()) mesh = term.points.get();
-  }
-  if (problem.dimension == 1 || mesh == nullptr || mesh->cells.size() == 1) return {};
+  const std::shared_ptr<const PointSet> mesh = domain_points(problem);
+  if (problem.dimension == 1 || mesh->cells.size() == 1) return {};
   Points sums = Points::Zero(problem.free, problem.dimension);
   Array counts = Array::Zero(problem.free);
   for (Index first = 0; const Cell& cell : mesh->cells) {
@@ -53,6 +57,13 @@ void Jacobian::assemble(Workspace& work, std::vector<Lanes>& matrix) const {
     stiffness += absolute(matrix[elimination_.sparsity.diagonal(i)]) / layout_.free;
   matrix[elimination_.sparsity.diagonal(static_cast<int>(held))] +=
       where(stiffness == 0, 1, stiffness);
+}
+
+Mask Jacobian::factorise_fixed(Workspace& work, Factors& factors) const {
+  std::vector<Lanes> matrix;
+  residual(work);
+  assemble(work, matrix);
+  return factors.factorise(matrix, 0);
 }
 
 void Jacobian::solve(const Factors& factors, std::span<Lanes> x, Factors::Inverse inverse,

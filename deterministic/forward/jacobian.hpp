@@ -9,6 +9,9 @@
 
 namespace ritzkit::forward {
 
+/// The largest set of points in the equation, which has at least one term.
+[[nodiscard]] std::shared_ptr<const PointSet> domain_points(const Discretised& problem);
+
 /// Where the free functions live, for nested dissection; nothing where that would not help.
 [[nodiscard]] Points function_centres(const Discretised& problem);
 
@@ -29,6 +32,9 @@ class Jacobian {
   /// As the assembler's.
   std::span<Lanes> residual(Workspace& work) const { return assembler_.residual(work); }
   void assemble(Workspace& work, std::vector<Lanes>& matrix) const;
+
+  /// For a K that depends on neither θ nor u. Returns whether it is regular, in all lanes alike.
+  Mask factorise_fixed(Workspace& work, Factors& factors) const;
 
   /// With the factors of `assemble`'s matrix. A floating u has no K⁻¹, and this is then the inverse
   /// on the functions of mean zero.

@@ -1,3 +1,5 @@
+#include <ritzkit/deterministic/forward/builder.hpp>
+#include <ritzkit/deterministic/forward/forms.hpp>
 #include <ritzkit/deterministic/forward/newton.hpp>
 
 #include <algorithm>
@@ -14,30 +16,36 @@ constexpr double last_step_share = 1e-20;
 /// falling the iteration has converged.
 constexpr double round_off_share = 1e-14;
 
-/// Armijo's rule: a step must gain this share of what it promises. It is the usual one.
-constexpr double sufficient_gain = 1e-4;
+/// Armijo's rule: a step must gain this share of what its slope promises. Near a smooth minimum a
+/// whole step gains a half. Less would let it swing to and fro across that of |u′|^1.5.
+constexpr double sufficient_gain = 0.25;
 
 /// Far more than a problem with a solution takes, even where its tangent is singular there.
-constexpr int most_steps = 100;
+constexpr int most_steps = 200;
 
 /// The first few trials of a line search halve the step, and later ones take a tenth: after a
 /// nearly singular tangent it is too long by many decades.
 constexpr int halvings = 4, most_trials = 40;
 
-class NewtonInLanes {
+}  // namespace
+
+class Newton::Iteration {
  public:
-  NewtonInLanes(const Jacobian& jacobian, const Circuit& merit, const Layout& layout,
-                Workspace& work, Factors& factors, bool is_shared)
-      : jacobian_(jacobian),
-        merit_(merit),
-        layout_(layout),
+  Iteration(const Newton& method, Workspace& work, Factors& factors, bool is_shared)
+      : jacobian_(method.jacobian_),
+        merit_(method.merit_),
+        layout_(method.layout_),
+        smoothing_(method.smoothing_),
+        denominators_(method.denominators_),
         work_(work),
         factors_(factors),
         only_(is_shared ? std::optional(0) : std::nullopt),
-        minimises_(jacobian.elimination().sparsity.symmetric()),
-        unknowns_(jacobian.unknowns(work)) {}
+        minimises_(jacobian_.elimination().sparsity.symmetric()),
+        unknowns_(jacobian_.unknowns(work)) {}
 
   Mask run(Mask active) {
+    denominators_.values(work_);
+    for (const int slot : denominators_.outputs) was_positive_.push_back(work_.value[slot] > 0);
     Mask converged{};
     Lanes last_energy = HUGE_VAL;
     for (int steps = 0;; ++steps) {
@@ -79,16 +87,17 @@ class NewtonInLanes {
   }
 
   /// The unknowns lose the step. Where the tangent is singular, as that of |u′|⁴ is at 0, the step
-  /// is the residual.
+  /// is the smoothed residual.
   void find_step() {
     step_ = residual_;
     jacobian_.solve(factors_, step_,
                     minimises_ ? Factors::Inverse::positive : Factors::Inverse::plain, work_.room);
     const Mask singular = ~is_finite(dot(step_, residual_));
-    for (std::size_t i = 0; i < step_.size(); ++i)
-      step_[i] = where(singular, residual_[i], step_[i]);
-    if (any(singular)) jacobian_.centre(step_);
     is_newton_ = ~singular;
+    if (!any(singular)) return;
+    std::vector<Lanes> smooth = residual_;
+    smoothing_.solve(smooth, work_.room);
+    for (std::size_t i = 0; i < step_.size(); ++i) step_[i] = where(singular, smooth[i], step_[i]);
   }
 
   /// The energy of the step, and that of the solution as its scale.
@@ -114,6 +123,15 @@ class NewtonInLanes {
     std::vector<Lanes> direction(step_.size());
     jacobian_.solve(factors_, direction, Factors::Inverse::escape, work_.room);
     for (std::size_t i = 0; i < step_.size(); ++i) step_[i] = where(saddle, direction[i], step_[i]);
+  }
+
+  /// Beyond a pole, as that of u / (K + u), may lie a solution that means nothing.
+  Mask has_crossed_pole() {
+    denominators_.values(work_);
+    Mask crossed{};
+    for (std::size_t k = 0; k < was_positive_.size(); ++k)
+      crossed |= was_positive_[k] & (work_.value[denominators_.outputs[k]] <= 0);
+    return crossed;
   }
 
   /// F must fall. With no F, the step that the same factors would take next must be shorter than
@@ -142,7 +160,7 @@ class NewtonInLanes {
     for (int trial = 0; trial < most_trials; ++trial) {
       for (std::size_t i = 0; i < step_.size(); ++i)
         unknowns_[i] = where(active, start_[i] - length * step_[i], start_[i]);
-      if (any(open)) open &= ~is_acceptable(length, saddle);
+      if (any(open)) open &= ~is_acceptable(length, saddle) | has_crossed_pole();
       if (!any(open)) break;
       length = where(open, (trial < halvings ? 0.5 : 0.1) * length, length);
     }
@@ -152,6 +170,8 @@ class NewtonInLanes {
   const Jacobian& jacobian_;
   const Circuit& merit_;
   const Layout& layout_;
+  const Smoothing& smoothing_;
+  const Circuit& denominators_;
   Workspace& work_;
   Factors& factors_;
   std::optional<int> only_;
@@ -159,14 +179,28 @@ class NewtonInLanes {
   std::span<Lanes> unknowns_;
   std::vector<Lanes> matrix_, residual_, step_, start_;
   Lanes energy_{}, scale_{}, functional_{};
-  Mask is_newton_{};  ///< Whether the step is Newton's.
+  std::vector<Mask> was_positive_;  ///< Each denominator, at the start.
+  Mask is_newton_{};                ///< Whether the step is Newton's.
 };
 
-}  // namespace
+Newton::Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout)
+    : jacobian_(jacobian), layout_(layout), smoothing_(problem, layout) {
+  if (std::ranges::all_of(problem.prescribed, [](const Formula& f) { return f.is(0); }))
+    start_ = problem.start.size() > 0 ? problem.start : Vector::Zero(problem.free);
+  std::vector<Form> forms{magnitude(problem.equation)};
+  if (!problem.weak) forms.push_back(problem.equation);
+  merit_ = circuit_of(forms, problem, layout);
+  denominators_ = circuit_of(least_denominators(problem.equation), problem, layout);
+}
 
-Mask newton(const Jacobian& jacobian, const Circuit& merit, const Layout& layout, Workspace& work,
-            Factors& factors, const Mask& wanted, bool is_shared) {
-  return NewtonInLanes(jacobian, merit, layout, work, factors, is_shared).run(wanted);
+Mask Newton::solve(Workspace& work, Factors& factors, const Mask& wanted, bool is_shared) const {
+  if (start_.size() > 0) {
+    std::ranges::copy(start_, jacobian_.unknowns(work).begin());
+    jacobian_.centre(jacobian_.unknowns(work));
+  } else {
+    smoothing_.extend(work);
+  }
+  return Iteration(*this, work, factors, is_shared).run(wanted);
 }
 
 }  // namespace ritzkit::forward

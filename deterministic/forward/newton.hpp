@@ -1,15 +1,35 @@
 #pragma once
 
 #include <ritzkit/deterministic/forward/jacobian.hpp>
+#include <ritzkit/deterministic/forward/smoothing.hpp>
 
 namespace ritzkit::forward {
 
 /// Newton's method in all lanes at once, each with its own step lengths and its own end.
-///
-/// It starts from the workspace's unknowns. For a functional F the outputs of `merit` are the
-/// magnitude of F and then F, and it seeks a minimum; for a weak form there is only the magnitude.
-/// It leaves the factors at the solution, and returns those `wanted` lanes that have one.
-[[nodiscard]] Mask newton(const Jacobian& jacobian, const Circuit& merit, const Layout& layout,
-                          Workspace& work, Factors& factors, const Mask& wanted, bool is_shared);
+/// For a functional it seeks a minimum. Its start depends on θ alone.
+class Newton {
+ public:
+  Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout);
+
+  /// Is called once, when the layout is complete.
+  void prepare(Workspace& work) { smoothing_.prepare(work); }
+
+  /// From unknowns of 0. It leaves the factors at the solution, and returns those `wanted` lanes
+  /// that have one.
+  [[nodiscard]] Mask solve(Workspace& work, Factors& factors, const Mask& wanted,
+                           bool is_shared) const;
+
+ private:
+  class Iteration;
+
+  const Jacobian& jacobian_;
+  const Layout& layout_;
+  Smoothing smoothing_;
+  Vector start_;
+
+  /// The magnitude of F and then F; or only the magnitude of a weak form.
+  Circuit merit_;
+  Circuit denominators_;
+};
 
 }  // namespace ritzkit::forward

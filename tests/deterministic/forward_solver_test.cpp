@@ -188,6 +188,34 @@ TEST_P(ForwardRod, NewtonSolvesAnEquationWithNoFunctional) {
   expect_exact_derivatives(*map, row_of({1, 3}));
 }
 
+// −(e^(βu) u′)′ = 0 makes e^(βu) linear. The catenary u = cosh(x − ½) turns a least surface.
+TEST_P(ForwardRod, NewtonStartsFromTheBoundaryValues) {
+  Discretised problem = minimum_of("u*sqrt(1 + u_x^2)", basis, {"a"});
+  problem.prescribed = {"a", "a"};
+  read_at(problem, basis, {0.5});
+  EXPECT_NEAR(forward_map(problem)->solve(row_of({std::cosh(0.5)}))->values()(0), 1, 1e-9);
+
+  problem.equation = alone(basis.inside, Formula("exp(2*u)*u_x") * test_jet(1));
+  problem.weak = true;
+  problem.prescribed[1] = "a + 1";
+  const auto map = forward_map(problem);
+  EXPECT_NEAR(map->solve(row_of({3}))->values()(0), std::log((std::exp(6) + std::exp(8)) / 2) / 2,
+              1e-6);
+  EXPECT_NEAR(map->solve(row_of({3}))->adjoint(row_of({1}))(0), 1, 1e-10);
+}
+
+// u″ = a u / (0.1 + u) with u = 1 at the ends has a solution in (0, 1), and another below −0.1.
+TEST_P(ForwardRod, NewtonDoesNotLeapOverAPole) {
+  Discretised problem = minimum_of(
+      Formula("u_x") * test_jet(1) + Formula("a*u/(0.1 + u)") * test_jet(0), basis, {"a"});
+  problem.weak = true;
+  problem.prescribed = {1, 1};
+  read_at(problem, basis, {0.5});
+  const double centre = forward_map(problem)->solve(row_of({20}))->values()(0);
+  EXPECT_GT(centre, 0);
+  EXPECT_LT(centre, 1 / std::cosh(std::sqrt(20 / 1.1) / 2));  // That of u″ = a u / 1.1.
+}
+
 // u = 0 solves these but for round-off, as when a lift is the solution.
 TEST_P(ForwardRod, NewtonStopsAtRoundOff) {
   Discretised problem = minimum_of("sqrt(1 + (u_x + s)^2)", basis, {"s"});
