@@ -344,11 +344,11 @@ std::vector<Figure> convergence_figures(const Section& section, const std::optio
         view.iteration_panel());
   }
   if (Panel swept = sweep ? sweep_panel(section, *sweep) : Panel(); !swept.curves.empty()) {
-    figures.push_back({section.key + "-sweep",
-                       fmt::format("F against {}, in the largest basis of each method. Where the "
-                                   "curves part, the methods disagree.{}",
-                                   display_name(sweep->name), sweep_remark(section)),
-                       {std::move(swept)}});
+    std::string caption = fmt::format("F against {}, in the largest basis of each method.",
+                                      display_name(sweep->name));
+    if (swept.curves.size() > 1) caption += " Where the curves part, the methods disagree.";
+    figures.push_back(
+        {section.key + "-sweep", caption + sweep_remark(section), {std::move(swept)}});
   }
   return figures;
 }

@@ -186,9 +186,10 @@ class Illustrator {
 
   /// The first few rows of each series that differ to the eye.
   void curves() {
-    Figure figure{"solution",
-                  "The first approximations of each method, over the solution that they approach "
-                  "in grey."};
+    Figure figure{
+        "solution",
+        fmt::format("The first approximations of each method, over the {} solution in grey.",
+                    problem_.exact ? "exact" : "most accurate")};
     bool any_errors = false;
     for (const Series& series : comparison_.series) {
       Panel solutions{series_title(series), {"x"}, {unknown_}, {truth_curve()}};

@@ -21,8 +21,10 @@ constexpr Index seam_steps = 127;
 constexpr int seam_halvings = 24;
 constexpr double least_jump = 1e-4;  ///< Of the values on its two sides.
 
-/// The integrand at a fixed φ and fixed derivatives, which leaves a function of the place.
-Formula data_in(const Functional& functional) {
+/// The integrand and its derivatives by φ and ∇φ, so that a large load hides no jump in a
+/// stiffness. Each is taken at a fixed φ and fixed derivatives, which leaves a function of the
+/// place.
+void add_data_of(const Functional& functional, std::vector<Formula>& data) {
   const Formula integrand = combined_integrand(functional, Vector::Ones(functional.terms()));
   const std::vector<std::string> position = position_variables(functional.dimension);
   std::map<std::string, Formula> jet;
@@ -31,19 +33,23 @@ Formula data_in(const Functional& functional) {
     const double unrelated = 1 / std::sqrt(2.5 + static_cast<double>(jet.size()));
     jet.emplace(name, unrelated);
   }
-  return substitute(integrand, jet);
+  data.push_back(substitute(integrand, jet));
+  for (const auto& [name, value] : jet)
+    data.push_back(substitute(derivative(integrand, name), jet));
 }
 
 /// Those of the problem's data that are pieced together.
 std::vector<Formula> piecewise_data(const PosedProblem& problem) {
+  if (interfaces(problem).empty() && !std::holds_alternative<Mesh>(problem.domain)) return {};
   std::vector<Formula> data{problem.conductivity, problem.reaction, problem.source};
   if (!problem.has_functional) {
-    data.push_back(data_in(residual_integral(problem)));
+    add_data_of(residual_integral(problem), data);
   } else if (problem.functional) {
-    data.push_back(data_in(*problem.functional));
+    add_data_of(*problem.functional, data);
   }
   if (const std::optional<Eigenproblem>& modes = problem.eigenproblem) {
-    data.push_back(modes->mass ? data_in(*modes->mass) : modes->density);
+    data.push_back(modes->density);
+    if (modes->mass) add_data_of(*modes->mass, data);
   }
   std::erase_if(data, [](const Formula& f) { return switches(f).empty() && !has_groups(f); });
   return data;

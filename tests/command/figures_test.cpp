@@ -91,7 +91,7 @@ fem = { degree = [1, 2], refine = [1, 2] }
 TEST_F(Figures, AnInclusionIsOutlinedWhereItsDataJumpAndNowhereElse) {
   for (const char* statement :
        {"conductivity = \"if(x > 0.5 and y > 0.25, 10, 1 + abs(x - y))\"\nsource = 1",
-        "functional = \"integral(if(x > 0.5 and y > 0.25, 10, 1) * (u_x^2 + u_y^2) - 2*u)\""}) {
+        "functional = \"integral(if(x > 0.5 and y > 0.25, 10, 1) * (u_x^2 + u_y^2) - 1e6*u)\""}) {
     ASSERT_EQ(draw(fmt::format("[dirichlet]\ndomain.box = [[0, 1], [0, 1]]\n{}\nreference = false\n"
                                "fem = {{ degree = 1, refine = 2 }}",
                                statement)),

@@ -17,7 +17,7 @@ constexpr double points_per_cm = 72 / 2.54;
 constexpr double title_height = 10;
 
 /// In points. With less, the labels take more room than the data.
-constexpr double least_panel_width = 110, least_frame_height = 30;
+constexpr double least_panel_width = 110, least_map_width = 150, least_frame_height = 30;
 
 // Each terminal counts fonts, lines, dashes and markers in its own units. These factors make all
 // of them points.
@@ -79,7 +79,9 @@ Page arrange_panels(const Figure& figure, const std::vector<double>& frame_heigh
   Page page{.size = {columns == 1 ? column_width : 2 * column_width, 0}};
   if (figure.width) {
     page.size.x = *figure.width * points_per_cm;
-    columns = std::clamp<std::size_t>(std::floor(page.size.x / least_panel_width), 1, columns);
+    const bool stacks_maps = !figure.height && count > 0 && figure.panels.front().fill;
+    const double least = stacks_maps ? least_map_width : least_panel_width;
+    columns = std::clamp<std::size_t>(std::floor(page.size.x / least), 1, columns);
   }
   const double width = page.panel_width = page.size.x / columns;
 
