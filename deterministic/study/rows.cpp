@@ -29,10 +29,7 @@ std::vector<const Row*> kept(const Series& series) {
   return rows;
 }
 
-Index free_unknowns(const Row& row) {
-  const Value& free = row.details["free_unknowns"];
-  return free.defined() ? static_cast<Index>(free.number()) : solved_unknowns(row);
-}
+Index free_unknowns(const Row& row) { return solved_unknowns(row); }
 
 std::vector<const Row*> first_distinct(const Series& series, std::size_t count) {
   constexpr double visible_fall = 0.9;  // Of the gap.
