@@ -11,7 +11,11 @@ namespace ritzkit::dirichlet {
 /// Throws InputError if the problem is malformed or has no unique minimum.
 [[nodiscard]] PosedProblem pose(const Problem& problem);
 
-/// The last step of that: finds the features of the data, checks them, and notes what follows.
+/// The first step of that, which needs no numbers and so allows parameters: reads the texts, and
+/// gives each part of the boundary its condition.
+[[nodiscard]] PosedProblem as_stated(const Problem& problem);
+
+/// The last step: finds the features of the data, checks them, and notes what follows.
 void examine_data(PosedProblem& posed);
 
 /// Throws InputError if F has no minimum, or a method does not suit the problem or is past a limit.

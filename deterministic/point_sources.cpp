@@ -117,21 +117,24 @@ Fundamental fundamental_solution(int dimension, const Formula& s, double radius)
 }
 
 /// √(k(at) / k) to first order. With this factor in S, what is left of the source has no 1/r.
-Formula slope_correction(const Formula& k, const Points& at, const Domain& domain) {
-  const Points jet = Program(with_gradient(k, domain), coordinates(domain))(at);
+Formula slope_correction(const Formula& k, const std::map<std::string, Formula>& at) {
   Formula factor = 1;
-  for (Index a = 0; a < at.cols() && jet.allFinite(); ++a) {
-    factor =
-        factor - jet(1 + a) / (2 * jet(0)) * (Formula::variable(coordinates(domain)[a]) - at(a));
+  for (const auto& [axis, place] : at) {
+    const Formula rate = substitute(derivative(k, axis), at) / (2 * substitute(k, at));
+    if (!std::isfinite(rate.constant().value_or(0))) return 1;
+    factor = factor - rate * (Formula::variable(axis) - place);
   }
   return factor;
 }
 
-/// Takes one source out of the problem for w, and adds it to S.
-void subtract(const PointSource& source, const PosedProblem& problem, SplitProblem& split) {
-  PosedProblem& regular = split.regular;
-  const Domain& domain = problem.domain;
-  const int d = dimension(domain);
+/// What the singular part of a source depends on, beside the data.
+struct Surroundings {
+  double share = 1;  ///< Of the full angle.
+  double radius = HUGE_VAL;
+};
+
+Surroundings surroundings_of(const PointSource& source, const PosedProblem& problem) {
+  const int d = dimension(problem.domain);
   if (std::ssize(source.at) != d || d == 1) {
     throw InputError(problem.location,
                      fmt::format("a point source needs {} coordinates, and two or "
@@ -140,23 +143,35 @@ void subtract(const PointSource& source, const PosedProblem& problem, SplitProbl
   }
   const Points at = Points::Map(source.at.data(), 1, d);
   const double share = share_of_angle(problem, at);
-  if (share == 0 || source.value == 0) return;
-  const Formula& k = problem.conductivity;
-  const double k_there = evaluate(k, domain, at)(0);
-  if (!(k_there > 0)) refuse_source(problem, at, "is where the conductivity vanishes. Move it.");
+  if (share == 0 || source.value == 0) return {0};
+  if (!(evaluate(problem.conductivity, problem.domain, at)(0) > 0))
+    refuse_source(problem, at, "is where the conductivity vanishes. Move it.");
+  return {share, plain_radius(problem, at)};
+}
 
+/// Takes one source out of the problem for w, and adds it to S.
+void subtract(const VariableLoad& source, const Surroundings& surroundings, SplitProblem& split) {
+  const auto [share, radius] = surroundings;
+  if (share == 0) return;
+  PosedProblem& regular = split.regular;
+  const Domain& domain = regular.domain;
+  const int d = dimension(domain);
+  const Formula& k = regular.conductivity;
+  std::map<std::string, Formula> at;
   Formula s;
-  for (int a = 0; a < d; ++a)
-    s = s + pow(Formula::variable(coordinates(domain)[a]) - source.at[a], 2);
-  const double strength = source.value / (share * k_there), radius = plain_radius(problem, at);
+  for (int a = 0; const std::string& axis : coordinates(domain)) {
+    at[axis] = source.at[a++];
+    s = s + pow(Formula::variable(axis) - at[axis], 2);
+  }
+  const Formula strength = source.value / (share * substitute(k, at));
   // The data must be finite at every point, the source included.
   const Fundamental blunt =
       fundamental_solution(d, s + std::pow(touching * diameter(domain), 2), radius);
-  const Formula factor = strength * slope_correction(k, at, domain);
+  const Formula factor = strength * slope_correction(k, at);
   const Formula singular = factor * blunt.function;
 
   // f − (−∇·(k∇S) + cS), without the δ.
-  regular.source = regular.source + k * factor * blunt.spread - problem.reaction * singular;
+  regular.source = regular.source + k * factor * blunt.spread - regular.reaction * singular;
   for (const std::string& axis : coordinates(domain)) {
     const Formula carried = k * derivative(factor, axis);
     regular.source =
@@ -197,8 +212,26 @@ SplitProblem split_off_sources(const PosedProblem& problem) {
   SplitProblem split{problem, {.sources = problem.point_sources}};
   split.regular.point_sources.clear();
   split.regular.notes.clear();
-  for (const PointSource& source : problem.point_sources) subtract(source, problem, split);
+  for (const PointSource& source : problem.point_sources) {
+    subtract({{source.at.begin(), source.at.end()}, source.value}, surroundings_of(source, problem),
+             split);
+  }
   examine_data(split.regular);
+  return split;
+}
+
+SplitProblem split_off_sources(const PosedProblem& problem,
+                               const std::vector<VariableLoad>& sources,
+                               const PosedProblem& typical) {
+  SplitProblem split{problem};
+  for (const VariableLoad& source : sources) {
+    PointSource fixed{.value = 1};
+    for (const Formula& x : source.at) {
+      if (x.constant()) fixed.at.push_back(*x.constant());
+    }
+    const bool moves = fixed.at.size() < source.at.size();
+    subtract(source, moves ? Surroundings() : surroundings_of(fixed, typical), split);
+  }
   return split;
 }
 

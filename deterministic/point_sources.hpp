@@ -17,6 +17,12 @@ struct SplitProblem {
 /// Throws InputError if a source is outside the domain, or where its singularity is not known.
 [[nodiscard]] SplitProblem split_off_sources(const PosedProblem& problem);
 
+/// The same for a problem with parameters, which is `typical` at some values of them. A source
+/// whose place has parameters is taken to be in one material, away from the boundary.
+[[nodiscard]] SplitProblem split_off_sources(const PosedProblem& problem,
+                                             const std::vector<VariableLoad>& sources,
+                                             const PosedProblem& typical);
+
 /// Turns the rows for w into those for φ. F is then infinite, while the gap still holds.
 void restore_sources(const Formula& singular, Series& series);
 

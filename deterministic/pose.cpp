@@ -253,7 +253,7 @@ void examine_data(PosedProblem& posed) {
   note_boundary_jump(posed, samples);
 }
 
-PosedProblem pose(const Problem& problem) {
+PosedProblem as_stated(const Problem& problem) {
   if (problem.manufactured && !problem.exact) {
     throw InputError(place(problem, "manufactured"),
                      "manufactured = true derives the data from the exact solution, but there is "
@@ -288,11 +288,23 @@ PosedProblem pose(const Problem& problem) {
   check_periodic(problem, posed);
   if (equation_order(posed) != 4) refuse_supports(problem, posed);
   restrain(posed);
+  if (posed.typed) {
+    check_natural_conditions(posed);
+    posed.functional = posed.typed->functional;
+  }
+  return posed;
+}
+
+PosedProblem pose(const Problem& problem) {
+  if (!problem.variable_loads.empty()) {
+    throw InputError(place(problem, "loads"),
+                     "variable loads are for a problem with parameters. Give numbers for those by "
+                     "at_parameters, or hand the problem to forward_problem.");
+  }
+  PosedProblem posed = as_stated(problem);
   if (posed.equation) {
     find_functional(problem, posed);
   } else if (posed.typed) {
-    check_natural_conditions(posed);
-    posed.functional = posed.typed->functional;
     reduce(posed);
   }
   if (posed.eigenproblem) check_eigenproblem(problem, posed);

@@ -24,16 +24,44 @@ Formula before_derivative(std::string component, int axis) {
 
 }  // namespace
 
-EquationSamples::EquationSamples(const PosedProblem& problem)
-    : domain_(problem.domain), samples_(problem), test_(test_at(domain_, samples_.interior)) {}
+PosedProblem at_typical(PosedProblem problem, const std::map<std::string, Formula>& typical) {
+  if (typical.empty()) return problem;
+  problem.equation->residual = substitute(problem.equation->residual, typical);
+  for (Condition& condition : problem.conditions) {
+    condition.value = substitute(condition.value, typical);
+    condition.transfer = substitute(condition.transfer, typical);
+  }
+  return problem;
+}
+
+EquationSamples::EquationSamples(const PosedProblem& problem,
+                                 std::map<std::string, Formula> typical)
+    : typical_(std::move(typical)),
+      domain_(problem.domain),
+      samples_(at_typical(problem, typical_)),
+      test_(test_at(domain_, samples_.interior)) {}
+
+Formula EquationSamples::ordinary(const Formula& f) const {
+  return for_ordinary_unknown(typical_.empty() ? f : substitute(f, typical_));
+}
 
 Array EquationSamples::operator()(const Formula& f) const {
-  return evaluate(for_ordinary_unknown(f), domain_, points());
+  return evaluate(ordinary(f), domain_, points());
 }
 
 bool EquationSamples::steps(const Formula& f) const {
+  if (typical_.empty()) return has_jump(ordinary(f));
+  // A step may be out of the domain at the typical values, or happen to have no height.
+  const auto moves = [&](const Formula& level) {
+    return std::ranges::any_of(variables(level), is_parameter) &&
+           depends_on(level, coordinates(domain_));
+  };
+  return std::ranges::any_of(switches(f), moves) || has_jump(ordinary(f)) ||
+         has_jump(for_ordinary_unknown(f));
+}
+
+bool EquationSamples::has_jump(const Formula& g) const {
   constexpr double no_jump = 1e-6;  // Far more than a smooth function changes over twenty hairs.
-  const Formula g = for_ordinary_unknown(f);
   return std::ranges::any_of(switches(g), [&](const Formula& level) {
     const Seam seam = find_seam(level, domain_, points());
     if (seam.points.rows() == 0) return false;

@@ -13,7 +13,12 @@ namespace ritzkit::dirichlet {
 /// The points of a problem's domain at which the formulas of its equation are compared.
 class EquationSamples {
  public:
-  explicit EquationSamples(const PosedProblem& problem);
+  /// Any parameters of the problem are taken at their `typical` values.
+  explicit EquationSamples(const PosedProblem& problem,
+                           std::map<std::string, Formula> typical = {});
+
+  /// f for those values and for an unknown that has no special value, as a function of position.
+  [[nodiscard]] Formula ordinary(const Formula& f) const;
 
   [[nodiscard]] const IdentityTest& test() const { return test_; }
   [[nodiscard]] const Points& points() const { return samples_.interior; }
@@ -26,6 +31,9 @@ class EquationSamples {
   [[nodiscard]] bool steps(const Formula& f) const;
 
  private:
+  [[nodiscard]] bool has_jump(const Formula& g) const;
+
+  std::map<std::string, Formula> typical_;
   Domain domain_;
   Samples samples_;
   IdentityTest test_;
@@ -33,6 +41,10 @@ class EquationSamples {
 
 /// f for an unknown that has no special value, as a function of position.
 [[nodiscard]] Formula for_ordinary_unknown(const Formula& f);
+
+/// The problem with these values for the parameters in its equation and its conditions.
+[[nodiscard]] PosedProblem at_typical(PosedProblem problem,
+                                      const std::map<std::string, Formula>& typical);
 
 /// E = −div flux + rest
 struct Divergence {

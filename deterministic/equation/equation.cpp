@@ -20,12 +20,14 @@ constexpr double steep_range = 1e3;
 
 class FunctionalFinder {
  public:
-  FunctionalFinder(const Problem& problem, PosedProblem& posed)
+  FunctionalFinder(const Problem& problem, PosedProblem& posed,
+                   const std::map<std::string, Formula>& typical)
       : problem_(problem),
         posed_(posed),
         equation_(*posed.equation),
         dimension_(dimension(posed.domain)),
-        samples_(posed),
+        typical_(typical),
+        samples_(posed, typical),
         test_(samples_.test()),
         derivatives_(equation_, equation_names(problem, posed), samples_) {}
 
@@ -79,10 +81,11 @@ class FunctionalFinder {
   [[nodiscard]] bool needs_elements() const {
     if (dimension_ == 1) return false;
     constexpr double narrow = 1.0 / 50;  // Of the domain, as for the first choice of a method.
+    const PosedProblem numbers = at_typical(posed_, typical_);
     return std::holds_alternative<Mesh>(posed_.domain) || samples_.steps(equation_.residual) ||
            posed_.features.finest() < narrow * diameter(posed_.domain) ||
-           !corners_between(posed_, 0, 1 - whole_exponent).empty() ||
-           boundary_jump(posed_, Samples(posed_)).has_value();
+           !corners_between(numbers, 0, 1 - whole_exponent).empty() ||
+           boundary_jump(numbers, Samples(numbers)).has_value();
   }
 
   [[nodiscard]] Formula coefficient(const std::string& axes) const {
@@ -209,7 +212,7 @@ class FunctionalFinder {
     const std::array<double, 2> ends = bounds(posed_.domain).axes[0];
     Array x(2);
     x << ends[part], std::lerp(ends[part], ends[1 - part], nearby);
-    const Array values = evaluate(for_ordinary_unknown(f), posed_.domain, x).abs();
+    const Array values = evaluate(samples_.ordinary(f), posed_.domain, x).abs();
     return values[1] > 0 && !(values[0] > round_off * values[1]);
   }
 
@@ -224,7 +227,7 @@ class FunctionalFinder {
 
   [[nodiscard]] bool is_periodic(const Formula& f) const {
     constexpr double round_off = 1e-10;
-    const Formula g = for_ordinary_unknown(f);
+    const Formula g = samples_.ordinary(f);
     for (int a = 0; a < dimension_; ++a) {
       if (!std::holds_alternative<Box>(posed_.domain) || !posed_.conditions[2 * a].periodic)
         continue;
@@ -310,6 +313,7 @@ class FunctionalFinder {
   PosedProblem& posed_;
   Equation& equation_;
   int dimension_;
+  const std::map<std::string, Formula>& typical_;
   EquationSamples samples_;
   const IdentityTest& test_;
   Derivatives derivatives_;
@@ -317,9 +321,11 @@ class FunctionalFinder {
 
 }  // namespace
 
-void find_functional(const Problem& problem, PosedProblem& posed) {
-  posed.features = Features(posed.domain, data_of(posed));  // The samples must see a narrow term.
-  const std::string obstacle = FunctionalFinder(problem, posed).find();
+void find_functional(const Problem& problem, PosedProblem& posed,
+                     const std::map<std::string, Formula>& typical) {
+  // The samples must see a narrow term.
+  posed.features = Features(posed.domain, data_of(at_typical(posed, typical)));
+  const std::string obstacle = FunctionalFinder(problem, posed, typical).find();
   Equation& equation = *posed.equation;
   equation.obstacle = obstacle;
   posed.has_functional = obstacle.empty();

@@ -12,7 +12,10 @@ void read_equation(const Problem& problem, PosedProblem& posed);
 
 /// Once the conditions are sorted, gives the problem its keys or its functional. If it has neither,
 /// `has_functional` is false and the equation's `obstacle` says why. Throws InputError.
-void find_functional(const Problem& problem, PosedProblem& posed);
+///
+/// Any parameters stay in the result. Signs and steps are looked for at their `typical` values.
+void find_functional(const Problem& problem, PosedProblem& posed,
+                     const std::map<std::string, Formula>& typical = {});
 
 /// Of a problem without a functional. Throws InputError unless its data are finite, and its exact
 /// solution meets the equation and the conditions.

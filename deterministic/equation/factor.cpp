@@ -108,6 +108,7 @@ std::optional<IntegratingFactor> integrating_factor(const std::vector<Formula>& 
     Formula rate = simplified(asymmetry / stiffness * (2.0 / order));
     std::set<std::string> others = variables(rate);
     others.erase(axes[a]);
+    const bool has_parameters = std::erase_if(others, is_parameter) > 0;
     rate = test.without_idle(rate, {others.begin(), others.end()});
     if (depends_on(rate, {others.begin(), others.end()})) return std::nullopt;
 
@@ -117,7 +118,7 @@ std::optional<IntegratingFactor> integrating_factor(const std::vector<Formula>& 
     if (!along) along = exp_of_integral(rate, axes[a], test, {x - from, to - x});
     if (axes.size() > 1 && (!along || (has_exponential(*along) && !exponential)))
       return std::nullopt;
-    if (!along) {
+    if (!along && !has_parameters) {
       found.closed_form = false;
       along = exp_of_pieces(rate, from, to);
     }

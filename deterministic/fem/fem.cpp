@@ -66,6 +66,12 @@ Fit reference_solution(const PosedProblem& problem, const Goal& goal, const Moni
   return run_plan(problem, method, plan, monitor).at(0);
 }
 
+TabulatedBasis fem::tabulate(const PosedProblem& problem, const PosedProblem& rules,
+                             const ElementRequest& request) {
+  require_module(request.method.location);
+  return load_module().tabulate(problem, rules, request);
+}
+
 Rank join_team(std::string_view job) {
   return fem_available() ? load_module().join_team(job) : Rank{};
 }

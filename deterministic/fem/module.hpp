@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/plan.hpp>
+#include <ritzkit/deterministic/fem/tabulate.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -10,6 +11,7 @@ struct Module {
   std::vector<Fit> (*fit)(const PosedProblem&, const Fem&, const Plan&, const Monitor&);
   Mesh (*read_mesh)(const std::filesystem::path&, const Location&);
   Rank (*join_team)(std::string_view job);
+  TabulatedBasis (*tabulate)(const PosedProblem&, const PosedProblem& rules, const ElementRequest&);
 };
 
 }  // namespace ritzkit::dirichlet::fem

@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
+#include <ritzkit/deterministic/problem/terms.hpp>
 
 #include <fmt/core.h>
 
@@ -15,16 +16,17 @@ namespace {
 /// ∂L/∂(∇u) is then k∇φ.
 class HalfFunctional {
  public:
-  explicit HalfFunctional(const PosedProblem& problem)
-      : functional(as_functional(problem)),
-        weights(OuterFormula(functional)(Vector::Zero(functional.terms())).gradient / 2) {}
+  explicit HalfFunctional(const PosedProblem& problem) : functional(as_functional(problem)) {
+    functional.outer = 0.5 * functional.outer;
+    weights = term_weights(functional);
+  }
 
   [[nodiscard]] Formula integrand(std::optional<int> part = {}) const {
-    return combined_integrand(functional, weights, part);
+    return weighted_integrand(functional, part);
   }
 
   Functional functional;
-  Vector weights;
+  std::vector<Formula> weights;
 };
 
 void add_integral(Functional& sum, const Formula& integrand, std::optional<int> part,
@@ -90,7 +92,8 @@ Formula interior_loads(const HalfFunctional& half, const Domain& domain, const F
   Formula sum;
   for (Index k = std::ssize(half.functional.integrals);
        const PointValue& point : half.functional.points) {
-    const double weight = half.weights(k++), x = point.at[0];
+    const Formula& weight = half.weights[k++];
+    const double x = point.at[0];
     if (x > from && x < to) sum = sum + weight * substitute(v, {{"x", x}});
   }
   return sum;

@@ -1,6 +1,7 @@
 #include <ritzkit/common/formula/fold.hpp>
 #include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/deterministic/problem/quotient.hpp>
+#include <ritzkit/deterministic/problem/terms.hpp>
 
 #include <algorithm>
 #include <map>
@@ -87,14 +88,16 @@ bool is_quadratic_form(const Functional& functional) {
   const auto vanishes = [&](const Formula& f) {
     return at_jet(f, jet, std::vector<Formula>(jet.size())).is(0);
   };
-  const Expansion outer = OuterFormula(functional)(Vector::Zero(functional.terms()));
+  const std::vector<Formula> weights = term_weights(functional);
   for (int k = 0; const Integral& integral : functional.integrals) {
-    const bool stands_alone = outer.gradient[k++] != 0;  // Not only as a factor of another term.
+    const bool stands_alone = !weights[k++].is(0);  // Not only as a factor of another term.
     if (!vanishes(integral.integrand)) return false;
     if (stands_alone && !std::ranges::all_of(gradient(integral.integrand, jet), vanishes))
       return false;
   }
-  return outer.value == 0 && outer.gradient.tail(std::ssize(functional.points)).isZero(0);
+  return at_zero_terms(functional.outer, functional).is(0) &&
+         std::ranges::all_of(std::span(weights).last(functional.points.size()),
+                             [](const Formula& weight) { return weight.is(0); });
 }
 
 std::optional<Quotient> split_quotient(const Functional& functional) {

@@ -86,6 +86,10 @@ struct Lift {
 /// goes on inside the domain plays no part.
 [[nodiscard]] Lift boundary_lift(const PosedProblem& problem, const Samples& samples);
 
+/// The same on a box, for values that have no jump. It needs no numbers, so they may have
+/// parameters.
+[[nodiscard]] Formula transfinite_lift(const PosedProblem& problem);
+
 /// A polynomial that solves −k Δφ = f, if k is constant and f a polynomial.
 [[nodiscard]] std::optional<Formula> particular_solution(const PosedProblem& problem);
 

@@ -227,6 +227,8 @@ Lift regular_part(const PosedProblem& problem, const Samples& samples, const For
 
 }  // namespace
 
+Formula transfinite_lift(const PosedProblem& problem) { return transfinite(problem, false); }
+
 Lift boundary_lift(const PosedProblem& problem, const Samples& samples) {
   if (!has_values(problem)) return {};
   const std::vector<Break> breaks = boundary_breaks(problem, samples);

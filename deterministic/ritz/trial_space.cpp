@@ -13,8 +13,8 @@ constexpr Index cached_columns = 48;
 /// From so many functions on, sums axis by axis beat a table.
 constexpr Index least_separated = 501;
 
-/// Moves each point a hair into the domain, in a direction along no line of symmetry. On the
-/// boundary, corner terms and weights are 0/0.
+}  // namespace
+
 Points nudged(const Domain& domain, const Points& points) {
   Points moved = points;
   std::vector<Index> pending(points.rows());
@@ -34,8 +34,6 @@ Points nudged(const Domain& domain, const Points& points) {
   }
   return moved;
 }
-
-}  // namespace
 
 TrialSpace::TrialSpace(const PosedProblem& problem, Lift lift, Basis basis, Matrix mixing)
     : domain_(problem.domain),

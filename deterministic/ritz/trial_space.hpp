@@ -75,6 +75,10 @@ class TrialSpace : public Space {
   Program factors_;  ///< The values of all factors, then each component of their gradients.
 };
 
+/// Moves each point a hair into the domain, in a direction along no line of symmetry. On the
+/// boundary, corner terms and weights are 0/0.
+[[nodiscard]] Points nudged(const Domain& domain, const Points& points);
+
 /// A solution by Ritz's or Trefftz's method.
 class RitzPotential : public Potential {
  public:

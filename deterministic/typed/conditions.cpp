@@ -344,7 +344,8 @@ void restrain(PosedProblem& problem) {
     const Condition& condition = problem.conditions[part];
     const double x = bounds(problem.domain).axes[0][part];
     if (condition.natural) continue;
-    problem.restraints.push_back({x, 0, *substitute(condition.value, {{"x", x}}).constant()});
+    problem.restraints.push_back(
+        {x, 0, substitute(condition.value, {{"x", x}}).constant().value_or(NAN)});
     if (condition.clamped) problem.restraints.push_back({x, 1, 0});
   }
 }

@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 #include <ritzkit/deterministic/fem/module/ladders.hpp>
 #include <ritzkit/deterministic/fem/module/space/team.hpp>
+#include <ritzkit/deterministic/fem/module/tables/tables.hpp>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
@@ -40,7 +41,7 @@ std::vector<Fit> fit_all(const PosedProblem& problem, const Fem& method, const P
 
 }  // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] const Module ritzkit_fem_module{fit_all, read_gmsh, form_team};
+extern "C" [[gnu::visibility("default")]] const Module ritzkit_fem_module{
+    fit_all, read_gmsh, form_team, tabulate_elements};
 
 }  // namespace ritzkit::dirichlet::fem
