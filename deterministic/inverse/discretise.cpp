@@ -210,14 +210,6 @@ Principle principle_of(const std::vector<Method>& named) {
                                                             : Principle::minimum;
 }
 
-/// Elements have no lift, so Newton's method starts from the mean of the boundary values. At 0 a
-/// conductivity such as √u might not even be defined.
-Vector level_start(const Trial& trial, const std::map<std::string, Formula>& typical) {
-  double sum = 0;
-  for (const Formula& value : trial.prescribed) sum += *substitute(value, typical).constant();
-  return Vector::Constant(trial.basis.free, sum / static_cast<double>(trial.prescribed.size()));
-}
-
 }  // namespace
 
 forward::Discretised discretised(const ParametricProblem& problem, const Choice& choice,
@@ -260,8 +252,6 @@ forward::Discretised discretised(const ParametricProblem& problem, const Choice&
   if (pair.typical.floating)
     found.floating = {basis.constant,
                       integrals_against(basis, Array::Ones(basis.inside->weights.size()))};
-  if (!trial.prescribed.empty() && !forms.mass && (forms.weak || pair.stated.functional))
-    found.start = level_start(trial, problem.values(pair.likely[0]));
   found.order = place.highest();
   return found;
 }
