@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace ritzkit::forward {
 namespace {
@@ -72,12 +73,25 @@ bool LowestModes::find_by_iteration(int count) {
                       .stiffness = [&](Vector& from, Vector& to) { to += times(shifted, from); },
                       .mass = [&](Vector& from, Vector& to) { to += times(mass_, from); },
                       .precondition = [&](Vector& from, Vector& to) { to += solve_shifted(from); }};
-  const EigenBlock block = lobpcg(pencil, {.wanted = count + spare_modes});
+  LobpcgOptions options{.wanted = count + spare_modes};
+  options.tolerance = std::max(options.tolerance, round_off(shifted));
+  const EigenBlock block = lobpcg(pencil, options);
   if (block.outcome != EigenBlock::Outcome::converged || block.values.size() < count) return false;
   const Index kept = std::min<Index>(count + spare_modes, block.values.size());
   values = block.values.head(kept).array() - *shift_;
   vectors = block.vectors.leftCols(kept);
   return true;
+}
+
+// The energy of a smooth function is what is left of far larger terms: for a beam of n elements, a
+// share of 1/n⁴. Two steps of inverse iteration give such a function.
+double LowestModes::round_off(const Vector& shifted) {
+  Vector diagonal(plan_->sparsity.size());
+  for (int i = 0; i < diagonal.size(); ++i) diagonal[i] = shifted[plan_->sparsity.diagonal(i)];
+  const Vector load = diagonal.cwiseProduct(solve_shifted(diagonal.cwiseSqrt()));
+  const Vector smooth = solve_shifted(load);
+  return std::numeric_limits<double>::epsilon() * diagonal.dot(smooth.cwiseAbs2()) /
+         smooth.dot(load);
 }
 
 bool LowestModes::shift() {

@@ -33,6 +33,9 @@ class LowestModes {
   [[nodiscard]] bool shift();
   [[nodiscard]] Vector solve_shifted(const Vector& x);
 
+  /// Relative, in the lowest eigenvalue of that matrix. No iteration gets below it.
+  [[nodiscard]] double round_off(const Vector& shifted);
+
   const Elimination* plan_;
   Vector stiffness_, mass_;  ///< Their values, in the order of the sparsity.
   std::optional<double> shift_;

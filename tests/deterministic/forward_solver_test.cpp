@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <thread>
 
 namespace ritzkit::forward::by_hand {
 namespace {
@@ -350,6 +351,27 @@ TEST(ForwardSolver, ALaneDoesNotDependOnItsNeighbours) {
              hard = map->solve(row_of({2, 1e6, -50}).transpose());
   EXPECT_EQ(easy->values()(0), hard->values()(0));
   EXPECT_EQ(easy->adjoint(Points::Ones(2, 1))(0), hard->adjoint(Points::Ones(3, 1))(0));
+}
+
+TEST(ForwardSolver, ThreadsShareAMap) {
+  const auto map = forward_map(membrane(2, 6, 1, 2, 2));
+  const Points theta = scattered(19, 4, 7), w = scattered(19, 4, 8);
+  const Points expected = map->solve(theta)->adjoint(w);
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 3; ++thread) {
+    threads.emplace_back([&, thread] {
+      for (int round = 0; round < 10; ++round) {
+        EXPECT_TRUE(map->solve(theta * NAN)->adjoint(w).isNaN().all());  // It leaves no trace.
+        EXPECT_TRUE((map->solve(theta)->adjoint(w) == expected).all()) << thread;
+      }
+    });
+  }
+}
+
+TEST(ForwardSolver, RefusesALargeDenseMatrix) {
+  Discretised problem = minimum_of("u_x^2", Grid(1, 2100, 1).basis(), {"a"});
+  problem.equation.outer = Formula("a") * pow(term(0), 2);
+  EXPECT_THROW((void)forward_map(problem), InputError);
 }
 
 TEST(ForwardSolver, NeedsNoFreeFunction) {
