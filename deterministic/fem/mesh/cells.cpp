@@ -118,11 +118,17 @@ Numbering number_simplices(const Cells& cells, int degree) {
     mean.resize(degree, corners[0]);
   }
   VertexSets sets(cells.vertices.rows());
-  Numbering numbering;
-  numbering.indices.reserve(means.size() * cells.size());
+  std::vector<int> at_vertex(cells.vertices.rows(), -1);  // The node there, once it is known.
+  Numbering numbering{std::vector<int>(means.size() * cells.size())};
+  auto next = numbering.indices.begin();
   for (int c = 0, count = cells.size(); c < count; ++c) {
     const auto cell = cells[c];
-    for (const auto& mean : means) numbering.indices.push_back(sets.number(sets.of(cell, mean)));
+    for (const auto& mean : means) {
+      const bool is_corner = std::ranges::count(mean, mean[0]) == degree;
+      int& known = at_vertex[cell[mean[0]]];
+      if (is_corner && known < 0) known = sets.number(sets.of(cell, mean));
+      *next++ = is_corner ? known : sets.number(sets.of(cell, mean));
+    }
   }
   numbering.size = sets.size();
   return numbering;

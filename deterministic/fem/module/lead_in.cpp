@@ -7,16 +7,17 @@ namespace {
 /// Below this a solve takes less time than the module does to load. Newton's steps cost more.
 constexpr double many_unknowns = 60'000, many_nonlinear_unknowns = 20'000;
 
-/// A start saves half of the iterations or more, which pays for this share of the unknowns.
-constexpr double most_share = 0.15;
+/// A start saves half of the iterations or more, which pays for an eighth of the unknowns.
+constexpr double most_share = 0.13;
 
 /// With fewer, a mesh does not show the modes.
 constexpr double least_unknowns_per_mode = 30;
 
-/// Two more, as far as deal.II sets the element up quickly and a simplex has a short rule.
+/// Three times as high, as far as deal.II sets the element up quickly and a simplex has a short
+/// rule.
 int leading_degree(const Element& shape, int degree) {
   const int of_cubes = shape.dimension == 3 ? 4 : 8;
-  return std::max(degree, std::min(degree + 2, shape.simplex ? 3 : of_cubes));
+  return std::max(degree, std::min(3 * degree, shape.simplex ? 3 : of_cubes));
 }
 
 /// A stage with some of the halvings left out, of the highest degree up to `top` that is cheap.

@@ -35,16 +35,22 @@ std::vector<Stage> cheap_stand_ins(const Job& job, const Stage& stage) {
   const auto enriched = [&](const Stage& of) {
     return plan.unknowns(plan.cells(of), of.degree + 1);
   };
+  const auto too_costly = [&](const Stage& of) {
+    return enriched(of) > most_share * plan.unknowns(stage);
+  };
   if (job.ranks.count > 1 || plan.cost_of_unknown() * enriched(stage) <= quick_enriched) return {};
 
-  std::optional<Stage> finest = stage;
-  while (finest && enriched(*finest) > most_share * plan.unknowns(stage)) finest = coarser(*finest);
-  if (!finest) return {};
-  if (finest->halvings < 2) {  // A box can have any number of cells.
-    *finest = {stage.degree, (finest->per_side << finest->halvings) / 4, 2};
-    if (finest->per_side == 0) return {};
+  Stage finest = stage;
+  if (stage.per_side > 0) {  // A box can have any number of cells.
+    constexpr int ample_per_side = 4;
+    const int sixteenth = (stage.per_side << stage.halvings) / 16;
+    finest = {stage.degree, std::max(sixteenth, ample_per_side), 2};
+    while (finest.per_side > 1 && too_costly(finest)) --finest.per_side;
+  } else {
+    while (finest.halvings > 2 && too_costly(finest)) --finest.halvings;
   }
-  std::vector<Stage> stages(3, *finest);
+  if (finest.halvings < 2 || too_costly(finest)) return {};
+  std::vector<Stage> stages(3, finest);
   stages[0].halvings -= 2;
   stages[1].halvings -= 1;
   if (plan.cells(stages[0]) < least_cells || !has_plain_data(job, stages[0])) return {};

@@ -121,6 +121,30 @@ fem = [{ refine = [0, 2, 4] }, { adapt = 1e-2 }]
 )toml");
 }
 
+// Past 2,000 nodes the tangent is not assembled, and past 20,000 coarser meshes give the start.
+TEST(Ranks, TwoGiveTheRowsOfOneForAFunctionalInTheVectorLanes) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.box = [[0, 1], [0, 1]]
+functional = "integral((1 + u^2) * (u_x^2 + u_y^2) - 4*u) + integral(u^4, xmax)"
+boundary = { xmax = "free", rest = "x*y" }
+probes = [[0.7, 0.6]]
+fem = { cells = 72 }
+)toml");
+}
+
+TEST(Ranks, TwoGiveTheEigenvaluesOfOneForAnyQuotient) {
+  expect_the_same_rows_on_two_ranks(R"toml(
+[dirichlet]
+domain.box = [[0, 1], [0, 1]]
+functional = "integral(u_x^2 + u_x*u_y + 2*u_y^2) / integral((1 + x) * u^2)"
+modes = 2
+probes = [[0.7, 0.6]]
+fem = { cells = [4, 32] }
+)toml",
+                                    {.probe = 1e-6, .gap = 1e-2});
+}
+
 TEST(Ranks, ARankMayHaveNoCellsOfAGeneralFunctional) {
   expect_the_same_rows_on_two_ranks(R"toml(
 [dirichlet]

@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 
@@ -80,9 +81,9 @@ void spread_to_masters(const NodalSpace& space, Vector& weights, Vector& sums) {
   }
 }
 
-void add_integrals(const NodalSpace& space, const Region& region, const Datum& density,
-                   Vector& load) {
-  if (density.formula.is(0)) return;
+/// Calls `add(batch, integrals)` with ∫ density · Φᵢ in the cells of each batch, on all threads.
+void for_cell_loads(const NodalSpace& space, const Region& region, const Datum& density,
+                    const std::function<void(Batch, const Buffer&)>& add) {
   const RegionIntegral integral(space, region, {density});
   const ShapeTable& basis = integral.basis;
   integral.batches.for_runs([&](int first, int last) {
@@ -92,10 +93,34 @@ void add_integrals(const NodalSpace& space, const Region& region, const Datum& d
       samples.move_to(integral.batches[b]);
       for (int q = 0; q < basis.points(); ++q) jet[q] = samples.datum(0, q) * samples.dx(q);
       basis.integrate(jet.data(), nodal.data(), scratch.data(), {.derivatives = false});
-      scatter_add(integral.batches[b], space.nodes.indices, basis.nodes(), 1, nodal.data(),
-                  load.data());
+      add(integral.batches[b], nodal);
     }
   });
+}
+
+/// Each cell at a narrow feature is a region of its own, with very many points. So the regions of a
+/// single batch are shared out among the threads whole, and added up in their order.
+void add_integrals(const NodalSpace& space, const std::vector<Region>& regions,
+                   const Datum& density, Vector& load) {
+  if (density.formula.is(0)) return;
+  const auto add = [&](Batch batch, const Buffer& nodal) {
+    scatter_add(batch, space.nodes.indices, static_cast<int>(nodal.size()), 1, nodal.data(),
+                load.data());
+  };
+  std::vector<const Region*> small;
+  for (const Region& region : regions) {
+    if (region.cells.size() > lanes) {
+      for_cell_loads(space, region, density, add);
+    } else if (!region.cells.empty()) {
+      small.push_back(&region);
+    }
+  }
+  std::vector<Buffer> found(small.size());
+  for_chunks(std::ssize(small), 1, [&](Index r, Index) {
+    for_cell_loads(space, *small[r], density,
+                   [&](Batch, const Buffer& nodal) { found[r] = nodal; });
+  });
+  for (std::size_t r = 0; r < small.size(); ++r) add(small[r]->cells, found[r]);
 }
 
 }  // namespace
@@ -139,12 +164,10 @@ void interpolate_boundary(const PosedProblem& problem, const NodalSpace& space, 
 Vector load(const PosedProblem& problem, const Regions& regions, const NodalSpace& space) {
   const int n = regions.points_for(space.element.degree);
   Vector integrals = zero_vector(space.size());
-  for (const Region& region : regions.following_data(n)) {
-    add_integrals(space, region, {problem.source, "source"}, integrals);
-  }
+  add_integrals(space, regions.following_data(n), {problem.source, "source"}, integrals);
   for (const Region& region : regions.boundary(n)) {
     const Condition& condition = problem.conditions[region.part];
-    if (condition.natural) add_integrals(space, region, {condition.value, "flux"}, integrals);
+    if (condition.natural) add_integrals(space, {region}, {condition.value, "flux"}, integrals);
   }
   add_point_loads(problem, space, integrals);
   return integrals;

@@ -1,7 +1,5 @@
 #include <ritzkit/deterministic/fem/module/integrals/stiffness.hpp>
 
-#include <map>
-
 namespace ritzkit::dirichlet::fem {
 
 Form form_of(const PosedProblem& problem) {
@@ -104,7 +102,7 @@ Vector Stiffness::diagonal_bound() const {
     });
   }
   // By Cauchy and Schwarz, (Σ w x)² ≤ Σ |w| · Σ |w| x² at a hanging node.
-  std::map<int, double> spread;
+  Vector spread = zero_vector(space_->constraints.empty() ? 0 : space_->size());
   for (const Constraint& constraint : space_->constraints)
     spread[constraint.hanging] += std::abs(constraint.weight);
   for (const Constraint& constraint : space_->constraints) {

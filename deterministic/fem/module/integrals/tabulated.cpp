@@ -7,11 +7,14 @@ namespace {
 template <int dim>
 void store_point(const JetSamples& samples, int batch, int q, const TabulatedForm& form) {
   const Lanes scale = samples.scale(q);
-  if (form.mass.values) *form.mass.at(batch, q) = samples.formula(0, q) * scale;
-  for (int a = 0; form.mixed.values && a < dim; ++a) {
+  const auto has_own = [q](const PointField& field) {
+    return field.values && (q == 0 || field.step > 0);
+  };
+  if (has_own(form.mass)) *form.mass.at(batch, q) = samples.formula(0, q) * scale;
+  for (int a = 0; has_own(form.mixed) && a < dim; ++a) {
     form.mixed.at(batch, q)[a] = samples.along_axis(a, 1, q) * scale;
   }
-  for (int a = 0; form.metric.values && a < dim; ++a) {
+  for (int a = 0; has_own(form.metric) && a < dim; ++a) {
     Lanes row[dim];
     for (int i = 0; i < dim; ++i) row[i] = samples.along_axis(a, (1 + i) * (1 + dim) + 1, q);
     for (int b = 0; b <= a; ++b) {
@@ -27,12 +30,17 @@ void store_point(const JetSamples& samples, int batch, int q, const TabulatedFor
 std::vector<TabulatedForm> tabulate_form(const NodalSpace& space, const Support& support,
                                          const std::vector<Formula>& a, const Vector& u) {
   const int dimension = space.element.dimension;
-  const auto any_in = [&](int first, int last) {
-    return std::any_of(a.begin() + first, a.begin() + last,
-                       [](const Formula& entry) { return !entry.is(0); });
+  const std::span<const Formula> of_mass(a.data(), 1), of_mixed(a.data() + 1, dimension),
+      of_slopes = std::span(a).subspan(1 + dimension);
+  const auto vanishes = [](std::span<const Formula> entries) {
+    return std::ranges::all_of(entries, [](const Formula& entry) { return entry.is(0); });
   };
-  const bool mixed = any_in(1, 1 + dimension), values = any_in(0, 1 + dimension),
-             derivatives = any_in(1, static_cast<int>(a.size()));
+  const auto varies = [&](std::span<const Formula> entries) {
+    return !space.cells->affine ||
+           std::ranges::any_of(entries, [](const Formula& entry) { return !entry.constant(); });
+  };
+  const bool mixed = !vanishes(of_mixed), values = mixed || !vanishes(of_mass),
+             derivatives = !vanishes(of_slopes);
   if (!values && !derivatives) return {};
 
   const JetProgram program(a, *space.cells);
@@ -42,9 +50,10 @@ std::vector<TabulatedForm> tabulate_form(const NodalSpace& space, const Support&
     const JetIntegral integral(space, region, support.pointwise, program, {u});
     const int batches = integral.batches.size(), points = integral.basis.points();
     TabulatedForm& form = forms.emplace_back(TabulatedForm{region});
-    if (derivatives) form.metric = PointField(batches, points, packed(dimension, 0), true);
-    if (values) form.mass = PointField(batches, points, 1, true);
-    if (mixed) form.mixed = PointField(batches, points, dimension, true);
+    if (derivatives)
+      form.metric = PointField(batches, points, packed(dimension, 0), varies(of_slopes));
+    if (values) form.mass = PointField(batches, points, 1, varies(of_mass));
+    if (mixed) form.mixed = PointField(batches, points, dimension, varies(of_mixed));
     integral.batches.for_runs([&](int first, int last) {
       JetSamples samples(integral);
       for (int b = first; b < last; ++b) {

@@ -79,9 +79,9 @@ Term::Term(const NodalSpace& space, const TabulatedForm& form)
       metric_(form.metric),
       conductivity_(integral_.batches.size(), 1, 1, false),
       mass_(form.mass),
-      mixed_(form.mixed),
-      multiply_(fastest()) {
+      mixed_(form.mixed) {
   std::fill_n(conductivity_.at(0), integral_.batches.size(), Lanes(1));
+  multiply_ = fastest();
 }
 
 Term::Term(const NodalSpace& space, const Region& region, const Term& fine)

@@ -8,9 +8,8 @@ namespace {
 /// nearly vanish by chance, so they are taken together.
 constexpr double outstanding_means = 4;
 
-/// A forecast may miss by this share for each halving. Over three that stays within a factor
-/// of 1.5.
-constexpr double most_miss = 0.12;
+/// The factor by which the gap may be off, if each halving to come is missed as the last one was.
+constexpr double most_factor = 1.4;
 
 /// A part of the gap, and the factor by which one halving has lowered it.
 struct FallingPart {
@@ -44,7 +43,8 @@ std::optional<double> extrapolated_gap(const NestedShares& shares, double halvin
   const auto& [coarse, middle, fine] = shares.of_mesh;
   double forecast = 0;
   for (const auto& [gap, fall] : falling_parts(coarse, middle)) forecast += gap * fall;
-  if (!(std::abs(forecast - fine.sum()) <= most_miss * fine.sum())) return std::nullopt;
+  const double miss = std::abs(std::log(forecast / fine.sum()));
+  if (!(std::max(halvings, 1.0) * miss <= std::log(most_factor))) return std::nullopt;
 
   double sum = 0;
   for (const auto& [gap, fall] : falling_parts(middle, fine)) {

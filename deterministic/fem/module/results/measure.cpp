@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/results/measure.hpp>
 
@@ -146,7 +147,9 @@ Measures measure(const MeshedProblem& meshed, const NodalSpace& space, const Vec
   const Coefficients coefficients{problem.conductivity, problem.reaction, problem.source,
                                   problem.exact};
   const std::vector<Region> regions = meshed.regions.following_data(n);
-  for (const Region& region : regions) add_shares(space, values, region, coefficients, inside);
+  // Each cell at a narrow feature is a region of its own.
+  for_chunks(std::ssize(regions), 1,
+             [&](Index r, Index) { add_shares(space, values, regions[r], coefficients, inside); });
   if (problem.exact)
     follow_singularities(meshed, space, values, regions[0], degree + 2, coefficients, inside);
   Measures measures{.l2_error = std::sqrt(total(inside, of_l2_error))};

@@ -1,6 +1,8 @@
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/deterministic/fem/module/space/space.hpp>
 
+#include <utility>
+
 namespace ritzkit::dirichlet::fem {
 namespace {
 
@@ -9,15 +11,30 @@ constexpr Index segment = 1 << 13;
 }  // namespace
 
 void NodalSpace::distribute(Vector& values) const {
-  for (const Constraint& constraint : constraints) values(constraint.hanging) = 0;
-  for (const Constraint& constraint : constraints)
-    values(constraint.hanging) += constraint.weight * values(constraint.master);
+  const Index all = std::ssize(constraints);
+  for_segments(all, [&](Index begin, Index count) {
+    // A node belongs to the segment that has its first constraint.
+    Index k = begin;
+    while (k > 0 && k < all && constraints[k].hanging == constraints[k - 1].hanging) ++k;
+    while (k < begin + count) {
+      const int node = constraints[k].hanging;
+      double sum = 0;
+      for (; k < all && constraints[k].hanging == node; ++k) {
+        sum += constraints[k].weight * values(constraints[k].master);
+      }
+      values(node) = sum;
+    }
+  });
 }
 
 void NodalSpace::close(Vector& integrals) const {
-  for (const Constraint& constraint : constraints)
-    integrals(constraint.master) += constraint.weight * integrals(constraint.hanging);
-  for (const Constraint& constraint : constraints) integrals(constraint.hanging) = 0;
+  for (auto next = constraints.begin(); next != constraints.end();) {
+    const int node = next->hanging;
+    const double integral = std::exchange(integrals(node), 0);
+    for (; next != constraints.end() && next->hanging == node; ++next) {
+      integrals(next->master) += next->weight * integral;
+    }
+  }
   for (const int node : fixed) integrals(node) = 0;
   sum_over_ranks(integrals);
 }
