@@ -91,10 +91,6 @@ struct Discretised {
 
   std::optional<Floating> floating;
 
-  /// Newton's method sets out from the smoothest continuation of the prescribed values. If they are
-  /// all 0, it does from these free coefficients; by default 0.
-  Vector start;
-
   std::vector<Form> observables;
 };
 

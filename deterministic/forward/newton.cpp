@@ -185,8 +185,6 @@ class Newton::Iteration {
 
 Newton::Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout)
     : jacobian_(jacobian), layout_(layout), smoothing_(problem, layout) {
-  if (std::ranges::all_of(problem.prescribed, [](const Formula& f) { return f.is(0); }))
-    start_ = problem.start.size() > 0 ? problem.start : Vector::Zero(problem.free);
   std::vector<Form> forms{magnitude(problem.equation)};
   if (!problem.weak) forms.push_back(problem.equation);
   merit_ = circuit_of(forms, problem, layout);
@@ -194,12 +192,7 @@ Newton::Newton(const Jacobian& jacobian, const Discretised& problem, Layout& lay
 }
 
 Mask Newton::solve(Workspace& work, Factors& factors, const Mask& wanted, bool is_shared) const {
-  if (start_.size() > 0) {
-    std::ranges::copy(start_, jacobian_.unknowns(work).begin());
-    jacobian_.centre(jacobian_.unknowns(work));
-  } else {
-    smoothing_.extend(work);
-  }
+  smoothing_.extend(work);
   return Iteration(*this, work, factors, is_shared).run(wanted);
 }
 

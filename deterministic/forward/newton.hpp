@@ -6,7 +6,8 @@
 namespace ritzkit::forward {
 
 /// Newton's method in all lanes at once, each with its own step lengths and its own end.
-/// For a functional it seeks a minimum. Its start depends on θ alone.
+/// For a functional it seeks a minimum. It starts from the smoothest continuation of the prescribed
+/// values, so its result depends on θ alone.
 class Newton {
  public:
   Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout);
@@ -25,7 +26,6 @@ class Newton {
   const Jacobian& jacobian_;
   const Layout& layout_;
   Smoothing smoothing_;
-  Vector start_;
 
   /// The magnitude of F and then F; or only the magnitude of a weak form.
   Circuit merit_;
