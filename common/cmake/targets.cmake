@@ -83,6 +83,7 @@ function(ritzkit_library name)
   target_link_libraries(ritzkit_${name} PRIVATE fmt::fmt Boost::headers tsl::robin_map)
   target_link_options(ritzkit_${name} PRIVATE LINKER:-Bsymbolic-functions,--as-needed
     LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  set_property(TARGET ritzkit_${name} PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   ritzkit_finds_libraries(ritzkit_${name} $ORIGIN)
   ritzkit_compile_options(ritzkit_${name})
   ritzkit_compile_by_folder(ritzkit_${name})
