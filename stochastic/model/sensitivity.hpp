@@ -16,8 +16,8 @@ namespace ritzkit::bayes {
 [[nodiscard]] std::shared_ptr<const ForwardMap> tabulated_if_linear(
     std::shared_ptr<const ForwardMap> map, Index parameters, Index observables);
 
-/// Directions that are given to one solution at a time: enough to fill the lanes of two threads
-/// twice, and few enough that they take no more memory than a factorisation.
-inline constexpr Index directions_at_once = 4 * ForwardMap::lanes;
+/// Directions that are given to one solution at a time. It keeps the states of so many between
+/// `tangent` and `curvature`.
+inline constexpr Index directions_at_once = ForwardMap::lanes;
 
 }  // namespace ritzkit::bayes

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/peaks/minima.hpp>
 #include <ritzkit/stochastic/peaks/prior_starts.hpp>
 
@@ -10,9 +11,14 @@ PriorStarts::PriorStarts(const Model& model, const Energy& energy)
   const Energy prior(model, {.likelihood = false});
   for (int j = 0; j < energy.dimension(); ++j) {
     const Coordinate& c = model.coordinates[j];
-    if (tables_.contains(c.declared())) continue;
-    tables_[c.declared()] =
-        j < model.dimension && c.confined() ? PriorTable(prior, j) : PriorTable();
+    // A table takes hundreds of values of the prior, so those of a long vector share one.
+    const bool shares = model.dimension > most_dense && j > 0 &&
+                        model.coordinates[j - 1].declared() == c.declared();
+    if (shares) {
+      tables_.push_back(tables_.back());
+    } else {
+      tables_.push_back(j < model.dimension && c.confined() ? PriorTable(prior, j) : PriorTable());
+    }
   }
   const Points candidates = common_values();
   Index lowest = 0;
@@ -20,18 +26,21 @@ PriorStarts::PriorStarts(const Model& model, const Energy& energy)
   best_ = candidates.row(lowest).transpose();
 }
 
-/// Without a prior, the values are of the order of 1.
 double PriorStarts::quantile(Index coordinate, double level) const {
-  const PriorTable& table = tables_.at(model_.coordinates[coordinate].declared());
+  const PriorTable& table = tables_[coordinate];
   return table.empty() ? std::lerp(-2.0, 2.0, level) : table.quantile(level);
 }
 
+/// The coordinates that θ does not depend on stay at their medians: a scale among them would take
+/// the lowest point into the neck of its funnel.
 Points PriorStarts::common_values() const {
   constexpr std::array levels{0.5, 0.16, 0.84, 0.02, 0.98, 0.001, 0.999};
   constexpr std::array sizes{0.0, 1.0, -1.0, 1e-6, 1e-3, 0.1, 10.0, 1e2, 1e3, 1e6, 1e9, -1e2};
   const Index d = energy_.dimension();
   Points u(levels.size() + sizes.size(), d);
-  for (Index j = 0; j < d; ++j) {
+  for (Index j = 0; j < d; ++j) u.col(j) = quantile(j, 0.5);
+  for (const int j : coordinates_behind(model_, model_.forward->theta)) {
+    if (j >= d) break;
     const Bounds& bounds = model_.coordinates[j].bounds;
     Index row = 0;
     for (const double level : levels) u(row++, j) = quantile(j, level);

@@ -19,13 +19,15 @@ class PriorStarts {
   /// moved towards the `best` start.
   [[nodiscard]] Vector draw(Index among);
 
- private:
+  /// Without a prior, the values are of the order of 1.
   [[nodiscard]] double quantile(Index coordinate, double level) const;
+
+ private:
   [[nodiscard]] Points common_values() const;
 
   const Model& model_;
   const Energy& energy_;
-  std::map<std::string, PriorTable> tables_;  ///< By declaration: that of its first element.
+  std::vector<PriorTable> tables_;
   Vector best_;
   double best_energy_ = infinity;
   std::mt19937_64 random_;
