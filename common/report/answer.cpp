@@ -13,20 +13,20 @@ constexpr double unknown_relative_error = 1e-4;
 constexpr int most_answer_digits = 10;
 
 Table values_table(const Section& section, const Appearance& appearance) {
-  Column values{"value", most_answer_digits};
+  // A column with errors has each cell written on its own, as suits unlike quantities.
+  Column values{"value", most_answer_digits}, spreads{"posterior sd", 4}, errors{"error", 2};
   Table table{.caption = section.answer.source};
   for (const AnswerValue& each : section.answer.values) {
     const bool unknown_error = each.value && !each.error && each.error_kind.empty();
     table.rows.push_back({appearance.labelled(each.name),
-                          each.text.empty() ? Value(each.value) : Value(each.text), each.error,
-                          unknown_error ? "not known" : each.error_kind, each.sd});
-    values.errors.push_back(
-        each.error.value_or(unknown_relative_error * std::abs(each.value.value_or(0))));
+                          each.text.empty() ? Value(each.value) : Value(each.text), each.sd,
+                          each.error, unknown_error ? "not known" : each.error_kind});
+    const double size = std::abs(each.value.value_or(0));
+    values.errors.push_back(each.error.value_or(unknown_relative_error * size));
+    spreads.errors.push_back(NAN);
+    errors.errors.push_back(each.error.value_or(NAN));
   }
-  const Column spreads{"posterior sd", 4, Column::Notation::automatic,
-                       std::vector<double>(table.rows.size(), NAN)};
-  table.columns = {
-      {"quantity"}, values, {"error", 2, Column::Notation::scientific}, {"kind of error"}, spreads};
+  table.columns = {{"quantity"}, values, spreads, errors, {"kind of error"}};
   return table;
 }
 

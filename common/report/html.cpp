@@ -140,7 +140,9 @@ List statement(const Section& section) {
 /// Those that the answer has not given already.
 List findings(const Section& section) {
   std::vector<std::string> sentences = section.findings;
-  std::erase(sentences, section.answer.verdict);
+  std::erase_if(sentences, [&](const std::string& each) {
+    return section.answer.verdict.find(each) != std::string::npos;
+  });
   return texts(sentences);
 }
 

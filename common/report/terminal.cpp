@@ -169,7 +169,7 @@ Ink ink_for(SectionAnswer::Trust trust) {
 
 void print_answer(Page& page, const Section& section, const Results& results) {
   const SectionAnswer& answer = section.answer;
-  page.heading(results.sections.size() > 1 ? "Answer: " + section.title : "Answer", "═");
+  page.heading(results.sections.size() > 1 ? "Answer (" + section.title + ")" : "Answer", "═");
   if (!answer.source.empty()) page.paragraph(answer.source);
   if (!answer.values.empty()) {
     page.columns(formatted(answer_table(section, results.appearance).shown));
