@@ -47,7 +47,7 @@ std::vector<AnswerValue> answer_values(const PosedProblem& problem, const Value&
   for (std::size_t i = 0; i < probes; ++i) {
     values.push_back(estimated(probe_name(problem, static_cast<Index>(i)), summary["probes"][i],
                                std::abs(row.details["probe_errors"][i].number())));
-    if (values.back().error) values.back().error_kind = "against the exact solution";
+    if (values.back().error) values.back().error_kind = "exact";
   }
   if (!problem.eigenproblem && row.functional)
     values.push_back(estimated("F", summary["functional"], summary["functional_error"]));
@@ -117,7 +117,7 @@ SectionAnswer answer(const PosedProblem& problem, const Comparison& comparison) 
   const Series& series = comparison.series[comparison.best->series];
   const Row& row = series.rows[comparison.best->row];
   const Value& summary = comparison.summary;
-  SectionAnswer stated{.source = fmt::format("By {} with {}.", series_title(series),
+  SectionAnswer stated{.source = fmt::format("By {}, with {}.", series_title(series),
                                              counted(free_unknowns(row), "unknown")),
                        .values = answer_values(problem, summary, row),
                        .figure = problem.eigenproblem ? "modes" : "solution"};

@@ -81,7 +81,9 @@ void define_system(const PosedProblem& problem, const Comparison& comparison, Se
         section, "K, M",
         "The stiffness and mass matrices: the quotient's numerator and denominator on the basis.");
   } else if (!std::ranges::all_of(comparison.series, is_weighted)) {
-    define_term(section, "K, b", "The stiffness matrix and the load vector of the system K A = b.");
+    define_term(section, "K, b",
+                "The stiffness matrix and the load vector of the system K A = b. Kᵢ₀ has Φ₀ in the "
+                "place of Φⱼ, and F₀ is the F of Φ₀.");
   }
   if (has_standard_form(problem) && !problem.typed && !problem.eigenproblem &&
       !problem.infinite_energy)

@@ -16,7 +16,7 @@ namespace {
 
 using Trust = SectionAnswer::Trust;
 
-constexpr std::size_t most_stated_means = 12;
+constexpr std::size_t most_stated_means = 12, most_stated_predictions = 4;
 
 /// The mean, or the median where there is no mean.
 AnswerValue stated_estimate(const Model& model, const Estimate& estimate, const Series& series,
@@ -39,6 +39,32 @@ AnswerValue stated_estimate(const Model& model, const Estimate& estimate, const 
     stated.error_kind = "at most, by the checks";
   }
   return stated;
+}
+
+/// " at time = 5", or with several predictors the number of the new row.
+std::string place_of_prediction(const Problem& problem, std::size_t row) {
+  if (problem.predict.empty()) return "";
+  const Observed& given = problem.predict[0];
+  if (problem.predict.size() > 1 || given.columns > 0 || !given.column.groups.empty())
+    return fmt::format(" in new row {}", row + 1);
+  return fmt::format(" at {} = {:g}", display_name(given.name.value),
+                     given.column.values(static_cast<Index>(row)));
+}
+
+/// A long list is left to its table and figure.
+void add_predictions(const Problem& problem, const Value& predicted, SectionAnswer& stated) {
+  std::vector<AnswerValue> all;
+  for (const auto& [name, lists] : predicted.members()) {
+    for (std::size_t row = 0; row < lists["mean"].items().size(); ++row) {
+      if (!lists["mean"][row].defined()) continue;
+      all.push_back({.name = "predicted " + display_name(name) + place_of_prediction(problem, row),
+                     .value = if_known(lists["mean"][row]),
+                     .error_kind = "not estimated",
+                     .sd = if_known(lists["sd"][row])});
+    }
+  }
+  if (all.size() <= most_stated_predictions)
+    stated.values.insert(stated.values.end(), all.begin(), all.end());
 }
 
 /// Nothing where it is only the bound −F, or where a flat prior leaves it an arbitrary constant.
@@ -134,7 +160,7 @@ SectionAnswer answer_without_a_row(const Value& summary) {
 
 }  // namespace
 
-SectionAnswer answer(const Model& model, const Comparison& comparison) {
+SectionAnswer answer(const Problem& problem, const Model& model, const Comparison& comparison) {
   if (!comparison.best) return answer_without_a_row(comparison.summary);
   const Series& series = comparison.series[comparison.best->series];
   const Row& row = series.rows[comparison.best->row];
@@ -153,6 +179,7 @@ SectionAnswer answer(const Model& model, const Comparison& comparison) {
   for (const auto& [action, value] : comparison.summary["actions"].members())
     stated.values.push_back(
         {"action " + display_name(model.label(action)), if_known(value), {}, "not estimated"});
+  add_predictions(problem, comparison.summary["predicted"], stated);
   if (const auto evidence = stated_evidence(model, comparison.summary))
     stated.values.push_back(*evidence);
 

@@ -5,7 +5,9 @@
 
 namespace ritzkit::bayes {
 
-/// The leading posterior means and the evidence by the best method, and whether to trust them.
-[[nodiscard]] SectionAnswer answer(const Model& model, const Comparison& comparison);
+/// The leading posterior means and predictions, and the evidence by the best method, and whether to
+/// trust them.
+[[nodiscard]] SectionAnswer answer(const Problem& problem, const Model& model,
+                                   const Comparison& comparison);
 
 }  // namespace ritzkit::bayes

@@ -33,8 +33,9 @@ Derivation derive(const Laplace& m) {
 Derivation derive(const Gaussian& m) {
   return {"Gaussian", notations({"q = N(μ, C)"}), notations({"∫ q ∇E = 0,  C^{−1} = ∫ q ∇^2 E"}),
           in_words(m.solver) +
-              ". The integrals use fixed points, and F is then taken on others. In a large model "
-              "C⁻¹ is as sparse as ∇²E, and the steps are quasi-Newton."};
+              ". The integrals are sums over a fixed set of points, and F is then evaluated on a "
+              "second set. With very many parameters, C⁻¹ is kept sparse and the steps are "
+              "quasi-Newton."};
 }
 
 Derivation derive(const Diagonal& m) {
@@ -75,8 +76,8 @@ Derivation derive(const MeanField& /*m*/) {
 Derivation derive(const Ritz& m) {
   Derivation d{"Ritz", notations({log_linear_trial}), notations({log_linear_system}),
                in_words(m.solver) +
-                   ". Its matrix tends to Fisher's, Cov(Φᵢ, Φⱼ), and each basis starts from the "
-                   "solution in the last."};
+                   ". At the solution the Hessian is close to the Fisher information Cov(Φᵢ, Φⱼ). "
+                   "Each basis starts from the solution in the one before."};
   if (m.functions.empty())
     d.trial_function.push_back(notation("Φ_i: \"quadratics, and Legendre polynomials\""));
   for (std::size_t i = 0; i < std::min<std::size_t>(m.functions.size(), 6); ++i) {

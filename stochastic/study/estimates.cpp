@@ -15,14 +15,17 @@ constexpr std::size_t most_estimate_rows = 48;  ///< About a page.
 
 /// One method's estimates, by name.
 struct Opinion {
-  std::string method;
+  std::string method;  ///< As the study names it, which programs look for in the files.
+  std::string title;   ///< For a legend.
   int look = 0;
   std::map<std::string_view, const Estimate*> estimates;
   const Row* row = nullptr;
   bool best = false;
 
-  Opinion(std::string label, const Estimates& all, const Row& source)
-      : method(std::move(label)), row(&source) {
+  Opinion(const Series& series, const Estimates& all, const Row& source)
+      : method(series.label + (source.converged ? "" : " (not converged)")),
+        title(title_with_state(series, source)),
+        row(&source) {
     for (const Estimate& estimate : all) estimates.emplace(estimate.name, &estimate);
   }
 };
@@ -33,7 +36,7 @@ std::vector<Opinion> opinions_of(const Comparison& comparison) {
     const Series& series = comparison.series[i];
     if (series.rows.empty()) continue;
     const Row& row = series.rows.back();
-    opinions.emplace_back(title_with_state(series, row), diagnostics(row).estimates, row);
+    opinions.emplace_back(series, diagnostics(row).estimates, row);
     opinions.back().look = static_cast<int>(i);
     opinions.back().best = i == comparison.best->series;
   }
@@ -97,7 +100,7 @@ Panel forest_panel(const Model& model, const std::string& vector, std::vector<st
     const double offset = 0.7 * ((lanes - 1) / 2 - lane++) / lanes;
     Curve intervals{"", Array::Constant(3 * count, NAN), Array::Constant(3 * count, NAN),
                     Curve::Style::interval, opinion.look};
-    Curve centres{opinion.method, Array(count), Array(count), Curve::Style::points, opinion.look};
+    Curve centres{opinion.title, Array(count), Array(count), Curve::Style::points, opinion.look};
     for (Index i = 0; i < count; ++i) {
       const Estimate& estimate = *opinion.estimates.at(elements[i]);
       centres.x(i) = centre(estimate);
@@ -150,9 +153,8 @@ std::vector<Table> estimate_tables(const Model& model, const Comparison& compari
 
   const Series& from = comparison.series[comparison.best->series];
   const Row& best = from.rows[comparison.best->row];
-  Table summary =
-      estimate_table("summary", "The posterior, by the method that gives the answer", model, every,
-                     {{title_with_state(from, best), diagnostics(best).summary, best}});
+  Table summary = estimate_table("summary", "The posterior, by the method that gives the answer",
+                                 model, every, {{from, diagnostics(best).summary, best}});
   summary.data_only = true;
   if (all.rows.size() <= most_estimate_rows) return {all, summary};
 

@@ -4,15 +4,29 @@
 #include <ritzkit/stochastic/study/glossary.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace ritzkit::bayes {
 namespace {
+
+/// Those that are not of one number with numbers for arguments.
+const std::map<std::string, std::string> compound_laws{
+    {"dirichlet", "The distribution dirichlet(concentration) of positive weights with sum 1."},
+    {"categorical", "The distribution that gives the outcome i with the i-th weight."},
+    {"multi_normal", "The distribution multi_normal(mean, covariance) of a vector."},
+    {"mixture", "Each value comes from one component, which is chosen with the given weights."},
+    {"truncated", "A distribution restricted to the values between two ends."},
+    {"censored",
+     "A distribution of which some values are only known to be greater (1) or less (−1)."}};
 
 /// Books differ in what the arguments are: normal(0, 4) has the sd 4 here, not the variance.
 void name_arguments(const Syntax& syntax, Section& section) {
   if (const Distribution* law = find_distribution(syntax.text);
       law && syntax.kind == Syntax::Kind::call)
     define_term(section, std::string(law->name), "The distribution " + law->signature() + ".");
+  if (const auto found = compound_laws.find(syntax.text);
+      found != compound_laws.end() && syntax.kind == Syntax::Kind::call)
+    define_term(section, found->first, found->second);
   for (const Syntax& argument : syntax.arguments) name_arguments(argument, section);
 }
 
@@ -28,6 +42,13 @@ void define_trial_symbols(const Comparison& comparison, Section& section) {
                 "A fixed part of ln q, the basis functions, their unknown coefficients, and what "
                 "makes the integral of q 1.");
   }
+  if (has_run(is_of<Delta>)) {
+    define_term(section, "Delta",
+                "A point mass at the most probable point. Its F is the energy there, so it is no "
+                "bound and has no gap.");
+  }
+  if (has_run(is_of<Diagonal>))
+    define_term(section, "Diagonal", "The best Gaussian in which the parameters are independent.");
   if (has_run(is_of<Exact>))
     define_term(section, "exact",
                 "The posterior itself, integrated numerically and with no trial density.");
@@ -53,7 +74,9 @@ void define_symbols(const Model& model, const Comparison& comparison, Section& s
   define_term(section, "Z",
               "The evidence: the integral of p over the parameters. The posterior is p/Z.");
   define_term(section, "q", "The trial density, which approximates the posterior.");
-  define_term(section, "F", "The free energy of q. It is least, −ln Z, when q is the posterior.");
+  define_term(section, "F",
+              "The free energy of q. It is least, −ln Z, when q is the posterior. Where F is "
+              "itself estimated from draws or a rough rule, it is no sure bound.");
   define_term(section, "gap",
               "F + ln Z, the Kullback–Leibler divergence KL(q ‖ posterior). A mean that is off by "
               "δ sd adds about δ²/2.");

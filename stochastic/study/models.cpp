@@ -79,7 +79,7 @@ SectionAnswer answer_of_models(const std::vector<Standing>& standings) {
       .trust = SectionAnswer::Trust::checked};
   for (const Standing& s : standings) {
     stated.values.push_back(
-        {"probability of " + s.label, s.probability->value, s.probability->error, "estimated"});
+        {"P(" + s.label + ")", s.probability->value, s.probability->error, "estimated"});
   }
   if (standings.size() > 1)
     stated.verdict =
@@ -92,7 +92,7 @@ void define_model_terms(Section& section) {
               "The evidence: the integral of prior × likelihood over the parameters θ.");
   define_term(section, "Bayes factor", "A model's evidence divided by that of the best model.");
   define_term(section, "probability",
-              "Pᵢ, the probability of a model after the data, if one of these is true.");
+              "Pᵢ or P(…), the probability of a model after the data, if one of these is true.");
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ Table iterate_table(const Series& series, std::size_t index) {
   const Row& row = series.rows.back();
   const Value& iterates = row.details["iterates"];
   Table table{fmt::format("iterates-{}-{}", index + 1, series.method),
-              "The iterates of " + title_with_state(series, row) + ", from its start",
+              title_with_state(series, row) + ": each iterate from the start",
               {{"iteration"}, {"F", 10}}};
   std::ranges::replace(table.name, '_', '-');
   for (const Value& heading : iterates["columns"].items())
@@ -93,7 +93,7 @@ Section present(const Problem& problem, const Model& model, const std::vector<Ta
                   .gap_meaning = "KL(q ‖ posterior)",
                   .statement = statement(problem, model, typed),
                   .findings = findings(comparison),
-                  .answer = answer(model, comparison)};
+                  .answer = answer(problem, model, comparison)};
   define_symbols(model, comparison, section);
   define_series_columns(section, comparison);
   add_columns(model, comparison, section);

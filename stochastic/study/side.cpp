@@ -109,7 +109,9 @@ Section section_of(const Posed& posed, const Seat& seat, const Request& request,
   if (!request.figures) return section;
   add_figures(posed.model, comparison, section);
   add_prediction_figure(posed, comparison, section);
-  choose_picture(section, {"posterior", "forest", "paths"});
+  choose_picture(section, {"posterior", "marginals", "paths"});
+  constexpr std::size_t most_marginals = 6;  // That figure has no more.
+  if (posed.model.parameters.size() > most_marginals) choose_picture(section, {"forest"});
   return section;
 }
 

@@ -77,6 +77,21 @@ TEST(Answer, AMeanFromDrawsHasItsMonteCarloError) {
   EXPECT_THAT(undefined_headings(results, {"quantity"}), IsEmpty());
 }
 
+// The slope has the posterior normal(1, 1/√2), so at x = 3 a new y has the variance 9/2 + 1.
+TEST(Answer, HasThePredictionsThatWereAskedFor) {
+  const Section section = solved(kind(), R"toml([bayes]
+      parameters = ["b", "unused"]
+      data = { x = [1, 0], y = [2, 0] }
+      model = "b ~ normal(0, 1); unused ~ normal(0, 1); y ~ normal(b * x, 1)"
+      predict.x = [3])toml",
+                                 true)
+                              .sections.at(0);
+  const AnswerValue predicted = answered(section, "predicted y at x = 3");
+  EXPECT_NEAR(predicted.value.value(), 3, 1e-3);
+  EXPECT_NEAR(predicted.sd.value(), std::sqrt(5.5), 1e-3);
+  EXPECT_EQ(std::ranges::count(section.figures, section.answer.figure, &Figure::name), 1);
+}
+
 TEST(Answer, APointIsNotCalledAMeanNorChecked) {
   const SectionAnswer answer =
       solved(kind(), conjugate + "reference = false\ndelta = {}").sections.at(0).answer;
@@ -93,7 +108,7 @@ TEST(Answer, NamesTheMostProbableModel) {
   };
   const Section section = solved(kind(), model("far", "0") + model("near", "2")).sections.back();
   EXPECT_EQ(answered(section, "most probable model").text, "near");
-  EXPECT_NEAR(answered(section, "probability of near").value.value(), 1 / (1 + std::exp(-1)), 1e-9);
+  EXPECT_NEAR(answered(section, "P(near)").value.value(), 1 / (1 + std::exp(-1)), 1e-9);
 }
 
 // A single spin in a field has the magnetisation tanh βh.

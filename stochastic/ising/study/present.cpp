@@ -128,10 +128,10 @@ SectionAnswer answer(const Problem& problem, const Comparison& comparison) {
   if (without_field(problem))
     stated.verdict += " Without a field its magnetisation is 0 by symmetry.";
   if (const Row* mean_field = best_mean_field(comparison)) {
+    stated.source += " Below it, the mean field of least F.";
     stated.values.push_back(
-        {"magnetisation by the best mean field", if_known(mean_field->details["magnetisation"])});
-    stated.values.push_back({"F by the best mean field", mean_field->functional, mean_field->gap,
-                             "against the exact sum"});
+        {"mean field: magnetisation", if_known(mean_field->details["magnetisation"])});
+    stated.values.push_back({"mean field: F", mean_field->functional, mean_field->gap, "exact"});
   }
   return stated;
 }
@@ -160,7 +160,7 @@ void add_iterates(Section& section, const Series& series) {
   const Row& row = series.rows.back();
   const Value::List& path = row.details["magnetisation_history"].items();
   Table table{"iterates",
-              "The iterates of " + title_with_state(series, row) + ", from its start",
+              title_with_state(series, row) + ": each iterate from the start",
               {{"iteration"}, {"F", 12}, {"magnetisation", 8}}};
   for (std::size_t k = 0; k < path.size(); ++k) table.rows.push_back({k, row.history[k], path[k]});
   if (!path.empty()) section.tables.push_back(std::move(table));
