@@ -172,7 +172,7 @@ Table shown_table(const std::vector<Line>& lines, std::string caption, const Sec
     add_column(table, lines, column, [&](Line line) { return value(*line.row); });
   };
   if (!one_series) add_method_column(table, lines);
-  if (sweep) add({sweep->name}, &Row::at);
+  if (sweep) add({display_name(sweep->name)}, &Row::at);
   add({one_series ? first.size_name : "size"}, &Row::size);
   add({"unknowns"}, unknowns_cell);
   if (first.uniform) add({"h", 3}, &Row::h);
@@ -352,7 +352,7 @@ Table last_rows(const Section& section, const std::optional<Sweep>& sweep,
     add_column(table, lines, column, [&](Line line) { return value(*line.row); });
   };
   add_method_column(table, lines);
-  if (sweep) add({sweep->name}, &Row::at);
+  if (sweep) add({display_name(sweep->name)}, &Row::at);
   add({"unknowns"}, unknowns_cell);
   add({"F", std::min(functional_digits(lines), most_digits)}, &Row::functional);
   add({"gap", 3, Notation::scientific}, &Row::gap);

@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
+#include <ritzkit/deterministic/problem/modes.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 #include <ritzkit/deterministic/study/bending.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
@@ -26,10 +27,11 @@ namespace {
 
 using Style = Curve::Style;
 
-/// Of an eigenvalue problem it is the first mode, which every method normalises alike.
-Sampler sampler(const Row& row) {
+/// Of an eigenvalue problem it is a mode: by default the first, which every method normalises
+/// alike.
+Sampler sampler(const Row& row, int index = 0) {
   const auto* phi = dynamic_cast<const Potential*>(row.trial.get());
-  if (const auto mode = phi ? phi->mode(0) : nullptr)
+  if (const auto mode = phi ? phi->mode(index) : nullptr)
     return [mode](const Points& points) { return (*mode)(points); };
   return [trial = row.trial](const Points& points) { return (*trial)(points); };
 }
@@ -104,11 +106,11 @@ Yardstick yardstick(const PosedProblem& problem, const Comparison& comparison,
                     const Series& best_series, const Row& best) {
   if (problem.exact) {
     return {sampler(*problem.exact, problem.domain), "exact", "error",
-            "the approximation less the exact solution"};
+            "the approximation minus the exact solution"};
   }
   if (const std::optional<Row> checked = checked_solution(problem, comparison)) {
     return {sampler(*checked), "accurate solution", "error",
-            "the approximation less a far more accurate solution"};
+            "the approximation minus a far more accurate solution"};
   }
   const std::string name = row_text(best_series, best);
   return {
@@ -132,7 +134,8 @@ bool has_seams(const Panel& panel) {
 
 std::string seam_remark(const Figure& figure) {
   return std::ranges::any_of(figure.panels, has_seams)
-             ? " Dashed black lines mark where the data jump, as between two materials."
+             ? " Dashed borders mark where the data jump, as between two "
+               "materials."
              : "";
 }
 
@@ -340,19 +343,24 @@ class Illustrator {
   void frames() {
     const Series& series = *std::ranges::max_element(
         comparison_.series, {}, [](const Series& s) { return kept(s).size(); });
-    const std::vector<const Row*> rows = kept(series);
+    std::vector<const Row*> rows = kept(series);
+    const int mode = problem_.eigenproblem ? first_elastic_mode(*best_) : 0;
+    std::string title = series_title(series);
+    if (mode > 0) {
+      std::erase_if(rows, [&](const Row* row) { return eigenvalues_of(*row).size() <= mode; });
+      title += fmt::format(", mode {}", mode + 1);
+    }
     if (rows.size() < 2) return;
     for (const std::size_t i : spaced(rows.size(), most_frames)) {
       const Row& row = *rows[i];
-      Panel panel;
+      Panel panel{title, {"x"}, {unknown_}};
       if (dimension(domain_) == 1) {
-        panel = {series_title(series),
-                 {"x"},
-                 {unknown_},
-                 {truth_curve(), curve(domain_, size_text(series, row), sampler(row))}};
+        if (mode == 0) panel.curves.push_back(truth_curve());
+        panel.curves.push_back(curve(domain_, size_text(series, row), sampler(row, mode)));
         add_seam_lines(problem_, panel);
       } else {
-        panel = outlined_map(series_title(series), unknown_, sampler(row), {.points = 49});
+        panel = outlined_map(title, unknown_, sampler(row, mode), {.points = 49});
+        panel.signed_fill = mode > 0;
       }
       section_.frames.push_back(
           {size_text(series, row) + ", " + counted(free_unknowns(row), "unknown"), std::move(panel),

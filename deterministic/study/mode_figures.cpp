@@ -26,10 +26,14 @@ Sampler mode_sampler(const Potential& modes, int i) {
   return [mode = modes.mode(i)](const Points& points) { return (*mode)(points); };
 }
 
-std::string mode_title(const Vector& eigenvalues, int i) {
+bool is_rigid(const Vector& eigenvalues, int i) {
   constexpr double round_off = 1e-10;  // Of the largest: what a rigid motion may have.
-  const bool zero = std::abs(eigenvalues[i]) < round_off * eigenvalues.cwiseAbs().maxCoeff();
-  return fmt::format("{} = {:.6g}", eigenvalue_name(i), zero ? 0 : eigenvalues[i]);
+  return std::abs(eigenvalues[i]) < round_off * eigenvalues.cwiseAbs().maxCoeff();
+}
+
+std::string mode_title(const Vector& eigenvalues, int i) {
+  return fmt::format("{} = {:.6g}", eigenvalue_name(i),
+                     is_rigid(eigenvalues, i) ? 0 : eigenvalues[i]);
 }
 
 /// The points at which a graph changes its sign, between two lobes that show.
@@ -171,6 +175,14 @@ Panel error_panel(const Series& series, int modes) {
 }
 
 }  // namespace
+
+int first_elastic_mode(const Row& row) {
+  const Vector eigenvalues = eigenvalues_of(row);
+  for (int i = 0; i < eigenvalues.size(); ++i) {
+    if (!is_rigid(eigenvalues, i)) return i;
+  }
+  return 0;
+}
 
 void add_mode_figures(const PosedProblem& problem, const Comparison& comparison, Section& section) {
   if (!comparison.best) return;

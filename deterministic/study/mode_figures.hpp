@@ -12,4 +12,7 @@ void add_mode_figures(const PosedProblem& problem, const Comparison& comparison,
 /// Adds the eigenvalues against the swept value.
 void add_eigenvalue_sweep(const Sweep& sweep, Section& section);
 
+/// The index of the row's first mode that is no rigid motion, or else 0.
+[[nodiscard]] int first_elastic_mode(const Row& row);
+
 }  // namespace ritzkit::dirichlet

@@ -233,7 +233,9 @@ Panel interval_panel(const Predictor& predictor, const std::string& name, const 
 }  // namespace
 
 Table prediction_table(const Predictor& predictor, const Value& predicted) {
-  Table table{"predictions", "Predictions. Those of an outcome include its noise", {{"quantity"}}};
+  Table table{"predictions",
+              "Predictions for new data. The sd and the quantiles of an outcome include its noise",
+              {{"quantity"}}};
   for (const Observed& given : predictor.new_data()) table.columns.push_back({given.name.value});
   table.columns.insert(table.columns.end(), {{"mean"}, {"sd"}, {"5%", 4}, {"50%", 4}, {"95%", 4}});
   for (const auto& [name, lists] : predicted.members()) {
@@ -250,7 +252,9 @@ Table prediction_table(const Predictor& predictor, const Value& predicted) {
 
 Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
   constexpr Index least_for_a_histogram = 15;
-  Figure figure{"prediction", "The data, and what a new value is likely to be."};
+  Figure figure{"prediction",
+                "The data, and what a new value is likely to be. If the model suits the data, the "
+                "two agree."};
   const Row& best = comparison.series[comparison.best->series].rows[comparison.best->row];
   if (!density_of(best)) return figure;
   Predictive predictive(predictor.model(), best, band_sample);

@@ -80,8 +80,8 @@ std::string field_text(const Field& field, const Panel& panel) {
   const std::string least_at = place();
   const double most = finite.select(field.values, -HUGE_VAL).maxCoeff(&i, &j);
   return fmt::format("Colour map of {} over {} and {}: least, {}, at {}; greatest, {}, at {}.",
-                     field.label, panel.x.label, panel.y.label, spoken(least, size), least_at,
-                     spoken(most, size), place());
+                     field.label.empty() ? "the values" : field.label, panel.x.label, panel.y.label,
+                     spoken(least, size), least_at, spoken(most, size), place());
 }
 
 std::string listed(std::vector<std::string> items, std::string_view separator) {
@@ -97,12 +97,22 @@ bool has_style(const Panel& panel, Curve::Style style) {
   return std::ranges::find(panel.curves, style, &Curve::style) != panel.curves.end();
 }
 
+/// Where each named row has the first of its markers.
+std::string rows_text(const Panel& panel) {
+  std::vector<std::string> rows = panel.y.names;
+  const auto markers = std::ranges::find(panel.curves, Curve::Style::points, &Curve::style);
+  if (markers != panel.curves.end() && markers->x.size() == std::ssize(rows)) {
+    for (Index i = 0; std::string & row : rows) {
+      const double x = markers->x(i++);
+      if (std::isfinite(x)) row += " at " + spoken(x);
+    }
+  }
+  return fmt::format("Markers in rows, along {}: {}.", panel.x.label, listed(rows, "; "));
+}
+
 std::string kind_of_plot(const Panel& panel) {
   if (panel.fill) return field_text(*panel.fill, panel);
-  if (!panel.y.names.empty()) {
-    return fmt::format("A row for each of {}, along {}.", listed(panel.y.names, ", "),
-                       panel.x.label);
-  }
+  if (!panel.y.names.empty()) return rows_text(panel);
   std::string text = fmt::format("Plot of {} over {}", panel.y.label, panel.x.label);
   if (!panel.contours.empty()) {
     text = fmt::format("Contour lines over {} and {}", panel.x.label, panel.y.label);

@@ -212,6 +212,9 @@ TEST(AltText, SaysWhatIsSeen) {
       AllOf(HasSubstr("logarithmic"), HasSubstr("falls from 0.0625 to 1.53e-05")));
   const Panel slight{.curves = {{"F", Array{{0, 1}}, Array{{60.0996, 60.0965}}}}};
   EXPECT_THAT(drawing::alt_text(slight), HasSubstr("falls from 60.0996 to 60.0965"));
+  const Panel rows{.y = {.names = {"fall", "drag"}},
+                   .curves = {{"", Array{{-60, -31.4}}, Array{{0, -1}}, Curve::Style::points}}};
+  EXPECT_THAT(drawing::alt_text(rows), HasSubstr("fall at -60; drag at -31.4"));
   Points values = Points::Zero(3, 3);
   values(2, 1) = 7;
   values(1, 1) = NAN;
