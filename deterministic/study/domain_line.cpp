@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ritzkit::dirichlet {
 namespace {
 
@@ -33,9 +35,13 @@ Math in_words(const Polygon& polygon) {
 
 Math in_words(const Ellipse& shape) {
   const std::size_t d = shape.semi_axes.size();
+  const Math centre = words(" about ") + typeset_point({shape.center.data(), d});
+  if (std::ranges::min(shape.semi_axes) == std::ranges::max(shape.semi_axes)) {
+    return words(d == 2 ? "the disk of radius " : "the ball of radius ") +
+           typeset_coordinate(shape.semi_axes[0]) + centre;
+  }
   return words(d == 2 ? "the ellipse" : "the ellipsoid") + words(" with semi-axes ") +
-         typeset_point(shape.semi_axes) + words(" about ") +
-         typeset_point({shape.center.data(), d});
+         typeset_point(shape.semi_axes) + centre;
 }
 
 Math in_words(const Annulus& ring) {

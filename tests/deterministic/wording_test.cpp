@@ -67,6 +67,11 @@ TEST(Statement, GivesTheDefinitionsThatItUsesAndNoOthers) {
   EXPECT_THAT(lines, Not(Contains(HasSubstr("unused"))));
 }
 
+TEST(Statement, ADiskIsCalledOne) {
+  EXPECT_THAT(stated(kind(), "[dirichlet]\ndomain.ellipse = [2, 2]\nsource = 1\nritz.degree = 0"),
+              Contains(HasSubstr("the disk of radius 2 about (0, 0)")));
+}
+
 TEST(Statement, NoLetterHasTwoMeanings) {
   const Section section =
       solved(kind(), "define = { k = 2, A = 3 }\n" + rod + "conductivity = 'k * A'\nsource = 1")
