@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/forward/equations.hpp>
 #include <ritzkit/deterministic/forward/jacobian.hpp>
 #include <ritzkit/deterministic/forward/spectral.hpp>
+#include <ritzkit/deterministic/forward/subspace.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -46,7 +47,7 @@ class EigenvalueEquations final : public Equations {
   }
 
   [[nodiscard]] double operations() const override {
-    constexpr double solves_per_mode = 500;  // With spare modes, and one θ at a time.
+    constexpr double solves_per_mode = 150;  // With the block, and its products.
     return stiffness_.circuit().operations() + mass_.circuit().operations() +
            elimination_.operations +
            solves_per_mode * modes_ * static_cast<double>(elimination_.numbers);
@@ -58,7 +59,8 @@ class EigenvalueEquations final : public Equations {
     explicit State(const EigenvalueEquations& equations)
         : equations_(equations),
           n_(equations.layout_.free),
-          lanes_(lane_count, LowestModes(equations.elimination_)) {}
+          lanes_(lane_count, LowestModes(equations.elimination_)),
+          subspace_(equations.elimination_, equations.modes_) {}
 
     Mask solve(Workspace& work, const Mask& wanted, bool is_shared) override {
       is_shared_ = is_shared;
@@ -69,10 +71,13 @@ class EigenvalueEquations final : public Equations {
       equations_.stiffness_.assemble(work, stiffness_);
       equations_.mass_.residual(work);
       equations_.mass_.assemble(work, mass_);
+      const Mask at_once = subspace_.is_suitable()
+                               ? subspace_.run(stiffness_, mass_, wanted, is_shared, lanes_)
+                               : Mask{};
       solved_ = wanted;
       for (int lane = 0; lane < lane_count; ++lane) {
         const bool is_copy = is_shared && lane > 0;
-        const bool found = is_copy ? solved_[0] : solved_[lane] && find(lane);
+        const bool found = is_copy ? solved_[0] : solved_[lane] && finish(lane, at_once[lane]);
         if (!found) solved_.clear(lane);
       }
       for_solved(unknowns, [](LowestModes& found, int mode, Vector& x) {
@@ -90,9 +95,11 @@ class EigenvalueEquations final : public Equations {
     }
 
    private:
-    bool find(int lane) {
+    /// What was not found in the lanes is left to the slower method, which fails only if it must.
+    bool finish(int lane, bool is_found) {
       LowestModes& found = lanes_[lane];
-      if (!found.find(stiffness_, mass_, lane, equations_.modes_)) return false;
+      found.refer_to(stiffness_, mass_, lane);
+      if (!is_found && !found.find(equations_.modes_)) return false;
       const Vector& orientation = equations_.orientation_;
       if (orientation.size() > 0 && orientation.head(n_).dot(found.vectors.col(0)) < 0)
         found.vectors.col(0) *= -1;
@@ -117,6 +124,7 @@ class EigenvalueEquations final : public Equations {
     const EigenvalueEquations& equations_;
     int n_;
     std::vector<LowestModes> lanes_;
+    SubspaceIteration subspace_;
     std::vector<Lanes> stiffness_, mass_;
     Mask solved_{};
     bool is_shared_ = false;

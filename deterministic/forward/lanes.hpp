@@ -94,6 +94,13 @@ inline Lanes where(const Mask& mask, const Lanes& a, const Lanes& b) {
                              a, b);
 }
 inline Lanes absolute(const Lanes& x) { return where(x < 0, -x, x); }
+inline Lanes square_root(const Lanes& x) {
+  Lanes root;
+  using Numbers = Eigen::Array<double, lane_count, 1>;
+  Numbers::Map(reinterpret_cast<double*>(root.parts)) =
+      Numbers::Map(reinterpret_cast<const double*>(x.parts)).sqrt();
+  return root;
+}
 inline Mask is_finite(const Lanes& x) { return absolute(x) <= std::numeric_limits<double>::max(); }
 
 inline Lanes dot(std::span<const Lanes> a, std::span<const Lanes> b) {

@@ -8,11 +8,19 @@ namespace {
 
 constexpr int uses_per_block = Evaluator::block / lane_count;
 
-/// Columns of a cell's matrix that are summed at once, so that no sum waits for another.
-constexpr int columns_at_once = 4;
+/// A cell's matrix is summed in blocks of this size, so that no sum waits for another.
+constexpr int rows_at_once = 2, columns_at_once = 4;
 
 int padded_columns(int functions) {
   return (functions + columns_at_once - 1) / columns_at_once * columns_at_once;
+}
+
+bool is_unused(const int* places, int columns) {
+  int last = Sparsity::nowhere;
+  for (int i = 0; i < rows_at_once; ++i) {
+    for (int j = 0; j < columns_at_once; ++j) last = std::max(last, places[i * columns + j]);
+  }
+  return last == Sparsity::nowhere;
 }
 
 const Lanes* output_lanes(const Evaluator& evaluator, int i) {
@@ -166,6 +174,8 @@ void Pointwise::find_places(const Layout& layout, const Sparsity& sparsity) {
       places_.insert(places_.end(), padded_columns(cell.functions) - cell.functions,
                      Sparsity::nowhere);
     }
+    places_.insert(places_.end(), cell.functions % rows_at_once * padded_columns(cell.functions),
+                   Sparsity::nowhere);
   }
 }
 
@@ -204,20 +214,24 @@ void Pointwise::assemble_cell(const Evaluator& evaluator, int first, int offset,
     }
   }
 
-  const int* places = places_.data() + cell.places;
-  for (int a = 0; a < cell.functions; ++a) {
-    for (int b = 0; b < columns; b += columns_at_once, places += columns_at_once) {
-      if (std::max({places[0], places[1], places[2], places[3]}) == Sparsity::nowhere) continue;
-      Lanes sums[columns_at_once] = {};
+  for (int b = 0; b < columns; b += columns_at_once) {
+    for (int a = 0; a < cell.functions; a += rows_at_once) {
+      const int* places = places_.data() + cell.places + static_cast<Index>(a) * columns + b;
+      if (is_unused(places, columns)) continue;
+      const Index upper = a * stride, lower = std::min(a + 1, cell.functions - 1) * stride;
+      Lanes sums[rows_at_once][columns_at_once] = {};
       const Lanes* g = work.room.data() + b;
-      for (int r = 0; r < summands; ++r, g += columns) {
-        const double shape = test_shapes[r][a * stride];
+      for (int r = 0; r < summands; ++r) {
 #pragma GCC unroll 4
-        for (int j = 0; j < columns_at_once; ++j) sums[j] += shape * g[j];
+        for (int j = 0; j < columns_at_once; ++j) {
+          sums[0][j] += test_shapes[r][upper] * g[r * columns + j];
+          sums[1][j] += test_shapes[r][lower] * g[r * columns + j];
+        }
       }
-#pragma GCC unroll 4
-      for (int j = 0; j < columns_at_once; ++j) {
-        if (places[j] != Sparsity::nowhere) matrix[places[j]] += sums[j];
+#pragma GCC unroll 8
+      for (int k = 0; k < rows_at_once * columns_at_once; ++k) {
+        const int i = k / columns_at_once, j = k % columns_at_once, place = places[i * columns + j];
+        if (place != Sparsity::nowhere) matrix[place] += sums[i][j];
       }
     }
   }

@@ -42,6 +42,23 @@ class Sparsity {
   std::vector<int> starts_{0}, columns_, diagonal_;
 };
 
+/// image = matrix · x, for a symmetric matrix.
+template <class Number>
+void symmetric_product(const Sparsity& sparsity, std::span<const Number> matrix,
+                       std::span<const Number> x, std::span<Number> image) {
+  const Number* entry = matrix.data();
+  for (int i = 0; i < sparsity.size(); ++i) {
+    const std::span columns = sparsity.row(i);  // The diagonal is the last.
+    const Number own = x[i];
+    Number sum{};
+    for (const int j : columns.first(columns.size() - 1)) {
+      sum += *entry * x[j];
+      image[j] += *entry++ * own;
+    }
+    image[i] = sum + *entry++ * own;
+  }
+}
+
 /// Orders of elimination that keep the factors sparse. Each lists the unknowns from first to last.
 [[nodiscard]] std::vector<int> minimum_degree(const Sparsity& graph);
 

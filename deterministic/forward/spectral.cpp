@@ -10,9 +10,6 @@
 namespace ritzkit::forward {
 namespace {
 
-/// Modes beyond the wanted ones: enough for the other copies of a triple eigenvalue.
-constexpr int spare_modes = 2;
-
 /// A smaller problem is solved as a dense one, and so is one whose factors are dense anyway.
 constexpr int least_sparse_order = 50;
 
@@ -22,15 +19,22 @@ constexpr double copy_share = 1e-8;
 
 }  // namespace
 
-Vector LowestModes::times(const Vector& matrix, const Vector& x) const {
-  Vector image = Vector::Zero(x.size());
-  for (int i = 0, place = 0; i < x.size(); ++i) {
-    for (const int j : plan_->sparsity.row(i)) {
-      image[i] += matrix[place] * x[j];
-      if (j != i) image[j] += matrix[place] * x[i];
-      ++place;
-    }
+Lanes least_shift(const Sparsity& sparsity, std::span<const Lanes> stiffness,
+                  std::span<const Lanes> mass) {
+  constexpr double share = 1e-10;
+  Lanes least = HUGE_VAL;
+  for (int i = 0; i < sparsity.size(); ++i) {
+    const Lanes ratio = absolute(stiffness[sparsity.diagonal(i)]) / mass[sparsity.diagonal(i)];
+    least = where((ratio > 0) & (ratio < least), ratio, least);
   }
+  return share * where(is_finite(least), least, 1);
+}
+
+Vector LowestModes::times(const Vector& matrix, const Vector& x) const {
+  Vector image(x.size());
+  const auto n = static_cast<std::size_t>(x.size());
+  symmetric_product<double>(plan_->sparsity, std::span(matrix.data(), matrix.size()), {x.data(), n},
+                            {image.data(), n});
   return image;
 }
 
@@ -43,15 +47,25 @@ Matrix LowestModes::dense(const Vector& matrix) const {
   return full;
 }
 
-bool LowestModes::find(std::span<const Lanes> stiffness, std::span<const Lanes> mass, int lane,
-                       int count) {
-  stiffness_.resize(std::ssize(stiffness));
-  mass_.resize(std::ssize(mass));
-  for (Index k = 0; k < mass_.size(); ++k) {
-    stiffness_[k] = stiffness[k][lane];
-    mass_[k] = mass[k][lane];
-  }
+void LowestModes::refer_to(std::span<const Lanes> stiffness, std::span<const Lanes> mass,
+                           int lane) {
+  all_stiffness_ = stiffness;
+  all_mass_ = mass;
+  lane_ = lane;
   shift_.reset();
+}
+
+void LowestModes::copy_matrices() {
+  stiffness_.resize(std::ssize(all_stiffness_));
+  mass_.resize(std::ssize(all_mass_));
+  for (Index k = 0; k < mass_.size(); ++k) {
+    stiffness_[k] = all_stiffness_[k][lane_];
+    mass_[k] = all_mass_[k][lane_];
+  }
+}
+
+bool LowestModes::find(int count) {
+  copy_matrices();
   if (!stiffness_.allFinite() || !mass_.allFinite()) return false;
 
   const auto n = static_cast<std::size_t>(plan_->sparsity.size());
@@ -95,24 +109,17 @@ double LowestModes::round_off(const Vector& shifted) {
 }
 
 bool LowestModes::shift() {
-  // Shares of the least Kᵢᵢ/Mᵢᵢ, which is above the first eigenvalue. The first is clear of the
-  // round-off of K, so that a rigid motion has energy; past the last, K is no longer seen.
-  constexpr double least_share = 1e-10, largest_share = 1e10, growth = 10;
-  double scale = HUGE_VAL;
-  for (int i = 0; i < plan_->sparsity.size(); ++i) {
-    const int place = plan_->sparsity.diagonal(i);
-    if (mass_[place] > 0 && stiffness_[place] != 0)
-      scale = std::min(scale, std::abs(stiffness_[place]) / mass_[place]);
-  }
-  if (!std::isfinite(scale)) scale = 1;
+  constexpr int decades = 20;  // After them K is no longer seen beside σM.
+  copy_matrices();
   const auto is_positive = [&](double sigma) {
     numbers_.resize(mass_.size());
     for (Index k = 0; k < mass_.size(); ++k) numbers_[k] = stiffness_[k] + sigma * mass_[k];
     return any(shifted_.factorise(numbers_, 0));
   };
-  for (double share = least_share; share < largest_share; share *= growth) {
-    if (!is_positive(share * scale)) continue;
-    shift_ = share * scale;
+  double sigma = least_shift(plan_->sparsity, all_stiffness_, all_mass_)[lane_];
+  for (int decade = 0; decade < decades; ++decade, sigma *= 10) {
+    if (!is_positive(sigma)) continue;
+    shift_ = sigma;
     return true;
   }
   return false;

@@ -7,15 +7,24 @@
 
 namespace ritzkit::forward {
 
+/// Modes beyond the wanted ones: enough for the other copies of a triple eigenvalue.
+inline constexpr int spare_modes = 2;
+
+/// A σ with which K + σM gives a rigid motion energy, clear of the round-off of K. It is a small
+/// share of the least Kᵢᵢ/Mᵢᵢ, which is above the first eigenvalue.
+[[nodiscard]] Lanes least_shift(const Sparsity& sparsity, std::span<const Lanes> stiffness,
+                                std::span<const Lanes> mass);
+
 /// The lowest solutions of K x = λ M x at one θ, and the inverse of K − λM beside them.
 class LowestModes {
  public:
   explicit LowestModes(const Elimination& plan) : plan_(&plan), shifted_(plan) {}
 
-  /// Of the matrices in one lane. Returns whether `count` were found. It finds a few more, so that
-  /// the last has its copies if it is multiple.
-  [[nodiscard]] bool find(std::span<const Lanes> stiffness, std::span<const Lanes> mass, int lane,
-                          int count);
+  /// Refers to the matrices, of which one lane is its own.
+  void refer_to(std::span<const Lanes> stiffness, std::span<const Lanes> mass, int lane);
+
+  /// Returns whether `count` were found. It finds the spare modes too.
+  [[nodiscard]] bool find(int count);
 
   Vector values;   ///< Ascending.
   Matrix vectors;  ///< With XᵀMX = I.
@@ -25,6 +34,7 @@ class LowestModes {
   [[nodiscard]] Vector solve_beside(int mode, const Vector& r);
 
  private:
+  void copy_matrices();
   [[nodiscard]] Vector times(const Vector& matrix, const Vector& x) const;
   [[nodiscard]] Matrix dense(const Vector& matrix) const;
   [[nodiscard]] bool find_by_iteration(int count);
@@ -37,7 +47,9 @@ class LowestModes {
   [[nodiscard]] double round_off(const Vector& shifted);
 
   const Elimination* plan_;
-  Vector stiffness_, mass_;  ///< Their values, in the order of the sparsity.
+  std::span<const Lanes> all_stiffness_, all_mass_;
+  int lane_ = 0;
+  Vector stiffness_, mass_;  ///< Those of its lane, once they are needed.
   std::optional<double> shift_;
   Factors shifted_;
   std::vector<Lanes> numbers_, room_;

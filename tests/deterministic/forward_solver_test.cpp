@@ -276,6 +276,19 @@ TEST_P(ForwardRod, EigenvaluesFollowHellmannAndFeynman) {
   expect_exact_derivatives(*map, row_of({2, 3, 0.5}));
 }
 
+// −u″ + c u = λ u has λₙ = n²π² + c, of either sign.
+TEST_P(ForwardRod, EigenvaluesMayBeNegativeOrCrowded) {
+  Discretised problem = minimum_of("u_x^2 + c*u^2", basis, {"c"});
+  problem.mass = alone(basis.inside, "u^2");
+  problem.observables = {eigenvalue(0), eigenvalue(1)};
+  const Points c = row_of({0, -30, -pi * pi, 1e4}).transpose();
+  const auto solution = forward_map(problem)->solve(c);
+  for (const int n : {1, 2})
+    expect_close(solution->values().col(n - 1) - c, Points::Constant(4, 1, n * n * pi * pi), 1e-8,
+                 "λ");
+  expect_close(solution->tangent(Points::Ones(4, 1)), Points::Ones(4, 2), 1e-8, "∂λ/∂c");
+}
+
 // −k u″ = cos πx + s with no flux at the ends. s is balanced away, and u = cos πx / (k π²).
 TEST(ForwardSolver, AFloatingSolutionHasMeanZero) {
   const Basis basis = polynomials(14, 20, true);
