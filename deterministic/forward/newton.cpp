@@ -27,6 +27,10 @@ constexpr int most_steps = 200;
 /// nearly singular tangent it is too long by many decades.
 constexpr int halvings = 4, most_trials = 40;
 
+/// With no functional, a step after the first that has to be cut to this share has run into a fold,
+/// where the tangent is singular and the solutions end.
+constexpr double shortest_share = 1e-8;
+
 }  // namespace
 
 class Newton::Iteration {
@@ -62,7 +66,8 @@ class Newton::Iteration {
       active &= is_finite(scale_) & is_finite(energy_);
       stationary &= active & ~saddle;
       converged |= stationary;
-      active &= search_line(active, stationary, saddle) & ~stationary;
+      const double shortest = minimises_ || steps == 0 ? 0 : shortest_share;
+      active &= search_line(active, stationary, saddle, shortest) & ~stationary;
     }
   }
 
@@ -153,7 +158,7 @@ class Newton::Iteration {
   }
 
   /// Moves the `active` lanes, the `trusted` ones by their whole step. Returns those that moved.
-  Mask search_line(const Mask& active, const Mask& trusted, const Mask& saddle) {
+  Mask search_line(const Mask& active, const Mask& trusted, const Mask& saddle, double shortest) {
     start_.assign(unknowns_.begin(), unknowns_.end());
     Lanes length = 1;
     Mask open = active & ~trusted;
@@ -161,7 +166,7 @@ class Newton::Iteration {
       for (std::size_t i = 0; i < step_.size(); ++i)
         unknowns_[i] = where(active, start_[i] - length * step_[i], start_[i]);
       if (any(open)) open &= ~is_acceptable(length, saddle) | has_crossed_pole();
-      if (!any(open)) break;
+      if (!any(open & (length > shortest))) break;
       length = where(open, (trial < halvings ? 0.5 : 0.1) * length, length);
     }
     return active & ~open;
