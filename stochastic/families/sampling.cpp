@@ -28,7 +28,7 @@ constexpr double dense_operations = 2e10;
 Schedule::Budget budget_for(const Posterior& posterior, const Mcmc& method, double operations,
                             double gradient) {
   constexpr double minutes = 2e12;
-  constexpr int from_a_peak = 200;  // Iterations, when no fitted Gaussian gives the first metric.
+  constexpr int from_a_peak = 150;  // Iterations, when no fitted Gaussian gives the first metric.
   Schedule::Budget budget{method.draws, operations, gradient};
   if (posterior.energy().solves()) budget.operations_for_trust = minutes;
   if (posterior.is_dear_to_fit()) budget.least_warm_up = from_a_peak;
@@ -46,14 +46,9 @@ class ChainSpace {
         stretch_(posterior.model(), posterior.survey(), coordinates_) {}
 
   [[nodiscard]] Hamiltonian hamiltonian(const Mcmc& method) const {
-    const Hamiltonian::Target over_u = [energy = posterior_.energy(),
-                                        collapsed = collapsed_](const Points& u) {
-      return collapsed ? collapsed->gradient(u) : energy.gradient(u);
-    };
-    return {[over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); },
-            peaks(), tuning().most_steps, method.seed,
-            posterior_.is_dear_to_fit() ? Hamiltonian::Metric::from_gradients
-                                        : Hamiltonian::Metric::near_frame};
+    const std::vector<Peak> all = peaks();
+    const bool only_modes = posterior_.is_dear_to_fit() && all.size() > 1;
+    return hamiltonian_on(only_modes ? basins(all, method) : all, method);
   }
 
   /// Of the collapsed posterior.
@@ -98,6 +93,41 @@ class ChainSpace {
   }
 
  private:
+  [[nodiscard]] Hamiltonian hamiltonian_on(const std::vector<Peak>& peaks,
+                                           const Mcmc& method) const {
+    const Hamiltonian::Target over_u = [energy = posterior_.energy(),
+                                        collapsed = collapsed_](const Points& u) {
+      return collapsed ? collapsed->gradient(u) : energy.gradient(u);
+    };
+    return {[over_u, stretch = stretch_](const Points& t) { return stretch.pull_back(over_u, t); },
+            peaks, tuning().most_steps, method.seed,
+            posterior_.is_dear_to_fit() ? Hamiltonian::Metric::from_gradients
+                                        : Hamiltonian::Metric::near_frame};
+  }
+
+  /// The modes of a field are often ripples in one broad basin, which chains cross by themselves
+  /// and whose shape the curvature at a mode does not tell. So short chains from each mode find
+  /// its basin's Gaussian, and the modes that lie within that are merged with it.
+  [[nodiscard]] std::vector<Peak> basins(std::vector<Peak> modes, const Mcmc& method) const {
+    constexpr std::size_t most_explored = 8;
+    constexpr int iterations = 150;
+    constexpr double within = 4;  // Standard deviations between two modes.
+    for (std::size_t k = 0; k < std::min(modes.size(), most_explored); ++k) {
+      posterior_.energy().report("mcmc, exploring a peak");
+      Hamiltonian pilot = hamiltonian_on({modes[k]}, method);
+      pilot.warm_up(iterations, tuning().acceptance);
+      const Normal about_mode{modes[k].normal.mean, pilot.frame().root};
+      for (std::size_t other = modes.size() - 1; other > k; --other) {
+        const Points apart = about_mode.whiten(modes[other].normal.mean.transpose());
+        if (!(apart.matrix().norm() < within)) continue;
+        modes[k].log_mass = log_sum_exp(Array{{modes[k].log_mass, modes[other].log_mass}});
+        modes.erase(modes.begin() + static_cast<std::ptrdiff_t>(other));
+      }
+      modes[k].normal = pilot.frame();
+    }
+    return modes;
+  }
+
   [[nodiscard]] Tuning tuning() const {
     return posterior_.energy().may_jump() ? if_jumping : if_smooth;
   }

@@ -2,23 +2,52 @@
 #include <ritzkit/stochastic/peaks/minima.hpp>
 #include <ritzkit/stochastic/peaks/prior_starts.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace ritzkit::bayes {
+namespace {
+
+/// The priors without those that are only given the coordinate. With its effects at 0, these would
+/// put all the mass of a scale into the neck of its funnel.
+Energy own_priors(const Model& model, int coordinate) {
+  Model own{.dimension = model.dimension,
+            .coordinates = model.coordinates,
+            .variables = model.variables,
+            .sums = model.sums,
+            .prior = model.prior};
+  std::erase_if(own.prior, [&](const Line& line) {
+    const std::vector<int> outcomes = coordinates_behind(model, {line.outcome});
+    const auto is_alike = [&](int j) {
+      return model.coordinates[j].declared() == model.coordinates[coordinate].declared();
+    };
+    return uses_observables(model, line.term) ||
+           (!outcomes.empty() && std::ranges::none_of(outcomes, is_alike));
+  });
+  return Energy(own);
+}
+
+PriorTable table_of(const Model& model, const Energy& prior, int coordinate) {
+  constexpr double furthest_logarithm = 100;  // Beyond it the table has run into a funnel.
+  const Coordinate& c = model.coordinates[coordinate];
+  if (coordinate >= model.dimension || !c.confined()) return {};
+  PriorTable table(prior, coordinate);
+  const double reach = c.is_logarithm() ? furthest_logarithm : infinity;
+  return !table.empty() && std::abs(table.quantile(0.5)) < reach ? table : PriorTable();
+}
+
+}  // namespace
 
 PriorStarts::PriorStarts(const Model& model, const Energy& energy)
     : model_(model), energy_(energy) {
-  const Energy prior(model, {.likelihood = false});
+  std::optional<Energy> prior;
   for (int j = 0; j < energy.dimension(); ++j) {
-    const Coordinate& c = model.coordinates[j];
-    // A table takes hundreds of values of the prior, so those of a long vector share one.
-    const bool shares = model.dimension > most_dense && j > 0 &&
-                        model.coordinates[j - 1].declared() == c.declared();
-    if (shares) {
-      tables_.push_back(tables_.back());
-    } else {
-      tables_.push_back(j < model.dimension && c.confined() ? PriorTable(prior, j) : PriorTable());
-    }
+    const bool begins_vector =
+        j == 0 || model.coordinates[j - 1].declared() != model.coordinates[j].declared();
+    if (begins_vector) prior = own_priors(model, j);
+    // A table takes hundreds of values of the prior, so the elements of a long vector share one.
+    const bool shares = !begins_vector && model.dimension > most_dense;
+    tables_.push_back(shares ? tables_.back() : table_of(model, *prior, j));
   }
   const Points candidates = common_values();
   Index lowest = 0;

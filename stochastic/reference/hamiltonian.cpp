@@ -221,7 +221,8 @@ Hamiltonian::Window Hamiltonian::tune_step(int iterations, double acceptance) {
 void Hamiltonian::tune_mass(Window window) {
   Points& z = window.z;
   const Index n = z.rows(), d = z.cols();
-  z.rowwise() -= z.colwise().mean().eval();
+  const Points centre = z.colwise().mean();
+  z.rowwise() -= centre.row(0);
   const Matrix sampled = gram(z.matrix()) / static_cast<double>(n);
   const Array lagged = (z.topRows(n - chains) * z.bottomRows(n - chains)).colwise().mean();
   if ((lagged > 0.7 * sampled.diagonal().array()).any()) duration_ *= 1.6;
@@ -229,8 +230,10 @@ void Hamiltonian::tune_mass(Window window) {
 
   Matrix covariance = sampled * static_cast<double>(n) / static_cast<double>(n + 30 * d);
   covariance.diagonal() = 0.9 * sampled.diagonal().array() + 0.1;
-  if (metric_ == Metric::from_gradients)
+  if (metric_ == Metric::from_gradients) {
     covariance = between_draws_and_gradients(sampled, std::move(window.gradients));
+    frames_[0].mean = frames_[0].colour(centre).transpose();
+  }
   if (const std::optional<Matrix> root = cholesky(covariance))
     frames_[0].root = product(frames_[0].root, *root);
 }

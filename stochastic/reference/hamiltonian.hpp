@@ -32,6 +32,9 @@ class Hamiltonian : public MarkovSampler {
   [[nodiscard]] Index divergences() const override { return divergences_; }
   [[nodiscard]] double steps() const override;
 
+  /// Of the first peak, as the warm-up has tuned it.
+  [[nodiscard]] const Normal& frame() const { return frames_[0]; }
+
  private:
   /// How a transition went, over the chains.
   struct Outcome {
