@@ -77,8 +77,10 @@ std::vector<double> jumps_along(const PosedProblem& problem, const Fem& method, 
 bool follow_jumps(Lines& lines, const PosedProblem& problem, const Fem& method) {
   const int halvings = method.refine.empty() ? 0 : std::ranges::min(method.refine);
   // A uniform mesh multiplies the lines at each halving. An adaptive one can afford many more.
+  const int most_halvings = method.refine.empty() ? 0 : std::ranges::max(method.refine);
+  const int in_plane = most_halvings <= 4 ? 128 : 32;
   const std::size_t most = method.adapt ? std::array{100'000, 2000, 100}[lines.size() - 1]
-                                        : std::array{1000, 32, 32}[lines.size() - 1];
+                                        : std::array{1000, in_plane, 32}[lines.size() - 1];
   Lines joined = lines;
   bool missed = false;
   for (std::size_t a = 0; a < lines.size(); ++a) {

@@ -53,7 +53,11 @@ class FastPath : public Discretisation {
   }
 
   Rung rung(const MeshedProblem& meshed, int degree) override {
-    return rung_with(last_ ? unseen_leeway(meshed, degree) : Leeway{}, meshed, degree);
+    if (!last_) return rung_with({}, meshed, degree);
+    Vector start = rung_with(unseen_leeway(meshed, degree), meshed, degree).start;
+    return {.solve = [this, start = std::move(start)]() mutable {
+      return solve_from(std::move(start));
+    }};
   }
 
   [[nodiscard]] std::optional<double> condition(const MeshedProblem&) const override {
@@ -88,6 +92,16 @@ class FastPath : public Discretisation {
     Vector start = start_from(std::exchange(last_, std::nullopt), meshed.problem, *space_);
     system_->centre(start);
     return {&*system_, std::move(start)};
+  }
+
+  /// A start that is far larger than the solution leaves its round-off there, so that is solved
+  /// again from the result.
+  [[nodiscard]] Solution solve_from(Vector start) const {
+    constexpr double far_larger = 10;
+    const double size = space_->largest(start);
+    Solution found = solve(*system_, std::move(start), job_.method.solver, job_.monitor.stop);
+    if (!found.converged || size <= far_larger * space_->largest(found.coefficients)) return found;
+    return solve_from(std::move(found.coefficients));
   }
 
   std::optional<FemSystem> system_;

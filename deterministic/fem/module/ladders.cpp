@@ -74,7 +74,13 @@ Rung FemLadder::rung(int degree) {
 void FemLadder::solve_ahead(const Stage& stage) {
   move_to(stage);
   if (!meshed_) meshed_.emplace(job_.problem, *grid_);
-  discretisation_->solve_ahead(*meshed_, stage.degree);
+  try {
+    discretisation_->solve_ahead(*meshed_, stage.degree);
+  } catch (const InputError&) {
+    // A point of this mesh's rule may fall where sin(r)/r is 0/0, say. The row's own mesh decides.
+    if (job_.ranks.count > 1) throw;  // The other ranks may not know.
+    discretisation_ = discretisation_for(job_);
+  }
 }
 
 void FemLadder::describe(const Solution& solution, Row& row, Series& series) {

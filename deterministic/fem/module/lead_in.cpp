@@ -10,8 +10,11 @@ constexpr double many_unknowns = 60'000, many_nonlinear_unknowns = 20'000;
 /// A start saves half of the iterations or more, which pays for an eighth of the unknowns.
 constexpr double most_share = 0.13;
 
-/// With fewer, a mesh does not show the modes.
-constexpr double least_unknowns_per_mode = 30;
+/// Whether the stage has enough unknowns to show the modes, if there are any.
+bool shows_modes(const Plan& plan, const Stage& stage) {
+  constexpr double least_per_mode = 30;
+  return plan.modes == 0 || plan.unknowns(stage) >= least_per_mode * (plan.modes + 2);
+}
 
 /// Three times as high, as far as deal.II sets the element up quickly and a simplex has a short
 /// rule.
@@ -27,6 +30,7 @@ std::optional<Stage> with_fewer_halvings(const Job& job, const Stage& stage, int
       const double per_axis = std::ldexp(1.0 * degree / stage.degree, -fewer);
       if (std::pow(per_axis, job.plan.shape.dimension) > most_share) continue;
       const Stage found{degree, stage.per_side, stage.halvings - fewer};
+      if (!shows_modes(job.plan, found)) break;
       return has_plain_data(job, found) ? std::optional(found) : std::nullopt;
     }
   }
@@ -38,7 +42,7 @@ std::optional<Stage> with_larger_cells(const Plan& plan, const Stage& stage) {
   std::optional<Stage> found = coarser(stage);
   while (found && plan.unknowns(*found) > most_share * plan.unknowns(stage))
     found = coarser(*found);
-  return found;
+  return found && shows_modes(plan, *found) ? found : std::nullopt;
 }
 
 std::optional<Stage> stage_before(const Job& job, const Stage& stage, int top_degree) {
@@ -52,8 +56,7 @@ std::optional<Stage> stage_before(const Job& job, const Stage& stage, int top_de
   std::optional<Stage> found;
   if (large && job.ranks.count == 1) found = with_fewer_halvings(job, stage, top_degree);
   if (!found && !linear) found = with_larger_cells(plan, stage);
-  const double least = job.problem.eigenproblem ? least_unknowns_per_mode * (plan.modes + 2) : 0;
-  return found && plan.unknowns(*found) >= least ? found : std::nullopt;
+  return found;
 }
 
 }  // namespace

@@ -123,7 +123,12 @@ class StageLadder : public FemLadder {
     const Job quietly{job_.problem, job_.method, job_.plan, unseen, job_.ranks};
     StageLadder small(quietly, stages);
     small.stands_in_ = true;
-    const Fit fit = small.climb({.uniform = true});
+    Fit fit;
+    try {
+      fit = small.climb({.uniform = true});
+    } catch (const InputError&) {
+      return false;  // As in `solve_ahead`: the data need only suit the row's own mesh.
+    }
     if (!fit.series.succeeded() || small.shares_.size() < stages.size()) return false;
 
     const Row& finest = fit.series.rows.back();

@@ -37,6 +37,15 @@ TEST(LargeMesh, WithFluxesAloneTheMeanStaysZero) {
   EXPECT_NEAR(at(last_row(problem, {.cells = {128}}), {0, 0})(0), 1, 1e-8);
 }
 
+// The source is 0/0 at the origin: a vertex of this mesh, and a Gauss point of the coarser one.
+TEST(LargeMesh, DataNeedNotBeDefinedAtThePointsOfTheCoarserMeshes) {
+  const auto energy_with = [](const char* source) {
+    const Problem problem{.domain = Box{{{-1, 1}, {-1, 1}}}, .source = source, .reference = false};
+    return last_row(problem, {.cells = {17 * 16}}).functional.value();
+  };
+  EXPECT_NEAR(energy_with("(x^2 + y^2)^2 / (x^2 + y^2)"), energy_with("x^2 + y^2"), 1e-13);
+}
+
 double estimate_over_gap(const Problem& problem, const Fem& method) {
   PosedProblem posed = pose(problem);
   const double gap = fit(posed, method).at(0).series.rows.at(0).gap.value();
@@ -54,6 +63,15 @@ TEST(LargeMesh, AnExtrapolatedGapAllowsForAWeakSingularity) {
 TEST(LargeMesh, AGapIsNotExtrapolatedFromMeshesThatAreTooCoarse) {
   const Problem problem = solved_by(square, "sin(150*x) * y");
   EXPECT_NEAR(estimate_over_gap(problem, {.cells = {192}}), 1, 0.1);
+}
+
+// On the coarse meshes the layer's gap falls steadily like h, and on this one much faster.
+TEST(LargeMesh, AGapIsNotExtrapolatedFromAnUnresolvedLayer) {
+  const Problem problem{
+      .domain = square, .reaction = 1e6, .boundary = {{"xmin", {1}}, {"rest", {0, true}}}};
+  const Row row = fit(pose(problem), Fem{.cells = {192}}).at(0).series.rows.at(0);
+  const double minimum = 1000;  // √c tanh √c
+  EXPECT_NEAR(row.gap.value() / (row.functional.value() - minimum), 1, 0.2);
 }
 
 const Problem scherk{.domain = Box{{{-1, 1}, {-1, 1}}},

@@ -28,6 +28,9 @@ constexpr double nodal_tolerance = 1e-12;
 /// the next will gain about as much without a step of conjugate gradients.
 constexpr double steady_gain = 0.05;
 
+/// A start whose error has more than this share of its energy says nothing of the solution's.
+constexpr double good_start_share = 1e-2;
+
 [[noreturn]] void refuse_indefinite(const PosedProblem& problem) {
   const bool by_reaction = !(problem.reaction.constant().value_or(-1) >= 0);
   throw InputError(by_reaction && problem.reaction.location().source ? problem.reaction.location()
@@ -149,6 +152,7 @@ Step FemSystem::solve_for(Vector r, double fraction, const Start& start) const {
 FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Start& start,
                                       double fraction, int most) const {
   const double enough = fraction * solver.error();
+  const bool good_start = solver.error() <= good_start_share * start.energy;
   const double tolerable = std::min(leeway_.share * leeway_.share * solver.error(),
                                     leeway_.error * leeway_.error * start.energy);
   double noise = 0, last_error = 0;
@@ -164,7 +168,7 @@ FemSystem::Outcome FemSystem::iterate(ConjugateGradients& solver, const Start& s
     if (error > 0 && error <= enough) return Outcome::converged;
     if (std::abs(error) <= noise && settled(solver, start.values, nodal_tolerance))
       return Outcome::converged;
-    if (tolerable > 0 && error > 0 && iteration > 0) {
+    if (good_start && tolerable > 0 && error > 0 && iteration > 0) {
       // The cycle that measured the error has also found most of it.
       const double gain = error <= steady_gain * last_error ? error / last_error : 1;
       if (gain * error <= std::max(tolerable, noise) &&
