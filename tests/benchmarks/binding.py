@@ -16,6 +16,7 @@ import numpy as np
 import ritzkit
 
 MILLION = 1_000_000
+REPEATS = 5
 
 
 def processor_seconds() -> float:
@@ -23,10 +24,10 @@ def processor_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def report(label: str, work: Callable[[], object], repeats: int = 3) -> None:
+def report(label: str, work: Callable[[], object]) -> None:
     """The least processor time of all threads and children, which other load hardly changes."""
     times = []
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         before = processor_seconds()
         work()
         times.append(processor_seconds() - before)
@@ -44,8 +45,8 @@ def against_the_command(command: str, folder: str) -> None:
         report(f"{study}: command, no figures", partial(run, [*line, "--figures", "none"]))
         report(f"{study}: run and write, no figures", partial(run_and_write, study, folder, False))
         report(f"{study}: run", partial(ritzkit.run, study))
-        report(f"{study}: command", partial(run, line), repeats=1)
-        report(f"{study}: run and write", partial(run_and_write, study, folder, True), repeats=1)
+        report(f"{study}: command", partial(run, line))
+        report(f"{study}: run and write", partial(run_and_write, study, folder, True))
 
 
 def a_million_points() -> None:

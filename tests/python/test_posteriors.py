@@ -133,3 +133,21 @@ def test_free_spins_have_their_magnetisations():
 def test_what_cannot_be_had_is_refused(rate, ask, message):
     with pytest.raises(ritzkit.InputError, match=message):
         ask(rate)
+
+
+def test_an_inverse_problem_has_draws_and_the_solution_at_their_mean():
+    """φ(1/2) = q/8 is measured as 1 ± 1/8, so with a standard normal prior q is 4 ± √½."""
+    results = solve(
+        {
+            "dirichlet": {"domain": {"box": [[0, 1]]}, "source": "q"},
+            "bayes": {
+                "parameters": ["q"],
+                "data": {"at": np.array([0.5]), "sag": np.array([1.0])},
+                "model": "q ~ normal(0, 1) \n sag ~ normal(phi(at), 1/8) \n quarter = phi(0.25)",
+            },
+        }
+    )
+    draws = results.draws(4000)
+    assert stats.kstest(draws["q"], stats.norm(4, np.sqrt(0.5)).cdf).pvalue > LEVEL
+    assert draws["quarter"] == pytest.approx(draws["q"] * 3 / 32)
+    assert results.solution(0.5) == pytest.approx(0.5)
