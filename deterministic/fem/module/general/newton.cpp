@@ -108,7 +108,13 @@ Step AssembledSystem::newton_step(const Iterate& here, const Vector& residual) c
   } else if (tangent_) {
     decrement = last_decrement_;
   }
+  const bool first = !tangent_;
   if (!still_serves) update_tangent(here);
+  if (first && !tangent_->factorised()) {  // One cycle tells how good the start is.
+    Vector load = residual, correction = zero_vector(residual.size());
+    tangent_->precondition(load, correction);
+    decrement = std::min(decrement, dot(residual, correction));
+  }
 
   // Newton's method squares the relative error, so the linear solve need do no better.
   double fraction = rough_fraction;
