@@ -108,6 +108,7 @@ const Syntax* Scope::definition(const std::string& name) const {
 void Scope::check_definitions() const {
   // Whatever a side may yet give a meaning to stands for an unknown.
   Scope open = *this;
+  open.special_.clear();
   open.extend([](const Syntax& syntax, Scope& scope) {
     for (const Syntax& argument : syntax.arguments) (void)scope.lower(argument);
     return Formula::variable(syntax.text);

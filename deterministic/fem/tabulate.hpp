@@ -10,7 +10,10 @@ struct ElementRequest {
   Fem method;  ///< For its coarse mesh. With `adapt`, simplices are fitted to the jumps.
   Stage stage;
 
-  /// The cells at these points are halved so many times more.
+  /// If given, the coarse mesh of a box has these lines along each axis.
+  std::vector<std::vector<double>> lines;
+
+  /// The cells at these points are halved so many times more, as are those that fit a jump badly.
   Points corners;
   int grading = 0;
 

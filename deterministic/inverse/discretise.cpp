@@ -140,9 +140,7 @@ class FormPlacer {
     if (!term.at.empty()) {
       placed.points = at_point(term.at, order, location);
     } else if (term.kind != forward::Term::sum) {
-      SharedPoints& set = candidates_[{term.parts, order}];
-      if (!set) set = shared(basis_.at(extreme_candidates(typical_, term.parts), order));
-      placed.points = set;
+      place_extreme(term, order, placed);
     } else if (term.parts.empty()) {
       placed.points = basis_.inside;
     } else if (basis_.parts.contains(term.parts[0])) {
@@ -152,6 +150,24 @@ class FormPlacer {
       return;
     }
     if (!term.v.chosen.empty()) give_indicator(term, placed);
+  }
+
+  /// Over a group of a mesh, f is a choice that is not a number outside the group.
+  void place_extreme(const StatedTerm& term, int order, forward::Term& placed) {
+    const std::span choice = placed.f.arguments();
+    if (placed.f.op() == Op::select && std::isnan(choice[2].constant().value_or(0))) {
+      const Points all = extreme_candidates(typical_, term.parts);
+      const Array in_group = evaluate(choice[0], typical_.domain, all);
+      std::vector<Index> rows;
+      for (Index i = 0; i < all.rows(); ++i) {
+        if (in_group[i] != 0) rows.push_back(i);
+      }
+      placed = {term.kind, shared(basis_.at(all(rows, Eigen::all), order)), choice[1]};
+      return;
+    }
+    SharedPoints& set = candidates_[{term.parts, order}];
+    if (!set) set = shared(basis_.at(extreme_candidates(typical_, term.parts), order));
+    placed.points = set;
   }
 
   static SharedPoints shared(forward::PointSet set) {

@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/inverse/meshes.hpp>
 #include <ritzkit/deterministic/inverse/rules.hpp>
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
 #include <fmt/core.h>
@@ -145,6 +146,8 @@ bool suits_global_basis(const PosedPair& pair) {
   const std::vector<Method> first = first_choice(typical);
   if (first.empty() || !std::holds_alternative<Ritz>(first[0])) return false;
   if (typical.fourth_order()) return true;
+  if (std::holds_alternative<Polygon>(typical.domain) || !singular_corners(typical).empty())
+    return false;  // Graded cells take a corner better than a few terms do.
   const auto has_flux = [](const PosedOutput& output) {
     return std::ranges::count(output.terms, OutputTerm::flux, &OutputTerm::kind) > 0;
   };
@@ -188,19 +191,20 @@ Choices polynomial_ladder(const PosedProblem& stated, bool has_functional) {
 
 Choices mesh_ladder(const PosedProblem& stated, const std::optional<PosedPair>& pair) {
   constexpr int levels_unseen = 4, most_levels = 7;
-  // One solve then takes about a second.
-  const double most_unknowns = dimension(stated.domain) == 2 ? 1e5 : 2e4;
   const bool bends = equation_order(stated) == 4;
+  // One solve then takes about a second.
+  const double most_unknowns = dimension(stated.domain) == 2 && !bends ? 1e5 : 2e4;
   Choices all;
-  for (int level = 0; level < (pair && !bends ? most_levels : levels_unseen); ++level) {
-    std::string label = fmt::format("fem, level {}", level);
-    if (pair && !bends) {
-      const PlannedMesh mesh = planned_mesh(pair->typical, AutomaticMesh{level});
+  for (int level = 0; level < (pair ? most_levels : levels_unseen); ++level) {
+    std::string name = "fem";
+    if (pair && (!bends || pair->typical.functional)) {
+      const PlannedMesh mesh = bends ? plate_mesh(pair->typical, {level})
+                                     : planned_mesh(pair->typical, AutomaticMesh{level});
       if (level > 1 && mesh.unknowns > most_unknowns) break;
-      label = fmt::format("fem {}{}, level {}", mesh.simplices ? "P" : "Q",
-                          mesh.request.stage.degree, level);
+      const Fem shape{.shape = mesh.simplices ? CellShape::triangle : CellShape::quadrilateral};
+      name += " " + element_name(stated, shape, mesh.request.stage.degree);
     }
-    all.push_back({"fem", label, AutomaticMesh{level}});
+    all.push_back({"fem", fmt::format("{}, level {}", name, level), AutomaticMesh{level}});
   }
   return all;
 }

@@ -2,6 +2,7 @@
 #include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
+#include <ritzkit/deterministic/fem/mesh/fitted.hpp>
 #include <ritzkit/deterministic/inverse/moving.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 
@@ -27,10 +28,19 @@ void add_once(std::vector<Formula>& places, const Formula& place) {
   if (std::ranges::none_of(places, is_same)) places.push_back(place);
 }
 
-/// The zero of a level that is linear in x.
-std::optional<Formula> zero_of(const Formula& level) {
-  if (degree_in(level, {"x"}) != 1) return std::nullopt;
-  return simplified(-substitute(level, {{"x", 0}}) / derivative(level, "x"));
+/// The zeros of a level that is a polynomial in x of degree two at most. Where it has no real ones
+/// they meet in between, and do no harm.
+std::optional<std::vector<Formula>> zeros_of(const Formula& level) {
+  const double degree = degree_in(level, {"x"});
+  if (degree > 2) return std::nullopt;
+  const auto at_origin = [](const Formula& f) { return substitute(f, {{"x", 0}}); };
+  const Formula slope = derivative(level, "x");
+  const Formula a = derivative(slope, "x") / 2, b = at_origin(slope), c = at_origin(level);
+  if (slope.is(0)) return std::vector<Formula>();
+  if (degree == 1) return std::vector{simplified(-c / b)};
+  const Formula square = b * b - 4 * a * c;
+  const Formula root = select(less(0, square), call("sqrt", {square}), 0);
+  return std::vector{(-b - root) / (2 * a), (-b + root) / (2 * a)};
 }
 
 /// The functions of position and θ whose zeros are where the data may jump or kink. A whole number
@@ -168,11 +178,15 @@ std::vector<Formula> moving_jumps(const PosedPair& pair, const Forms& forms) {
   for (const Formula& level : levels_in(formulas, d)) {
     if (!has_parameters(level)) continue;
     if (d > 1) refuse_moving_jump(pair, "that is solved only in one dimension");
-    const std::optional<Formula> zero = zero_of(level);
-    if (!zero)
-      refuse_moving_jump(pair,
-                         "that is solved only for a comparison that is linear in x, as x < a is");
-    add_once(places, *zero);
+    for (const Formula& branch : fem::smooth_branches({level})) {
+      const std::optional<std::vector<Formula>> found = zeros_of(branch);
+      if (!found) {
+        refuse_moving_jump(pair,
+                           "that is solved only for a comparison of degree 1 or 2 in x, such as x "
+                           "< a or abs(x - a) < r");
+      }
+      for (const Formula& zero : *found) add_once(places, zero);
+    }
   }
   if (places.size() > most) refuse_moving_jump(pair, fmt::format("at most {} may move", most));
   return places;
@@ -195,7 +209,9 @@ std::vector<double> pin_breaks(const Domain& domain, const std::vector<Formula>&
       if (!term.at.empty()) levels.push_back(Formula::variable("x") - term.at[0]);
     }
   }
-  const std::vector<Formula> knots = sorted_knots(from, to, zeros(levels, from, to), moving);
+  std::vector<Formula> distinct;
+  for (const Formula& place : moving) add_once(distinct, place);
+  const std::vector<Formula> knots = sorted_knots(from, to, zeros(levels, from, to), distinct);
   std::vector<double> nodes;
   for (std::size_t j = 0; j < knots.size(); ++j)
     nodes.push_back(std::lerp(from, to, static_cast<double>(j) / (knots.size() - 1.0)));

@@ -13,7 +13,7 @@
 namespace ritzkit::dirichlet::inverse {
 
 /// Where the data jump or kink, as far as that depends on θ. Throws InputError for such a place
-/// in more than one dimension, or where it is not given by a linear comparison.
+/// in more than one dimension, or where it is not given by a comparison of a low degree in x.
 [[nodiscard]] std::vector<Formula> moving_jumps(const PosedPair& pair, const Forms& forms);
 
 [[noreturn]] void refuse_moving_jump(const PosedPair& pair, const std::string& why);

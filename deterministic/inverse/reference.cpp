@@ -1,8 +1,10 @@
 #include <ritzkit/deterministic/dirichlet.hpp>
+#include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/inverse/meshes.hpp>
 #include <ritzkit/deterministic/inverse/reference.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
@@ -30,6 +32,10 @@ std::optional<Fem> better_elements(const PosedProblem& problem, const PlannedMes
   return method;
 }
 
+bool minimises_second_order(const PosedProblem& problem) {
+  return problem.has_functional && !problem.fourth_order() && !has_steep_factor(problem);
+}
+
 int degree_of(const Choice& choice) {
   if (const auto* interval = std::get_if<IntervalChoice>(&choice)) return interval->degree;
   const auto* global = std::get_if<GlobalChoice>(&choice);
@@ -40,7 +46,7 @@ int degree_of(const Choice& choice) {
 /// None stands for the default methods. Their aim is F to six digits or so, which leaves the values
 /// of a smooth solution less accurate than a modest degree gives them.
 std::vector<Method> reference_methods(const PosedProblem& problem, const Choice& choice) {
-  if (!problem.has_functional || problem.fourth_order() || has_steep_factor(problem)) return {};
+  if (!minimises_second_order(problem)) return {};
   const int d = dimension(problem.domain);
   std::optional<Fem> elements;
   if (const auto* named = std::get_if<NamedMesh>(&choice); named && d > 1)
@@ -57,18 +63,78 @@ std::vector<Method> reference_methods(const PosedProblem& problem, const Choice&
       Ritz{.degree = {std::min(degree, highest_degree(problem))}, .location = problem.location}};
 }
 
-double reading(const Problem& problem, const Row& row, const Observable& observable) {
-  if (observable.kind == Observable::output)
-    return row.details["outputs"][problem.outputs.at(observable.number).name].number();
-  const Potential& phi = potential(row);
+/// An ordinary solution, and what gives its outputs.
+struct Solved {
+  std::shared_ptr<const Potential> phi;
+  std::function<double(int number)> output;
+};
+
+std::optional<Solved> by_methods(PosedProblem problem, const std::vector<Method>& methods,
+                                 const std::stop_token& stop) {
+  // Elements of a higher degree are the check, and an adaptive one on them would take too long.
+  problem.reference = methods.empty() || !std::holds_alternative<Fem>(methods[0]);
+  check(problem, methods);
+  const Comparison found = compare(problem, methods, {stop});
+  if (found.series.empty()) return std::nullopt;
+  if (problem.reference ? !found.trustworthy() : !found.series[0].succeeded()) return std::nullopt;
+  const Row& row = problem.reference ? found.series[found.best->series].rows[found.best->row]
+                                     : found.series[0].rows.back();
+  return Solved{std::dynamic_pointer_cast<const Potential>(row.trial),
+                [values = row.details["outputs"], outputs = problem.outputs](int number) {
+                  return values[outputs.at(number).name].number();
+                }};
+}
+
+/// Adaptive elements, with an aim that keeps well ahead of the automatic mesh of this level.
+std::optional<Solved> by_adapting(const PosedProblem& stated, int level, double unknowns,
+                                  const std::stop_token& stop) {
+  constexpr double first_share = 1e-6, gain = 0.1;  // Of F, at level 0 and from level to level.
+  constexpr double least_share = 1e-4;              // As for any answer that is checked.
+  constexpr double least_ample = 4e4, lead = 4, most_unknowns = 1e6;
+  const auto split = std::make_shared<const SplitProblem>(
+      stated.point_sources.empty() ? SplitProblem{stated} : split_off_sources(stated));
+  const double share = first_share * std::pow(gain, level);
+  const Fit fit = reference_solution(split->regular,
+                                     {.share = share,
+                                      .finest_share = share,
+                                      .ample_unknowns = std::max(least_ample, lead * unknowns),
+                                      .least_share = least_share,
+                                      .most_unknowns = most_unknowns},
+                                     {stop});
+  const std::optional<Minimum>& minimum = fit.minimum;
+  if (!minimum || fit.series.rows.empty() || !fit.series.rows.back().converged ||
+      !(minimum->doubt <= 10 * least_share * minimum->scale.beside(minimum->value)))
+    return std::nullopt;
+  const auto regular = std::dynamic_pointer_cast<const Potential>(fit.series.rows.back().trial);
+  Solved solved{
+      regular, [split, regular](int number) {
+        const PosedProblem& problem = split->regular;
+        return meter_for(problem, problem.outputs.at(number), split->singular)(*regular).value;
+      }};
+  if (!stated.point_sources.empty())
+    solved.phi = std::make_shared<SourcePotential>(split->singular.known, regular);
+  return solved;
+}
+
+std::optional<Solved> better_solution(const PosedProblem& problem, const Choice& choice,
+                                      const std::stop_token& stop) {
+  const auto* automatic = std::get_if<AutomaticMesh>(&choice);
+  if (automatic && minimises_second_order(problem) && !problem.infinite_energy &&
+      (needs_adapted_mesh(problem) || has_crossing_jumps(problem)))
+    return by_adapting(problem, automatic->level, planned_mesh(problem, *automatic).unknowns, stop);
+  return by_methods(problem, reference_methods(problem, choice), stop);
+}
+
+double reading(const Solved& solved, const Observable& observable) {
+  if (observable.kind == Observable::output) return solved.output(observable.number);
   if (observable.kind == Observable::eigenvalue) {
-    const Vector all = phi.eigenvalues();
+    const Vector all = solved.phi->eigenvalues();
     return observable.number < all.size() ? all[observable.number] : NAN;
   }
   const auto d = static_cast<int>(observable.at.size());
   const Formula component =
       Formula::variable(jet_variables(d, highest_order).at(observable.component));
-  return evaluate_on(component, phi, Points::Map(observable.at.data(), 1, d))[0];
+  return evaluate_on(component, *solved.phi, Points::Map(observable.at.data(), 1, d))[0];
 }
 
 }  // namespace
@@ -81,26 +147,16 @@ std::optional<Vector> reference_values(const ParametricProblem& problem, const C
   there.cuts.clear();
   if (std::ranges::count(observables, Observable::output, &Observable::kind) == 0)
     there.outputs.clear();
-  Comparison found;
-  bool checks_itself = true;
+  std::optional<Solved> solved;
   try {
-    PosedProblem posed = pose(there);
-    const std::vector<Method> methods = reference_methods(posed, choice);
-    // Elements of a higher degree are the check, and an adaptive one on them would take too long.
-    checks_itself = methods.empty() || !std::holds_alternative<Fem>(methods[0]);
-    posed.reference = checks_itself;
-    check(posed, methods);
-    found = compare(posed, methods, {stop});
+    solved = better_solution(pose(there), choice, stop);
   } catch (const InputError&) {
     return std::nullopt;  // The problem has no solution at this θ, or is past a limit.
   }
-  if (found.series.empty() || (checks_itself ? !found.trustworthy() : !found.series[0].succeeded()))
-    return std::nullopt;
-  const Row& row = checks_itself ? found.series[found.best->series].rows[found.best->row]
-                                 : found.series[0].rows.back();
+  if (!solved || !solved->phi) return std::nullopt;
   Vector values(observables.size());
   for (Index i = 0; const Observable& observable : observables)
-    values[i++] = reading(there, row, observable);
+    values[i++] = reading(*solved, observable);
   return values.allFinite() ? std::optional(values) : std::nullopt;
 }
 

@@ -137,8 +137,9 @@ PosedProblem rule_problem(const ParametricProblem& problem, const PosedPair& pai
   }
   for (const StatedForm* form : {&forms.equation, forms.mass ? &*forms.mass : &forms.equation}) {
     for (const StatedTerm& term : form->terms) {
-      if (d == 1 && !term.at.empty() && term.at[0].constant())
-        all.points.push_back({{*term.at[0].constant()}});
+      if (term.at.empty() || !term.at[0].constant()) continue;
+      std::vector<double>& at = all.points.emplace_back().at;
+      for (const Formula& x : term.at) at.push_back(*x.constant());
     }
   }
   for (int k = 0; k < all.terms(); ++k) all.outer = all.outer + Formula::variable(term_variable(k));

@@ -1,4 +1,3 @@
-#include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/deterministic/bending/mesh.hpp>
 #include <ritzkit/deterministic/bending/plan.hpp>
 #include <ritzkit/deterministic/domain/crossings.hpp>
@@ -72,9 +71,8 @@ class TrialMaker {
 
   Trial operator()(const AutomaticMesh& choice) {
     if (bends()) {
-      constexpr int first_degree = 4;
-      return hermite(bending::subdivided(bending::coarse_grid(rules_), 2),
-                     first_degree + 2 * choice.level);
+      const fem::ElementRequest request = plate_mesh(rules_, choice).request;
+      return hermite(request.lines, request.stage.degree);
     }
     PosedProblem featured = typical_;
     featured.features = rules_.features;
@@ -290,10 +288,7 @@ class TrialMaker {
 
   Trial pieces(int degree) {
     std::vector<Formula> moving = jumps_;
-    for (const Formula& place : points_) {
-      const auto is_same = [&](const Formula& other) { return same_formula(place, other); };
-      if (std::ranges::none_of(moving, is_same)) moving.push_back(place);
-    }
+    moving.insert(moving.end(), points_.begin(), points_.end());
     const std::vector<double> nodes =
         moving.empty() ? interval_nodes() : pin_breaks(typical_.domain, moving, degree, forms_);
     // Where the pieces move, so do the features of the data, and only more points can follow them.

@@ -1,5 +1,7 @@
 #include "parameters.hpp"
 
+#include <ritzkit/common/formula/lists.hpp>
+
 namespace ritzkit::dirichlet::parametric {
 namespace {
 
@@ -181,6 +183,18 @@ TEST(Parameters, Plates) {
   expect_as_ordinary(plate, Ritz{.degree = {4}});
 }
 
+// Navier's series gives the deflection under a central load: 0.01160084 P a²/D.
+TEST(Parameters, ThePlatesOwnMeshIsGradedTowardsALoad) {
+  const Reading plate{{.domain = unit_square,
+                       .boundary = {{"rest", {.supported = true}}},
+                       .equation = "D*laplacian(laplacian(w)) = 0",
+                       .point_sources = {{{0.5, 0.5}, 200}}},
+                      {"D"},
+                      {2},
+                      {value_at({0.5, 0.5})}};
+  expect_automatic(plate, 2, {1.160084}, 1e-5);
+}
+
 TEST(Parameters, Eigenvalues) {
   const Reading string{{.domain = unit_interval, .conductivity = "T", .modes = 3, .density = "m"},
                        {"T", "m"},
@@ -258,6 +272,41 @@ TEST(Tiles, AFormulaInVectorsIsTakenElementByElementOrSummed) {
   EXPECT_THROW((void)at("tiles(2, 1)"), InputError);
   EXPECT_THROW((void)at("sum(a[n], n, 1, 4)"), InputError);
   EXPECT_THROW((void)at("sum(sum(1, m, 1, 1000), n, 1, 1000)"), InputError);
+}
+
+TEST(Tiles, AListOfDefinitionsIsAVector) {
+  Scope scope = with_field_functions({}, unit_interval);
+  scope.define("v", list_of({parse("1"), parse("2*k")}, {}));
+  scope.define("k", parse("3"));
+  scope.define("field", parse("tiles(v, 2) + v[1]"));
+  scope.check_definitions();
+  EXPECT_EQ(substitute(scope.formula("field"), {{"x", 0.7}}).constant(), 7);
+  EXPECT_THROW((void)scope.formula("v + 1"), InputError);
+  scope.define("circle", list_of({parse("circle")}, {}));
+  EXPECT_THROW(scope.check_definitions(), InputError);
+}
+
+// The steps between many tiles are no features, but what is narrow within a tile is.
+TEST(Tiles, ANarrowPeakOnOneIsStillFound) {
+  std::vector<Formula> values;
+  for (int i = 1; i <= 9; ++i) values.emplace_back(i);
+  const Formula field = tiles(values, unit_square, {3, 3});
+  EXPECT_EQ(Features(unit_square, {{field}}).finest(), HUGE_VAL);
+  const Formula peak = "1 + exp(-((x - 0.8)^2 + (y - 0.2)^2)/1e-6)";
+  EXPECT_LT(Features(unit_square, {{field * peak}}).finest(), 0.01);
+}
+
+// A layer from 0.3 to 0.5 with the conductivity 4, however it is typed.
+TEST(MovingBreaks, ALayerWithTwoSides) {
+  for (const char* inside : {"abs(x - a) < r", "(x - a)^2 < r^2", "a - r < x < a + r"}) {
+    const Reading wall{{.domain = unit_interval,
+                        .conductivity = select(inside, 4, 1),
+                        .boundary = {{"rest", {"x"}}}},
+                       {"a", "r"},
+                       {0.4, 0.1},
+                       {value_at({0.35}), value_at({0.6})}};
+    expect_automatic(wall, 0, {0.3125 / 0.85, 0.45 / 0.85}, 1e-10);
+  }
 }
 
 TEST(MovingBreaks, AnInterfaceOnEitherSideOfAReadingOrOutsideTheRod) {
@@ -346,7 +395,7 @@ TEST(Parameters, WhatIsNotSolvedIsRefused) {
   EXPECT_THAT(refusal_of(rod, {Ritz{.functions = {"x^k*(1 - x)"}}}), HasSubstr("only the lift"));
   rod.problem.conductivity = "-1 - k^2";
   EXPECT_THAT(refusal_of(rod), HasSubstr("must be positive"));
-  rod.problem.conductivity = "if(x^2 < k, 1, 2)";
+  rod.problem.conductivity = "if(sin(x) < k, 1, 2)";
   EXPECT_THAT(refusal_of(rod), HasSubstr("smooth step"));
   rod.problem.conductivity = "if(x < k, 1, 2)";
   EXPECT_THAT(refusal_of(rod, {Ritz{.degree = {4}}}), HasSubstr("no method named"));

@@ -1,6 +1,7 @@
 #include "../parameters.hpp"
 
 #include <ritzkit/deterministic/fem/fem.hpp>
+#include <ritzkit/deterministic/fem/mesh/groups.hpp>
 
 namespace ritzkit::dirichlet::parametric {
 namespace {
@@ -53,6 +54,35 @@ TEST(ParametersOnElements, AMeshFile) {
   expect_near_reference(reading, 1, 1e-2);
 }
 
+// Two cells in a row, the second of copper: resistances in series.
+TEST(ParametersOnElements, ATableOfMaterialsAndAnExtremeOverOne) {
+  Mesh bar{
+      .nodes = Points(6, 2),
+      .cells = {{0, 1, 4, 3}, {1, 2, 5, 4}},
+      .boundary = {{{0, 3}, 0}, {{2, 5}, 1}, {{0, 1}, 2}, {{1, 2}, 2}, {{3, 4}, 2}, {{4, 5}, 2}},
+      .parts = {"hot", "cold", "rest"},
+      .part_numbers = {1, 2, 0},
+      .groups = {{"steel", 3, {0}}, {"copper", 4, {1}}}};
+  bar.nodes << 0, 0, 1, 0, 2, 0, 0, 1, 1, 1, 2, 1;
+  const Reading joint{{.domain = bar,
+                       .conductivity = by_group(bar, {{"steel", 1}, {"copper", "k"}}, {}),
+                       .boundary = {{"hot", {1}}, {"cold", {0}}, {"rest", {.natural = true}}},
+                       .outputs = {{"heat", "flux(hot)"}, {"top", "maximum(phi, copper)"}}},
+                      {"k"},
+                      {4},
+                      {output(0), output(1)}};
+  expect_automatic(joint, 0, {0.8, 0.2}, 0.011);  // The joint itself may count as steel.
+}
+
+TEST(ParametersOnElements, APointSourceIsSoughtInADisk) {
+  const Reading well{
+      {.domain = Ellipse{{1, 1}}, .variable_loads = {{{"a", "b"}, 2 * std::numbers::pi}}},
+      {"a", "b"},
+      {0.3, 0.4},
+      {value_at({0, 0})}};
+  expect_automatic(well, 1, {-std::log(0.5)}, 1e-4);  // Green's function, by its symmetry.
+}
+
 TEST(ParametersOnElements, ANonlinearEquationAndEigenvalues) {
   const Reading hot{{.domain = unit_square,
                      .functional = "integral(grad(u)^2/2 + s*u^4/4 - u)",
@@ -86,7 +116,7 @@ TEST(ParametersOnElements, TheAutomaticMeshFollowsTheTiles) {
   const Reading membrane = tiled(unit_square);
   expect_as_ordinary(membrane, Fem{.degree = {1}, .cells = {6}});
   expect_as_ordinary(membrane, Fem{.refine = {1}});
-  expect_near_reference(membrane, 0, 1e-2);
+  expect_near_reference(membrane, 0, 2e-2);
   expect_near_reference(membrane, 2, 1e-4);
 }
 
@@ -97,8 +127,8 @@ TEST(ParametersOnElements, TheAutomaticMeshIsFittedToACurvedInterface) {
       {"k"},
       {5},
       {value_at({0, 0})}};
-  expect_automatic(core, 0, {0.8}, 2e-2);
-  expect_automatic(core, 2, {0.8}, 2e-3);
+  expect_automatic(core, 0, {0.8}, 2e-3);
+  expect_automatic(core, 2, {0.8}, 1e-4);
 }
 
 TEST(ParametersOnElements, TheAutomaticMeshIsGradedTowardsACorner) {

@@ -1,9 +1,11 @@
 #include <ritzkit/deterministic/fem/mesh/coarse.hpp>
+#include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/fitted.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/space/grid.hpp>
 #include <ritzkit/deterministic/fem/module/tables/cell_tables.hpp>
 #include <ritzkit/deterministic/fem/module/tables/tables.hpp>
+#include <ritzkit/deterministic/problem/periodic.hpp>
 
 #include <algorithm>
 #include <climits>
@@ -18,9 +20,27 @@ std::vector<int> cells_at(const Cells& cells, const Points& points) {
   return found;
 }
 
+/// Those whose side could not be bent onto a jump.
+std::vector<int> misfitting_cells(const Grid& grid) {
+  constexpr double most_share = 1e-3;  // A straight side misses some percent, a bent one far less.
+  const Vector misfit = grid.misfit();
+  std::vector<int> found = grid.cells()->all();
+  std::erase_if(found, [&](int cell) { return misfit[cell] <= most_share; });
+  return found;
+}
+
+Cells coarse_cells(const PosedProblem& problem, const ElementRequest& request) {
+  if (request.lines.empty())
+    return coarse_mesh(problem, request.method, request.stage.per_side).cells;
+  Cells cells = rectangles(request.lines);
+  for (Face& face : cells.boundary) face.part = face.side;
+  cells.periodic_axes = periodic_axes(problem);
+  return cells;
+}
+
 std::unique_ptr<Grid> requested_grid(const PosedProblem& problem, const ElementRequest& request,
                                      const std::vector<Formula>& jumps) {
-  Cells coarse = coarse_mesh(problem, request.method, request.stage.per_side).cells;
+  Cells coarse = coarse_cells(problem, request);
   std::vector<Program> levels;
   for (const Formula& level : jumps)
     levels.emplace_back(std::vector{level}, coordinates(problem.domain));
@@ -29,10 +49,15 @@ std::unique_ptr<Grid> requested_grid(const PosedProblem& problem, const ElementR
   grid->halve(request.stage.halvings);
   for (int i = 0; i < request.grading && request.corners.rows() > 0; ++i)
     grid->refine(cells_at(*grid->cells(), request.corners));
+  for (int i = 0; i < request.grading && !jumps.empty(); ++i) {
+    const std::vector<int> marked = misfitting_cells(*grid);
+    if (marked.empty()) break;
+    grid->refine(marked);
+  }
   return grid;
 }
 
-/// A fitted cell stands for a piece on one side of each jump, but its straight sides cut across a
+/// A fitted cell stands for a piece on one side of each jump, but its sides only come near a
 /// curved one. A point in such a sliver takes its data from nearer the centre.
 void keep_to_one_side(const std::vector<Formula>& jumps, forward::PointSet& set) {
   constexpr int most_steps = 12;
