@@ -130,7 +130,9 @@ function watchScrolling(box) {
 function measureForPrint(elements) {
   const spare = 1.03; // Small type is a little wider than in proportion.
   for (const element of elements) element.style.width = "min-content";
-  const ems = elements.map((each) => each.offsetWidth / parseFloat(getComputedStyle(each).fontSize));
+  const ems = elements.map((element) => {
+    return element.offsetWidth / parseFloat(getComputedStyle(element).fontSize);
+  });
   elements.forEach((element, i) => {
     element.style.width = "";
     element.style.setProperty("--ems", String(spare * ems[i]));
