@@ -1,4 +1,3 @@
-#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/drawing/alt_text.hpp>
 #include <ritzkit/common/report/drawing/contour.hpp>
 
@@ -21,7 +20,7 @@ constexpr double unseen_share = 1e-3;
 std::string spoken(double x, double span = 0) {
   if (std::abs(x) <= unseen_share * unseen_share * span) return "0";
   const double needed = span > 0 ? 2 + std::ceil(std::log10(std::abs(x) / span)) : 0;
-  return supported_digits(x, std::nullopt, static_cast<int>(std::clamp(needed, 3.0, 10.0)));
+  return fmt::format("{:.{}g}", x, static_cast<int>(std::clamp(needed, 3.0, 10.0)));
 }
 
 Path visible_points(const Curve& curve, const Panel& panel) {
@@ -63,25 +62,41 @@ std::string course(const Path& points, const Panel& panel) {
                      value(right));
 }
 
+/// "(0.5, 1)": the place of the field's value (i, j).
+std::string place_in(const Field& field, Index i, Index j) {
+  const auto along = [](Range range, Index k, Index count) {
+    const double share = static_cast<double>(k) / std::max<double>(1, count - 1.0);
+    return spoken(std::lerp(range.from, range.to, share), range.to - range.from);
+  };
+  return fmt::format("({}, {})", along(field.x, i, field.values.rows()),
+                     along(field.y, j, field.values.cols()));
+}
+
 std::string field_text(const Field& field, const Panel& panel) {
   const auto finite = field.values.isFinite();
   if (!finite.any()) return "An empty map.";
   const double size = finite.select(field.values.abs(), 0).maxCoeff();
   Index i = 0, j = 0;
-  const auto place = [&] {
-    const auto along = [](Range range, Index k, Index count) {
-      const double share = static_cast<double>(k) / std::max<double>(1, count - 1.0);
-      return spoken(std::lerp(range.from, range.to, share), range.to - range.from);
-    };
-    return fmt::format("({}, {})", along(field.x, i, field.values.rows()),
-                       along(field.y, j, field.values.cols()));
-  };
   const double least = finite.select(field.values, HUGE_VAL).minCoeff(&i, &j);
-  const std::string least_at = place();
+  const std::string least_at = place_in(field, i, j);
   const double most = finite.select(field.values, -HUGE_VAL).maxCoeff(&i, &j);
   return fmt::format("Colour map of {} over {} and {}: least, {}, at {}; greatest, {}, at {}.",
                      field.label.empty() ? "the values" : field.label, panel.x.label, panel.y.label,
-                     spoken(least, size), least_at, spoken(most, size), place());
+                     spoken(least, size), least_at, spoken(most, size), place_in(field, i, j));
+}
+
+std::string contours_text(const Field& field) {
+  const auto finite = field.values.isFinite();
+  if (!finite.any()) return "no contours of " + field.label;
+  Index i = 0, j = 0;
+  finite.select(field.values, -HUGE_VAL).maxCoeff(&i, &j);
+  return fmt::format("contours of {}, highest at {}", field.label, place_in(field, i, j));
+}
+
+/// Of a curve that is no graph over x, such as a path among contours.
+std::string ends_of(const Path& points) {
+  return fmt::format("from ({}, {}) to ({}, {})", spoken(points.front().x),
+                     spoken(points.front().y), spoken(points.back().x), spoken(points.back().y));
 }
 
 std::string listed(std::vector<std::string> items, std::string_view separator) {
@@ -128,7 +143,7 @@ std::string kind_of_plot(const Panel& panel) {
 std::string alt_text(const Panel& panel) {
   std::vector<std::string> seen;
   for (const Contours& contours : panel.contours) {
-    if (!contours.field.label.empty()) seen.push_back("contours of " + contours.field.label);
+    if (!contours.field.label.empty()) seen.push_back(contours_text(contours.field));
   }
   const bool graph = panel.y.names.empty() && panel.contours.empty() && !panel.true_shape;
   for (const Curve& curve : panel.curves) {
@@ -136,7 +151,12 @@ std::string alt_text(const Panel& panel) {
     const bool alone = graph && panel.curves.size() == 1;
     if (points.empty() || (curve.label.empty() && !alone)) continue;
     const std::string name = curve.label.empty() ? "the curve" : curve.label;
-    seen.push_back(graph ? name + " " + course(points, panel) : name);
+    if (graph) {
+      seen.push_back(name + " " + course(points, panel));
+    } else {
+      const bool is_path = curve.style == Curve::Style::marked;
+      seen.push_back(is_path ? name + " leads " + ends_of(points) : name);
+    }
   }
   std::string text = (panel.title.empty() ? "" : panel.title + ". ") + kind_of_plot(panel);
   if (!seen.empty()) text += " Shown: " + listed(seen, "; ") + ".";

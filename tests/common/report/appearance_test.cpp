@@ -220,6 +220,8 @@ TEST(AltText, SaysWhatIsSeen) {
   values(1, 1) = NAN;
   EXPECT_THAT(drawing::alt_text({.fill = Field{"φ", {0, 4}, {0, 2}, values}}),
               HasSubstr("greatest, 7, at (4, 1)"));
+  EXPECT_THAT(drawing::alt_text({.contours = {{Field{"exact", {0, 4}, {0, 2}, values}}}}),
+              HasSubstr("contours of exact, highest at (4, 1)"));
 }
 
 class GnuplotScript : public testing::Test {
