@@ -163,8 +163,11 @@ class Regression {
     const Array x = Array::LinSpaced(band_points, range_.from, range_.to);
     Points outcome(band_points, 3), fit(band_points, 3);
     bool has_mean = true;
+    // All rows are read first, so that one solve of a forward problem serves them all.
+    std::vector<Conditional> rows;
+    for (const double value : x) rows.push_back(at(setting, value));
     for (Index i = 0; i < band_points; ++i) {
-      const Conditional given = at(setting, x(i));
+      const Conditional& given = rows[i];
       outcome.row(i) = Array::Map(predictive.quantiles(given).data(), 3);
       has_mean = has_mean && given.has_spread && given.moments > 0;
       if (has_mean) fit.row(i) = Array::Map(predictive.fit_quantiles(given).data(), 3);
