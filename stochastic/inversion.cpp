@@ -8,9 +8,6 @@
 namespace ritzkit::bayes {
 namespace {
 
-/// A shift that shows in the two digits to which a mean and its spread are usually quoted.
-constexpr double visible_shift = 0.1;
-
 /// What the check must find. The rest of the promise is left for the error of the check itself.
 constexpr double accepted_shift = 0.7 * most_forward_shift;
 
@@ -163,7 +160,7 @@ class Inverter {
       const Comparison comparison = run(alone, plan(*alone, {Laplace{}}));
       const Row* best = best_of(comparison);
       if (best && density_of(*best))
-        return PosteriorSample(*best, row.map()->cost(), monitor_.stop);
+        return PosteriorSample(*best, false, row.map()->cost(), monitor_.stop);
     } catch (const InputError&) {  // The methods that the user asked for report it.
     }
     return std::nullopt;
@@ -172,7 +169,7 @@ class Inverter {
   [[nodiscard]] std::optional<PosteriorSample> sample_of(const ForwardRow& row, double cost) const {
     if (!row.answer) return std::nullopt;
     if (!density_of(*row.answer)) return rough_sample(row);
-    return PosteriorSample(*row.answer, cost, monitor_.stop);
+    return PosteriorSample(*row.answer, row.trustworthy, cost, monitor_.stop);
   }
 
   /// A basis that costs next to nothing is taken well past the promise, for ln Z too.
@@ -200,10 +197,11 @@ class Inverter {
       if (!values) return std::nullopt;
       return sample.error(row.map(), corrected(better.map(), theta, *values));
     };
-    std::optional<ForwardError> worst = error_at(sample.centre());
-    const Points draws = sample.draws(2);
-    for (Index i = 0; i < draws.rows() && worst && worst->shift <= limit; ++i) {
-      if (const std::optional<ForwardError> error = error_at(draws.row(i).transpose()))
+    constexpr Index places = 3;
+    const Points typical = sample.typical();
+    std::optional<ForwardError> worst = error_at(typical.row(0).transpose());
+    for (Index i = 1; i < places && worst && worst->shift <= limit; ++i) {
+      if (const std::optional<ForwardError> error = error_at(typical.row(i).transpose()))
         worst = worst->or_worse(*error);
     }
     return worst;
@@ -214,7 +212,7 @@ class Inverter {
     if (!best.trustworthy) return;
     for (ForwardRow& row : found.rows) {
       if (&row == &best || !row.trustworthy) continue;
-      const PosteriorSample sample(*row.answer, best.map()->cost(), monitor_.stop);
+      const PosteriorSample sample(*row.answer, true, best.map()->cost(), monitor_.stop);
       row.gap = sample.divergence(
           best.map(), best.summary["log_evidence"].number() - row.summary["log_evidence"].number(),
           std::hypot(best.summary["log_evidence_error"].number(),

@@ -9,6 +9,9 @@ namespace ritzkit::bayes {
 /// The promise for a basis that we choose: its error moves no mean by so many standard deviations.
 inline constexpr double most_forward_shift = 0.01;
 
+/// A shift that shows in the two digits to which a mean and its spread are usually quoted.
+inline constexpr double visible_shift = 0.1;
+
 /// The posterior under one forward basis.
 struct ForwardRow {
   std::shared_ptr<const Model> model;  ///< With that basis.

@@ -31,6 +31,14 @@ Cloud thinned(const Cloud& cloud, Index most) {
   return part_of(cloud, evenly_chosen(cloud.weights, most), Array::Ones(most));
 }
 
+constexpr double linear_range = 0.01;  ///< In sd: any forward map is all but linear so near.
+
+Cloud drawn_in(Cloud cloud, double scale) {
+  const Array mean = cloud.points.matrix().transpose() * cloud.weights.matrix();
+  cloud.points = (scale * cloud.points).rowwise() + (1 - scale) * mean.transpose();
+  return cloud;
+}
+
 Index affordable_points(double cost) {
   constexpr double budget = 3e8;  // Operations for one pass: a few hundredths of a second.
   constexpr double least = 16;    // They give a standard deviation to a fifth,
@@ -62,9 +70,10 @@ ForwardError ForwardError::or_worse(const ForwardError& other) const {
   return {worse(shift, other.shift), worse(log_evidence, other.log_evidence)};
 }
 
-PosteriorSample::PosteriorSample(const Row& row, double cost, std::stop_token stop)
+PosteriorSample::PosteriorSample(const Row& row, bool trusted, double cost, std::stop_token stop)
     : density_(std::static_pointer_cast<const Density>(row.trial)),
-      cloud_(thinned(density_->cloud(), affordable_points(cost))),
+      scale_(trusted ? 1 : linear_range),
+      cloud_(drawn_in(thinned(density_->cloud(), affordable_points(cost)), scale_)),
       actions_(density_->model().free_actions(diagnostics(row).actions)),
       stop_(std::move(stop)) {}
 
@@ -79,7 +88,7 @@ Points PosteriorSample::draws(Index count) const {
 }
 
 Vector PosteriorSample::centre() const {
-  const Cloud all = density_->cloud();
+  const Cloud all = scale_ == 1 ? density_->cloud() : cloud_;
   const Points points = theta(all.points);
   Vector mean = points.matrix().transpose() * all.weights.matrix();
   if (density_->model().forward->map->solve(mean.transpose())->values().allFinite()) return mean;
@@ -94,7 +103,7 @@ Points PosteriorSample::typical() const {
   const Vector middle = centre();
   Points all(1 + few, middle.size());
   all.topRows(1) = middle.transpose().array();
-  all.bottomRows(few) = draws(few);
+  all.bottomRows(few) = theta(cloud_.points(evenly_chosen(cloud_.weights, few), Eigen::all));
   return all;
 }
 
@@ -112,7 +121,10 @@ Points PosteriorSample::derived(const Model& model) const {
 ForwardError PosteriorSample::error(const SharedMap& map, const SharedMap& better) const {
   constexpr double far = 4;  // In sd: where the points lie at which only one map has a solution.
   const Model rough = with_map(density_->model(), map), fine = with_map(density_->model(), better);
-  const Weighted change = weighted(energy(fine) - energy(rough), cloud_.weights);
+  const Array with_rough = energy(rough), with_fine = energy(fine);
+  const Weighted change =
+      weighted(with_fine - with_rough,
+               (with_rough.isFinite() || with_fine.isFinite()).select(cloud_.weights, 0));
 
   // A quantity that is read off the solution also changes at each point.
   constexpr double known = 1e-6;  // Of its size: one with less spread is not moved by round-off.
@@ -122,9 +134,11 @@ ForwardError PosteriorSample::error(const SharedMap& map, const SharedMap& bette
     const Weighted quantity = weighted(before.col(j), cloud_.weights);
     const double moved = std::abs(weighted(after.col(j) - before.col(j), cloud_.weights).mean);
     if (moved > 0)
-      direct = std::max(direct, moved / std::max(quantity.sd, known * std::abs(quantity.mean)));
+      direct =
+          std::max(direct, moved / std::max(quantity.sd, scale_ * known * std::abs(quantity.mean)));
   }
-  return {change.sd + far * change.lost + direct, std::abs(change.mean) + change.lost};
+  return {change.sd / scale_ + direct * scale_ + far * change.lost,
+          std::abs(change.mean) + change.lost};
 }
 
 /// KL = ⟨Δ⟩ + ln Z′ − ln Z, and Z′ / Z = ⟨exp(−Δ)⟩.

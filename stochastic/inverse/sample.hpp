@@ -27,7 +27,9 @@ struct ForwardError {
 /// Weighted points of a row's density: as many as forward maps of this `cost` can be solved at.
 class PosteriorSample {
  public:
-  PosteriorSample(const Row& row, double cost, std::stop_token stop);
+  /// The draws of a fit that is not `trusted` may lie where the posterior has no mass. They are
+  /// drawn in towards their mean, and errors are then those of the model linearised there.
+  PosteriorSample(const Row& row, bool trusted, double cost, std::stop_token stop);
 
   /// The parameters of the forward problem at `count` points of equal weight.
   [[nodiscard]] Points draws(Index count) const;
@@ -35,7 +37,7 @@ class PosteriorSample {
   /// Their mean; or the point nearest to it, if the problem has no solution at the mean.
   [[nodiscard]] Vector centre() const;
 
-  /// The centre and a few draws, by which a basis is set up.
+  /// The centre and a few likely points, by which a basis is set up.
   [[nodiscard]] Points typical() const;
 
   [[nodiscard]] ForwardError error(const SharedMap& map, const SharedMap& better) const;
@@ -52,6 +54,7 @@ class PosteriorSample {
   [[nodiscard]] Points derived(const Model& model) const;
 
   std::shared_ptr<const Density> density_;
+  double scale_;  ///< Of the points' distances from their mean.
   Cloud cloud_;
   Vector actions_;  ///< In their free coordinates.
   std::stop_token stop_;

@@ -3,6 +3,7 @@
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
+#include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/study/answer.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
 #include <ritzkit/stochastic/summary.hpp>
@@ -125,7 +126,6 @@ void judge_answer(const Comparison& comparison, const Series& series, const Row&
 
 /// The checks above are of the posterior under one forward basis, which may itself be too coarse.
 void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
-  constexpr double visible_shift = 0.1;  // In sd.
   const auto is_best = [](const Value& basis) {
     const bool* best = std::get_if<bool>(&basis["best"].data());
     return best && *best;
@@ -144,8 +144,9 @@ void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
         "basis.",
         label, *shift);
   } else {
-    stated.verdict += fmt::format(
-        " The error of the forward solver moves no mean by more than {:g} sd.", visible_shift);
+    stated.verdict +=
+        fmt::format(" The error of the forward solver moves no mean by more than {:g} sd.",
+                    *shift <= most_forward_shift ? most_forward_shift : visible_shift);
   }
 }
 
