@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
+#include <ritzkit/stochastic/model/light_prior.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -119,6 +120,12 @@ class Summariser {
     };
     if (const std::optional<Cloud> margin = density_.margin(j))
       return of_column(*margin, *margin, 0);
+    // Where the readings stop feeling a value of a field, the chains make rare excursions into its
+    // prior. Those look like a heavy tail, and the prior shows that there is none.
+    if (model_.forward && !bounds.any() && has_light_prior(model_, j)) {
+      const Array values = cloud().points.col(j);
+      return with_moments(quantiles_of(cloud(), values), rule().weights, rule().points.col(j), 2);
+    }
     return of_column(cloud(), rule(), j);
   }
 

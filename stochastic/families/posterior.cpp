@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/posterior.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
+#include <ritzkit/stochastic/peaks/prior_starts.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
 #include <ritzkit/stochastic/reference/importance.hpp>
 
@@ -49,10 +50,13 @@ const Energy& Posterior::smooth_energy() const {
     smooth_ = Energy(*model_, {.rounding = 0.3}, monitor_.stop).at(actions_);
   constexpr double most_spread = 0.003;   // In ln p, per dimension: it makes a KL below 10⁻⁵.
   constexpr double least_radius = 1e-12;  // A smaller one is lost in round-off.
+  if (smooth_) return *smooth_;
+  const Vector start =
+      energy_.solves() ? PriorStarts(*model_, energy_).best() : Vector::Zero(dimension());
   for (double radius = 0.1; !smooth_; radius /= 4) {
     // Fine enough when what the rounding adds is nearly the same across the peak.
     const Energy rounded = Energy(*model_, {.rounding = radius}, monitor_.stop).at(actions_);
-    const Minimum minimum = descend(*model_, rounded, Vector::Zero(dimension()));
+    const Minimum minimum = descend(*model_, rounded, start);
     const Normal peak =
         peak_at(rounded, minimum.converged ? minimum.point : minimum.start, false).normal;
     const Points across = peak.colour(sobol_rule(dimension(), 512).points);

@@ -21,6 +21,10 @@ struct Tuning {
 /// that often fail then do best.
 constexpr Tuning if_smooth{0.85, 200}, if_jumping{0.45, 6};
 
+/// The curvature of a field's posterior varies much. A few more steps cost less than to start again
+/// after paths have diverged.
+constexpr Tuning if_dear{0.9, 200};
+
 /// For the draws of a model that is not large: some seconds.
 constexpr double dense_operations = 2e10;
 
@@ -129,7 +133,8 @@ class ChainSpace {
   }
 
   [[nodiscard]] Tuning tuning() const {
-    return posterior_.energy().may_jump() ? if_jumping : if_smooth;
+    if (posterior_.energy().may_jump()) return if_jumping;
+    return posterior_.is_dear_to_fit() ? if_dear : if_smooth;
   }
 
   [[nodiscard]] std::vector<Peak> peaks() const {

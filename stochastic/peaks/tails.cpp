@@ -1,5 +1,4 @@
-#include <ritzkit/stochastic/model/algebra.hpp>
-#include <ritzkit/stochastic/model/distributions.hpp>
+#include <ritzkit/stochastic/model/light_prior.hpp>
 #include <ritzkit/stochastic/peaks/dear_search.hpp>
 #include <ritzkit/stochastic/peaks/tails.hpp>
 #include <ritzkit/stochastic/peaks/valley.hpp>
@@ -211,17 +210,6 @@ class TailSurvey {
   std::optional<Quantities> derived_;
   Array centre_;
 };
-
-/// Whether its prior alone gives the coordinate all moments, whatever the data add.
-bool has_light_prior(const Model& model, int coordinate) {
-  return std::ranges::any_of(model.prior, [&](const Line& line) {
-    if (!line.distribution || !line.distribution->one_peak || line.outcome.op() != Op::variable)
-      return false;
-    const auto is_fixed = [&](const Formula& f) { return degree(f, model.unknowns()) == 0; };
-    return std::ranges::count(model.variables.at(line.outcome.name()).inputs, coordinate) > 0 &&
-           std::ranges::all_of(line.arguments, is_fixed);
-  });
-}
 
 }  // namespace
 

@@ -16,17 +16,21 @@ Matrix power_of(const Matrix& a, double exponent) {
                  s.vectors.transpose());
 }
 
-/// For a Gaussian, the covariance G of the gradients is the inverse of that of the draws, S. Their
-/// geometric mean G^(−½) (G^½ S G^½)^½ G^(−½) is then exact after few draws, since the noise of the
-/// two cancels. Otherwise it lies between the widths and the mean curvature.
+/// Let the draws have the covariance S, and their gradients G, which is the mean curvature. The
+/// step is limited by G and the length of a path by S, so the metric lies between G⁻¹ and S:
+///
+///     G^(−½) (G^½ S G^½)^w G^(−½).
+///
+/// For a Gaussian those two agree, and their noise cancels at w = ½.
 Matrix between_draws_and_gradients(const Matrix& sampled, Points gradients) {
   constexpr double shrinkage = 0.03;  // Towards the metric so far: it keeps both positive definite.
+  constexpr double weight = 0.75;     // Nearer to S, since the widest directions mix last.
   const Index n = gradients.rows(), d = gradients.cols();
   gradients.rowwise() -= gradients.colwise().mean().eval();
   const Matrix added = shrinkage * Matrix::Identity(d, d);
   const Matrix slopes = gram(gradients.matrix()) / static_cast<double>(n) + added;
   const Matrix root = power_of(slopes, 0.5), inverse_root = power_of(slopes, -0.5);
-  const Matrix middle = power_of(product(root, product(sampled + added, root)), 0.5);
+  const Matrix middle = power_of(product(root, product(sampled + added, root)), weight);
   return product(inverse_root, product(middle, inverse_root));
 }
 
@@ -39,6 +43,8 @@ Hamiltonian::Hamiltonian(Target target, const std::vector<Peak>& peaks, double m
       most_steps_(most_steps),
       step_(std::pow(peaks[0].normal.dimension(), -0.25)),
       metric_(metric) {
+  // That metric is narrower than the posterior, so a path takes longer to cross it.
+  if (metric == Metric::from_gradients) duration_ *= 2;
   const Index d = peaks[0].normal.dimension(), count = std::ssize(peaks);
   whitening_.resize(d, count * d);
   offsets_.resize(count * d);
