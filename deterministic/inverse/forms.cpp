@@ -22,18 +22,6 @@ Formula tested(const std::vector<Formula>& factors) {
   return sum;
 }
 
-Formula at_load(const Formula& f, const VariableLoad& load) {
-  std::map<std::string, Formula> there;
-  for (std::size_t a = 0; a < load.at.size(); ++a) there[position_variables(3)[a]] = load.at[a];
-  return substitute(f, there);
-}
-
-/// The load as it enters F, where an equation has been multiplied by its integrating factor.
-Formula load_in_functional(const PosedProblem& stated, const VariableLoad& load) {
-  if (!stated.equation) return load.value;
-  return load.value * at_load(stated.equation->sign * stated.equation->factor, load);
-}
-
 StatedForm functional_form(const PosedPair& pair) {
   StatedForm form;
   form.outer = form.add(as_functional(pair.stated));

@@ -142,6 +142,7 @@ std::optional<PosedPair> plain_pair(const ParametricProblem& problem) {
 
 bool suits_global_basis(const PosedPair& pair) {
   const PosedProblem& typical = pair.typical;
+  if (has_moving_data(pair.stated)) return false;
   if (!typical.has_functional) return interfaces(typical).empty();
   const std::vector<Method> first = first_choice(typical);
   if (first.empty() || !std::holds_alternative<Ritz>(first[0])) return false;

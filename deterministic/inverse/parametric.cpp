@@ -139,7 +139,7 @@ void find_typical(const ParametricProblem& problem, const Points& typical,
 /// `pose` prescribes φ where the transfer is huge. That holds for all θ if it rests on no
 /// parameter.
 void settle_penalties(PosedPair& pair) {
-  constexpr double huge_beside_any = 1e18;  // Conductivity.
+  constexpr double huge_beside_any = 1e18;  // Whatever the conductivity of a real material.
   for (std::size_t part = 0; part < pair.stated.conditions.size(); ++part) {
     Condition& condition = pair.stated.conditions[part];
     if (!condition.natural || pair.typical.conditions[part].natural) continue;
@@ -204,12 +204,7 @@ void split_off_singular_loads(const Location& location, PosedPair& pair) {
                      "with parameters, point sources need a boundary that holds the solution. "
                      "Prescribe it on one part, or give a transfer.");
   }
-  for (VariableLoad& load : pair.loads) {
-    if (!stated.equation) break;
-    std::map<std::string, Formula> there;
-    for (int a = 0; const std::string& x : coordinates(stated.domain)) there[x] = load.at[a++];
-    load.value = load.value * substitute(stated.equation->sign * stated.equation->factor, there);
-  }
+  for (VariableLoad& load : pair.loads) load.value = load_in_functional(stated, load);
   SplitProblem split = split_off_sources(stated, std::exchange(pair.loads, {}), pair.typical);
   stated = std::move(split.regular);
   pair.singular = split.singular.known;
@@ -233,6 +228,17 @@ bool has_parameters(const Formula& f) { return std::ranges::any_of(variables(f),
 
 bool moves(const VariableLoad& load) {
   return std::ranges::any_of(load.at, [](const Formula& x) { return !x.constant(); });
+}
+
+Formula at_load(const Formula& f, const VariableLoad& load) {
+  std::map<std::string, Formula> there;
+  for (std::size_t a = 0; a < load.at.size(); ++a) there[position_variables(3)[a]] = load.at[a];
+  return substitute(f, there);
+}
+
+Formula load_in_functional(const PosedProblem& stated, const VariableLoad& load) {
+  if (!stated.equation) return load.value;
+  return load.value * at_load(stated.equation->sign * stated.equation->factor, load);
 }
 
 ParametricProblem::ParametricProblem(Problem problem, const std::vector<std::string>& candidates,

@@ -56,4 +56,10 @@ struct PosedPair {
 /// Whether its place has parameters.
 [[nodiscard]] bool moves(const VariableLoad& load);
 
+/// f at its place.
+[[nodiscard]] Formula at_load(const Formula& f, const VariableLoad& load);
+
+/// The load as it enters F, where an equation has been multiplied by its integrating factor.
+[[nodiscard]] Formula load_in_functional(const PosedProblem& stated, const VariableLoad& load);
+
 }  // namespace ritzkit::dirichlet::inverse

@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/inverse/separation.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
+#include <ritzkit/deterministic/problem/weak_form.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -40,7 +41,8 @@ std::vector<DomainDatum> data_among(const std::vector<Integral>& integrals, int 
   return all;
 }
 
-/// Whether f has a difference such as x − θ within a function, which then moves with θ.
+/// Whether f has a difference such as x − θ within a function, which then moves with θ. An
+/// exponential does not: exp(x − θ) only grows or shrinks.
 bool moves_with_parameters(const Formula& f) {
   struct Found {
     bool parameters = false, position = false, shifted = false, moves = false;
@@ -57,9 +59,12 @@ bool moves_with_parameters(const Formula& f) {
       case Op::subtract:
         found.shifted = found.shifted || (found.position && std::ranges::any_of(of, is_shift));
         break;
-      case Op::negate:
       case Op::multiply:
+        found.moves = found.moves || (of[0].shifted && of[1].shifted);
+        break;
+      case Op::negate:
       case Op::select:
+      case Op::exp:
         break;
       case Op::divide:
         found.moves = found.moves || of[1].shifted;
@@ -151,6 +156,14 @@ PosedProblem rule_problem(const ParametricProblem& problem, const PosedPair& pai
   std::ranges::move(data_of(pair.typical), std::back_inserter(more));
   rules.features = Features(rules.domain, more);
   return rules;
+}
+
+bool has_moving_data(const PosedProblem& stated) {
+  std::vector<Integral> integrals =
+      (stated.has_functional ? as_functional(stated) : residual_integral(stated)).integrals;
+  if (stated.eigenproblem) integrals.push_back({stated.eigenproblem->density});
+  return std::ranges::any_of(data_among(integrals, dimension(stated.domain)), moves_with_parameters,
+                             &DomainDatum::formula);
 }
 
 bool has_smooth_features(const PosedProblem& problem) {

@@ -10,6 +10,10 @@ namespace ritzkit::dirichlet::inverse {
 [[nodiscard]] PosedProblem rule_problem(const ParametricProblem& problem, const PosedPair& pair,
                                         const Forms& forms);
 
+/// Whether a datum has a peak or a front whose place is a parameter. It may be out of the domain at
+/// any one θ, so this goes by the formulas alone.
+[[nodiscard]] bool has_moving_data(const PosedProblem& stated);
+
 /// Whether the data have narrow features, their jumps apart.
 [[nodiscard]] bool has_smooth_features(const PosedProblem& problem);
 

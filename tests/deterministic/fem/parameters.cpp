@@ -83,6 +83,20 @@ TEST(ParametersOnElements, APointSourceIsSoughtInADisk) {
   expect_automatic(well, 1, {-std::log(0.5)}, 1e-4);  // Green's function, by its symmetry.
 }
 
+// Far from a narrow source of strength 2π in a disk, φ is Green's function. No plain value of its
+// place is in this domain.
+TEST(ParametersOnElements, ANarrowSourceIsSeenWhereverItGoes) {
+  const Problem disk{.domain = Ellipse{{1, 1}, {100, 100}},
+                     .source = "2/0.004*exp(-((x - a)^2 + (y - b)^2)/0.004)"};
+  const ForwardBasis basis = forward_problem(disk, {"a", "b"})->automatic(1).value();
+  EXPECT_EQ(basis.series, "fem");
+  const auto map = basis.discretise({value_at({100, 100})}, Points::Constant(1, 2, 100.1));
+  for (const double offset : {-0.3456, 0.41}) {
+    EXPECT_NEAR(map->solve(Points::Constant(1, 2, 100 + offset))->values()(0),
+                -std::log(std::sqrt(2) * std::abs(offset)), 1e-4);
+  }
+}
+
 TEST(ParametersOnElements, ANonlinearEquationAndEigenvalues) {
   const Reading hot{{.domain = unit_square,
                      .functional = "integral(grad(u)^2/2 + s*u^4/4 - u)",
