@@ -14,7 +14,7 @@
 namespace ritzkit::dirichlet::inverse {
 namespace {
 
-/// Elements of a higher degree on as many cells, whose mesh follows the jumps of the data.
+/// Elements of a higher degree on about as many cells, whose mesh follows the jumps of the data.
 std::optional<Fem> better_elements(const PosedProblem& problem, const PlannedMesh& mesh) {
   constexpr double cheap_unknowns = 2e4;  // Up to so many, an adaptive solve costs no more.
   constexpr double large_unknowns = 3e4;  // From so many on, one degree more has to do.
@@ -28,7 +28,9 @@ std::optional<Fem> better_elements(const PosedProblem& problem, const PlannedMes
   const double cells =
       std::max(mesh.cells * std::pow(2, d * std::min(wanted - higher, 2)), d == 2 ? 256.0 : 64.0);
   Fem method{.degree = {higher}, .refine = {0}, .location = problem.location};
-  while (planned_mesh(problem, NamedMesh{method, method}).cells < cells) ++method.refine[0];
+  constexpr double nearly = 0.6;  // One halving more would have four or eight times as many.
+  while (planned_mesh(problem, NamedMesh{method, method}).cells < nearly * cells)
+    ++method.refine[0];
   return method;
 }
 
