@@ -9,7 +9,6 @@
 #include <ritzkit/stochastic/prediction/predict.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/summary.hpp>
-#include <ritzkit/stochastic/unsolvable.hpp>
 
 #include <algorithm>
 
@@ -118,8 +117,6 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
     dispensable.push_back(false);
   }
   if (any_asked || any_trustworthy(posterior, comparison)) drop_failures(dispensable, comparison);
-  if (const std::optional<UnsolvableShare> cut = unsolvable_share(written.model(), monitor))
-    comparison.notes.push_back(note_on(*cut));
   summarise(posterior, settle_evidence(posterior, comparison, seed), comparison);
   comparison.unanswered = !any_asked && !comparison.trustworthy();
   return comparison;

@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
+#include <ritzkit/stochastic/unsolvable.hpp>
 
 #include <fmt/core.h>
 
@@ -156,6 +157,7 @@ class Inverter {
   [[nodiscard]] std::optional<PosteriorSample> rough_sample(const ForwardRow& row) const {
     const auto alone = std::make_shared<Model>(*row.model);
     alone->reference = false;
+    alone->one_peak = true;  // Any peak will do, so the search for others is spared.
     try {
       const Comparison comparison = run(alone, plan(*alone, {Laplace{}}));
       const Row* best = best_of(comparison);
@@ -274,6 +276,8 @@ Inversion invert(const Model& model, const std::vector<Task>& tasks, const Monit
   Inverter inverter(model, tasks, monitor, seed);
   Inversion found = model.forward->problem->named.empty() ? inverter.on_automatic_basis()
                                                           : inverter.on_named_bases();
+  if (const auto cut = unsolvable_share(*found.rows[found.best].model, monitor))
+    found.comparison.notes.push_back(note_on(*cut));
   Value::List records;
   for (const ForwardRow& row : found.rows)
     records.push_back(forward_record(row, &row == &found.rows[found.best]));

@@ -33,8 +33,9 @@ std::vector<Task> default_tasks(const Model& model) {
   const auto few_rows = [](const Line& line) { return line.rows <= 5000; };
   const bool little_data =
       std::ranges::all_of(model.likelihood, few_rows) && std::ranges::all_of(model.sums, few_rows);
-  constexpr double dear_solve = 1e5;  // The lattices of the ladder would then take many seconds.
-  const bool quick = little_data && !(model.forward && Energy(model).cost() > dear_solve);
+  // In two parameters the lattices of the ladder may take 10⁵ solves of a forward problem.
+  const bool quick = little_data && (!model.forward ||
+                                     (model.dimension == 1 && !Energy(model).has_dear_hessian()));
   if (model.dimension > most_on_lattice) {
     tasks.push_back({.method = Mcmc{}, .asked = false});
   } else if (quick && (model.dimension < most_on_lattice || !model.reference)) {

@@ -55,9 +55,9 @@ UnsolvableShare share_of_draws(const Posterior& prior, const ForwardMap& map, in
 
 std::optional<UnsolvableShare> unsolvable_share(const Model& model, const Monitor& monitor) {
   constexpr double worth_telling = 1e-3;
-  // A first look takes a tenth of a second, and one that has found something a second or two.
-  constexpr double operations_to_look = 5e8, operations_to_count = 5e9;
-  constexpr double fewest = 128, most_to_look = 8192, most_to_count = 131072;
+  // A first look takes a tenth of a second, and one that has found something a little more.
+  constexpr double operations_to_look = 5e8, operations_to_count = 1.5e9;
+  constexpr double fewest = 128, most_to_look = 4096, most_to_count = 131072;
   constexpr double most_entries = 1e7;  // Of the draws.
   const auto solves = [&](const Line& line) { return uses_observables(model, line.term); };
   if (!may_lack_a_solution(model) || !model.comparability.improper.empty() || model.actions() > 0 ||

@@ -42,7 +42,7 @@ ForwardNode::ForwardNode(const Model& model, const std::vector<Formula>& theta)
 double ForwardNode::cost() const {
   // A solver's operations are compiled and fill the vector lanes, and a formula's are interpreted.
   constexpr double quicker = 4;
-  constexpr double overhead = 1000;  // Of a call, for each of its lanes.
+  constexpr double overhead = 1e4;  // Even the smallest basis takes some microseconds.
   return map_->cost() / quicker + overhead + link_.cost() + static_cast<double>(observables_);
 }
 
@@ -81,7 +81,8 @@ void ForwardNode::backward(const Points& x, const Points& v, const Points& theta
   if (solved.theta_slopes.rows() == 0) solved.theta_slopes = solution.adjoint(w.topRows(points));
   Points changes;
   if (order == 2) {
-    changes = is_linear() ? Points::Zero(x.rows(), parameters_) : solution.curvature(w, theta_rates);
+    changes =
+        is_linear() ? Points::Zero(x.rows(), parameters_) : solution.curvature(w, theta_rates);
     changes += solution.adjoint(jet.curvature.rightCols(observables_));
   }
   const Jet chain = link(x, v, solved.theta_slopes.replicate(x.rows() / points, 1), changes, order);

@@ -311,9 +311,9 @@ class Search {
 /// Returns whether the search is settled.
 bool search_thoroughly(const Model& model, const Energy& energy, bool linear, Minima& minima) {
   const Vector origin = Vector::Zero(energy.dimension());
-  minima.try_from(origin);
+  if (energy.solves()) minima.try_from(PriorStarts(model, energy).best());
+  if (!linear || !minima.has_mode()) minima.try_from(origin);
   if (!linear || !minima.has_mode()) {
-    if (energy.solves()) minima.try_from(PriorStarts(model, energy).best());
     minima.try_from(by_magnitude(model, energy, origin));
     if (model.has_start()) minima.try_from(with_start(model, origin));
     if (model.coordinates[0].guess) minima.try_from(guessed(model, origin));

@@ -81,7 +81,8 @@ Array spacing_for(const Survey& survey, const Chart& chart, double spacing) {
 Quadrature integrate(const Model& model, const Energy& energy, const Survey& survey,
                      const Normal& gaussian_fit, const Resolution& resolution) {
   const int d = energy.dimension();
-  const Effort& effort = energy.cost() > 1e5 ? efforts.back() : efforts.at(d - 1);
+  const bool sparing = energy.cost() > 1e5 || (energy.solves() && d > 1);
+  const Effort& effort = sparing ? efforts.back() : efforts.at(d - 1);
   const bool several = survey.shares()(0) < 0.99;
   // On an improper posterior the fit may drift far from the peak, and would not resolve it.
   const bool adrift = !model.surely_proper && survey.has_mode &&

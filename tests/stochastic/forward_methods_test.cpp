@@ -61,7 +61,7 @@ TEST(ForwardMethods, EachFindsAGaussianPosteriorThroughANonlinearMap) {
     EXPECT_NEAR(*last(result, method).functional, -readings.log_evidence(), 1e-4) << method;
     EXPECT_NEAR(mean(last(result, method), "whole"), whole, 1e-3) << method;
   }
-  readings.expect_posterior(last(result, "fem"), 1e-4, "fem");
+  readings.expect_posterior(last(result, "fem"), 1e-3, "fem");  // Its mesh ends in the tails.
   readings.expect_posterior(last(result, "mcmc"), 0.025, "mcmc");
 }
 
