@@ -14,15 +14,17 @@ namespace {
 using Kind = Syntax::Kind;
 constexpr Bounds above_zero{.lower = 0}, unit{0, 1};
 
-/// The comparisons of a declaration, each as (smaller, larger).
-void add_comparisons(const Syntax& syntax, std::vector<std::pair<Syntax, Syntax>>& pairs) {
+/// The comparisons of a declaration, each as (smaller, larger). None if it has anything else.
+std::vector<std::pair<Syntax, Syntax>> comparisons(const Syntax& syntax) {
   const std::vector<Syntax>& a = syntax.arguments;
-  if (syntax.kind != Kind::operation) return;
-  if (syntax.text == "and") {
-    for (const Syntax& part : a) add_comparisons(part, pairs);
-  }
-  if (syntax.text.starts_with('<')) pairs.emplace_back(a[0], a[1]);
-  if (syntax.text.starts_with('>')) pairs.emplace_back(a[1], a[0]);
+  if (syntax.kind != Kind::operation) return {};
+  if (syntax.text.starts_with('<')) return {{a[0], a[1]}};
+  if (syntax.text.starts_with('>')) return {{a[1], a[0]}};
+  if (syntax.text != "and") return {};
+  std::vector<std::pair<Syntax, Syntax>> first = comparisons(a[0]), second = comparisons(a[1]);
+  if (first.empty() || second.empty()) return {};
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 /// Blanks out the word for a constraint. It is one only before a name, so a parameter may have it.
@@ -225,10 +227,9 @@ Declaration parse_declaration(const Text& text, const std::string& role,
   Text bare = text;
   Declaration d{
       .text = text, .constraint = declaring::take_constraint(bare), .syntax = parse(bare)};
-  std::vector<std::pair<Syntax, Syntax>> pairs;
-  declaring::add_comparisons(d.syntax, pairs);
+  const std::vector<std::pair<Syntax, Syntax>> pairs = declaring::comparisons(d.syntax);
 
-  // The subject is the middle of a chain, or else the side of a comparison that is a new name.
+  // The subject is what two comparisons share, or else the side of one that is a new name.
   const auto is_named = [](const Syntax& s) {
     return s.kind == Kind::name || s.kind == Kind::index;
   };
@@ -238,7 +239,11 @@ Declaration parse_declaration(const Text& text, const std::string& role,
     const Syntax &left = d.syntax.arguments[0], &right = d.syntax.arguments[1];
     d.subject = is_fresh(left) || !is_fresh(right) ? left : right;
   } else if (pairs.size() == 2) {
-    d.subject = d.syntax.arguments[0].arguments.back();
+    for (const Syntax& side : d.syntax.arguments[0].arguments) {
+      const std::string written = to_text(side);
+      if (written == to_text(pairs[1].first) || written == to_text(pairs[1].second))
+        d.subject = side;
+    }
   }
   if (!is_named(d.subject)) {
     throw InputError(
