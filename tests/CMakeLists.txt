@@ -49,6 +49,9 @@ foreach(name ${unit})
 endforeach()
 
 if(RITZKIT_FUZZ)
+  # xsimd converts every lane of an exponential to an integer, and then discards those out of range.
+  set_source_files_properties(../common/formula/kernels.cpp TARGET_DIRECTORY ritzkit_common
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=float-cast-overflow)
   add_library(fuzz_readers OBJECT fuzz/readers.cpp)
   ritzkit_compile_options(fuzz_readers)
   target_link_libraries(fuzz_readers PUBLIC ritzkit::deterministic ritzkit::stochastic)
