@@ -2,6 +2,7 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/gaussian.hpp>
 #include <ritzkit/stochastic/families/map_ladder.hpp>
+#include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/sparse_ladder.hpp>
 
 #include <algorithm>
@@ -69,11 +70,27 @@ MapFamily best_start(const Posterior& posterior, bool diagonal) {
   return best;
 }
 
+/// The best Gaussian's precision is the mean of ∇²E, and so is as sparse as the model. In a
+/// hierarchy with much data the sparse fit, which needs gradients alone, is several times quicker.
+bool gains_by_sparse_fit(const Posterior& posterior, const SolverOptions& options) {
+  const Model& model = posterior.model();
+  const bool follows_user = model.has_start() || options.step || options.keep_iterates;
+  if (model.dimension <= most_for_dense_maps || model.actions() > 0 || follows_user) return false;
+  const Energy& energy = posterior.energy();
+  if (energy.cost() <= costly || energy.may_jump() || energy.is_quadratic()) return false;
+  const double dense_entries = model.dimension * (model.dimension + 1) / 2.0;
+  return posterior.survey().peaks.size() == 1 &&
+         posterior.sparsity().factor_entries < dense_entries / 2;
+}
+
 Series fit_maps(const Posterior& posterior, Series series, const SolverOptions& options,
                 bool diagonal, const std::vector<int>& degrees) {
   posterior.require_proper();
   const bool ladder = is_of<Transport>(series);
-  if (ladder ? posterior.dimension() > most_for_dense_maps : needs_sparse_fit(posterior))
+  const bool sparse = ladder
+                          ? posterior.dimension() > most_for_dense_maps
+                          : needs_sparse_fit(posterior) || gains_by_sparse_fit(posterior, options);
+  if (sparse)
     return climb_sparse_maps(posterior, diagonal ? Sizes{0} : degrees, ladder, series, options);
   const bool started = posterior.model().has_start();
   MapFamily family;

@@ -1,6 +1,7 @@
 #include <ritzkit/stochastic/families/gaussian.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 #include <ritzkit/stochastic/families/posterior.hpp>
+#include <ritzkit/stochastic/families/sparse_ladder.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/peaks/prior_starts.hpp>
 #include <ritzkit/stochastic/peaks/search.hpp>
@@ -207,7 +208,11 @@ std::optional<Evidence> Posterior::exact_evidence() const {
 
 const std::optional<Evidence>& Posterior::estimated_evidence() const {
   if (!estimated_evidence_) {
-    estimated_evidence_.emplace(survey().settled && !is_large() && !energy_.is_prohibitive()
+    // With many parameters and much data it takes several times as long as a Gaussian fit.
+    const bool is_dear = dimension() > most_for_dense_maps && energy_.cost() > costly;
+    const bool is_wanted = model_->reference || !is_dear;
+    estimated_evidence_.emplace(is_wanted && survey().settled && !is_large() &&
+                                        !energy_.is_prohibitive()
                                     ? estimate_evidence(energy_, shaped_peaks())
                                     : std::nullopt);
   }
