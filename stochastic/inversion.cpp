@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/inverse/coverage.hpp>
 #include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/unsolvable.hpp>
@@ -34,7 +35,7 @@ Value forward_record(const ForwardRow& row, bool best) {
                        {"sd", row.summary["sd"]},
                        {"gap", row.gap},
                        {"shift", row.error ? Value(row.error->shift) : Value()},
-                       {"trustworthy", row.trustworthy},
+                       {"converged", row.trustworthy},
                        {"best", best}};
 }
 
@@ -79,15 +80,20 @@ class Inverter {
 
   Inversion on_automatic_basis() {
     ForwardRow current = as_posed();
-    std::optional<PosteriorSample> sample = rough_sample(current);
-    if (sample) typical_ = sample->typical();
     int level = 0;
+    std::optional<ForwardRow> finer = at_level(1);
+    const auto climb = [&] { current = *std::exchange(finer, at_level(++level + 1)); };
+    while (finer && misses_part_of_prior(current, *finer)) climb();
+
+    std::optional<PosteriorSample> sample = rough_sample(current);
     constexpr int most_fits = 3;  // The second is needed only if the rough fit was far off.
     for (int fits = 1;; ++fits) {
-      std::optional<ForwardRow> finer = at_level(level + 1);
-      while (sample && finer && is_worth_refining(*sample, current, *finer)) {
-        current = *std::exchange(finer, at_level(++level + 1));
+      if (sample) {  // Both are set up again, for where the posterior lies.
+        typical_ = sample->typical();
+        current = *at_level(level);
+        finer = at_level(level + 1);
       }
+      while (sample && finer && is_worth_refining(*sample, current, *finer)) climb();
       Comparison comparison = fit(current, tasks_);
       const ForwardRow& better = finer ? *finer : current;
       sample = sample_of(current, better.map()->cost());
@@ -98,8 +104,7 @@ class Inverter {
         hold_to_promise(current, comparison);
         return {std::move(comparison), {std::move(current)}, 0, std::move(sample)};
       }
-      typical_ = sample->typical();
-      current = *at_level(++level);
+      ++level;
     }
   }
 
@@ -172,6 +177,13 @@ class Inverter {
     if (!row.answer) return std::nullopt;
     if (!density_of(*row.answer)) return rough_sample(row);
     return PosteriorSample(*row.answer, row.trustworthy, cost, monitor_.stop);
+  }
+
+  [[nodiscard]] bool misses_part_of_prior(const ForwardRow& row, const ForwardRow& finer) const {
+    constexpr double most_cost =
+        2e6;  // Operations. A dearer basis would slow every method too much.
+    return finer.map()->cost() <= most_cost &&
+           !covers_prior(*row.model, *finer.model, monitor_.stop);
   }
 
   /// A basis that costs next to nothing is taken well past the promise, for ln Z too.

@@ -1,4 +1,7 @@
+#include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/study/forward_side.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -30,6 +33,22 @@ struct SolutionSearch {
   }
 };
 
+void refuse_unused_problem(const Entry& table, const SolutionNames& names) {
+  const Entry* parameters = table.find("parameters");
+  if (!parameters || names.undefined.empty()) return;
+  for (const Entry& declaration : parameters->one_or_more()) {
+    const std::vector<Token> tokens = tokenize(declaration.text());
+    for (const Text& name : names.undefined) {
+      if (std::ranges::count(tokens, name.value, &Token::text) == 0) continue;
+      throw InputError(name.location,
+                       fmt::format("\"{0}\" is a parameter of the model, but the model never uses "
+                                   "the solution, which is called {1}. Add a line such as "
+                                   "y ~ normal({1}(…), 0.01).",
+                                   name.value, names.unknown));
+    }
+  }
+}
+
 }  // namespace
 
 bool asks_for_solution(const Entry& tables, const Scope& definitions, const SolutionNames& names) {
@@ -42,6 +61,7 @@ bool asks_for_solution(const Entry& tables, const Scope& definitions, const Solu
       if (search.finds_in(line.right) || (line.random && search.finds_in(line.left))) return true;
     }
   }
+  for (const Entry& table : tables.one_or_more()) refuse_unused_problem(table, names);
   return false;
 }
 

@@ -11,6 +11,7 @@ namespace ritzkit {
 struct SolutionNames {
   std::string unknown;               ///< It is called, as in phi(0.5) or phi_x(0, 1).
   std::vector<std::string> numbers;  ///< The outputs, and "eigenvalues" if it may have any.
+  std::vector<Text> undefined;       ///< The names in its data that it gives no meaning.
 };
 
 /// What a model found out about its forward problem.
@@ -26,6 +27,7 @@ struct Inferred {
 };
 
 /// Whether the `model` or the `energy` of a table, or of any in a list, uses one of the names.
+/// Throws InputError if none does, although the problem has one of their parameters.
 [[nodiscard]] bool asks_for_solution(const Entry& tables, const Scope& definitions,
                                      const SolutionNames& names);
 

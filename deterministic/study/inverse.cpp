@@ -9,12 +9,14 @@ namespace {
 /// What is known at one swept value.
 struct Stage {
   Setup setup;
+  bool has_parameters = false;
   std::optional<Inferred> inferred;
 };
 using Stages = std::map<double, Stage>;
 
 /// The bases that were named have been checked against the noise, so this solve needs no reference.
 Setup at_posterior_mean(const Stage& stage) {
+  if (!stage.has_parameters) return stage.setup;
   const std::vector<std::string>& names = stage.inferred->problem->parameters;
   Setup setup{at_parameters(stage.setup.problem, names, stage.inferred->centre),
               at_parameters(stage.setup.methods, names, stage.inferred->centre), stage.setup.typed};
@@ -45,7 +47,8 @@ Case late_case(const std::shared_ptr<Stages>& stages, const Side& plain, double 
   const auto posed = std::make_shared<std::optional<Case>>();
   return {.solve =
               [=](const Monitor& monitor) {
-                if (!stages->at(at).inferred) return Comparison();
+                const Stage& stage = stages->at(at);
+                if (stage.has_parameters && !stage.inferred) return Comparison();
                 *posed = plain.pose(at, request);
                 return (*posed)->solve(monitor);
               },
@@ -56,7 +59,8 @@ Case late_case(const std::shared_ptr<Stages>& stages, const Side& plain, double 
                                  .findings = {"There is no posterior at which to show it."}};
                 }
                 Section section = (*posed)->present(comparison);
-                add_fields_of(stages->at(at), comparison, request, section);
+                if (const Stage& stage = stages->at(at); stage.has_parameters)
+                  add_fields_of(stage, comparison, request, section);
                 return section;
               },
           .remember =
@@ -75,7 +79,8 @@ ForwardSide forward_side(std::function<Setup(double, const std::vector<std::stri
                                                        const std::vector<std::string>& names) {
     Setup given = setup(at, names);
     auto forward = forward_problem(given.problem, names, given.methods);
-    stages->try_emplace(at, Stage{std::move(given)});  // The first model's is shown.
+    // Of several models, the first one's is shown.
+    stages->try_emplace(at, Stage{std::move(given), !forward->parameters.empty()});
     return forward;
   };
   const auto learn = [stages](double at, Inferred inferred) {

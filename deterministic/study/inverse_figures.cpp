@@ -153,7 +153,8 @@ std::vector<Panel> mean_and_spread(const Domain& domain, const std::string& name
     return values.rowwise().mean();
   });
   Panel spread = map(domain, "Standard deviation", "sd of " + name, [&](const Points&) -> Array {
-    return (values.colwise() - values.rowwise().mean()).square().rowwise().mean().sqrt();
+    const Array means = values.rowwise().mean();
+    return (values.colwise() - means).square().rowwise().mean().sqrt();
   });
   spread.fill->unit_of = name;
   return {std::move(mean), std::move(spread)};
@@ -175,8 +176,8 @@ class FieldFigures {
     }
     figure.caption = caption(fmt::format("{}", fmt::join(names, " and ")));
     if (dimension(domain_) > 1 || inferred_.readings.rows() == 0) return figure;
-    for (Panel& panel : figure.panels) panel.curves.push_back(readings_on(panel.curves.back()));
-    figure.caption += " The markers show where the solution was read.";
+    for (Panel& panel : figure.panels) panel.curves.push_back(places_read(panel));
+    figure.caption += " The markers at the bottom show where the solution was read.";
     return figure;
   }
 
@@ -184,7 +185,7 @@ class FieldFigures {
     Figure figure{"posterior-solution", caption("the solution " + name)};
     add(name, solution(inferred_), figure);
     if (dimension(domain_) > 1 || inferred_.readings.rows() == 0) return figure;
-    Curve readings = readings_on(figure.panels[0].curves.back());
+    Curve readings = places_read(figure.panels[0]);
     if (inferred_.measured.isFinite().any()) {
       readings.y = inferred_.measured;
       readings.label = "readings";
@@ -214,14 +215,13 @@ class FieldFigures {
     return dimension(domain_) == 2 && count > 0 && count <= most;
   }
 
-  [[nodiscard]] Curve readings_on(const Curve& mean) const {
+  /// Below the bands, so that nobody takes them for values.
+  [[nodiscard]] Curve places_read(const Panel& panel) const {
+    constexpr double below = 0.1;  // Of the height of the wider band.
     const Array x = inferred_.readings.col(0);
-    const auto height = [&](double at) {
-      Index nearest = 0;
-      (mean.x - at).abs().minCoeff(&nearest);
-      return mean.y(nearest);
-    };
-    return {"read here", x, x.unaryExpr(height), Curve::Style::points, 1};
+    const Array& y = panel.curves[0].y;
+    const double height = y.minCoeff() - below * (y.maxCoeff() - y.minCoeff());
+    return {"read here", x, Array::Constant(x.size(), height), Curve::Style::points, 1};
   }
 
   void add(const std::string& name, const Realisations& f, Figure& figure) const {
@@ -245,7 +245,7 @@ class FieldFigures {
 std::vector<Figure> field_figures(const Problem& problem, const Inferred& inferred,
                                   const TrialFunction* phi) {
   const ForwardProblem& forward = *inferred.problem;
-  if (!phi || forward.parameters.empty()) return {};
+  if (!phi) return {};
   const FieldFigures draw(problem, inferred, *phi);
   const std::vector<UncertainField> fields = FieldSearch(problem, forward.parameters).fields;
   std::vector<Figure> figures;

@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/deterministic/fem/team.hpp>
 #include <ritzkit/deterministic/problem/parameters.hpp>
 #include <ritzkit/deterministic/study/inverse.hpp>
@@ -214,6 +215,14 @@ Setup read_setup(const Reading& reading, MeshFiles& meshes,
           AsTyped(table, definitions, with_inferred(reading.symbols, visible), stated_keys)};
 }
 
+void add_undefined(const Syntax& node, const Scope& definitions, std::vector<Text>& found) {
+  const bool has_meaning = definitions.has(node.text) || named_constant(node.text) ||
+                           std::ranges::count(position_variables(3), node.text) > 0;
+  if (node.kind == Syntax::Kind::name && !has_meaning) found.push_back({node.text, node.location});
+  if (node.kind == Syntax::Kind::call && node.text == "sum") return;  // Its index is its own.
+  for (const Syntax& argument : node.arguments) add_undefined(argument, definitions, found);
+}
+
 /// From the statement alone, since the formulas' names may not have a meaning yet.
 SolutionNames solution_names(const Reading& reading) {
   const Entry& table = reading.table;
@@ -226,6 +235,11 @@ SolutionNames solution_names(const Reading& reading) {
     names.numbers.emplace_back("eigenvalues");
   if (const Entry* outputs = table.find("outputs"); outputs && outputs->is(Kind::table)) {
     for (const Entry& each : outputs->members()) names.numbers.push_back(each.key.value);
+  }
+  for (const char* key : {"conductivity", "reaction", "source", "density"}) {
+    const Entry* entry = table.find(key);
+    if (entry && entry->is(Kind::text))
+      add_undefined(entry->syntax(), definitions, names.undefined);
   }
   return names;
 }

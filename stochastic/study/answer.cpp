@@ -138,7 +138,7 @@ void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
     stated.trust = Trust::unchecked;
     stated.verdict += fmt::format(" But the error of the forward solver, {}, is not known.", label);
   } else if (*shift > visible_shift) {
-    stated.trust = Trust::doubtful;
+    stated.trust = *shift < 1 ? Trust::rough : Trust::doubtful;  // Within the spread, or not.
     stated.verdict += fmt::format(
         " But the error of the forward solver, {}, moves a mean by about {:.2g} sd: enlarge its "
         "basis.",

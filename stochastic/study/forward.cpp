@@ -116,7 +116,8 @@ std::string basis_finding(const ForwardRow& row) {
   if (!row.error) return solved;
   constexpr double unseen = 1e-4;
   if (row.error->shift < unseen)
-    return fmt::format("{} Its error moves no mean by {:g} standard deviations.", solved, unseen);
+    return fmt::format("{} Its error moves no mean by more than {:g} standard deviations.", solved,
+                       unseen);
   return fmt::format("{} Its error moves a mean by up to about {:.2g} standard deviations.", solved,
                      row.error->shift);
 }
