@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ritzkit VERSION 0.2.0 LANGUAGES C CXX
+project(ritzkit VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "The Ritz method for the Dirichlet problem and for variational Bayes")
 
 option(RITZKIT_PORTABLE "Build for any processor of this architecture, not for this one" OFF)
