@@ -98,7 +98,7 @@ Sample Schedule::finish() {
 /// of reach.
 double Schedule::growth_for_trust() const {
   constexpr double margin = 1.15;  // The least of many estimates of a size wanders by about this.
-  constexpr double most_growth = 3;
+  constexpr double most_growth = 1.4;  // One long excursion makes the shortfall seem far larger.
   const auto size = static_cast<double>(chains_->size());
   const double shortfall = enough_effective_draws / diagnosis_.worst.ess;
   const bool trusted = shortfall <= 1 && diagnosis_.worst.rhat < trusted_rhat;
