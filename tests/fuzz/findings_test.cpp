@@ -2,9 +2,9 @@
 
 #include <ritzkit/stochastic/model/model.hpp>
 
-#include <gmock/gmock.h>
-
 #include "readers.hpp"
+
+#include <gmock/gmock.h>
 
 namespace ritzkit::fuzz {
 namespace {
