@@ -1,5 +1,7 @@
+#include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/problem/parameters.hpp>
 #include <ritzkit/deterministic/study/inverse.hpp>
+#include <ritzkit/deterministic/study/seams.hpp>
 
 #include <map>
 
@@ -29,14 +31,23 @@ const TrialFunction* best_solution(const Comparison& comparison) {
   return comparison.series[comparison.best->series].rows[comparison.best->row].trial.get();
 }
 
+void outline_materials(const Stage& stage, std::vector<Figure>& figures) {
+  if (dimension(stage.setup.problem.domain) == 1) return;
+  const Curve seams = seam_lines(pose(at_posterior_mean(stage).problem));
+  for (Figure& figure : figures) {
+    for (Panel& panel : figure.panels) panel.curves.insert(panel.curves.begin(), seams);
+  }
+}
+
 /// The numbers of one solve would hide the posterior's spread, so the answer is a picture alone.
 void add_fields_of(const Stage& stage, const Comparison& comparison, const Request& request,
                    Section& section) {
   section.title = "Forward problem, at the posterior mean";
   section.answer = {};
   if (!request.figures) return;
-  const std::vector<Figure> fields =
+  std::vector<Figure> fields =
       field_figures(stage.setup.problem, *stage.inferred, best_solution(comparison));
+  outline_materials(stage, fields);
   if (!fields.empty()) section.answer.figure = fields[0].name;
   section.figures.insert(section.figures.begin(), fields.begin(), fields.end());
 }

@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/data/cell.hpp>
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/draws.hpp>
@@ -7,7 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
+#include <charconv>
 
 namespace ritzkit::bayes {
 namespace {
@@ -47,6 +48,14 @@ std::string stan_name(std::string name) {
   return csv_text(name);
 }
 
+void append_number(char separator, double value, std::string& text) {
+  constexpr int digits = 9;  // As the header says.
+  std::array<char, 32> buffer{separator};
+  text.append(buffer.data(), std::to_chars(buffer.data() + 1, buffer.data() + buffer.size(), value,
+                                           std::chars_format::general, digits)
+                                 .ptr);
+}
+
 std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain, double seconds) {
   const Model& model = draws.model();
   const Points& all = draws.draws().points;
@@ -64,13 +73,18 @@ std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain
 
   std::string text = fmt::format(cmdstan_header, count * thin, thin, chain + 1) + "lp__";
   for (const Reported& quantity : reported) text += ',' + stan_name(quantity.name);
-  for (Index i = 0; i < count; ++i) {
-    fmt::format_to(std::back_inserter(text), "\n{:.9g}", log_density(i));
-    for (const auto& [name, j] : reported) {
-      const double value = j < model.dimension ? own(i, j) : derived(i, j - model.dimension);
-      fmt::format_to(std::back_inserter(text), ",{:.9g}", value);
-    }
-  }
+  constexpr Index numbers_per_task = 16'384;  // About a millisecond.
+  text += sum_chunks<std::string>(
+      count, 1 + numbers_per_task / (1 + std::ssize(reported)), [&](Index begin, Index end) {
+        std::string lines;
+        for (Index i = begin; i < end; ++i) {
+          append_number('\n', log_density(i), lines);
+          for (const auto& [name, j] : reported)
+            append_number(',', j < model.dimension ? own(i, j) : derived(i, j - model.dimension),
+                          lines);
+        }
+        return lines;
+      });
   return text + fmt::format(cmdstan_footer, seconds);
 }
 
