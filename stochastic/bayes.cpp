@@ -7,6 +7,7 @@
 #include <ritzkit/stochastic/one_evidence.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 #include <ritzkit/stochastic/prediction/predict.hpp>
+#include <ritzkit/stochastic/ridge/straighten.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
@@ -46,6 +47,31 @@ std::optional<Posterior> without_funnels(const Posterior& written, Comparison& c
       return Posterior(std::make_shared<const Model>(std::move(*model)), written.monitor());
   } catch (const InputError&) {  // It found no start. The methods search further, or report it.
   } catch (const SolveError&) {
+  }
+  return std::nullopt;
+}
+
+/// A family that the user names is fitted in the parameters that the user wrote.
+bool may_follow_ridge(const Task& task) {
+  return !task.asked || std::holds_alternative<Exact>(task.method) ||
+         std::holds_alternative<Mcmc>(task.method);
+}
+
+/// The posterior in coordinates that make a thin curved ridge straight. Without a forward problem
+/// a lattice can afford the points to follow one.
+std::optional<Posterior> without_ridge(const Posterior& written, const std::vector<Task>& tasks,
+                                       Comparison& comparison) {
+  const Model& model = written.model();
+  if (!model.forward || model.dimension < 2 || model.dimension > most_on_lattice ||
+      model.actions() > 0 || model.has_start() || std::ranges::none_of(tasks, may_follow_ridge))
+    return std::nullopt;
+  try {
+    if (auto straight = straighten(model, written.survey())) {
+      comparison.notes.push_back(straight->note);
+      return Posterior(std::make_shared<const Model>(std::move(straight->model)),
+                       written.monitor());
+    }
+  } catch (const SolveError&) {  // The methods report it.
   }
   return std::nullopt;
 }
@@ -92,7 +118,13 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   if (model->forward) model = std::make_shared<const Model>(interruptible(*model, monitor.stop));
   const Posterior written(std::move(model), monitor);
   const std::optional<Posterior> recentred = without_funnels(written, comparison);
-  const Posterior& posterior = recentred ? *recentred : written;
+  const Posterior& curved = recentred ? *recentred : written;
+  const std::optional<Posterior> straight = without_ridge(curved, tasks, comparison);
+  const Posterior& posterior = straight ? *straight : curved;
+  const auto posterior_for = [&](const Task& task) -> const Posterior& {
+    if (keeps_to_parameters(task.method)) return written;
+    return may_follow_ridge(task) ? posterior : curved;
+  };
   const bool points_only = std::ranges::all_of(tasks, [](const Task& task) {
     return std::holds_alternative<Delta>(task.method) ||
            (!task.asked && std::holds_alternative<Exact>(task.method));
@@ -102,8 +134,7 @@ Comparison compare(std::shared_ptr<const Model> model, const std::vector<Task>& 
   for (const Task& task : tasks) {
     if (is_needless(posterior, task, comparison)) continue;
     try {
-      comparison.series.push_back(
-          run_task(keeps_to_parameters(task.method) ? written : posterior, task));
+      comparison.series.push_back(run_task(posterior_for(task), task));
       dispensable.push_back(!task.asked);
     } catch (const ImproperPosterior& error) {
       if (!points_only) throw;
