@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace ritzkit::bayes {
 namespace {
@@ -33,10 +34,8 @@ std::shared_ptr<const Model> prior_alone(const Model& model) {
   return std::make_shared<const Model>(std::move(prior));
 }
 
-UnsolvableShare share_of_draws(const Posterior& prior, const ForwardMap& map, int draws) {
-  const Model& model = prior.model();
-  const Sample sample = sample_posterior(prior, {.draws = draws});
-  const Points theta = forward_parameters(model, model.own(sample.draws));
+/// 1 for each row of θ at which there is no solution, and otherwise 0.
+Array failures(const ForwardMap& map, const Points& theta) {
   Array fails(theta.rows());
   constexpr Index at_once = 32 * ForwardMap::lanes;  // The observables may be many.
   for (Index first = 0; first < theta.rows(); first += at_once) {
@@ -44,6 +43,33 @@ UnsolvableShare share_of_draws(const Posterior& prior, const ForwardMap& map, in
     fails.segment(first, n) =
         observe(map, theta.middleRows(first, n)).col(0).isNaN().cast<double>();
   }
+  return fails;
+}
+
+/// The same, but sooner. Newton's method takes tens of times longer to fail than to converge, and
+/// all its lanes wait for the slowest. So the rows are taken in the order of a linear score that
+/// tells the failures among the first few from the rest.
+Array failures_in_order(const ForwardMap& map, const Points& theta) {
+  constexpr Index pilot = 256;  // It finds the failures if they are common enough to cost time.
+  if (theta.rows() <= 2 * pilot) return failures(map, theta);
+  const Array first = failures(map, theta.topRows(pilot));
+  const Points centred = theta.topRows(pilot).rowwise() - theta.topRows(pilot).colwise().mean();
+  const Array slopes =
+      (centred.colwise() * first).colwise().sum() / centred.square().colwise().sum();
+  const Array score = theta.matrix() * slopes.matrix();
+  std::vector<Index> rest(theta.rows() - pilot);
+  std::iota(rest.begin(), rest.end(), pilot);
+  if (score.allFinite()) std::ranges::stable_sort(rest, {}, [&](Index i) { return score(i); });
+  Array fails(theta.rows());
+  fails.head(pilot) = first;
+  fails(rest) = failures(map, theta(rest, Eigen::all));
+  return fails;
+}
+
+UnsolvableShare share_of_draws(const Posterior& prior, const ForwardMap& map, int draws) {
+  const Model& model = prior.model();
+  const Sample sample = sample_posterior(prior, {.draws = draws});
+  const Array fails = failures_in_order(map, forward_parameters(model, model.own(sample.draws)));
   const double share = fails.mean();
   if (share == 0 || share == 1) return {share};
   constexpr Index chains = MarkovSampler::chains;
