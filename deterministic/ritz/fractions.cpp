@@ -111,12 +111,19 @@ std::vector<Region> box_regions(Box box, std::optional<int> part,
 struct Line {
   Exact x, y;
   Fraction rise;
+  mutable std::map<std::array<int, 2>, Exact> monomials;  ///< Those that were asked for so far.
+
+  /// xᵃyᵇ, from the one of a degree less.
+  [[nodiscard]] const Exact& monomial(int a, int b) const {
+    if (const auto known = monomials.find({a, b}); known != monomials.end()) return known->second;
+    Exact product(1);
+    if (a + b > 0) product = b > 0 ? monomial(a, b - 1) * y : monomial(a - 1, 0) * x;
+    return monomials[{a, b}] = std::move(product);
+  }
 
   [[nodiscard]] Fraction mean(int a, int b) const {
-    Exact product(1);
-    for (int i = 0; i < a + b; ++i) product = product * (i < a ? x : y);
     Fraction sum;
-    for (const auto& [exponents, factor] : product.terms) sum += factor / (exponents[0] + 1);
+    for (const auto& [exponents, factor] : monomial(a, b).terms) sum += factor / (exponents[0] + 1);
     return sum;
   }
 };

@@ -52,7 +52,9 @@ bool DirichletIntegral::regrids() const {
   const Basis& basis = space_.basis();
   const auto products =
       std::ranges::count_if(basis.functions, [](const auto& f) { return f.along.has_value(); });
-  return basis.axes.degree > 0 && products > 500;
+  // A rule in space has many more points, and so many products there have a lower degree.
+  const int most_tabulated = dimension(problem_.domain) == 3 ? 300 : 500;
+  return basis.axes.degree > 0 && products > most_tabulated;
 }
 
 Matrix DirichletIntegral::tabulated_stiffness() const {
