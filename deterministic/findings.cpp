@@ -67,6 +67,22 @@ bool suffices(const PosedProblem& problem, const std::vector<Fit>& fits, const M
          is_good(fits[verdict->fit].series.rows[verdict->row], minimum);
 }
 
+/// On a mesh that is too large to refine, the reference may only repeat one of the rows. That is no
+/// second solution, so it becomes the row's own, which is never taken for a check on it.
+void recognise_repeat(const std::vector<Fit>& fits, Fit& reference) {
+  if (reference.series.rows.size() != 1 || !reference.minimum) return;
+  const Row& repeat = reference.series.rows[0];
+  const double same = 100 * reference.minimum->scale.round_off();  // Two solves of one system.
+  for (const Fit& fit : fits) {
+    if (SeriesKind::of(fit.series).method != SeriesKind::elements) continue;
+    for (const Row& row : fit.series.rows) {
+      const double difference = row.functional.value_or(NAN) - repeat.functional.value_or(NAN);
+      if (row.trial && row.unknowns == repeat.unknowns && std::abs(difference) <= same)
+        reference.minimum->solution = row.trial;
+    }
+  }
+}
+
 /// What the bases converge to is not F* if spikes or wrinkles lower F further.
 void withdraw_if_unattained(const PosedProblem& problem, const std::vector<Fit>& fits,
                             Minimum& minimum, std::vector<std::string>& notes) {
@@ -111,6 +127,7 @@ void Findings::consult_reference() {
   } else if (fem_available()) {
     reference = reference_solution(problem_, reference_goal(problem_, as_run_, named_), watching);
   }
+  if (reference) recognise_repeat(as_run_, *reference);
   minimum = best_minimum(problem_, as_run_);
   if (reference) minimum = combined(minimum, best_minimum(problem_, {*reference}));
   settle();
