@@ -41,13 +41,13 @@ class AdaptiveLadder : public FemLadder {
   }
 
   void measure(const Solution& solution, Row& row, Series& series) override {
-    describe(solution, row, series);
+    std::optional<Enrichment> enriched =
+        describe_and_estimate(solution, row, series, start_.degree + degrees_more());
     row.size = static_cast<double>(series.rows.size());
     keeps_row_ = !solution.converged || !lacks_eigenvalues();
     if (!keeps_row_) audits_.pop_back();
     if (!solution.converged || !keeps_row_) return;
     Audit& audit = audits_.back();
-    std::optional<Enrichment> enriched = estimate(start_.degree + degrees_more());
     if (!enriched)
       give_up_together("the solve of higher degree, which estimates the error, did not converge.");
     Vector& found = enriched->shares;

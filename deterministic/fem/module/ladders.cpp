@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
 #include <ritzkit/deterministic/fem/module/results/measure.hpp>
 #include <ritzkit/deterministic/fem/module/solver/condition.hpp>
+#include <ritzkit/deterministic/fem/module/space/side_by_side.hpp>
 
 namespace ritzkit::dirichlet::fem {
 
@@ -26,6 +27,14 @@ std::vector<Program> fitted_jumps(const Job& job) {
     levels.emplace_back(std::vector{level}, coordinates(job.problem.domain));
   }
   return levels;
+}
+
+/// The stage's mesh before any halving, and whether it is cut where the data jump.
+std::pair<std::unique_ptr<Grid>, bool> coarse_grid(const Job& job, const Stage& stage) {
+  auto [cells, follows_jumps] = coarse_mesh(job.problem, job.method, stage.per_side);
+  if (cells.shape.simplex)
+    return {make_simplex_grid(std::move(cells), fitted_jumps(job)), follows_jumps};
+  return {make_forest(std::move(cells), job.ranks, implied_halvings(job, stage)), follows_jumps};
 }
 
 /// A mesh resolves the data if no more of the energy than this lies in features smaller than its
@@ -56,13 +65,29 @@ void FemLadder::move_to(const Stage& stage) {
   if (!same_grid || stage.halvings < stage_.halvings) {
     implied_ = implied;
     grid_.reset();
-    auto [cells, follows_jumps] = coarse_mesh(job_.problem, job_.method, stage.per_side);
-    follows_jumps_ = follows_jumps;
-    grid_ = cells.shape.simplex ? make_simplex_grid(std::move(cells), fitted_jumps(job_))
-                                : make_forest(std::move(cells), job_.ranks, implied);
+    std::tie(grid_, follows_jumps_) = coarse_grid(job_, stage);
     stage_.halvings = 0;
   }
   grid_->halve(stage.halvings - stage_.halvings);
+  stage_ = stage;
+}
+
+void FemLadder::lead_up_to(const Stage& stage, const std::vector<Stage>& coarser) {
+  const auto solve_coarser = [&] {
+    for (const Stage& before : coarser) solve_ahead(before);
+  };
+  if (coarser.empty() || job_.ranks.count > 1) {
+    solve_coarser();
+    return move_to(stage);
+  }
+  std::pair<std::unique_ptr<Grid>, bool> fine;
+  side_by_side(solve_coarser, [&] {
+    fine = coarse_grid(job_, stage);
+    fine.first->halve(stage.halvings);
+  });
+  leave_mesh();
+  std::tie(grid_, follows_jumps_) = std::move(fine);
+  implied_ = implied_halvings(job_, stage);
   stage_ = stage;
 }
 
@@ -156,6 +181,27 @@ void FemLadder::describe(const Solution& solution, Row& row, Series& series) {
 
 std::optional<Enrichment> FemLadder::estimate(int higher_degree) const {
   return discretisation_->estimate(*meshed_, values_, higher_degree);
+}
+
+std::optional<Enrichment> FemLadder::describe_and_estimate(const Solution& solution, Row& row,
+                                                           Series& series, int higher_degree) {
+  // The loops over a mesh this small are too short to share well, and two systems fit in memory.
+  constexpr double few_unknowns = 200'000;
+  // The other paths estimate from what they have measured.
+  const bool independent =
+      !job_.problem.functional && !job_.problem.eigenproblem && job_.ranks.count == 1;
+  const NodalSpace& space = *discretisation_->space();
+  if (!solution.converged || !independent || space.size() > few_unknowns) {
+    describe(solution, row, series);
+    if (!solution.converged || lacks_eigenvalues()) return std::nullopt;
+    return estimate(higher_degree);
+  }
+  Vector values = solution.coefficients;
+  space.distribute(values);
+  std::optional<Enrichment> found;
+  side_by_side([&] { describe(solution, row, series); },
+               [&] { found = discretisation_->estimate(*meshed_, values, higher_degree); });
+  return found;
 }
 
 Vector FemLadder::hidden(std::optional<Role> role) const {

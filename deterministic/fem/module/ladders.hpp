@@ -30,14 +30,18 @@ class FemLadder : public Ladder {
     return job_.method.adapt || job_.problem.eigenproblem || job_.problem.functional;
   }
 
-  /// Solves a stage that gets no row, so that the next rung can start from it.
-  void solve_ahead(const Stage& stage);
+  /// Moves to the stage by way of coarser ones, which are solved while its mesh is made.
+  void lead_up_to(const Stage& stage, const std::vector<Stage>& coarser);
 
   /// Fills in all of a row but its size and an estimated gap, and frees the rung's system.
   void describe(const Solution& solution, Row& row, Series& series);
 
   /// The estimated gap of the row just described.
   [[nodiscard]] std::optional<Enrichment> estimate(int higher_degree) const;
+
+  /// Both of those. There is no estimate if the solve has not converged, or lacks eigenvalues.
+  [[nodiscard]] std::optional<Enrichment> describe_and_estimate(const Solution& solution, Row& row,
+                                                                Series& series, int higher_degree);
 
   /// Whether that row has fewer eigenvalues than the problem asks for.
   [[nodiscard]] bool lacks_eigenvalues() const {
@@ -67,6 +71,9 @@ class FemLadder : public Ladder {
   std::vector<Audit> eigenvalues_;  ///< Of the last row, as in Measures.
 
  private:
+  /// Solves a stage that gets no row, so that the next rung can start from it.
+  void solve_ahead(const Stage& stage);
+
   Stage stage_;
   int implied_ = 0;  ///< The halvings that the grid may leave undone.
   bool follows_jumps_ = false, gave_up_together_ = false;

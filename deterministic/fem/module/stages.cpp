@@ -63,11 +63,10 @@ class StageLadder : public FemLadder {
 
   std::optional<Rung> next(const Solution*) override {
     if (noted.size() == stages_.size()) return std::nullopt;
-    if (noted.empty() || !builds_on_last_row()) {
-      for (const Stage& stage : lead_in(job_, stages_[noted.size()])) solve_ahead(stage);
-    }
-    move_to(stages_[noted.size()]);
-    return rung(stages_[noted.size()].degree);
+    const Stage& stage = stages_[noted.size()];
+    const bool needs_start = noted.empty() || !builds_on_last_row();
+    lead_up_to(stage, needs_start ? lead_in(job_, stage) : std::vector<Stage>());
+    return rung(stage.degree);
   }
 
   void measure(const Solution& solution, Row& row, Series& series) override {

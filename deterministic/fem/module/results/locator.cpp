@@ -73,11 +73,15 @@ Locator::Locator(const Cells& cells)
       }
     }
   });
-  for (std::size_t node = leaves_ - 1; node > 0; --node) {
-    for (int a = 0; a < 3; ++a) {
-      tree_[node].from[a] = std::min(tree_[2 * node].from[a], tree_[2 * node + 1].from[a]);
-      tree_[node].to[a] = std::max(tree_[2 * node].to[a], tree_[2 * node + 1].to[a]);
-    }
+  for (Index width = std::ssize(tree_) / 4; width > 0; width /= 2) {  // Of each tier of the tree.
+    for_chunks(width, cells_at_once, [&](Index begin, Index end) {
+      for (Index node = width + begin; node < width + end; ++node) {
+        for (int a = 0; a < 3; ++a) {
+          tree_[node].from[a] = std::min(tree_[2 * node].from[a], tree_[2 * node + 1].from[a]);
+          tree_[node].to[a] = std::max(tree_[2 * node].to[a], tree_[2 * node + 1].to[a]);
+        }
+      }
+    });
   }
 }
 

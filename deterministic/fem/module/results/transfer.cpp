@@ -1,4 +1,5 @@
 #include <ritzkit/common/machine.hpp>
+#include <ritzkit/deterministic/fem/module/integrals/batches.hpp>
 #include <ritzkit/deterministic/fem/module/results/solution.hpp>
 #include <ritzkit/deterministic/fem/module/results/transfer.hpp>
 
@@ -52,18 +53,26 @@ std::optional<int> KeptFunctions::halvings_to(const NodalSpace& space) const {
 Matrix KeptFunctions::on_descendants(const NodalSpace& space, int halvings) const {
   constexpr Index values_at_once = 1 << 18;  // They stay in the cache until they are put in place.
   const Matrix table = whole_->element.tabulate(nodes_of_descendants(space.element, halvings))[0];
-  const Index cells = whole_->cells->size(), at_once = values_at_once / table.rows() + 1;
+  const Index at_once = values_at_once / table.rows() + 1;
   Matrix functions(space.size(), functions_.cols());
-  for_chunks(functions.cols(), 1, [&](Index j, Index) {
-    functions.col(j).setZero();
-    for (Index first = 0; first < cells; first += at_once) {
-      Matrix nodal(table.cols(), std::min(at_once, cells - first));
+  for_segments(space.size(),
+               [&](Index begin, Index n) { functions.middleRows(begin, n).setZero(); });
+  const auto transfer = [&](Index begin, Index end, Index j) {
+    for (Index first = begin; first < end; first += at_once) {
+      Matrix nodal(table.cols(), std::min(at_once, end - first));
       const int* from = &whole_->nodes.indices[first * table.cols()];
       for (Index i = 0; i < nodal.size(); ++i) nodal(i) = functions_(from[i], j);
       const Matrix values = product(table, nodal);
       const int* to = &space.nodes.indices[first * table.rows()];
       for (Index i = 0; i < values.size(); ++i) functions(to[i], j) = values(i);
     }
+  };
+  // Cells agree only to round-off where they meet, so the order in which they write is fixed.
+  const Batches batches(*whole_, whole_->cells->all(), whole_->element.size());
+  batches.for_runs([&](int first, int last) {
+    for_chunks(functions.cols(), 1, [&](Index j, Index) {
+      transfer(batches[first].front(), batches[last - 1].back() + 1, j);
+    });
   });
   return functions;
 }

@@ -73,7 +73,7 @@ std::unique_ptr<Level> smoother(std::shared_ptr<const Stiffness> stiffness) {
 }
 
 std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
-                                 std::shared_ptr<const Stiffness> stiffness) {
+                                 std::shared_ptr<const Stiffness> stiffness, LinearLevels linear) {
   const std::shared_ptr<const NodalSpace> space = stiffness->space();
   const int degree = space->element.degree;
   if (degree == 1) return algebraic_levels(assemble(*stiffness, space->cells->all()), space);
@@ -89,9 +89,14 @@ std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
   // The more a cell differs from a square, the more of the rough error each step leaves.
   level->smoothing_steps =
       std::clamp(static_cast<int>(meshed.edges.stretch + 1.5), degree > 2 ? 3 : 2, 4);
+  if (degree / 2 == 1 && linear.levels) {
+    level->coarser = std::move(linear.levels);
+    set_transfers(*level, linear.space, space);
+    return level;
+  }
   const auto low = trial_space(meshed.problem, meshed.grid, degree / 2);
-  level->coarser =
-      multigrid(meshed, std::make_shared<Stiffness>(stiffness->on(meshed.regions, low)));
+  level->coarser = multigrid(
+      meshed, std::make_shared<Stiffness>(stiffness->on(meshed.regions, low)), std::move(linear));
   set_transfers(*level, low, space);
   return level;
 }

@@ -21,10 +21,17 @@ struct MeshedProblem {
   [[nodiscard]] bool stretched() const { return edges.stretch > most_stretch; }
 };
 
+/// The levels from degree 1 down, which need nothing of those above and so can be made first.
+struct LinearLevels {
+  std::shared_ptr<const NodalSpace> space;
+  std::unique_ptr<Level> levels;
+};
+
 /// The levels for |K|. The degree is halved down to 1, without matrices; that of degree 1 is
-/// assembled and coarsened algebraically.
+/// assembled and coarsened algebraically, unless the `linear` levels are given.
 [[nodiscard]] std::unique_ptr<Level> multigrid(const MeshedProblem& meshed,
-                                               std::shared_ptr<const Stiffness> stiffness);
+                                               std::shared_ptr<const Stiffness> stiffness,
+                                               LinearLevels linear = {});
 
 /// The same for a positive `matrix` that is assembled from these `cell_matrices`. Those of a lower
 /// degree are Pᵀ K P in each cell.

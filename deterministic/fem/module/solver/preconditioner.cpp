@@ -10,12 +10,14 @@ constexpr double most_contrast = 100;
 }  // namespace
 
 Preconditioner::Preconditioner(const MeshedProblem& meshed,
-                               std::shared_ptr<const Stiffness> stiffness, bool rough)
+                               std::shared_ptr<const Stiffness> stiffness, bool rough,
+                               LinearLevels linear)
     : stiffness_(std::move(stiffness)), contrasted_(stiffness_->cells_of_contrast(most_contrast)) {
   const NodalSpace& space = *stiffness_->space();
   const bool easy =
       !meshed.stretched() && space.ranks.sum(static_cast<double>(contrasted_.size())) == 0;
-  multigrid_ = rough && easy ? smoother(stiffness_) : multigrid(meshed, stiffness_);
+  multigrid_ =
+      rough && easy ? smoother(stiffness_) : multigrid(meshed, stiffness_, std::move(linear));
   // Along a curve the factors cost next to nothing. Over a surface they wait until they are needed.
   if (space.element.dimension < 3) {
     tried_contrasted_ = true;

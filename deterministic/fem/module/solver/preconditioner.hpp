@@ -13,7 +13,7 @@ class Preconditioner {
  public:
   /// Smoothing alone is enough if the error is `rough` and the cells are all easy.
   Preconditioner(const MeshedProblem& meshed, std::shared_ptr<const Stiffness> stiffness,
-                 bool rough);
+                 bool rough, LinearLevels linear = {});
 
   /// Adds about |K|⁻¹r to z, and uses r up.
   void apply(Vector& r, Vector& z);

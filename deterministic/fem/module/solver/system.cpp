@@ -3,6 +3,7 @@
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 #include <ritzkit/deterministic/fem/module/solver/system.hpp>
+#include <ritzkit/deterministic/fem/module/space/side_by_side.hpp>
 
 #include <limits>
 #include <random>
@@ -38,6 +39,15 @@ constexpr double good_start_share = 1e-2;
                    no_minimum);
 }
 
+/// The value of an expression in vectors.
+Vector on_all_threads(const auto& expression) {
+  Vector values(expression.size());
+  for_segments(values.size(), [&](Index begin, Index n) {
+    values.segment(begin, n) = expression.segment(begin, n);
+  });
+  return values;
+}
+
 /// ε² Σ Dᵢ vᵢ², for a diagonal D that bounds the stiffness matrix.
 double energy_of_rounding(const NodalSpace& space, const Vector& inverse_bound,
                           const auto& values) {
@@ -61,19 +71,36 @@ std::shared_ptr<const Stiffness> definite(const MeshedProblem& meshed,
   return std::make_shared<Stiffness>(form, meshed.regions, stiffness->space());
 }
 
+/// Whether multigrid ends in the linear elements for K itself, and it pays to make those levels
+/// while the nodes of the degree are numbered, which takes one thread.
+bool gains_by_linear_levels(const MeshedProblem& meshed, int degree) {
+  constexpr int few_cells = 200;  // They are done before a second thread has woken.
+  return degree > 1 && !meshed.stretched() && !meshed.problem.floating &&
+         meshed.grid.ranks().count == 1 && meshed.grid.cells()->size() > few_cells;
+}
+
 }  // namespace
 
 FemSystem::FemSystem(const MeshedProblem& meshed, int degree, Aim aim, std::stop_token stop,
                      Leeway leeway)
-    : problem_(meshed.problem),
-      aim_(aim),
-      leeway_(leeway),
-      stop_(std::move(stop)),
-      stiffness_(std::make_shared<Stiffness>(problem_, meshed.regions,
-                                             trial_space(problem_, meshed.grid, degree))),
-      preconditioner_(std::make_unique<Preconditioner>(meshed, definite(meshed, stiffness_),
-                                                       aim == Aim::estimate)),
-      load_(load(problem_, meshed.regions, *space())) {
+    : problem_(meshed.problem), aim_(aim), leeway_(leeway), stop_(std::move(stop)) {
+  const auto make_stiffness = [&] {
+    stiffness_ = std::make_shared<Stiffness>(problem_, meshed.regions,
+                                             trial_space(problem_, meshed.grid, degree));
+  };
+  LinearLevels linear;
+  if (aim == Aim::round_off && gains_by_linear_levels(meshed, degree)) {
+    linear.space = trial_space(problem_, meshed.grid, 1);  // deal.II numbers one space at a time.
+    side_by_side(make_stiffness, [&] {
+      linear.levels =
+          multigrid(meshed, std::make_shared<Stiffness>(problem_, meshed.regions, linear.space));
+    });
+  } else {
+    make_stiffness();
+  }
+  preconditioner_ = std::make_unique<Preconditioner>(meshed, definite(meshed, stiffness_),
+                                                     aim == Aim::estimate, std::move(linear));
+  load_ = load(problem_, meshed.regions, *space());
   space()->sum_over_ranks(load_);
   if (problem_.floating) {
     mean_zero_.emplace(meshed.regions, space());
@@ -108,8 +135,8 @@ Linearisation FemSystem::linearise(const Vector& coefficients) const {
           .residual = std::move(residual),
           .step =
               [this, start = Start{std::move(values), energy}](const Vector& gradient) {
-                return solve_for(-gradient / 2, aim_ == Aim::estimate ? estimate_tolerance : 0,
-                                 start);
+                return solve_for(on_all_threads(-gradient / 2),
+                                 aim_ == Aim::estimate ? estimate_tolerance : 0, start);
               },
           .magnitude = std::abs(energy) + 2 * std::abs(work)};
 }
@@ -140,7 +167,7 @@ Step FemSystem::solve_for(Vector r, double fraction, const Start& start) const {
   for (int most = patience;; solver.restart()) {
     const Outcome outcome = iterate(solver, start, fraction, most);
     if (outcome == Outcome::one_cycle_short)
-      return {solver.solution() + solver.correction(), solver.iterations() + 1};
+      return {on_all_threads(solver.solution() + solver.correction()), solver.iterations() + 1};
     if (outcome == Outcome::broke_down && preconditioner_->damp()) continue;
     if (outcome != Outcome::converged && preconditioner_->solve_more_directly()) continue;
     if (outcome == Outcome::slow && std::exchange(most, most_iterations) == patience) continue;

@@ -203,14 +203,18 @@ class Forest : public Grid {
     dealii::DoFHandler<dim> handler(*triangulation_);
     handler.distribute_dofs(element);
     const std::vector<unsigned> order = element.get_poly_space_numbering_inverse();
-    std::vector<GlobalIndex> numbers(order.size());
-    space.nodes.indices.reserve(leaves_.size() * order.size());
-    for (const Cell& leaf : leaves_) {
-      const typename dealii::DoFHandler<dim>::active_cell_iterator cell(
-          triangulation_.get(), leaf->level(), leaf->index(), &handler);
-      cell->get_dof_indices(numbers);
-      for (const unsigned i : order) space.nodes.indices.push_back(static_cast<int>(numbers[i]));
-    }
+    space.nodes.indices.resize(leaves_.size() * order.size());
+    constexpr Index leaves_at_once = 2048;
+    for_chunks(std::ssize(leaves_), leaves_at_once, [&](Index begin, Index end) {
+      std::vector<GlobalIndex> numbers(order.size());
+      int* next = &space.nodes.indices[begin * order.size()];
+      for (const Cell& leaf : std::span(leaves_).subspan(begin, end - begin)) {
+        const typename dealii::DoFHandler<dim>::active_cell_iterator cell(
+            triangulation_.get(), leaf->level(), leaf->index(), &handler);
+        cell->get_dof_indices(numbers);
+        for (const unsigned i : order) *next++ = static_cast<int>(numbers[i]);
+      }
+    });
     space.owned = space.nodes.size = static_cast<int>(handler.n_dofs());
     if (!conforming_) space.constraints = constraints(handler, space.nodes.indices);
     if (ranks_.count > 1) localise(space, handler.locally_owned_dofs());
