@@ -246,7 +246,7 @@ double Plan::bytes(double cells, int degree) const {
   const double points = std::pow(degree + 1, d) + std::pow(2, d);
   if (general) {
     // The tangent, its positive stand-in and the Laplacian, each with its own multigrid.
-    const double at_point = 10 * (d * (d + 1) / 2 + d + 1);
+    const double at_point = 10 * (d * (d + 1) / 2.0 + d + 1);
     return libraries + 2 * per_unknown * unknowns(cells, degree) +
            3 * cells * (per_cell + at_point * points);
   }

@@ -101,7 +101,7 @@ std::shared_ptr<ForwardSolution> linearised(std::shared_ptr<ForwardSolution> sol
 std::shared_ptr<const ForwardMap> tabulated_if_linear(std::shared_ptr<const ForwardMap> map,
                                                       Index parameters, Index observables) {
   constexpr double most_entries = 1e7;  // J and its transpose then take 160 MB.
-  constexpr double advantage = 4;       // A dense product does so many operations for a solve's one.
+  constexpr double advantage = 4;  // A dense product does so many operations for a solve's one.
   const double entries = static_cast<double>(parameters) * static_cast<double>(observables);
   if (!map->is_linear() || entries > most_entries || 2 * entries > advantage * map->cost())
     return map;
