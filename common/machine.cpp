@@ -18,18 +18,29 @@ namespace {
 
 std::optional<tbb::global_control> thread_limit;
 
+/// By default an exception in one task cancels the loops inside its siblings, and those return as
+/// if they had finished. In a context of its own, a loop either finishes or throws.
+struct OwnContext {
+  tbb::task_group_context context{tbb::task_group_context::isolated};
+};
+
 }  // namespace
 
 void for_chunks(std::ptrdiff_t count, std::ptrdiff_t chunk,
                 const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& work) {
   if (count <= 0) return;
   if (count <= chunk) return work(0, count);
-  tbb::parallel_for(std::ptrdiff_t{0}, count, chunk,
-                    [&](std::ptrdiff_t begin) { work(begin, std::min(begin + chunk, count)); });
+  OwnContext own;
+  tbb::parallel_for(
+      std::ptrdiff_t{0}, count, chunk,
+      [&](std::ptrdiff_t begin) { work(begin, std::min(begin + chunk, count)); }, own.context);
 }
 
 void both(bool worth, const std::function<void()>& first, const std::function<void()>& second) {
-  if (worth) return tbb::parallel_invoke(second, first);
+  if (worth) {
+    OwnContext own;
+    return tbb::parallel_invoke(second, first, own.context);
+  }
   first();
   second();
 }
@@ -55,11 +66,13 @@ void in_order(std::size_t count, const std::function<void(std::size_t)>& work,
     if (failures[i]) std::rethrow_exception(failures[i]);
     then(i);
   };
+  OwnContext own;
   tbb::parallel_pipeline(
       2 * thread_count(),
       make_filter<void, std::size_t>(filter_mode::serial_in_order, hand_out) &
           make_filter<std::size_t, std::size_t>(filter_mode::parallel, try_work) &
-          make_filter<std::size_t, void>(filter_mode::serial_in_order, finish));
+          make_filter<std::size_t, void>(filter_mode::serial_in_order, finish),
+      own.context);
 }
 
 void limit_threads(int count) {

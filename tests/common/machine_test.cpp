@@ -1,11 +1,14 @@
 #include <ritzkit/common/basis/quadrature.hpp>
 #include <ritzkit/common/core/control_groups.hpp>
 #include <ritzkit/common/core/files.hpp>
+#include <ritzkit/common/machine.hpp>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include <atomic>
 #include <cmath>
 #include <map>
+#include <thread>
 
 namespace ritzkit {
 namespace {
@@ -15,6 +18,24 @@ double memory_limit(const std::string& groups, const std::map<std::string, std::
   write_text(root.path() / "proc/self/cgroup", groups);
   for (const auto& [name, text] : files) write_text(root.path() / "sys/fs/cgroup" / name, text);
   return control_group_memory(root.path());
+}
+
+TEST(Threads, ALoopFinishesAlthoughTheWorkBesideItThrows) {
+  constexpr std::ptrdiff_t count = 200;
+  std::atomic<std::ptrdiff_t> done = 0;
+  const auto loop = [&] {
+    for_chunks(count, 1, [&](std::ptrdiff_t, std::ptrdiff_t) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      ++done;
+    });
+  };
+  const auto fail = [&] {  // Once the loop has begun, if there is a thread for it.
+    for (int look = 0; look < 200 && done == 0; ++look)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    throw std::runtime_error("failed");
+  };
+  EXPECT_THROW(both(true, fail, loop), std::runtime_error);
+  EXPECT_THAT(done.load(), testing::AnyOf(0, count));
 }
 
 TEST(ControlGroups, TheLeastLimitOnTheWayDownToOurGroupHolds) {
