@@ -173,8 +173,7 @@ Points probes(const Problem& problem, const Domain& domain) {
                                              counted(probe.size(), "coordinate"), d));
     }
     std::ranges::copy(probe, points.row(i).begin());
-    constexpr double margin = 1e-9;  // Of the domain, for a point typed to ten digits.
-    if (!contains(domain, points.row(i), margin * diameter(domain))[0]) {
+    if (!contains_typed_point(domain, points.row(i))) {
       throw InputError(location, fmt::format("the probe at {} is outside the domain. Move it "
                                              "inside or onto the boundary.",
                                              point_text(points, i)));

@@ -157,8 +157,9 @@ Comparison solve(const Problem& problem, std::vector<Method> methods, const Moni
   const auto model = std::make_shared<const Model>(pose(problem));
   const std::shared_ptr<const Predictor> predictor = predictor_for(problem);
   const std::vector<Task> tasks = plan(*model, std::move(methods));
-  Comparison comparison =
-      model->forward ? invert(*model, tasks, monitor).comparison : compare(model, tasks, monitor);
+  Comparison comparison = model->forward
+                              ? invert(*model, tasks, predictor.get(), monitor).comparison
+                              : compare(model, tasks, monitor);
   relate_to_data(*model, predictor.get(), comparison);
   return comparison;
 }

@@ -13,11 +13,6 @@ namespace {
 /// What the check must find. The rest of the promise is left for the error of the check itself.
 constexpr double accepted_shift = 0.7 * most_forward_shift;
 
-const Row* best_of(const Comparison& comparison) {
-  if (!comparison.best) return nullptr;
-  return &comparison.series[comparison.best->series].rows[comparison.best->row];
-}
-
 /// Where quadrature gives the posterior, it alone will do for a coarser basis.
 std::vector<Task> for_answer_alone(const std::vector<Task>& tasks) {
   const auto exact = std::ranges::find_if(
@@ -41,9 +36,12 @@ Value forward_record(const ForwardRow& row, bool best) {
 
 class Inverter {
  public:
-  Inverter(const Model& model, const std::vector<Task>& tasks, const Monitor& monitor,
-           std::uint64_t seed)
-      : model_(model), forward_(*model.forward), tasks_(tasks), monitor_(monitor), seed_(seed) {}
+  Inverter(const Model& model, const std::vector<Task>& tasks, const Predictor* predictor,
+           const Monitor& monitor, std::uint64_t seed)
+      : model_(model), forward_(*model.forward), tasks_(tasks), monitor_(monitor), seed_(seed) {
+    if (predictor && predictor->model().forward)
+      predicted_ = predictor->model().forward->observables;
+  }
 
   Inversion on_named_bases() {
     const std::vector<ForwardBasis>& bases = forward_.problem->named;
@@ -79,47 +77,65 @@ class Inverter {
   }
 
   Inversion on_automatic_basis() {
-    ForwardRow current = as_posed();
-    int level = 0;
-    std::optional<ForwardRow> finer = at_level(1);
-    const auto climb = [&] { current = *std::exchange(finer, at_level(++level + 1)); };
-    while (finer && misses_part_of_prior(current, *finer)) climb();
+    Levels levels{0, as_posed(), at_level(1)};
+    while (levels.finer && misses_part_of_prior(levels.current, *levels.finer)) climb(levels);
 
+    ForwardRow& current = levels.current;
     std::optional<PosteriorSample> sample = rough_sample(current);
     constexpr int most_fits = 3;  // The second is needed only if the rough fit was far off.
     for (int fits = 1;; ++fits) {
       if (sample) {  // Both are set up again, for where the posterior lies.
         typical_ = sample->typical();
-        current = *at_level(level);
-        finer = at_level(level + 1);
+        levels = levels_at(fits == 1 ? levels.level : levels.level + 1);
+        while (levels.finer && is_worth_refining(*sample, current, *levels.finer)) climb(levels);
       }
-      while (sample && finer && is_worth_refining(*sample, current, *finer)) climb();
       Comparison comparison = fit(current, tasks_);
-      const ForwardRow& better = finer ? *finer : current;
+      const ForwardRow& better = levels.finer ? *levels.finer : current;
       sample = sample_of(current, better.map()->cost());
       if (sample) current.error = against_reference(*sample, current, better, accepted_shift);
       const bool too_coarse = current.error && !(current.error->shift <= accepted_shift);
-      if (!too_coarse || !finer || fits == most_fits) {
-        if (current.trustworthy) current.gap = 0;
-        hold_to_promise(current, comparison);
-        return {std::move(comparison), {std::move(current)}, 0, std::move(sample)};
-      }
-      ++level;
+      if (too_coarse && levels.finer && fits < most_fits) continue;
+      if (current.trustworthy) current.gap = 0;
+      hold_to_promise(current, comparison);
+      return {std::move(comparison), {std::move(current)}, 0, std::move(sample)};
     }
   }
 
  private:
+  /// An automatic basis, and the next one if there is any.
+  struct Levels {
+    int level = 0;
+    ForwardRow current;
+    std::optional<ForwardRow> finer;
+  };
+
+  [[nodiscard]] Levels levels_at(int level) const {
+    return {level, at_level(level).value(), at_level(level + 1)};
+  }
+
+  void climb(Levels& levels) const {
+    levels.current = std::move(*levels.finer);
+    ++levels.level;
+    levels.finer = at_level(levels.level + 1);
+  }
+
   void tell(const std::string& text) const {
     if (monitor_.on_progress) monitor_.on_progress(text);
   }
 
+  [[nodiscard]] ForwardRow row_of(Model model) const {
+    ForwardRow row{std::make_shared<const Model>(std::move(model))};
+    if (!predicted_.empty()) row.predicting = row.basis().discretise(predicted_, typical_);
+    return row;
+  }
+
   /// A model is posed on its first basis.
-  [[nodiscard]] ForwardRow as_posed() const { return {std::make_shared<const Model>(model_)}; }
+  [[nodiscard]] ForwardRow as_posed() const { return row_of(model_); }
 
   [[nodiscard]] ForwardRow on(const ForwardBasis& basis) const {
     if (monitor_.stop.stop_requested()) throw Cancelled();
     tell("setting up " + basis.label);
-    return {std::make_shared<const Model>(with_forward_basis(model_, basis, typical_))};
+    return row_of(with_forward_basis(model_, basis, typical_));
   }
 
   [[nodiscard]] std::optional<ForwardRow> at_level(int level) const {
@@ -142,7 +158,7 @@ class Inverter {
 
   Comparison fit(ForwardRow& row, const std::vector<Task>& tasks) const {
     Comparison comparison = run(row.model, tasks);
-    if (const Row* best = best_of(comparison)) row.answer = *best;
+    if (const Row* best = comparison.best_row()) row.answer = *best;
     row.summary = comparison.summary;
     row.trustworthy = comparison.trustworthy();
     return comparison;
@@ -165,7 +181,7 @@ class Inverter {
     alone->one_peak = true;  // Any peak will do, so the search for others is spared.
     try {
       const Comparison comparison = run(alone, plan(*alone, {Laplace{}}));
-      const Row* best = best_of(comparison);
+      const Row* best = comparison.best_row();
       if (best && density_of(*best))
         return PosteriorSample(*best, false, row.map()->cost(), monitor_.stop);
     } catch (const InputError&) {  // The methods that the user asked for report it.
@@ -186,39 +202,64 @@ class Inverter {
            !covers_prior(*row.model, *finer.model, monitor_.stop);
   }
 
+  [[nodiscard]] ForwardError error_of(const PosteriorSample& sample, const ForwardRow& row,
+                                      const ForwardRow& better) const {
+    ForwardError error = sample.error(row.map(), better.map());
+    if (row.predicting)
+      error.shift += sample.misreading(predicted_, *row.predicting, *better.predicting);
+    return error;
+  }
+
   /// A basis that costs next to nothing is taken well past the promise, for ln Z too.
-  [[nodiscard]] static bool is_worth_refining(const PosteriorSample& sample, const ForwardRow& row,
-                                              const ForwardRow& finer) {
+  [[nodiscard]] bool is_worth_refining(const PosteriorSample& sample, const ForwardRow& row,
+                                       const ForwardRow& finer) const {
     constexpr double cheap = 3e4;  // Operations: quadrature in two parameters stays instant.
     constexpr double unseen = 1e-4;
-    const ForwardError error = sample.error(row.map(), finer.map());
+    const ForwardError error = error_of(sample, row, finer);
     if (finer.map()->cost() <= cheap)
       return !(error.shift <= unseen && error.log_evidence <= unseen);
     return !(error.shift <= accepted_shift / 2);  // The levels after the next may add as much.
   }
 
-  /// The `better` map, corrected to meet the reference at some θ, stands for the true one. That is
-  /// done at the centre, and unless the error there is past the `limit` at two draws as well: a
-  /// basis may be exact for k = exp(b x) at b = 0 alone.
+  /// The row with its maps corrected to meet the reference at θ; nothing if there is no reference.
+  [[nodiscard]] std::optional<ForwardRow> corrected_at(const ForwardRow& row,
+                                                       const Vector& theta) const {
+    std::vector<Observable> all = forward_.observables;
+    all.insert(all.end(), predicted_.begin(), predicted_.end());
+    const std::optional<Vector> values = row.basis().reference(all, theta, monitor_.stop);
+    if (!values) return std::nullopt;
+    const auto model = std::make_shared<Model>(*row.model);
+    model->forward->map =
+        corrected(row.map(), theta, values->head(std::ssize(forward_.observables)));
+    if (!row.predicting) return ForwardRow{model};
+    return ForwardRow{model,
+                      corrected(row.predicting, theta, values->tail(std::ssize(predicted_)))};
+  }
+
+  /// The `better` row, corrected at some θ, stands for the true solution. That is done at the
+  /// centre, and unless the error there is past the `limit` at two draws as well: a basis may be
+  /// exact for k = exp(b x) at b = 0 alone. Nothing if the centre or no draw could be checked.
   [[nodiscard]] std::optional<ForwardError> against_reference(const PosteriorSample& sample,
                                                               const ForwardRow& row,
                                                               const ForwardRow& better,
                                                               double limit) const {
     tell("checking " + row.basis().label);
-    const auto error_at = [&](const Vector& theta) -> std::optional<ForwardError> {
-      const std::optional<Vector> values =
-          better.basis().reference(forward_.observables, theta, monitor_.stop);
-      if (!values) return std::nullopt;
-      return sample.error(row.map(), corrected(better.map(), theta, *values));
-    };
-    constexpr Index places = 3;
     const Points typical = sample.typical();
-    std::optional<ForwardError> worst = error_at(typical.row(0).transpose());
-    for (Index i = 1; i < places && worst && worst->shift <= limit; ++i) {
-      if (const std::optional<ForwardError> error = error_at(typical.row(i).transpose()))
+    const auto error_at = [&](Index i) -> std::optional<ForwardError> {
+      const std::optional<ForwardRow> truth = corrected_at(better, typical.row(i).transpose());
+      return truth ? std::optional(error_of(sample, row, *truth)) : std::nullopt;
+    };
+    constexpr int draws_wanted = 2;
+    std::optional<ForwardError> worst = error_at(0);
+    int draws = 0;
+    for (Index i = 1; i < typical.rows() && draws < draws_wanted; ++i) {
+      if (!worst || !(worst->shift <= limit)) return worst;
+      if (const std::optional<ForwardError> error = error_at(i)) {
         worst = worst->or_worse(*error);
+        ++draws;
+      }
     }
-    return worst;
+    return draws > 0 ? worst : std::nullopt;
   }
 
   void measure_gaps(Inversion& found) const {
@@ -278,22 +319,27 @@ class Inverter {
   const std::vector<Task>& tasks_;
   const Monitor& monitor_;
   std::uint64_t seed_;
+  std::vector<Observable> predicted_;
   Points typical_;
 };
 
 }  // namespace
 
-Inversion invert(const Model& model, const std::vector<Task>& tasks, const Monitor& monitor,
-                 std::uint64_t seed) {
-  Inverter inverter(model, tasks, monitor, seed);
+Inversion invert(const Model& model, const std::vector<Task>& tasks, const Predictor* predictor,
+                 const Monitor& monitor, std::uint64_t seed) {
+  Inverter inverter(model, tasks, predictor, monitor, seed);
   Inversion found = model.forward->problem->named.empty() ? inverter.on_automatic_basis()
                                                           : inverter.on_named_bases();
-  if (const auto cut = unsolvable_share(*found.rows[found.best].model, monitor))
-    found.comparison.notes.push_back(note_on(*cut));
+  Comparison& comparison = found.comparison;
+  if (const auto cut = unsolvable_share(*found.rows[found.best].model, monitor)) {
+    comparison.notes.push_back(note_on(*cut));
+    if (const auto& best = comparison.best)
+      diagnostics(comparison.series[best->series].rows[best->row]).unsolvable = *cut;
+  }
   Value::List records;
   for (const ForwardRow& row : found.rows)
     records.push_back(forward_record(row, &row == &found.rows[found.best]));
-  found.comparison.summary.set("forward", std::move(records));
+  comparison.summary.set("forward", std::move(records));
   return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ritzkit/stochastic/inverse/sample.hpp>
 #include <ritzkit/stochastic/plan.hpp>
+#include <ritzkit/stochastic/prediction/predictor.hpp>
 
 /// The inverse problem: a posterior whose model solves a forward problem, on one basis or several.
 namespace ritzkit::bayes {
@@ -15,6 +16,7 @@ inline constexpr double visible_shift = 0.1;
 /// The posterior under one forward basis.
 struct ForwardRow {
   std::shared_ptr<const Model> model;  ///< With that basis.
+  SharedMap predicting;                ///< To what is read for predictions; null if there are none.
   std::optional<Row> answer;           ///< The best row of the methods, if they gave one.
   Value summary;                       ///< Of their comparison.
   bool trustworthy = false;  ///< As the posterior under this basis, however coarse that is.
@@ -34,8 +36,10 @@ struct Inversion {
 };
 
 /// Runs the tasks on each basis that the forward problem names. If it names none, the basis grows
-/// until it keeps the promise above, and the comparison is `unanswered` if none does.
+/// until it keeps the promise above, and the comparison is `unanswered` if none does. The promise
+/// covers what the `predictor`, if there is one, reads off the solution.
 [[nodiscard]] Inversion invert(const Model& model, const std::vector<Task>& tasks,
-                               const Monitor& monitor, std::uint64_t seed = 1);
+                               const Predictor* predictor, const Monitor& monitor,
+                               std::uint64_t seed = 1);
 
 }  // namespace ritzkit::bayes

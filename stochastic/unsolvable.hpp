@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ritzkit/common/variational/ladder.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 #include <optional>
@@ -10,14 +11,8 @@
 /// the prior and does not renormalise the rest.
 namespace ritzkit::bayes {
 
-/// The share of the prior's mass that is cut off.
-struct UnsolvableShare {
-  double share = 0;
-  double error = 0;  ///< Two standard errors.
-};
-
-/// From draws of the prior, as many as the solves allow. Nothing if less than a thousandth is cut
-/// off, or if the prior is improper or cannot be drawn from without the forward problem.
+/// From draws of the prior, as many as the solves allow. Nothing if fewer than a thousandth of them
+/// fail, or if the prior is improper or cannot be drawn from without the forward problem.
 [[nodiscard]] std::optional<UnsolvableShare> unsolvable_share(const Model& model,
                                                               const Monitor& monitor = {});
 

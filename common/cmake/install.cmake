@@ -17,6 +17,8 @@ endif()
 set(wanted
   common/basis/polynomials.hpp common/basis/quadrature.hpp common/formula/program.hpp
   common/machine.hpp common/report/report.hpp common/study/run.hpp
+  common/variational/eigenpairs.hpp common/variational/general.hpp common/variational/language.hpp
+  common/variational/root.hpp deterministic/fem/mesh/groups.hpp
   deterministic/study/side.hpp stochastic/study/side.hpp stochastic/ising/study/side.hpp)
 set(public "")
 while(wanted)

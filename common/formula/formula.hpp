@@ -124,6 +124,12 @@ Formula call(std::string_view function, const std::vector<Formula>& arguments,
 /// Replaces variables, all at once. With numbers for all of them, the result is constant.
 [[nodiscard]] Formula substitute(const Formula& f, const std::map<std::string, Formula>& values);
 
+/// The same operation on other arguments. It is the same node if they are the same.
+[[nodiscard]] Formula with_arguments(const Formula& node, std::span<const Formula> arguments);
+
+/// In pairs, so that a sum of thousands is not a chain of as many.
+[[nodiscard]] Formula balanced_sum(std::span<const Formula> terms);
+
 /// Each node once, arguments before their users.
 [[nodiscard]] std::vector<Formula> nodes(std::span<const Formula> formulas);
 [[nodiscard]] std::set<std::string> variables(const Formula& f);

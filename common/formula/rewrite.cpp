@@ -5,14 +5,22 @@
 
 namespace ritzkit {
 
+Formula with_arguments(const Formula& node, std::span<const Formula> arguments) {
+  if (std::ranges::equal(arguments, node.arguments(), {}, &Formula::id, &Formula::id)) return node;
+  if (!node.function()) return Formula::apply(node.op(), arguments);
+  return Formula::external(*node.function(), {arguments.begin(), arguments.end()});
+}
+
+Formula balanced_sum(std::span<const Formula> terms) {
+  if (terms.size() <= 1) return terms.empty() ? Formula(0) : terms[0];
+  const std::size_t half = terms.size() / 2;
+  return balanced_sum(terms.first(half)) + balanced_sum(terms.subspan(half));
+}
+
 Formula rewrite(const Formula& f,
                 const std::function<Formula(const Formula& old, const Formula& now)>& rule) {
   return fold<Formula>(f, [&](const Formula& old, std::span<const Formula> arguments) {
-    if (std::ranges::equal(arguments, old.arguments(), {}, &Formula::id, &Formula::id))
-      return rule(old, old);
-    return rule(old, old.function()
-                         ? Formula::external(*old.function(), {arguments.begin(), arguments.end()})
-                         : Formula::apply(old.op(), arguments));
+    return rule(old, with_arguments(old, arguments));
   });
 }
 

@@ -279,6 +279,13 @@ std::string_view without_primes(std::string_view name) {
   return name;
 }
 
+bool is_in_jet_of(const std::string& unknown, std::string_view name) {
+  if (without_primes(name) == unknown) return true;
+  const std::string stem = unknown + "_";
+  return name.starts_with(stem) && name.size() > stem.size() &&
+         name.find_first_not_of("xyz", stem.size()) == std::string_view::npos;
+}
+
 std::string to_text(const Syntax& syntax) {
   if (syntax.kind == Syntax::Kind::number) return fmt::format("{}", syntax.value);
   if (syntax.kind == Syntax::Kind::operation) {

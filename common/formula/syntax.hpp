@@ -49,6 +49,9 @@ struct Statement {
 /// A name without the primes at its end.
 [[nodiscard]] std::string_view without_primes(std::string_view name);
 
+/// Whether the name is u, u'', u_xy or the like, for the unknown u.
+[[nodiscard]] bool is_in_jet_of(const std::string& unknown, std::string_view name);
+
 /// Whether `text` is a name as it stands, without backquotes.
 [[nodiscard]] bool is_name(std::string_view text);
 

@@ -9,14 +9,6 @@
 namespace ritzkit {
 namespace {
 
-/// u, u'' or u_xy.
-bool is_derivative_of(std::string_view name, std::string_view unknown) {
-  name = without_primes(name);
-  if (!name.starts_with(unknown)) return false;
-  name.remove_prefix(unknown.size());
-  return name.empty() || (name[0] == '_' && name.find_first_not_of("xyz", 1) == name.npos);
-}
-
 struct SolutionSearch {
   const Scope& definitions;
   const SolutionNames& names;
@@ -24,7 +16,7 @@ struct SolutionSearch {
 
   bool finds_in(const Syntax& node) {
     const bool is_call = node.kind == Syntax::Kind::call;
-    if (is_call ? is_derivative_of(node.text, names.unknown)
+    if (is_call ? is_in_jet_of(names.unknown, node.text)
                 : std::ranges::count(names.numbers, node.text) > 0)
       return true;
     const Syntax* definition = is_call ? nullptr : definitions.definition(node.text);

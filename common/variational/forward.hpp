@@ -61,6 +61,20 @@ class ForwardMap {
   [[nodiscard]] virtual bool is_linear() const = 0;
 };
 
+/// For a map that changes only how another one solves.
+class WrappedMap : public ForwardMap {
+ public:
+  explicit WrappedMap(std::shared_ptr<const ForwardMap> inner) : inner_(std::move(inner)) {}
+
+  [[nodiscard]] Index unknowns() const override { return inner_->unknowns(); }
+  [[nodiscard]] Index free_unknowns() const override { return inner_->free_unknowns(); }
+  [[nodiscard]] double cost() const override { return inner_->cost(); }
+  [[nodiscard]] bool is_linear() const override { return inner_->is_linear(); }
+
+ protected:
+  std::shared_ptr<const ForwardMap> inner_;
+};
+
 /// The observables at any number of rows of θ, on all threads.
 [[nodiscard]] Points observe(const ForwardMap& map, const Points& theta);
 

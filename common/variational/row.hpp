@@ -87,6 +87,11 @@ struct Comparison {
 
   [[nodiscard]] bool trustworthy() const { return best && best->trustworthy; }
 
+  /// Null if there is none.
+  [[nodiscard]] const Row* best_row() const {
+    return best ? &series[best->series].rows[best->row] : nullptr;
+  }
+
   /// The first series with this label or else this method. Throws InputError if none.
   [[nodiscard]] const Series& operator[](std::string_view name) const;
 };

@@ -209,6 +209,11 @@ std::vector<bool> contains(const Domain& domain, const Points& points, double ma
   return inside;
 }
 
+bool contains_typed_point(const Domain& domain, const Points& point) {
+  constexpr double margin = 1e-9;  // Of the domain.
+  return contains(domain, point, margin * diameter(domain))[0];
+}
+
 std::string point_text(const Points& points, Index row) {
   const auto x = [&](Index i) { return points(row, i) + 0.0; };  // Without the sign of a zero.
   if (points.cols() == 1) return fmt::format("x = {:g}", x(0));

@@ -100,6 +100,9 @@ using Domain = std::variant<Box, Polygon, Ellipse, Annulus, Mesh, Perforated>;
 [[nodiscard]] std::vector<bool> contains(const Domain& domain, const Points& points,
                                          double margin = 0);
 
+/// Whether a point that the user gives is in the domain, or on its boundary to ten digits.
+[[nodiscard]] bool contains_typed_point(const Domain& domain, const Points& point);
+
 /// The domain without a polygon's repeated last vertex, and as a plain shape if it is one. Throws
 /// InputError if it is malformed.
 [[nodiscard]] Domain checked(Domain domain, const Location& location = {});

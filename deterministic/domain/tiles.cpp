@@ -104,9 +104,7 @@ class WithinTile {
     }
     std::vector<Formula> arguments;
     for (const Formula& argument : f.arguments()) arguments.push_back((*this)(argument));
-    if (std::ranges::equal(arguments, f.arguments(), {}, &Formula::id, &Formula::id)) return f;
-    return f.function() ? Formula::external(*f.function(), arguments)
-                        : Formula::apply(f.op(), arguments);
+    return with_arguments(f, arguments);
   }
 
   Extent tile_;

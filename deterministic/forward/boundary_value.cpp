@@ -23,7 +23,7 @@ class BoundaryValueEquations final : public Equations {
       fixed_regular_ = jacobian_.factorise_fixed(work, fixed_.emplace(jacobian_.elimination()));
   }
 
-  [[nodiscard]] std::unique_ptr<Solver> solver() const override {
+  [[nodiscard]] std::unique_ptr<EquationSolver> solver() const override {
     return std::make_unique<State>(*this);
   }
 
@@ -37,7 +37,7 @@ class BoundaryValueEquations final : public Equations {
   }
 
  private:
-  class State final : public Solver {
+  class State final : public EquationSolver {
    public:
     explicit State(const BoundaryValueEquations& equations)
         : equations_(equations), jacobian_(equations.jacobian_), own_(jacobian_.elimination()) {}
@@ -48,10 +48,8 @@ class BoundaryValueEquations final : public Equations {
       return wanted & solve_linear(work, is_shared);
     }
 
-    void invert(std::span<Lanes> x, Side side) override {
-      jacobian_.solve(equations_.fixed_ ? *equations_.fixed_ : own_, x,
-                      side == Side::plain ? Factors::Inverse::plain : Factors::Inverse::transposed,
-                      room_);
+    void invert(std::span<Lanes> x, Factors::Inverse inverse) override {
+      jacobian_.solve(equations_.fixed_ ? *equations_.fixed_ : own_, x, inverse, room_);
     }
 
    private:
@@ -73,7 +71,7 @@ class BoundaryValueEquations final : public Equations {
     }
 
     void take_step(std::span<Lanes> unknowns, std::span<Lanes> residual) {
-      invert(residual, Side::plain);
+      invert(residual, Factors::Inverse::plain);
       for (std::size_t i = 0; i < unknowns.size(); ++i) unknowns[i] -= residual[i];
     }
 

@@ -2,8 +2,8 @@
 #include <ritzkit/deterministic/forward/builder.hpp>
 #include <ritzkit/deterministic/forward/extreme.hpp>
 #include <ritzkit/deterministic/forward/groups.hpp>
-#include <ritzkit/deterministic/forward/moments.hpp>
 #include <ritzkit/deterministic/forward/pointwise.hpp>
+#include <ritzkit/deterministic/forward/preintegrals.hpp>
 #include <ritzkit/deterministic/forward/separation.hpp>
 #include <ritzkit/deterministic/forward/series.hpp>
 
@@ -13,9 +13,9 @@
 namespace ritzkit::forward {
 namespace {
 
-/// Entries of moments in one circuit, at some 30 bytes each. Past it, integrals are summed anew at
-/// each θ, which takes no memory.
-constexpr double most_moment_entries = 3e7;
+/// Entries of preintegrals in one circuit, at some 30 bytes each. Past it, integrals are summed
+/// anew at each θ, which takes no memory.
+constexpr double most_preintegral_entries = 3e7;
 
 /// The points of a group that lie in one cell.
 struct CellRun {
@@ -51,7 +51,7 @@ class CellFinder {
 
 /// Adds the integrals over one run. `factors` holds the weights already.
 void integrate_run(const Separation::Part& part, const CellRun& run, const Points& factors,
-                   const Layout& layout, int mode, std::vector<Moments::Entry>& entries) {
+                   const Layout& layout, int mode, std::vector<Preintegrals::Entry>& entries) {
   const std::vector<int>& functions = run.cell->functions;
   const auto n = std::ssize(functions);
   const auto table = [&](int component) -> Matrix {
@@ -86,7 +86,7 @@ void integrate_run(const Separation::Part& part, const CellRun& run, const Point
 
 }  // namespace
 
-/// The stages come in layers: series, moments, integrands, extremes, outer formulas.
+/// The stages come in layers: series, preintegrals, integrands, extremes, outer formulas.
 class CircuitBuilder::Stages {
  public:
   Stages(const Discretised& problem, Layout& layout) : layout_(layout) {
@@ -113,8 +113,8 @@ class CircuitBuilder::Stages {
   }
 
   Circuit finish() {
-    for (auto* moments : {&series_, &plain_moments_, &test_moments_}) {
-      if (!(*moments)->empty()) circuit_.stages.push_back(std::move(*moments));
+    for (auto* preintegrals : {&series_, &plain_preintegrals_, &test_preintegrals_}) {
+      if (!(*preintegrals)->empty()) circuit_.stages.push_back(std::move(*preintegrals));
     }
     for (auto* layer : {&integrands_, &extremes_, &outers_})
       std::ranges::move(*layer, std::back_inserter(circuit_.stages));
@@ -213,7 +213,7 @@ class CircuitBuilder::Stages {
         for (const int i : parts.slots) slots.push_back(group.slots[i]);
         for (const int i : parts.data) data.push_back(group.data(k, i));
         for (const auto& summands : parts.series) {
-          std::vector<Moments::Entry> entries;
+          std::vector<Preintegrals::Entry> entries;
           for (const auto [slot, factor] : summands)
             entries.push_back({Layout::one, group.slots[slot], factors(k, factor)});
           series_->add(slots.emplace_back(layout_.slots++), std::move(entries));
@@ -237,12 +237,13 @@ class CircuitBuilder::Stages {
     constexpr Index always = 2;  // Such as a conductivity's and a reaction's.
     const Index matrices = std::ranges::count_if(separation.parts, &Separation::Part::is_bilinear);
     if (matrices > always && matrices * std::ssize(runs) > points) return false;
-    auto entries = static_cast<double>(test_moments_->entries() + plain_moments_->entries());
+    auto entries =
+        static_cast<double>(test_preintegrals_->entries() + plain_preintegrals_->entries());
     for (const CellRun& run : runs) {
       const Index n = std::ssize(run.cell->functions);
       entries += static_cast<double>(n * (matrices * n + std::ssize(separation.parts)));
     }
-    return entries <= most_moment_entries;
+    return entries <= most_preintegral_entries;
   }
 
   void add_sum(const Group& group, const std::vector<CellRun>& runs, const Array& weights,
@@ -255,23 +256,23 @@ class CircuitBuilder::Stages {
       add_uses(whole(group), group, runs, weights, same_target);
       return;
     }
-    add_moments(group, runs, weights, target);
+    add_preintegrals(group, runs, weights, target);
     if (separation.rest.is(0)) return;
     add_uses(at_points(served.rest, group, separation.rest), group, runs, weights, same_target);
   }
 
-  /// Σ cₘ(θ) · moment m. One with c = 1 goes to the target directly.
-  void add_moments(const Group& group, const std::vector<CellRun>& runs, const Array& weights,
-                   int target) {
+  /// Σ cₘ(θ) · each m. One with c = 1 goes to the target directly.
+  void add_preintegrals(const Group& group, const std::vector<CellRun>& runs, const Array& weights,
+                        int target) {
     Served& served = served_[group.pattern];
     const bool tested = group.pattern->has_test();
     const Points factors = served.separation->factors(group.data).colwise() * weights;
     std::vector<int> slots = group.slots;
     for (const Separation::Part& part : served.separation->parts) {
-      std::vector<Moments::Entry> entries;
+      std::vector<Preintegrals::Entry> entries;
       for (const CellRun& run : runs) integrate_run(part, run, factors, layout_, mode_, entries);
       if (!part.coefficient.is(1)) slots.push_back(layout_.slots++);
-      (tested ? test_moments_ : plain_moments_)
+      (tested ? test_preintegrals_ : plain_preintegrals_)
           ->add(part.coefficient.is(1) ? target : slots.back(), std::move(entries));
     }
     if (slots.size() == group.slots.size()) return;
@@ -296,9 +297,12 @@ class CircuitBuilder::Stages {
   Grouping grouping_;
   std::map<const Pattern*, Served> served_;
   Circuit circuit_;
-  std::unique_ptr<Moments> series_ = std::make_unique<Moments>(Moments::Of::parameters);
-  std::unique_ptr<Moments> plain_moments_ = std::make_unique<Moments>(Moments::Of::solution);
-  std::unique_ptr<Moments> test_moments_ = std::make_unique<Moments>(Moments::Of::test);
+  std::unique_ptr<Preintegrals> series_ =
+      std::make_unique<Preintegrals>(Preintegrals::Of::parameters);
+  std::unique_ptr<Preintegrals> plain_preintegrals_ =
+      std::make_unique<Preintegrals>(Preintegrals::Of::solution);
+  std::unique_ptr<Preintegrals> test_preintegrals_ =
+      std::make_unique<Preintegrals>(Preintegrals::Of::test);
   Layer integrands_, extremes_, outers_;
 };
 

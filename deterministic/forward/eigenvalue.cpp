@@ -42,7 +42,7 @@ class EigenvalueEquations final : public Equations {
   }
 
   [[nodiscard]] const Circuit& weak_form() const override { return weak_form_; }
-  [[nodiscard]] std::unique_ptr<Solver> solver() const override {
+  [[nodiscard]] std::unique_ptr<EquationSolver> solver() const override {
     return std::make_unique<State>(*this);
   }
 
@@ -54,7 +54,7 @@ class EigenvalueEquations final : public Equations {
   }
 
  private:
-  class State final : public Solver {
+  class State final : public EquationSolver {
    public:
     explicit State(const EigenvalueEquations& equations)
         : equations_(equations),
@@ -86,7 +86,7 @@ class EigenvalueEquations final : public Equations {
       return solved_;
     }
 
-    void invert(std::span<Lanes> x, Side) override {
+    void invert(std::span<Lanes> x, Factors::Inverse) override {
       for_solved(x, [&](LowestModes& found, int mode, Vector& part) {
         const Vector r = part.head(n_), own = found.vectors.col(mode);
         const double s = part[n_];

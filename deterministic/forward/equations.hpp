@@ -2,6 +2,7 @@
 
 #include <ritzkit/deterministic/forward/circuit.hpp>
 #include <ritzkit/deterministic/forward/discretised.hpp>
+#include <ritzkit/deterministic/forward/factors.hpp>
 #include <ritzkit/deterministic/forward/forms.hpp>
 
 #include <memory>
@@ -9,17 +10,16 @@
 namespace ritzkit::forward {
 
 /// Solves the equations R = ∂W/∂V = 0 for one thread, and keeps the factors of K = ∂R/∂A.
-class Solver {
+class EquationSolver {
  public:
-  virtual ~Solver() = default;
+  virtual ~EquationSolver() = default;
 
   /// From θ in the workspace to the unknowns there. Returns those of the `wanted` lanes that have
   /// a solution. If θ `is_shared`, all lanes have the same.
   [[nodiscard]] virtual Mask solve(Workspace& work, const Mask& wanted, bool is_shared) = 0;
 
   /// x ← K⁻¹ x or K⁻ᵀ x, at that solution.
-  enum class Side { plain, transposed };
-  virtual void invert(std::span<Lanes> x, Side side) = 0;
+  virtual void invert(std::span<Lanes> x, Factors::Inverse inverse) = 0;
 };
 
 /// What of the equations does not depend on θ.
@@ -33,7 +33,7 @@ class Equations {
   /// Is called once, when the layout is complete, with a workspace for any θ.
   virtual void prepare(Workspace&) {}
 
-  [[nodiscard]] virtual std::unique_ptr<Solver> solver() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<EquationSolver> solver() const = 0;
   [[nodiscard]] virtual double operations() const = 0;  ///< Multiplications in a solve, roughly.
 };
 

@@ -14,12 +14,6 @@ Array known_values(const Formula& f, const PointSet* set, const std::vector<int>
   return Program({f}, set->names)(Points(set->data(points, Eigen::all)));
 }
 
-Formula with_arguments(const Formula& node, const std::vector<Formula>& arguments) {
-  if (std::ranges::equal(arguments, node.arguments(), {}, &Formula::id, &Formula::id)) return node;
-  if (node.function()) return Formula::external(*node.function(), arguments);
-  return Formula::apply(node.op(), arguments);
-}
-
 }  // namespace
 
 /// Points that still share a formula, and the condition on which they were last parted.

@@ -50,10 +50,10 @@ void require_shape(const Points& argument, Index thetas, Index columns) {
     throw std::invalid_argument("the argument of a forward map has the wrong shape");
 }
 
-/// The map of any problem. It keeps the memory of finished solutions for the next ones.
-class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<GeneralMap> {
+/// It keeps the memory of finished solutions for the next ones.
+class CompiledMap final : public ForwardMap, public std::enable_shared_from_this<CompiledMap> {
  public:
-  explicit GeneralMap(const Discretised& problem)
+  explicit CompiledMap(const Discretised& problem)
       : compiled_(problem), unknowns_(problem.unknowns) {}
 
   [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
@@ -82,7 +82,7 @@ class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<
  private:
   class Solution final : public ForwardSolution {
    public:
-    Solution(std::shared_ptr<const GeneralMap> map, const Points& theta)
+    Solution(std::shared_ptr<const CompiledMap> map, const Points& theta)
         : map_(std::move(map)), values_(theta.rows(), map_->observables()) {
       require_shape(theta, theta.rows(), map_->parameters());
       const bool is_shared = theta.rows() == 1;
@@ -137,7 +137,7 @@ class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<
       return result;
     }
 
-    std::shared_ptr<const GeneralMap> map_;
+    std::shared_ptr<const CompiledMap> map_;
     Points values_;
     std::vector<std::unique_ptr<Batch>> batches_;
   };
@@ -166,79 +166,12 @@ class GeneralMap final : public ForwardMap, public std::enable_shared_from_this<
   mutable std::vector<std::unique_ptr<Batch>> idle_;
 };
 
-/// y = y(0) + J θ, with J as a dense matrix.
-class AffineMap final : public ForwardMap {
- public:
-  explicit AffineMap(const GeneralMap& general)
-      : unknowns_(general.unknowns()), free_unknowns_(general.free_unknowns()) {
-    const Index m = general.observables(), n = general.parameters();
-    const auto solution = general.solve(Points::Zero(1, n));
-    origin_ = solution->values();
-    const Points identity = Matrix::Identity(std::min(m, n), std::min(m, n));
-    jacobian_ = std::make_shared<const Matrix>(
-        m < n ? solution->adjoint(identity) : Points(solution->tangent(identity).transpose()));
-  }
-
-  [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
-    return std::make_unique<Solution>(jacobian_, origin_, theta);
-  }
-
-  [[nodiscard]] Index unknowns() const override { return unknowns_; }
-  [[nodiscard]] Index free_unknowns() const override { return free_unknowns_; }
-  [[nodiscard]] double cost() const override { return 2 * static_cast<double>(jacobian_->size()); }
-  [[nodiscard]] bool is_linear() const override { return true; }
-
- private:
-  class Solution final : public ForwardSolution {
-   public:
-    Solution(std::shared_ptr<const Matrix> jacobian, const Points& origin, const Points& theta)
-        : jacobian_(std::move(jacobian)), values_(times(theta, jacobian_->transpose())) {
-      values_.rowwise() += origin.row(0);
-    }
-
-    [[nodiscard]] const Points& values() const override { return values_; }
-    Points tangent(const Points& v) override { return times(v, jacobian_->transpose()); }
-    Points adjoint(const Points& w) override { return times(w, *jacobian_); }
-    Points curvature(const Points& w, const Points& v) override {
-      return Points::Zero(v.rows() == 1 ? w.rows() : v.rows(), jacobian_->cols());
-    }
-
-   private:
-    /// In the lanes, so that a row's result does not depend on how many there are.
-    template <class Factor>
-    static Points times(const Points& rows, const Factor& factor) {
-      require_shape(rows, 1, factor.rows());
-      Points result(rows.rows(), factor.cols());
-      std::vector<Lanes> from, to;
-      for (Index first = 0; first < rows.rows(); first += lane_count) {
-        to_lanes(rows, first, from);
-        to.assign(factor.cols(), Lanes{});
-        for (Index i = 0; i < factor.rows(); ++i) {
-          for (Index j = 0; j < factor.cols(); ++j) to[j] += from[i] * factor(i, j);
-        }
-        from_lanes(to, every_lane(), first, result);
-      }
-      return result;
-    }
-
-    std::shared_ptr<const Matrix> jacobian_;
-    Points values_;
-  };
-
-  Index unknowns_, free_unknowns_;
-  Points origin_;
-  std::shared_ptr<const Matrix> jacobian_;
-};
-
 }  // namespace
 
 std::shared_ptr<const ForwardMap> forward_map(const Discretised& problem) {
-  const auto general = std::make_shared<GeneralMap>(problem);
-  general->check_linear();
-  const auto entries = static_cast<double>(2 * general->parameters() * general->observables());
-  if (general->is_linear() && entries <= general->cost())
-    return std::make_shared<AffineMap>(*general);
-  return general;
+  const auto map = std::make_shared<CompiledMap>(problem);
+  map->check_linear();
+  return map;
 }
 
 }  // namespace ritzkit::forward

@@ -152,7 +152,8 @@ class Newton::Iteration {
     const std::span next = jacobian_.residual(work_);
     const Mask is_lower = dot(next, next) < dot(residual_, residual_);
     jacobian_.solve(factors_, next, Factors::Inverse::plain, work_.room);
-    const Mask is_shorter = squared_norm(next) <= (1 - length / 4) * squared_norm(step_);
+    constexpr double contraction = 0.25;  // For a whole step. An exact model would gain all of it.
+    const Mask is_shorter = squared_norm(next) <= (1 - contraction * length) * squared_norm(step_);
     return (is_newton_ & is_finite(dot(next, next)) & is_shorter) | (~is_newton_ & is_lower) |
            (energy_ <= round_off);
   }

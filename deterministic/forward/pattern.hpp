@@ -55,11 +55,4 @@ struct Pattern {
   }
 };
 
-/// In pairs, so that a sum of thousands is not a chain of as many.
-[[nodiscard]] inline Formula balanced_sum(std::span<const Formula> terms) {
-  if (terms.size() <= 1) return terms.empty() ? Formula(0) : terms[0];
-  const std::size_t half = terms.size() / 2;
-  return balanced_sum(terms.first(half)) + balanced_sum(terms.subspan(half));
-}
-
 }  // namespace ritzkit::forward

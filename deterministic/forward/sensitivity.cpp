@@ -124,7 +124,7 @@ void Sensitivity::find_state_tangent(std::span<const Lanes> v) {
   const std::span change = std::span(work_.tangent).subspan(layout_.trial, layout_.states);
   std::ranges::transform(std::span(work_.second).subspan(layout_.test, layout_.states),
                          change.begin(), std::negate());
-  solver_->invert(change, Solver::Side::plain);
+  solver_->invert(change, Factors::Inverse::plain);
 }
 
 std::span<const Lanes> Sensitivity::tangent(std::span<const Lanes> v) {
@@ -144,7 +144,7 @@ void Sensitivity::solve_for_test(const Workspace::Plane& plane) {
   const std::span test = std::span(work_.value).subspan(layout_.test, layout_.states);
   std::ranges::transform(std::span(plane).subspan(layout_.trial, layout_.states), test.begin(),
                          std::negate());
-  solver_->invert(test, Solver::Side::transposed);
+  solver_->invert(test, Factors::Inverse::transposed);
 }
 
 void Sensitivity::add_weak_form(Reach reach) {

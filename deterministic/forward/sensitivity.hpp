@@ -61,7 +61,7 @@ class Sensitivity {
   const Circuit& weak_form_;
   Reach to_theta_;
   Workspace work_;
-  std::unique_ptr<Solver> solver_;
+  std::unique_ptr<EquationSolver> solver_;
   Mask solved_{};
   std::vector<Lanes> result_;
 

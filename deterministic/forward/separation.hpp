@@ -9,7 +9,7 @@
 namespace ritzkit::forward {
 
 /// A pattern as Σₘ cₘ(θ) · (a sum of products) + rest. A product is a formula in the data, times at
-/// most one component of u and one of the test function, so its integral is a moment that can be
+/// most one component of u and one of the test function, so its integral can be
 /// done once for all θ.
 struct Separation {
   explicit Separation(const Pattern& pattern);

@@ -24,11 +24,10 @@ class Sparsity {
   [[nodiscard]] int entries() const { return starts_.back(); }
   [[nodiscard]] bool symmetric() const { return symmetric_; }
 
-  /// The columns of a row, ascending, and the place of its first value.
+  /// The columns of a row, ascending.
   [[nodiscard]] std::span<const int> row(int i) const {
     return std::span(columns_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
   }
-  [[nodiscard]] int start(int i) const { return starts_[i]; }
 
   /// Among the values, or `nowhere`.
   [[nodiscard]] int place(Position position) const;

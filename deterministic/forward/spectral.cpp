@@ -69,7 +69,8 @@ bool LowestModes::find(int count) {
   if (!stiffness_.allFinite() || !mass_.allFinite()) return false;
 
   const auto n = static_cast<std::size_t>(plan_->sparsity.size());
-  if (n >= least_sparse_order && 4 * plan_->numbers < n * n) return find_by_iteration(count);
+  const bool has_sparse_factors = plan_->numbers < n * n / 4;  // Half of a full triangle.
+  if (n >= least_sparse_order && has_sparse_factors) return find_by_iteration(count);
   try {
     Eigenpairs pairs = lowest_eigenpairs(dense(stiffness_), dense(mass_), count + spare_modes);
     values = std::move(pairs.values);
@@ -144,7 +145,8 @@ Vector LowestModes::solve_beside(int mode, const Vector& r) {
   const double lambda = values[mode];
   const Array gaps = values.array() - lambda;
   const Array shares = inner(vectors, r).array();
-  const double apart = copy_share * std::max(std::abs(lambda), copy_share * gaps.abs().maxCoeff());
+  const double noise_of_zero = copy_share * gaps.abs().maxCoeff();  // The size of a free mode's λ.
+  const double apart = copy_share * std::max(std::abs(lambda), noise_of_zero);
   const Vector known = product(vectors, (gaps.abs() > apart).select(shares / gaps, 0).matrix());
   if (vectors.cols() == n) return known;
   if (!r.allFinite() || (!shift_ && !shift())) return Vector::Constant(n, NAN);

@@ -63,12 +63,12 @@ Points extreme_candidates(const PosedProblem& problem, const std::vector<int>& p
   return join(all).points;
 }
 
-enum class Cells { all, where_not_zero };
+enum class KeptCells { all, where_not_zero };
 
 /// The set with the jet of the function that has these values at the fixed nodes, and is 0 at the
 /// `free` ones.
 forward::PointSet with_indicator(const forward::PointSet& set, int dimension, int free,
-                                 const Vector& values, Cells wanted) {
+                                 const Vector& values, KeptCells wanted) {
   forward::PointSet found{set.names};
   found.names.insert(found.names.end(), Indicator::jet.begin(),
                      Indicator::jet.begin() + 1 + dimension);
@@ -78,7 +78,7 @@ forward::PointSet with_indicator(const forward::PointSet& set, int dimension, in
     Vector v(cell.functions.size());
     for (Index j = 0; const int function : cell.functions)
       v[j++] = function < free ? 0 : values[function - free];
-    if (wanted == Cells::where_not_zero && v.isZero(0)) continue;
+    if (wanted == KeptCells::where_not_zero && v.isZero(0)) continue;
     Points data(cell.points, found.names.size());
     data.leftCols(set.data.cols()) = set.data.middleRows(first, cell.points);
     for (int c = 0; c <= dimension; ++c) data.col(set.data.cols() + c) = (*cell.shapes)[c] * v;
@@ -199,8 +199,8 @@ class FormPlacer {
     std::vector<Formula> ones(typical_.conditions.size());
     for (const int part : term.v.chosen) ones[part] = 1;
     const Vector values = basis_.boundary_values(with_values(typical_, ones));
-    const Cells wanted =
-        term.parts.empty() && !values.isZero(0) ? Cells::where_not_zero : Cells::all;
+    const KeptCells wanted =
+        term.parts.empty() && !values.isZero(0) ? KeptCells::where_not_zero : KeptCells::all;
     placed.points = shared(with_indicator(*placed.points, dimension_, basis_.free, values, wanted));
   }
 
@@ -233,7 +233,7 @@ forward::Discretised discretised(const ParametricProblem& problem, const Choice&
                                  const Points& typical) {
   const std::vector<Method> named = named_in(choice);
   const PosedPair pair = pose_pair(problem, typical, named);
-  Forms forms = forms_of(problem, pair, principle_of(named), observables);
+  Forms forms = forms_of(pair, principle_of(named), observables);
   const Trial trial = trial_for(problem, pair, choice, forms);
   const TabulatedBasis& basis = trial.basis;
   const Domain& domain = pair.typical.domain;

@@ -1,10 +1,10 @@
 #include <ritzkit/common/basis/space.hpp>
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/formula/interval.hpp>
 #include <ritzkit/deterministic/equation/divergence.hpp>
 #include <ritzkit/deterministic/inverse/forms.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
-#include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/problem/terms.hpp>
 
 #include <fmt/core.h>
@@ -50,26 +50,41 @@ StatedForm weak_form(const PosedPair& pair) {
   return form;
 }
 
-/// Whether a linear equation has a term of lower order that is negative at some likely θ. It may
-/// then pass a resonance, beyond which its solution is a saddle of F.
-bool may_be_indefinite(const ParametricProblem& problem, const PosedPair& pair) {
-  const PosedProblem& stated = pair.stated;
-  const Equation& equation = *stated.equation;
-  const int d = dimension(stated.domain);
-  const std::vector<std::string> jet = jet_variables(d, highest_order);
-  if (degree_in(equation.residual, jet) > 1) return false;
-  const Points points = Samples(pair.typical).interior;
-  for (Index c = 0; c < jet_size(d, equation.order / 2 - 1); ++c) {
-    const Formula lower = derivative(equation.symmetric.inside[c], jet[c]);
-    for (const Vector& theta : pair.likely) {
-      if ((evaluate(substitute(lower, problem.values(theta)), stated.domain, points) < 0).any())
-        return true;
-    }
+/// Anywhere in the domain, and for any θ.
+bool may_be_negative(const Formula& f, const Domain& domain) {
+  constexpr double far = 1e6;  // Only the sign of a parameter counts.
+  std::vector<std::string> inputs = coordinates(domain);
+  std::vector<Interval> box;
+  for (const auto& [from, to] : bounds(domain).axes) box.push_back({from, to});
+  for (const std::string& name : variables(f)) {
+    if (std::ranges::count(inputs, name) > 0) continue;
+    inputs.push_back(name);
+    box.push_back({-far, far});
   }
-  return pair.typical.indefinite;
+  return !(IntervalProgram({f}, inputs, inputs.size())(box)[0].low >= 0);
 }
 
-bool takes_weak_form(const ParametricProblem& problem, const PosedPair& pair, Principle principle) {
+/// Whether a linear equation has a term of lower order, or a condition, that can take from F. It
+/// may then pass a resonance, beyond which its solution is a saddle of F. Likely values of θ cannot
+/// tell, since they come from a fit that would know of no θ beyond.
+bool may_be_indefinite(const PosedPair& pair) {
+  const Domain& domain = pair.stated.domain;
+  const Equation& equation = *pair.stated.equation;
+  const std::vector<std::string> jet = jet_variables(dimension(domain), highest_order);
+  if (degree_in(equation.residual, jet) > 1) return false;
+  const auto takes_from_f = [&](std::span<const Formula> factors) {
+    for (std::size_t c = 0; c < factors.size(); ++c) {
+      if (may_be_negative(derivative(factors[c], jet[c]), domain)) return true;
+    }
+    return false;
+  };
+  const auto lower = jet_size(dimension(domain), equation.order / 2 - 1);
+  return pair.typical.indefinite ||
+         takes_from_f(std::span(equation.symmetric.inside).first(lower)) ||
+         std::ranges::any_of(equation.symmetric.boundary, takes_from_f);
+}
+
+bool takes_weak_form(const PosedPair& pair, Principle principle) {
   const PosedProblem& stated = pair.stated;
   if (!stated.equation || stated.eigenproblem || !pair.singular.is(0)) return false;
   if (!stated.has_functional) return true;
@@ -78,29 +93,39 @@ bool takes_weak_form(const ParametricProblem& problem, const PosedPair& pair, Pr
   // F weights the error by the integrating factor, which may be steep for some θ.
   const bool is_weighted =
       std::ranges::count(nodes({&stated.equation->factor, 1}), Op::exp, &Formula::op) > 0;
-  return is_weighted || !pair.typical.has_functional || may_be_indefinite(problem, pair);
+  return is_weighted || !pair.typical.has_functional || may_be_indefinite(pair);
+}
+
+/// What multiplies the highest derivative along each axis in F.
+std::vector<Formula> stiffness_in_functional(const PosedProblem& stated) {
+  if (!stated.functional) return {stated.conductivity};
+  const Functional functional = as_functional(stated);
+  if (!is_quadratic(functional)) return {};
+  std::vector<Formula> all;
+  for (const std::string& x : coordinates(stated.domain)) {
+    const std::string top = "u_" + std::string(functional.order, x[0]);
+    all.push_back(derivative(derivative(weighted_integrand(functional), top), top));
+  }
+  return all;
+}
+
+/// The same in the weak form.
+std::vector<Formula> stiffness_in_equation(const PosedProblem& stated) {
+  const Equation& equation = *stated.equation;
+  if (!equation.weak) return {};
+  const std::vector<std::string> jet = jet_variables(dimension(stated.domain), equation.order / 2);
+  std::vector<Formula> all;
+  for (const std::string& x : coordinates(stated.domain)) {
+    const std::string top = "u_" + std::string(equation.order / 2, x[0]);
+    const Formula& flux = equation.weak->inside[std::ranges::find(jet, top) - jet.begin()];
+    all.push_back(equation.sign * derivative(flux, top));
+  }
+  return all;
 }
 
 /// The coefficients that have to be positive, as far as parameters can change that.
 std::vector<Formula> positive_data(const PosedProblem& stated, bool weak) {
-  const int d = dimension(stated.domain);
-  std::vector<Formula> all;
-  for (const std::string& x : position_variables(d)) {
-    if (!weak) {
-      const Functional functional = as_functional(stated);
-      const std::string top = "u_" + std::string(functional.order, x[0]);
-      if (!stated.functional) {
-        all = {stated.conductivity};
-      } else if (is_quadratic(functional)) {
-        all.push_back(derivative(derivative(weighted_integrand(functional), top), top));
-      }
-    } else if (const Equation& equation = *stated.equation; equation.weak) {
-      const std::string top = "u_" + std::string(equation.order / 2, x[0]);
-      const std::vector<std::string> jet = jet_variables(d, equation.order / 2);
-      const Formula& flux = equation.weak->inside[std::ranges::find(jet, top) - jet.begin()];
-      all.push_back(equation.sign * derivative(flux, top));
-    }
-  }
+  std::vector<Formula> all = weak ? stiffness_in_equation(stated) : stiffness_in_functional(stated);
   // A part of the domain may have no mass.
   if (stated.eigenproblem)
     all.push_back(stated.eigenproblem->density + std::numeric_limits<double>::min());
@@ -142,7 +167,6 @@ class ObservableForms {
   }
 
   [[nodiscard]] StatedTerm point_value(const Observable& observable) const {
-    constexpr double margin = 1e-9;  // Of the domain, for a point typed to ten digits.
     const std::vector<std::string> jet = jet_variables(dimension_, highest_order);
     const std::vector<double>& at = observable.at;
     if (std::ssize(at) != dimension_) {
@@ -151,8 +175,7 @@ class ObservableForms {
                                    counted(dimension_, "coordinate"), at.size()));
     }
     const Points point = Points::Map(at.data(), 1, dimension_);
-    if (!point.allFinite() ||
-        !contains(stated_.domain, point, margin * diameter(stated_.domain))[0]) {
+    if (!point.allFinite() || !contains_typed_point(stated_.domain, point)) {
       throw InputError(observable.location,
                        fmt::format("{} is taken at {}, which is outside the domain. Move the point "
                                    "inside or onto the boundary.",
@@ -220,7 +243,7 @@ class ObservableForms {
       for (const VariableLoad& load : pair_.loads) {
         const auto [from, to] = bounds(stated_.domain).axes[0];
         const Formula& x = load.at[0];
-        const Formula share = (part == 0 ? to - x : x - from) / (to - from);
+        const Formula share = at_load(hat(stated_.domain, {part}), load);
         sum =
             sum - select(less(from, x) * less(x, to), load_in_functional(stated_, load) * share, 0);
       }
@@ -261,20 +284,25 @@ void Forms::for_each_form(const std::function<void(StatedForm&)>& work) {
   for (StatedForm& form : observables) work(form);
 }
 
-std::vector<const StatedTerm*> Forms::terms() const {
+std::vector<const StatedTerm*> Forms::equation_terms() const {
   std::vector<const StatedTerm*> all;
-  const auto add = [&](const StatedForm& form) {
-    for (const StatedTerm& term : form.terms) all.push_back(&term);
-  };
-  add(equation);
-  if (mass) add(*mass);
-  for (const StatedForm& form : observables) add(form);
+  for (const StatedTerm& term : equation.terms) all.push_back(&term);
+  if (!mass) return all;
+  for (const StatedTerm& term : mass->terms) all.push_back(&term);
   return all;
 }
 
-Forms forms_of(const ParametricProblem& problem, const PosedPair& pair, Principle principle,
+std::vector<const StatedTerm*> Forms::terms() const {
+  std::vector<const StatedTerm*> all = equation_terms();
+  for (const StatedForm& form : observables) {
+    for (const StatedTerm& term : form.terms) all.push_back(&term);
+  }
+  return all;
+}
+
+Forms forms_of(const PosedPair& pair, Principle principle,
                const std::vector<Observable>& observables) {
-  Forms forms{.weak = takes_weak_form(problem, pair, principle)};
+  Forms forms{.weak = takes_weak_form(pair, principle)};
   forms.equation = forms.weak ? weak_form(pair) : functional_form(pair);
   forms.positive = positive_data(pair.stated, forms.weak);
   if (pair.stated.eigenproblem) {

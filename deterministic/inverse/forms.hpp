@@ -40,18 +40,19 @@ struct Forms {
 
   void for_each_form(const std::function<void(StatedForm&)>& work);
   [[nodiscard]] std::vector<const StatedTerm*> terms() const;
+  [[nodiscard]] std::vector<const StatedTerm*> equation_terms() const;  ///< With the mass's.
 };
 
 /// What to solve where there is a choice.
 enum class Principle {
   minimum,    ///< Of the functional.
   weak_form,  ///< Of the equation as it was typed.
-  either,     ///< The minimum, if that is sure to be the solution at every likely θ.
+  either,     ///< The minimum, if that is sure to be the solution at every θ.
 };
 
 /// Throws InputError for an observable that the problem does not have.
-[[nodiscard]] Forms forms_of(const ParametricProblem& problem, const PosedPair& pair,
-                             Principle principle, const std::vector<Observable>& observables);
+[[nodiscard]] Forms forms_of(const PosedPair& pair, Principle principle,
+                             const std::vector<Observable>& observables);
 
 /// f with u + `known` in the place of u.
 [[nodiscard]] Formula shifted(const Formula& f, const Formula& known, int dimension);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace ritzkit::dirichlet::inverse {
@@ -49,8 +50,9 @@ std::vector<Formula> levels_in(const std::vector<Formula>& formulas, int dimensi
   std::vector<Formula> levels;
   for (const Formula& node : nodes(formulas)) {
     if (!is_comparison(node) && node.op() != Op::round) continue;
-    const Formula level = is_comparison(node) ? node.arguments()[0] - node.arguments()[1]
-                                              : call("cos", {node.arguments()[0]});
+    const Formula level = is_comparison(node)
+                              ? node.arguments()[0] - node.arguments()[1]
+                              : call("cos", {std::numbers::pi * node.arguments()[0]});
     const auto is_flat = [&](const std::string& x) { return derivative(level, x).is(0); };
     if (jet_order(level) >= 0 || std::ranges::all_of(position_variables(dimension), is_flat))
       continue;
@@ -204,10 +206,8 @@ std::vector<double> pin_breaks(const Domain& domain, const std::vector<Formula>&
                                Forms& forms) {
   const auto [from, to] = bounds(domain).axes[0];
   std::vector<Formula> levels = levels_in(formulas_with_breaks(forms, 1), 1);
-  for (const StatedForm* form : {&forms.equation, forms.mass ? &*forms.mass : &forms.equation}) {
-    for (const StatedTerm& term : form->terms) {
-      if (!term.at.empty()) levels.push_back(Formula::variable("x") - term.at[0]);
-    }
+  for (const StatedTerm* term : forms.equation_terms()) {
+    if (!term->at.empty()) levels.push_back(Formula::variable("x") - term->at[0]);
   }
   std::vector<Formula> distinct;
   for (const Formula& place : moving) add_once(distinct, place);

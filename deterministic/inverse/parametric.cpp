@@ -89,9 +89,11 @@ std::vector<Vector> likely_values(const Points& typical) {
   return rows;
 }
 
+/// For when nothing is known of θ: first near 1, and then of other sizes and signs.
 std::vector<Vector> plain_values(Index count) {
+  constexpr std::array sizes{0.7, 3.0, 0.05, -0.7, 40.0, 2000.0};
   std::vector<Vector> rows;
-  for (const double size : {0.7, 3.0, 0.05, -0.7, 40.0, 2000.0}) {
+  for (const double size : sizes) {
     rows.emplace_back(size * uneven(count));
     if (count > 1) rows.emplace_back(size * (1.5 - uneven(count)));
   }
@@ -257,8 +259,7 @@ ParametricProblem::ParametricProblem(Problem problem, const std::vector<std::str
     const auto is_outside = [&] {
       Points at(1, d);
       for (int a = 0; a < d; ++a) at(a) = *load.at[a].constant();
-      constexpr double margin = 1e-9;  // Of the domain, as for a probe.
-      return !contains(stated.domain, at, margin * diameter(stated.domain))[0];
+      return !contains_typed_point(stated.domain, at);
     };
     if (std::ssize(load.at) != d || (!moves(load) && is_outside()))
       throw InputError(place(given, "loads"),

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/inverse/meshes.hpp>
 #include <ritzkit/deterministic/inverse/reference.hpp>
+#include <ritzkit/deterministic/inverse/trials.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
@@ -25,8 +26,9 @@ std::optional<Fem> better_elements(const PosedProblem& problem, const PlannedMes
   const int wanted = degree + (mesh.unknowns < large_unknowns ? 2 : 1);
   const int higher = std::min(wanted, simplices ? most_simplex_degree : most_degree);
   // What the degree lacks, the cells make up for.
+  const double least_cells = d == 2 ? 16 * 16 : 4 * 4 * 4;  // However coarse the named mesh is.
   const double cells =
-      std::max(mesh.cells * std::pow(2, d * std::min(wanted - higher, 2)), d == 2 ? 256.0 : 64.0);
+      std::max(mesh.cells * std::pow(2, d * std::min(wanted - higher, 2)), least_cells);
   Fem method{.degree = {higher}, .refine = {0}, .location = problem.location};
   constexpr double nearly = 0.6;  // One halving more would have four or eight times as many.
   while (planned_mesh(problem, NamedMesh{method, method}).cells < nearly * cells)
@@ -41,8 +43,9 @@ bool minimises_second_order(const PosedProblem& problem) {
 int degree_of(const Choice& choice) {
   if (const auto* interval = std::get_if<IntervalChoice>(&choice)) return interval->degree;
   const auto* global = std::get_if<GlobalChoice>(&choice);
-  const Ritz* ritz = global ? std::get_if<Ritz>(&global->method) : nullptr;
-  return ritz && !ritz->degree.empty() ? ritz->degree[0] : 0;
+  if (!global) return 0;
+  const auto* galerkin = std::get_if<WeightedResidual>(&global->method);
+  return size_of(galerkin ? galerkin->basis : std::get<Ritz>(global->method));
 }
 
 /// None stands for the default methods. Their aim is F to six digits or so, which leaves the values
@@ -60,38 +63,40 @@ std::vector<Method> reference_methods(const PosedProblem& problem, const Choice&
   const std::vector<Method> first = first_choice(problem);
   if (first.empty() || !std::holds_alternative<Ritz>(first[0]) || !interfaces(problem).empty())
     return {};
-  const int degree = std::max(std::array{64, 20, 8}[d - 1], degree_of(choice) * 3 / 2 + 2);
+  constexpr std::array instant_degree{64, 20, 8};        // In one, two and three dimensions.
+  const int well_ahead = degree_of(choice) * 3 / 2 + 2;  // Its error is then far smaller.
+  const int degree = std::max(instant_degree[d - 1], well_ahead);
   return {
       Ritz{.degree = {std::min(degree, highest_degree(problem))}, .location = problem.location}};
 }
 
 /// An ordinary solution, and what gives its outputs.
-struct Solved {
+struct OrdinarySolution {
   std::shared_ptr<const Potential> phi;
   std::function<double(int number)> output;
 };
 
-std::optional<Solved> by_methods(PosedProblem problem, const std::vector<Method>& methods,
-                                 const std::stop_token& stop) {
+std::optional<OrdinarySolution> by_methods(PosedProblem problem, const std::vector<Method>& methods,
+                                           const std::stop_token& stop) {
   // Elements of a higher degree are the check, and an adaptive one on them would take too long.
   problem.reference = methods.empty() || !std::holds_alternative<Fem>(methods[0]);
   check(problem, methods);
   const Comparison found = compare(problem, methods, {stop});
   if (found.series.empty()) return std::nullopt;
   if (problem.reference ? !found.trustworthy() : !found.series[0].succeeded()) return std::nullopt;
-  const Row& row = problem.reference ? found.series[found.best->series].rows[found.best->row]
-                                     : found.series[0].rows.back();
-  return Solved{std::dynamic_pointer_cast<const Potential>(row.trial),
-                [values = row.details["outputs"], outputs = problem.outputs](int number) {
-                  return values[outputs.at(number).name].number();
-                }};
+  const Row& row = problem.reference ? *found.best_row() : found.series[0].rows.back();
+  return OrdinarySolution{std::dynamic_pointer_cast<const Potential>(row.trial),
+                          [values = row.details["outputs"], outputs = problem.outputs](int number) {
+                            return values[outputs.at(number).name].number();
+                          }};
 }
 
 /// Adaptive elements, with an aim that keeps well ahead of the automatic mesh of this level.
-std::optional<Solved> by_adapting(const PosedProblem& stated, int level, double unknowns,
-                                  const std::stop_token& stop) {
+std::optional<OrdinarySolution> by_adapting(const PosedProblem& stated, int level, double unknowns,
+                                            const std::stop_token& stop) {
   constexpr double first_share = 1e-6, gain = 0.1;  // Of F, at level 0 and from level to level.
   constexpr double least_share = 1e-4;              // As for any answer that is checked.
+  constexpr double most_doubt = 10 * least_share;   // It may stop at its limit, short of that.
   constexpr double least_ample = 4e4, lead = 4, most_unknowns = 1e6;
   const auto split = std::make_shared<const SplitProblem>(
       stated.point_sources.empty() ? SplitProblem{stated} : split_off_sources(stated));
@@ -105,10 +110,10 @@ std::optional<Solved> by_adapting(const PosedProblem& stated, int level, double 
                                      {stop});
   const std::optional<Minimum>& minimum = fit.minimum;
   if (!minimum || fit.series.rows.empty() || !fit.series.rows.back().converged ||
-      !(minimum->doubt <= 10 * least_share * minimum->scale.beside(minimum->value)))
+      !(minimum->doubt <= most_doubt * minimum->scale.beside(minimum->value)))
     return std::nullopt;
   const auto regular = std::dynamic_pointer_cast<const Potential>(fit.series.rows.back().trial);
-  Solved solved{
+  OrdinarySolution solved{
       regular, [split, regular](int number) {
         const PosedProblem& problem = split->regular;
         return meter_for(problem, problem.outputs.at(number), split->singular)(*regular).value;
@@ -118,8 +123,8 @@ std::optional<Solved> by_adapting(const PosedProblem& stated, int level, double 
   return solved;
 }
 
-std::optional<Solved> better_solution(const PosedProblem& problem, const Choice& choice,
-                                      const std::stop_token& stop) {
+std::optional<OrdinarySolution> better_solution(const PosedProblem& problem, const Choice& choice,
+                                                const std::stop_token& stop) {
   const auto* automatic = std::get_if<AutomaticMesh>(&choice);
   if (automatic && minimises_second_order(problem) && !problem.infinite_energy &&
       (needs_adapted_mesh(problem) || has_crossing_jumps(problem)))
@@ -127,7 +132,7 @@ std::optional<Solved> better_solution(const PosedProblem& problem, const Choice&
   return by_methods(problem, reference_methods(problem, choice), stop);
 }
 
-double reading(const Solved& solved, const Observable& observable) {
+double reading(const OrdinarySolution& solved, const Observable& observable) {
   if (observable.kind == Observable::output) return solved.output(observable.number);
   if (observable.kind == Observable::eigenvalue) {
     const Vector all = solved.phi->eigenvalues();
@@ -149,7 +154,7 @@ std::optional<Vector> reference_values(const ParametricProblem& problem, const C
   there.cuts.clear();
   if (std::ranges::count(observables, Observable::output, &Observable::kind) == 0)
     there.outputs.clear();
-  std::optional<Solved> solved;
+  std::optional<OrdinarySolution> solved;
   try {
     solved = better_solution(pose(there), choice, stop);
   } catch (const InputError&) {

@@ -41,8 +41,8 @@ std::vector<DomainDatum> data_among(const std::vector<Integral>& integrals, int 
   return all;
 }
 
-/// Whether f has a difference such as x − θ within a function, which then moves with θ. An
-/// exponential does not: exp(x − θ) only grows or shrinks.
+/// Whether f has a difference such as x − θ or x/θ − 1 within a function, which then moves with θ.
+/// An exponential does not: exp(x − θ) only grows or shrinks.
 bool moves_with_parameters(const Formula& f) {
   struct Found {
     bool parameters = false, position = false, shifted = false, moves = false;
@@ -51,13 +51,12 @@ bool moves_with_parameters(const Formula& f) {
     Found found{std::ranges::any_of(of, &Found::parameters),
                 std::ranges::any_of(of, &Found::position), std::ranges::any_of(of, &Found::shifted),
                 std::ranges::any_of(of, &Found::moves)};
-    const auto is_shift = [](const Found& each) { return each.parameters && !each.position; };
     switch (node.op()) {
       case Op::variable:
         return is_parameter(node.name()) ? Found{.parameters = true} : Found{.position = true};
       case Op::add:
       case Op::subtract:
-        found.shifted = found.shifted || (found.position && std::ranges::any_of(of, is_shift));
+        found.shifted = found.shifted || (found.position && found.parameters);
         break;
       case Op::multiply:
         found.moves = found.moves || (of[0].shifted && of[1].shifted);
@@ -140,12 +139,10 @@ PosedProblem rule_problem(const ParametricProblem& problem, const PosedPair& pai
     integral.integrand = substitute(integral.integrand, typical);
     all.order = std::max(all.order, jet_order(integral.integrand));
   }
-  for (const StatedForm* form : {&forms.equation, forms.mass ? &*forms.mass : &forms.equation}) {
-    for (const StatedTerm& term : form->terms) {
-      if (term.at.empty() || !term.at[0].constant()) continue;
-      std::vector<double>& at = all.points.emplace_back().at;
-      for (const Formula& x : term.at) at.push_back(*x.constant());
-    }
+  for (const StatedTerm* term : forms.equation_terms()) {
+    if (term->at.empty() || !term->at[0].constant()) continue;
+    std::vector<double>& at = all.points.emplace_back().at;
+    for (const Formula& x : term->at) at.push_back(*x.constant());
   }
   for (int k = 0; k < all.terms(); ++k) all.outer = all.outer + Formula::variable(term_variable(k));
 

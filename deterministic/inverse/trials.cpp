@@ -21,12 +21,6 @@
 namespace ritzkit::dirichlet::inverse {
 namespace {
 
-/// The degree of a built-in basis, or how many of the user's functions are taken.
-int size_of(const Ritz& method) {
-  if (!method.functions.empty()) return method.terms[0];
-  return method.terms.empty() ? method.degree[0] : method.terms[0] - 1;
-}
-
 std::vector<Formula> own_functions(const Ritz& method) {
   return {method.functions.begin(), method.functions.begin() + size_of(method)};
 }
@@ -123,8 +117,9 @@ class TrialMaker {
                          "a load whose place is a parameter needs smooth functions, or "
                          "[dirichlet.fem].");
       }
-      // A polynomial needs π/2 degrees for each half wave, and then some.
-      const int degree = 2 * static_cast<int>(functions.count) + 24;
+      // A polynomial needs π/2 degrees for each half wave, and so many more to reach round-off.
+      constexpr int to_round_off = 24;
+      const int degree = 2 * static_cast<int>(functions.count) + to_round_off;
       const auto [from, to] = bounds(typical_.domain).axes[0];
       rule.inside = composite_gauss(degree + 8, interval_nodes());
       spread_moving_points({from, to}, degree, forms_);
@@ -321,6 +316,11 @@ class TrialMaker {
 };
 
 }  // namespace
+
+int size_of(const Ritz& method) {
+  if (!method.functions.empty()) return method.terms[0];
+  return method.terms.empty() ? method.degree[0] : method.terms[0] - 1;
+}
 
 Trial trial_for(const ParametricProblem& problem, const PosedPair& pair, const Choice& choice,
                 Forms& forms) {

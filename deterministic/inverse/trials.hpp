@@ -15,6 +15,10 @@ struct Trial {
   std::vector<Formula> prescribed;
 };
 
+/// Of a method with one size: the degree of a built-in basis, or how many of the user's functions
+/// are taken.
+[[nodiscard]] int size_of(const Ritz& method);
+
 /// The trial functions that the ordinary method has. The forms are changed so that no break and no
 /// point in them moves with θ. Throws InputError if the choice cannot serve them.
 [[nodiscard]] Trial trial_for(const ParametricProblem& problem, const PosedPair& pair,

@@ -87,8 +87,7 @@ void add_eigenvalues(const Minimum& minimum, Fit& fit) {
 
 void summarise_eigenvalues(const Minimum& minimum, Comparison& comparison) {
   if (!comparison.best) return;
-  const Vector eigenvalues =
-      eigenvalues_of(comparison.series[comparison.best->series].rows[comparison.best->row]);
+  const Vector eigenvalues = eigenvalues_of(*comparison.best_row());
   Value::List errors;
   for (const double error : errors_of(eigenvalues, minimum).at_most())
     errors.push_back(std::isfinite(error) ? Value(error + minimum.scale.round_off()) : Value());

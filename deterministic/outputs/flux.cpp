@@ -77,15 +77,6 @@ Formula nearness(const Domain& domain, const std::vector<int>& parts) {
   return sum;
 }
 
-/// On an interval v is linear, and in the trial space of the elements too.
-Formula hat(const Domain& domain, const std::vector<int>& ends) {
-  const auto [from, to] = bounds(domain).axes[0];
-  const Formula rising = (Formula::variable("x") - from) / (to - from);
-  Formula v;
-  for (const int end : ends) v = v + (end == 0 ? 1 - rising : rising);
-  return v;
-}
-
 /// The share of the point terms between the ends.
 Formula interior_loads(const HalfFunctional& half, const Domain& domain, const Formula& v) {
   const auto [from, to] = bounds(domain).axes[0];
@@ -100,6 +91,14 @@ Formula interior_loads(const HalfFunctional& half, const Domain& domain, const F
 }
 
 }  // namespace
+
+Formula hat(const Domain& domain, const std::vector<int>& ends) {
+  const auto [from, to] = bounds(domain).axes[0];
+  const Formula rising = (Formula::variable("x") - from) / (to - from);
+  Formula v;
+  for (const int end : ends) v = v + (end == 0 ? 1 - rising : rising);
+  return v;
+}
 
 void check_flux(const PosedProblem& problem, const Location& location) {
   const std::string& u = problem.unknown;

@@ -18,6 +18,9 @@ struct FluxForm {
   Indicator v;
 };
 
+/// The v of these ends of an interval. It is linear, and so in the trial space of the elements too.
+[[nodiscard]] Formula hat(const Domain& domain, const std::vector<int>& ends);
+
 /// Throws InputError if the problem does not say what its flux is.
 void check_flux(const PosedProblem& problem, const Location& location);
 

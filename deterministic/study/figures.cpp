@@ -96,7 +96,7 @@ std::optional<Row> checked_solution(const PosedProblem& problem, const Compariso
   try {
     const Comparison automatic = compare(problem, {}, {});
     if (!automatic.trustworthy()) return std::nullopt;
-    return automatic.series[automatic.best->series].rows[automatic.best->row];
+    return *automatic.best_row();
   } catch (const InputError&) {  // Only a named method takes this problem.
     return std::nullopt;
   }

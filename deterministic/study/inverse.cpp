@@ -28,7 +28,7 @@ Setup at_posterior_mean(const Stage& stage) {
 
 const TrialFunction* best_solution(const Comparison& comparison) {
   if (!comparison.best) return nullptr;
-  return comparison.series[comparison.best->series].rows[comparison.best->row].trial.get();
+  return comparison.best_row()->trial.get();
 }
 
 void outline_materials(const Stage& stage, std::vector<Figure>& figures) {

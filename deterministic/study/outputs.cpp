@@ -97,9 +97,7 @@ std::vector<Profile> profiles(const PosedProblem& problem, const Comparison& com
   const auto of = [&](const Row& row) {
     return values_at(problem.domain, points, std::cref(*row.trial));
   };
-  const Row* best = comparison.best
-                        ? &comparison.series[comparison.best->series].rows[comparison.best->row]
-                        : nullptr;
+  const Row* best = comparison.best_row();
   std::vector<const Row*> rows = first_distinct(series, 3);
   if (!rows.empty() && rows.back() != kept(series).back()) rows.push_back(kept(series).back());
   std::vector<Profile> all;

@@ -1,7 +1,7 @@
 #include <ritzkit/stochastic/choice/weigh.hpp>
+#include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/plan.hpp>
-#include <ritzkit/stochastic/unsolvable.hpp>
 
 #include <fmt/format.h>
 
@@ -161,7 +161,8 @@ std::optional<Measured> normalised_evidence(const Problem& problem, const Model&
         "For the comparison of models the evidence is divided by that.",
         std::exp(mass->value)));
   }
-  const UnsolvableShare cut = unsolvable_share(model).value_or(UnsolvableShare{});
+  const Row* best = fit.best_row();
+  const UnsolvableShare cut = best ? diagnostics(*best).unsolvable : UnsolvableShare{};
   if (cut.share == 1) return std::nullopt;
   if (cut.share > 0) {
     fit.notes.emplace_back(

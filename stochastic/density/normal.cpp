@@ -5,6 +5,11 @@
 
 namespace ritzkit::bayes {
 
+Normal Normal::from_precision_factor(Vector mean, const Matrix& factor) {
+  const Matrix identity = Matrix::Identity(factor.rows(), factor.rows());
+  return from_factor(std::move(mean), solve_lower(factor, identity).transpose());
+}
+
 Normal Normal::from_factor(Vector mean, Matrix factor) {
   const Index d = mean.size();
   Matrix root = Matrix::Zero(d, d);

@@ -18,6 +18,10 @@ struct Normal {
   /// The one of u = m + B z for any B of full row rank. B Bᵀ is never formed.
   [[nodiscard]] static Normal from_factor(Vector mean, Matrix factor);
 
+  /// The one whose precision, as the Hessian of an energy at its mode, is C Cᵀ for this Cholesky
+  /// factor C.
+  [[nodiscard]] static Normal from_precision_factor(Vector mean, const Matrix& factor);
+
   [[nodiscard]] int dimension() const { return static_cast<int>(mean.size()); }
   [[nodiscard]] Matrix covariance() const { return gram(root.transpose()); }
   [[nodiscard]] Array sd() const { return root.rowwise().norm(); }

@@ -23,6 +23,12 @@ struct ChainCheck {
   bool passed = false;        ///< These checks, and those against the energy itself.
 };
 
+/// The share of the prior's mass on which a forward problem has no solution.
+struct UnsolvableShare {
+  double share = 0;
+  double error = 0;  ///< Two standard errors.
+};
+
 /// A row's results on this side, on which all decisions rest. `Row::details` shows them.
 struct Diagnostics {
   Estimates estimates;
@@ -39,6 +45,7 @@ struct Diagnostics {
 
   /// In the row that the summary is of: the estimates without the moments that the posterior lacks.
   Estimates summary;
+  UnsolvableShare unsolvable;  ///< Also in that row alone.
 };
 
 [[nodiscard]] inline Diagnostics& diagnostics(Row& row) {

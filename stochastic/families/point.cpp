@@ -152,8 +152,7 @@ Normal from_curvature(const Energy& energy, const Vector& mode) {
   const Peak peak = peak_at(energy, mode);
   const Index d = mode.size();
   if (factor && !peak.singular) {
-    const Normal normal =
-        Normal::from_factor(mode, solve_lower(*factor, Matrix::Identity(d, d)).transpose());
+    const Normal normal = Normal::from_precision_factor(mode, *factor);
     if (normal.log_determinant() < peak.normal.log_determinant() + 5.0 * static_cast<double>(d))
       return normal;
   }

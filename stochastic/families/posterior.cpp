@@ -180,8 +180,7 @@ const std::optional<Peak>& Posterior::closed_form() const {
       (factor->diagonal().array().square() < least_pivot * hessian.diagonal().array()).any())
     return closed_form_;
   const int d = dimension();
-  const Normal normal =
-      Normal::from_factor(mode.point, solve_lower(*factor, Matrix::Identity(d, d)).transpose());
+  const Normal normal = Normal::from_precision_factor(mode.point, *factor);
   return closed_form_ = Peak{normal, normal.log_determinant() + d * ln_2pi / 2 - mode.energy};
 }
 

@@ -20,21 +20,16 @@ class CorrectedSolution : public ForwardSolution {
   Points values_;
 };
 
-class CorrectedMap : public ForwardMap {
+class CorrectedMap : public WrappedMap {
  public:
   CorrectedMap(SharedMap plain, Array correction)
-      : plain_(std::move(plain)), correction_(std::move(correction)) {}
+      : WrappedMap(std::move(plain)), correction_(std::move(correction)) {}
 
   [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
-    return std::make_unique<CorrectedSolution>(plain_->solve(theta), correction_);
+    return std::make_unique<CorrectedSolution>(inner_->solve(theta), correction_);
   }
-  [[nodiscard]] Index unknowns() const override { return plain_->unknowns(); }
-  [[nodiscard]] Index free_unknowns() const override { return plain_->free_unknowns(); }
-  [[nodiscard]] double cost() const override { return plain_->cost(); }
-  [[nodiscard]] bool is_linear() const override { return plain_->is_linear(); }
 
  private:
-  SharedMap plain_;
   Array correction_;
 };
 

@@ -10,6 +10,7 @@ bool covers_prior(const Model& rough, const Model& fine, const std::stop_token& 
   constexpr Index count = 512;
   constexpr Index most_misjudged = count / 100;  // Beside a resonance, any two bases differ.
   constexpr double slack = 0.25;  // Of a point's height above the lowest: a hill stays a hill.
+  constexpr double unseen = 1;    // In the energy. No peak hides behind a factor of e.
 
   const Energy rough_energy(rough, {}, stop), fine_energy(fine, {}, stop);
   const PriorStarts prior(fine, fine_energy);
@@ -22,7 +23,7 @@ bool covers_prior(const Model& rough, const Model& fine, const std::stop_token& 
 
   const Array a = rough_energy(u), b = fine_energy(u);
   const Array height = a.min(b) - b.minCoeff();
-  const auto misjudged = height.isFinite() && (a - b).abs() > 1 + slack * height;
+  const auto misjudged = height.isFinite() && (a - b).abs() > unseen + slack * height;
   return misjudged.count() <= most_misjudged;
 }
 

@@ -4,7 +4,9 @@
 #include <ritzkit/stochastic/model/forward.hpp>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
+#include <tuple>
 
 namespace ritzkit::bayes {
 namespace {
@@ -39,19 +41,19 @@ Cloud drawn_in(Cloud cloud, double scale) {
   return cloud;
 }
 
-Index affordable_points(double cost) {
+Index points_for_a_pass(double cost) {
   constexpr double budget = 3e8;  // Operations for one pass: a few hundredths of a second.
   constexpr double least = 16;    // They give a standard deviation to a fifth,
   constexpr double most = 4096;   // and these to a hundredth.
   return static_cast<Index>(std::clamp(budget / cost, least, most));
 }
 
-struct Weighted {
+struct WeightedMoments {
   double mean = 0, sd = 0;
   double lost = 0;  ///< The weight of the values that are not finite, which are left out.
 };
 
-Weighted weighted(const Array& values, const Array& weights) {
+WeightedMoments moments_of(const Array& values, const Array& weights) {
   const Array kept = values.isFinite().select(weights, 0), x = values.isFinite().select(values, 0);
   const double mean = (kept * x).sum() / kept.sum();
   return {mean, std::sqrt((kept * (x - mean).square()).sum() / kept.sum()), (weights - kept).sum()};
@@ -73,7 +75,7 @@ ForwardError ForwardError::or_worse(const ForwardError& other) const {
 PosteriorSample::PosteriorSample(const Row& row, bool trusted, double cost, std::stop_token stop)
     : density_(std::static_pointer_cast<const Density>(row.trial)),
       scale_(trusted ? 1 : linear_range),
-      cloud_(drawn_in(thinned(density_->cloud(), affordable_points(cost)), scale_)),
+      cloud_(drawn_in(thinned(density_->cloud(), points_for_a_pass(cost)), scale_)),
       actions_(density_->model().free_actions(diagnostics(row).actions)),
       stop_(std::move(stop)) {}
 
@@ -100,10 +102,8 @@ Vector PosteriorSample::centre() const {
 
 Points PosteriorSample::typical() const {
   constexpr Index few = 8;
-  const Vector middle = centre();
-  Points all(1 + few, middle.size());
-  all.topRows(1) = middle.transpose().array();
-  all.bottomRows(few) = theta(cloud_.points(evenly_chosen(cloud_.weights, few), Eigen::all));
+  Points all = theta(cloud_.points(evenly_chosen(cloud_.weights, 1 + few), Eigen::all));
+  all.topRows(1) = centre().transpose().array();  // The first is the median, and much like it.
   return all;
 }
 
@@ -122,23 +122,50 @@ ForwardError PosteriorSample::error(const SharedMap& map, const SharedMap& bette
   constexpr double far = 4;  // In sd: where the points lie at which only one map has a solution.
   const Model rough = with_map(density_->model(), map), fine = with_map(density_->model(), better);
   const Array with_rough = energy(rough), with_fine = energy(fine);
-  const Weighted change =
-      weighted(with_fine - with_rough,
-               (with_rough.isFinite() || with_fine.isFinite()).select(cloud_.weights, 0));
+  const WeightedMoments change =
+      moments_of(with_fine - with_rough,
+                 (with_rough.isFinite() || with_fine.isFinite()).select(cloud_.weights, 0));
 
   // A quantity that is read off the solution also changes at each point.
-  constexpr double known = 1e-6;  // Of its size: one with less spread is not moved by round-off.
   const Points before = derived(rough), after = derived(fine);
   double direct = 0;
   for (Index j = 0; j < before.cols(); ++j) {
-    const Weighted quantity = weighted(before.col(j), cloud_.weights);
-    const double moved = std::abs(weighted(after.col(j) - before.col(j), cloud_.weights).mean);
-    if (moved > 0)
-      direct =
-          std::max(direct, moved / std::max(quantity.sd, scale_ * known * std::abs(quantity.mean)));
+    const double moved = std::abs(moments_of(after.col(j) - before.col(j), cloud_.weights).mean);
+    if (moved > 0) direct = std::max(direct, moved / spread(before.col(j), cloud_.weights));
   }
-  return {change.sd / scale_ + direct * scale_ + far * change.lost,
-          std::abs(change.mean) + change.lost};
+  const double by_weights = change.sd / scale_;
+  return {by_weights + direct + far * change.lost, std::abs(change.mean) + change.lost};
+}
+
+double PosteriorSample::spread(const Array& values, const Array& weights) const {
+  constexpr double known = 1e-6;  // Of its size: one with less spread is not moved by round-off.
+  const WeightedMoments moments = moments_of(values, weights);
+  return std::max(moments.sd / scale_, known * std::abs(moments.mean));
+}
+
+double PosteriorSample::misreading(const std::vector<Observable>& observables,
+                                   const ForwardMap& map, const ForwardMap& better) const {
+  constexpr Index count = 64;  // They give an sd to a tenth, and the observables may be many.
+  const Points at = theta(cloud_.points(evenly_chosen(cloud_.weights, count), Eigen::all));
+  const Points before = observe(map, at), after = observe(better, at);
+  const Array weights = Array::Constant(count, 1.0 / count);
+
+  std::map<std::tuple<Observable::Kind, int, int>, std::vector<Index>> kinds;
+  Array spreads(before.cols()), moved(before.cols());
+  for (Index j = 0; const Observable& y : observables) {
+    kinds[{y.kind, y.component, y.number}].push_back(j);
+    spreads(j) = spread(before.col(j), weights);
+    moved(j) = std::abs(moments_of(after.col(j) - before.col(j), weights).mean);
+    ++j;
+  }
+  double most = 0;
+  for (const auto& [kind, alike] : kinds) {
+    const double least_spread = spreads(alike).mean();
+    for (const Index j : alike) {
+      if (moved(j) > 0) most = std::max(most, moved(j) / std::max(spreads(j), least_spread));
+    }
+  }
+  return most;
 }
 
 /// KL = ⟨Δ⟩ + ln Z′ − ln Z, and Z′ / Z = ⟨exp(−Δ)⟩.
@@ -146,16 +173,16 @@ std::optional<double> PosteriorSample::divergence(const SharedMap& other, double
                                                   double log_ratio_error) const {
   const Model& own = density_->model();
   const Array change = energy(with_map(own, other)) - energy(own);
-  const Weighted spread = weighted(change, cloud_.weights);
-  if (spread.lost > 0) return std::nullopt;
+  const WeightedMoments delta = moments_of(change, cloud_.weights);
+  if (delta.lost > 0) return std::nullopt;
 
   constexpr double overlapping = 1;  // An sd of Δ that leaves a third of the points effective.
-  if (spread.sd < overlapping) {
-    const Array excess = (spread.mean - change).expm1() - (spread.mean - change);
+  if (delta.sd < overlapping) {
+    const Array excess = (delta.mean - change).expm1() - (delta.mean - change);
     return std::log1p((cloud_.weights * excess).sum());
   }
-  const double gap = spread.mean + log_ratio;
-  const double error = std::hypot(log_ratio_error, spread.sd * cloud_.weights.matrix().norm());
+  const double gap = delta.mean + log_ratio;
+  const double error = std::hypot(log_ratio_error, delta.sd * cloud_.weights.matrix().norm());
   constexpr double clear = 4;  // Two standard errors are then half of it.
   return gap > clear * error ? std::optional(gap) : std::nullopt;
 }

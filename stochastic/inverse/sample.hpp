@@ -42,6 +42,11 @@ class PosteriorSample {
 
   [[nodiscard]] ForwardError error(const SharedMap& map, const SharedMap& better) const;
 
+  /// The most that the `better` map changes the mean of one of these observables: in its own sd, or
+  /// in the mean sd of those of its kind if that is more. Next to a prescribed value it has none.
+  [[nodiscard]] double misreading(const std::vector<Observable>& observables, const ForwardMap& map,
+                                  const ForwardMap& better) const;
+
   /// KL(p ‖ p′), where p is the sample's posterior and p′ has the `other` map. If the two overlap
   /// too little, it takes `log_ratio` = ln Z′ − ln Z. Nothing if it is infinite, or could be wrong
   /// by a factor of 2.
@@ -52,6 +57,9 @@ class PosteriorSample {
   [[nodiscard]] Points theta(const Points& u) const;
   [[nodiscard]] Array energy(const Model& model) const;
   [[nodiscard]] Points derived(const Model& model) const;
+
+  /// The sd of a quantity with these values at the points, had they not been drawn in.
+  [[nodiscard]] double spread(const Array& values, const Array& weights) const;
 
   std::shared_ptr<const Density> density_;
   double scale_;  ///< Of the points' distances from their mean.

@@ -152,11 +152,6 @@ Formula within(const Formula& low, const Formula& x, const Formula& high,
   return select(from_low * to_high, log_density, -HUGE_VAL);
 }
 
-Formula total(std::span<const Formula> terms) {
-  if (terms.size() <= 1) return terms.empty() ? 0 : terms[0];
-  return total(terms.first(terms.size() / 2)) + total(terms.subspan(terms.size() / 2));
-}
-
 bool is_absolute(const Formula& f) {
   const std::span a = f.arguments();
   return f.op() == Op::select && a[0].op() == Op::less && a[0].arguments()[1].is(0) &&

@@ -27,9 +27,6 @@ namespace ritzkit::bayes {
 [[nodiscard]] Formula within(const Formula& low, const Formula& x, const Formula& high,
                              const Formula& log_density);
 
-/// Their sum, in pairs, so that a long one is not deep.
-[[nodiscard]] Formula total(std::span<const Formula> terms);
-
 /// Whether `f` is the absolute value of its last argument.
 [[nodiscard]] bool is_absolute(const Formula& f);
 

@@ -71,7 +71,7 @@ class Constrainer {
       std::vector<Formula> steps{first};
       for (int j = 1; j < d_.count; ++j)
         steps.push_back(mask([j](int i) { return i >= j; }) * add("gap below ", j, above_zero));
-      change_.value = total(steps);
+      change_.value = balanced_sum(steps);
     }
     for (int j = 1; j < d_.count; ++j) {
       const double before = start(j - 1);

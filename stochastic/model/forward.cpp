@@ -10,22 +10,17 @@
 namespace ritzkit::bayes {
 namespace {
 
-class InterruptibleMap : public ForwardMap {
+class InterruptibleMap : public WrappedMap {
  public:
   InterruptibleMap(std::shared_ptr<const ForwardMap> map, std::stop_token stop)
-      : map_(std::move(map)), stop_(std::move(stop)) {}
+      : WrappedMap(std::move(map)), stop_(std::move(stop)) {}
 
   [[nodiscard]] std::unique_ptr<ForwardSolution> solve(const Points& theta) const override {
     if (stop_.stop_requested()) throw Cancelled();
-    return map_->solve(theta);
+    return inner_->solve(theta);
   }
-  [[nodiscard]] Index unknowns() const override { return map_->unknowns(); }
-  [[nodiscard]] Index free_unknowns() const override { return map_->free_unknowns(); }
-  [[nodiscard]] double cost() const override { return map_->cost(); }
-  [[nodiscard]] bool is_linear() const override { return map_->is_linear(); }
 
  private:
-  std::shared_ptr<const ForwardMap> map_;
   std::stop_token stop_;
 };
 
@@ -130,7 +125,7 @@ std::vector<bool> field_coordinates(const Model& model) {
 
 Formula stand_in_for_observables(const Model& model) {
   const Forward& forward = model.forward.value();
-  const Formula linear = forward.theta.empty() ? Formula(1) : total(forward.theta);
+  const Formula linear = forward.theta.empty() ? Formula(1) : balanced_sum(forward.theta);
   return may_lack_a_solution(model) ? Formula::apply(Op::atan, {linear}) : linear;
 }
 

@@ -19,7 +19,7 @@ Rows weighted_theta(const Model& model, const std::vector<Formula>& theta) {
     rows.names.push_back(name);
     rows.inputs.push_back(model.variables.at(name).inputs);
   }
-  rows.term = total(terms);
+  rows.term = balanced_sum(terms);
   return rows;
 }
 

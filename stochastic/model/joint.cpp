@@ -31,10 +31,10 @@ class JointReader {
         elements(outcome_.syntax, outcome_.formula, "outcome", supports::fraction);
     const std::vector<Formula> alpha =
         elements(call_.arguments[0], argument(0), "concentration", supports::positive);
-    std::vector<Formula> terms{ln_gamma(total(alpha))};
+    std::vector<Formula> terms{ln_gamma(balanced_sum(alpha))};
     for (int i = 0; i < size_; ++i) terms.push_back((alpha[i] - 1) * ln(w[i]) - ln_gamma(alpha[i]));
-    joint_.each.term = total(terms);
-    joint_.totals = {{outcome_.syntax, total(w), "the outcome of dirichlet"}};
+    joint_.each.term = balanced_sum(terms);
+    joint_.totals = {{outcome_.syntax, balanced_sum(w), "the outcome of dirichlet"}};
     return joint_;
   }
 
@@ -183,16 +183,16 @@ class JointReader {
       for (int j = 0; j <= i; ++j) {
         std::vector<Formula> products;
         for (int k = 0; k < j; ++k) products.push_back(scaled[k] * lower[j][k]);
-        scaled.push_back(names_.pick(row, {j}) - total(products));
+        scaled.push_back(names_.pick(row, {j}) - balanced_sum(products));
         if (j == i) break;
         lower[i].push_back(scaled[j] / variances[j]);
         explained.push_back(lower[i][j] * innovations[j]);
       }
       variances.push_back(scaled[i]);
-      innovations.push_back(y[i] - m[i] - total(explained));
+      innovations.push_back(y[i] - m[i] - balanced_sum(explained));
       terms.push_back(innovations[i] * innovations[i] / variances[i] + (ln(variances[i]) + ln_2pi));
     }
-    joint_.each.term = -0.5 * total(terms);
+    joint_.each.term = -0.5 * balanced_sum(terms);
   }
 
   const Syntax& call_;

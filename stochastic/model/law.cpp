@@ -29,7 +29,7 @@ Formula log_of_blend(const std::vector<Formula>& weights, const std::vector<Form
   for (std::size_t k = 0; k < weights.size(); ++k) {
     if (!logarithms[k].is(-infinity)) terms.push_back(exp(ln(weights[k]) + logarithms[k]));
   }
-  return ln(total(terms));
+  return ln(balanced_sum(terms));
 }
 
 class Reader {
@@ -108,7 +108,7 @@ class Reader {
   static void add_weights(const Slot& written, const std::vector<Formula>& weights, Law& law) {
     for (const Formula& w : weights)
       law.arguments.push_back({written.syntax, w, written.role, supports::probability});
-    law.totals.push_back({written.syntax, total(weights), written.role});
+    law.totals.push_back({written.syntax, balanced_sum(weights), written.role});
   }
 
   /// Of one vector, or of the probabilities one by one, which may then differ from row to row.
@@ -129,13 +129,13 @@ class Reader {
     const auto sum_where = [w](const std::function<Formula(int outcome)>& factor) {
       std::vector<Formula> terms;
       for (const Formula& p : w) terms.push_back(factor(static_cast<int>(terms.size()) + 1) * p);
-      return total(terms);
+      return balanced_sum(terms);
     };
     law.log_density = [w](const Formula& y) {
       std::vector<Formula> terms;
       for (const Formula& p : w)
         terms.push_back(select(equal(y, static_cast<int>(terms.size()) + 1), ln(p), 0));
-      return total(terms);
+      return balanced_sum(terms);
     };
     law.density = [=](const Formula& y) { return sum_where([&](int k) { return equal(y, k); }); };
     law.tails = [=](const Formula& y) {
@@ -226,7 +226,7 @@ class Reader {
     law.density = [w, parts](const Formula& y) {
       std::vector<Formula> terms;
       for (const Law& part : parts) terms.push_back(exp(ln(w[terms.size()])) * part.density(y));
-      return total(terms);
+      return balanced_sum(terms);
     };
     law.log_density = [density = law.density](const Formula& y) { return ln(density(y)); };
     law.tails = [w, parts](const Formula& y) {

@@ -208,7 +208,7 @@ Formula Names::matrix_product(const Formula& left, const Formula& right, const S
   std::vector<Formula> terms;
   for (int j = 0; j < columns; ++j)
     terms.push_back(matrix_column(left, j, syntax.location) * pick(right, {j}));
-  return total(terms);
+  return balanced_sum(terms);
 }
 
 Formula Names::index(const Syntax& syntax, Scope& scope) {

@@ -12,14 +12,6 @@ namespace {
 
 constexpr const char* eigenvalues_name = "eigenvalues";
 
-/// Whether the name is u, u'', u_xy or the like.
-bool is_in_jet_of(const std::string& unknown, const std::string& name) {
-  if (without_primes(name) == unknown) return true;
-  const std::string stem = unknown + "_";
-  return name.starts_with(stem) && name.size() > stem.size() &&
-         name.find_first_not_of("xyz", stem.size()) == std::string::npos;
-}
-
 int jet_component(const ForwardProblem& problem, const Syntax& call) {
   const Formula component = read_pointwise(
       {Syntax::Kind::name, call.text, 0, {}, call.location},

@@ -123,10 +123,12 @@ class DearSearch {
 
   /// Along each axis: at quantiles of the prior, and with the other sign.
   [[nodiscard]] Candidates dips_through(const Vector& x) const {
+    // A tenth of the mass apart, and closer in the tails, where that would be a long way.
+    constexpr std::array levels{1e-3, 0.02, 0.07, 0.15, 0.25, 0.35, 0.45};
     Candidates dips;
     for (Index j = 0; j < x.size(); ++j) {
       std::vector<double> values{x(j), -x(j)};
-      for (const double level : {1e-3, 0.02, 0.07, 0.15, 0.25, 0.35, 0.45})
+      for (const double level : levels)
         values.insert(values.end(), {starts_.quantile(j, level), starts_.quantile(j, 1 - level)});
       std::ranges::sort(values);
       const Index n = std::ssize(values);

@@ -14,9 +14,7 @@ void add_predictions(const Predictor& predictor, Comparison& comparison) {
   constexpr Index budget = 400'000, least_points = 4096;
   std::vector<std::string>& notes = comparison.notes;
   notes.insert(notes.end(), predictor.notes().begin(), predictor.notes().end());
-  const Row* best = comparison.best
-                        ? &comparison.series[comparison.best->series].rows[comparison.best->row]
-                        : nullptr;
+  const Row* best = comparison.best_row();
   if (!best || !density_of(*best)) {
     comparison.summary.set("predicted", {});
     notes.emplace_back(

@@ -96,8 +96,9 @@ std::optional<Crest> walk_crest(const Model& model, const Energy& energy, const 
 
 /// A ridge may be far longer than its peak suggests, and then takes longer steps.
 std::optional<Crest> follow_crest(const Model& model, const Normal& peak, int axis) {
+  constexpr std::array steps{0.4, 0.8, 1.6, 3.2};  // In sd. The first resolves a Gaussian.
   const Energy energy(model);
-  for (const double spreads_a_step : {0.4, 0.8, 1.6, 3.2}) {
+  for (const double spreads_a_step : steps) {
     const double step = spreads_a_step * peak.root.row(axis).norm();
     if (auto crest = walk_crest(model, energy, peak.mean, axis, step)) return crest;
   }
@@ -189,11 +190,10 @@ std::optional<Straightened> straighten_along(Landscape landscape, int axis,
 }
 
 /// Laplace's Gaussian. That of a `Peak` is shorter, since its straight axes leave a curved ridge.
-std::optional<Normal> osculating_normal(const Model& model, const Vector& mode) {
+std::optional<Normal> laplace_normal(const Model& model, const Vector& mode) {
   const std::optional<Matrix> factor = cholesky(Energy(model).hessians(mode.transpose()));
   if (!factor) return std::nullopt;
-  const Matrix identity = Matrix::Identity(model.dimension, model.dimension);
-  return Normal::from_factor(mode, solve_lower(*factor, identity).transpose());
+  return Normal::from_precision_factor(mode, *factor);
 }
 
 }  // namespace
@@ -203,7 +203,7 @@ std::optional<Straightened> straighten(const Model& model, const Survey& survey)
   const bool is_plain = survey.has_mode && survey.settled && survey.improper.empty() &&
                         survey.plateau.empty() && survey.moments.empty();
   if (!is_plain) return std::nullopt;
-  const std::optional<Normal> top = osculating_normal(model, survey.minima[0].point);
+  const std::optional<Normal> top = laplace_normal(model, survey.minima[0].point);
   const std::optional<int> axis = top ? ridge_axis(*top) : std::nullopt;
   if (!axis) return std::nullopt;
 

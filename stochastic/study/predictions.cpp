@@ -258,7 +258,7 @@ Figure prediction_figure(Predictor& predictor, const Comparison& comparison) {
   Figure figure{"prediction",
                 "The data, and what a new value is likely to be. If the model suits the data, the "
                 "two agree."};
-  const Row& best = comparison.series[comparison.best->series].rows[comparison.best->row];
+  const Row& best = *comparison.best_row();
   if (!density_of(best)) return figure;
   Predictive predictive(predictor.model(), best, band_sample);
   bool any_fit = false;

@@ -127,8 +127,7 @@ bool is_small(const Posed& posed) {
 
 std::vector<Start> solution_of(const Model& model, const Comparison& comparison) {
   if (!comparison.best) return {};
-  const Diagnostics& best =
-      diagnostics(comparison.series[comparison.best->series].rows[comparison.best->row]);
+  const Diagnostics& best = diagnostics(*comparison.best_row());
   std::vector<Start> solution;
   for (const Estimate& estimate : best.summary)
     solution.push_back({estimate.name, estimate.mean.value_or(NAN)});
@@ -142,7 +141,7 @@ Comparison solve_posed(const std::shared_ptr<const Posed>& posed, const Monitor&
                        std::uint64_t seed, Inversion& inversion) {
   const Model& model = posed->model;
   if (!model.forward) return compare({posed, &model}, posed->tasks, monitor, seed);
-  inversion = invert(model, posed->tasks, monitor, seed);
+  inversion = invert(model, posed->tasks, posed->predictor.get(), monitor, seed);
   if (posed->setup.on_inferred && inversion.sample) posed->setup.on_inferred(inferred(inversion));
   return inversion.comparison;
 }

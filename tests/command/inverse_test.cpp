@@ -185,6 +185,55 @@ model = """{}"""
   expect_posterior("w", integrate(log_joint, 18, 21.5));
 }
 
+// With c = −w², u = (cos w(x − ½) / cos ½w − 1) / w². The first resonance is at w = π.
+TEST_F(Inverse, AReactionIsFoundPastTheFirstResonance) {
+  ASSERT_EQ(run(R"toml(
+[dirichlet]
+domain.box = [[0, 1]]
+equation = "-u'' + c*u = 1"
+conditions = ["u(0) = 0", "u(1) = 0"]
+[bayes]
+parameters = ["c"]
+model = """
+c ~ normal(0, 20)
+-0.172 ~ normal(u(0.25), 0.01)
+-0.253 ~ normal(u(0.5), 0.01)
+"""
+)toml"),
+            0)
+      << err;
+  const auto log_joint = [](double c) {
+    const double w = std::sqrt(-c);
+    const auto u = [&](double x) { return (std::cos(w * (x - 0.5)) / std::cos(w / 2) - 1) / -c; };
+    return log_normal(c, 0, 20) + log_normal(-0.172, u(0.25), 0.01) +
+           log_normal(-0.253, u(0.5), 0.01);
+  };
+  expect_posterior("c", integrate(log_joint, -18, -13));
+}
+
+// φ = q (x/9 − x¹⁰/90). Every basis has φ(1) = q/10 exactly, so the fit asks nothing of it.
+TEST_F(Inverse, TheBasisIsGoodEnoughWhereItPredicts) {
+  ASSERT_EQ(run(R"toml(
+[dirichlet]
+domain.box = [[0, 1]]
+source = "q*x^8"
+boundary = { xmin = 0, xmax = "free" }
+[bayes]
+parameters = ["q"]
+data = { at = [1], T = [1] }
+model = """
+q ~ normal(10, 5)
+T ~ normal(phi(at), 0.0001)
+"""
+predict = { at = [0, 0.4] }
+)toml"),
+            0)
+      << err;
+  const json predicted = results()["bayes"]["summary"]["predicted"]["T"];
+  EXPECT_NEAR(predicted["mean"][0], 0, 1e-6);
+  EXPECT_NEAR(predicted["mean"][1], 10 * (0.4 / 9 - std::pow(0.4, 10) / 90), 1e-6);
+}
+
 TEST_F(Inverse, AModelThatNeverCallsTheSolutionIsToldItsName) {
   EXPECT_EQ(run(R"toml([dirichlet]
 domain.box = [[0, 1]]

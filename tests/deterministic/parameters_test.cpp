@@ -355,12 +355,15 @@ TEST(MovingBreaks, ALoadOnABeam) {
 
 // Far from a narrow source of unit strength, φ is Green's function.
 TEST(MovingBreaks, ANarrowSourceIsSeenWhereverItGoes) {
-  const Problem rod{.domain = unit_interval, .source = "exp(-((x - a)/0.005)^2)/(0.005*sqrt(pi))"};
-  const auto map = forward_problem(rod, {"a"})
-                       ->automatic(1)
-                       ->discretise({value_at({0.1})}, Points::Constant(1, 1, 0.5));
-  for (const double a : {0.2345, 0.5, 0.87})
-    EXPECT_NEAR(map->solve(Points::Constant(1, 1, a))->values()(0), 0.1 * (1 - a), 1e-7);
+  for (const char* source :
+       {"exp(-((x - a)/0.005)^2)/(0.005*sqrt(pi))", "exp(-((x/a - 1)/0.02)^2)/(0.02*a*sqrt(pi))"}) {
+    const auto map = forward_problem({.domain = unit_interval, .source = source}, {"a"})
+                         ->automatic(1)
+                         ->discretise({value_at({0.1})}, Points::Constant(1, 1, 0.5));
+    for (const double a : {0.2345, 0.5, 0.87})
+      EXPECT_NEAR(map->solve(Points::Constant(1, 1, a))->values()(0), 0.1 * (1 - a), 1e-7)
+          << source;
+  }
 }
 
 TEST(Parameters, TheChecksAreMadeWhereTheProblemIsWellPosed) {

@@ -117,5 +117,14 @@ TEST(Inversion, ABasisThatNothingChecksIsNotTrusted) {
   EXPECT_FALSE(found.summary["forward"][0]["shift"].defined());
 }
 
+TEST(Inversion, ACheckAtTheCentreAloneIsNotEnough) {
+  ForwardBasis basis = basis_with_error(0);
+  basis.reference = [](const std::vector<Observable>&, const Vector& theta,
+                       const std::stop_token&) {
+    return std::abs(theta(0) - 3) < 1e-9 ? std::optional(theta) : std::nullopt;
+  };
+  EXPECT_TRUE(invert_with({.automatic = [basis](int) { return basis; }}).unanswered);
+}
+
 }  // namespace
 }  // namespace ritzkit::bayes

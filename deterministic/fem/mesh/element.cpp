@@ -95,6 +95,18 @@ std::vector<int> Element::corners() const {
   return found;
 }
 
+std::array<double, 3> Element::normal(int side) const {
+  std::array<double, 3> outward{};
+  if (!simplex) {
+    outward[side / 2] = side % 2 == 0 ? -1 : 1;
+  } else if (side > 0) {
+    outward[side - 1] = -1;
+  } else {
+    std::fill_n(outward.begin(), dimension, 1);
+  }
+  return outward;
+}
+
 std::vector<int> Element::nodes_on(int side) const {
   const Array inside = depth(side, nodes());
   std::vector<int> found;

@@ -30,6 +30,10 @@ struct Element {
   [[nodiscard]] std::vector<int> corners() const;
   [[nodiscard]] std::vector<int> nodes_on(int side) const;
 
+  /// Outward, and as long as the side is large compared with the region that its rule's weights add
+  /// up to.
+  [[nodiscard]] std::array<double, 3> normal(int side) const;
+
   /// The pairs of corners, as nodes, that an edge joins.
   [[nodiscard]] std::vector<std::array<int, 2>> edges() const;
 

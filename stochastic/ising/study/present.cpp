@@ -107,7 +107,7 @@ SectionAnswer answer(const Problem& problem, const Comparison& comparison) {
   using Trust = SectionAnswer::Trust;
   if (!comparison.best)
     return {.trust = Trust::doubtful, .verdict = "No solve converged, so there is no answer."};
-  const Row& row = comparison.series[comparison.best->series].rows[comparison.best->row];
+  const Row& row = *comparison.best_row();
   const char* kind = is_exact(comparison) ? "round-off only" : "";
   SectionAnswer stated{
       .values = {{"magnetisation", if_known(row.details["magnetisation"]), {}, kind},
@@ -190,8 +190,7 @@ Section present(const Problem& problem, const Comparison& comparison, const AsTy
   add_detail(section, comparison, detail("magnetisation", "magnetisation"),
              "The mean of ⟨sᵢ⟩ over all spins, from −1 to 1.");
   if (is_exact(comparison)) {
-    section.minimum =
-        comparison.series[comparison.best->series].rows[comparison.best->row].functional;
+    section.minimum = comparison.best_row()->functional;
   }
   for (const Series& series : comparison.series) add_iterates(section, series);
 

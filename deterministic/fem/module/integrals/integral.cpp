@@ -5,19 +5,6 @@
 namespace ritzkit::dirichlet::fem {
 namespace {
 
-/// The outward normal of a side of the reference cell, as long as the side is large compared with
-/// the region that its rule's weights add up to.
-std::array<double, 3> reference_normal(const Element& shape, int side) {
-  if (shape.simplex && side == 0) return {1, 1, 1};
-  std::array<double, 3> normal{};
-  if (shape.simplex) {
-    normal[side - 1] = -1;
-  } else {
-    normal[side / 2] = side % 2 == 1 ? 1 : -1;
-  }
-  return normal;
-}
-
 /// The rule with its points moved to the nodes of the element, which are as many.
 CellRule at_nodes(const Element& element, const CellRule& rule) {
   CellRule moved = nodal_rule(element);
@@ -156,7 +143,7 @@ void Samples::invert() {
   if (integral_.side < 0) return;
 
   // Nanson's formula: n ds = |det J| J⁻ᵀ ν.
-  const auto normal = reference_normal(integral_.cells.shape, integral_.side);
+  const auto normal = integral_.cells.shape.normal(integral_.side);
   for (int q = 0; q < points_; ++q) {
     Lanes outward[dim], squares = 0;
     for (int i = 0; i < dim; ++i) {

@@ -63,19 +63,6 @@ std::shared_ptr<const forward::Shapes> mapped_shapes(const std::vector<Points>& 
   return std::make_shared<const forward::Shapes>(std::move(shapes));
 }
 
-/// Outward, and as long as the side is larger than the measure of its rule.
-Eigen::Vector3d reference_normal(const Element& shape, int side) {
-  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
-  if (!shape.simplex) {
-    normal[side / 2] = side % 2 == 0 ? -1 : 1;
-  } else if (side > 0) {
-    normal[side - 1] = -1;
-  } else {
-    for (int a = 0; a < shape.dimension; ++a) normal[a] = 1;
-  }
-  return normal;
-}
-
 /// The same for cells that are translates of each other, but for round-off.
 std::array<long, 9> congruence(const Eigen::Matrix3d& jacobian, int dimension, double size) {
   constexpr double round_off = 1e-14;  // Of the mesh.
@@ -158,8 +145,9 @@ forward::PointSet CellTables::on(const std::vector<Region>& regions) const {
         set.weights[row] = rules[r].weights[q] * std::abs(map.jacobians[q].determinant());
         if (!on_sides) continue;
         // Nanson: n dA = |J| J⁻ᵀ ν dS
-        const Eigen::Vector3d normal = map.jacobians[q].inverse().transpose() *
-                                       reference_normal(cells.shape, regions[r].rule.side);
+        const Eigen::Vector3d normal =
+            map.jacobians[q].inverse().transpose() *
+            Eigen::Vector3d(cells.shape.normal(regions[r].rule.side).data());
         set.weights[row] *= normal.norm();
         for (int a = 0; a < d; ++a) set.data(row, d + a) = normal[a] / normal.norm();
       }

@@ -8,11 +8,11 @@ namespace ritzkit::forward {
 
 /// Sums Σ mᵢⱼ xᵢ xⱼ with fixed numbers m: integrals that are done once for all θ, such as
 /// ∫ ∇u·∇v over one tile. In a linear one, xᵢ is the slot that holds 1.
-class Moments final : public Stage {
+class Preintegrals final : public Stage {
  public:
   /// Linear in θ; or in A; or in V, and perhaps in A too.
   enum class Of { parameters, solution, test };
-  explicit Moments(Of of) : Stage(of == Of::test), of_(of) {}
+  explicit Preintegrals(Of of) : Stage(of == Of::test), of_(of) {}
 
   /// The `row` is a slot of V, or that of 1. Entries at one position are added up.
   struct Entry {
@@ -21,7 +21,7 @@ class Moments final : public Stage {
   };
   void add(int target, std::vector<Entry> entries);
 
-  [[nodiscard]] bool empty() const { return moments_.empty(); }
+  [[nodiscard]] bool empty() const { return sums_.empty(); }
   [[nodiscard]] std::size_t entries() const { return columns_.size(); }
 
   void values(Workspace& work) const override;
@@ -38,7 +38,7 @@ class Moments final : public Stage {
   struct Row {
     int slot = 0, begin = 0, end = 0;
   };
-  struct Moment {
+  struct Sum {
     int target = 0, begin = 0, end = 0;  ///< Its rows.
   };
   struct Share {  ///< Of an entry of the matrix.
@@ -46,8 +46,8 @@ class Moments final : public Stage {
     double value = 0;
   };
 
-  [[nodiscard]] std::span<const Row> rows(const Moment& moment) const {
-    return std::span(rows_).subspan(moment.begin, moment.end - moment.begin);
+  [[nodiscard]] std::span<const Row> rows(const Sum& each) const {
+    return std::span(rows_).subspan(each.begin, each.end - each.begin);
   }
   [[nodiscard]] Lanes times(const Row& row, const Workspace::Plane& x) const;  ///< Σⱼ mᵢⱼ xⱼ
   void spread(const Row& row, const Lanes& factor,
@@ -58,7 +58,7 @@ class Moments final : public Stage {
   void for_matrix_entries(const Layout& layout, const Visit& visit) const;
 
   Of of_;
-  std::vector<Moment> moments_;
+  std::vector<Sum> sums_;
   std::vector<Row> rows_;
   std::vector<int> columns_;
   std::vector<double> numbers_;

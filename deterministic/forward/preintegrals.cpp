@@ -1,11 +1,11 @@
-#include <ritzkit/deterministic/forward/moments.hpp>
+#include <ritzkit/deterministic/forward/preintegrals.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
 namespace ritzkit::forward {
 
-void Moments::add(int target, std::vector<Entry> entries) {
+void Preintegrals::add(int target, std::vector<Entry> entries) {
   std::erase_if(entries, [](const Entry& entry) {
     return entry.value == 0 || entry.row == Layout::zero || entry.column == Layout::zero;
   });
@@ -24,41 +24,41 @@ void Moments::add(int target, std::vector<Entry> entries) {
     }
     numbers_.back() += value;
   }
-  moments_.push_back({target, first_row, static_cast<int>(rows_.size())});
+  sums_.push_back({target, first_row, static_cast<int>(rows_.size())});
 }
 
-inline Lanes Moments::times(const Row& row, const Workspace::Plane& x) const {
+inline Lanes Preintegrals::times(const Row& row, const Workspace::Plane& x) const {
   Lanes sum{};
   for (int k = row.begin; k < row.end; ++k) sum += numbers_[k] * x[columns_[k]];
   return sum;
 }
 
-inline void Moments::spread(const Row& row, const Lanes& factor, Workspace::Plane& x) const {
+inline void Preintegrals::spread(const Row& row, const Lanes& factor, Workspace::Plane& x) const {
   for (int k = row.begin; k < row.end; ++k) x[columns_[k]] += numbers_[k] * factor;
 }
 
-void Moments::values(Workspace& work) const {
-  for (const Moment& moment : moments_) {
+void Preintegrals::values(Workspace& work) const {
+  for (const Sum& each : sums_) {
     Lanes sum{};
-    for (const Row& row : rows(moment)) sum += work.value[row.slot] * times(row, work.value);
-    work.value[moment.target] += sum;
+    for (const Row& row : rows(each)) sum += work.value[row.slot] * times(row, work.value);
+    work.value[each.target] += sum;
   }
 }
 
 // A direction never moves V, so the slot of a row has no tangent.
-void Moments::tangents(Workspace& work) const {
-  for (const Moment& moment : moments_) {
+void Preintegrals::tangents(Workspace& work) const {
+  for (const Sum& each : sums_) {
     Lanes sum{};
-    for (const Row& row : rows(moment)) sum += work.value[row.slot] * times(row, work.tangent);
-    work.tangent[moment.target] += sum;
+    for (const Row& row : rows(each)) sum += work.value[row.slot] * times(row, work.tangent);
+    work.tangent[each.target] += sum;
   }
 }
 
-void Moments::adjoints(Workspace& work, Reach reach) const {
+void Preintegrals::adjoints(Workspace& work, Reach reach) const {
   if (reach == Reach::parameters && of_ != Of::parameters) return;
-  for (const Moment& moment : moments_) {
-    const Lanes seed = work.adjoint[moment.target];
-    for (const Row& row : rows(moment)) {
+  for (const Sum& each : sums_) {
+    const Lanes seed = work.adjoint[each.target];
+    for (const Row& row : rows(each)) {
       if (reach == Reach::test && row.slot != Layout::one) {
         work.adjoint[row.slot] += seed * times(row, work.value);
       } else {
@@ -68,10 +68,10 @@ void Moments::adjoints(Workspace& work, Reach reach) const {
   }
 }
 
-void Moments::seconds(Workspace& work, Reach reach) const {
-  for (const Moment& moment : moments_) {
-    const Lanes seed = work.adjoint[moment.target], change = work.second[moment.target];
-    for (const Row& row : rows(moment)) {
+void Preintegrals::seconds(Workspace& work, Reach reach) const {
+  for (const Sum& each : sums_) {
+    const Lanes seed = work.adjoint[each.target], change = work.second[each.target];
+    for (const Row& row : rows(each)) {
       if (reach == Reach::test && row.slot != Layout::one) {
         work.second[row.slot] += change * times(row, work.value) + seed * times(row, work.tangent);
       } else {
@@ -82,29 +82,29 @@ void Moments::seconds(Workspace& work, Reach reach) const {
 }
 
 template <class Visit>
-void Moments::for_matrix_entries(const Layout& layout, const Visit& visit) const {
-  for (const Moment& moment : moments_) {
-    for (const Row& row : rows(moment)) {
+void Preintegrals::for_matrix_entries(const Layout& layout, const Visit& visit) const {
+  for (const Sum& each : sums_) {
+    for (const Row& row : rows(each)) {
       for (int k = row.begin; k < row.end; ++k) {
         if (const auto at = layout.position(row.slot, columns_[k]))
-          visit(*at, moment.target, numbers_[k]);
+          visit(*at, each.target, numbers_[k]);
       }
     }
   }
 }
 
-void Moments::list_positions(const Layout& layout, std::vector<Position>& positions) const {
+void Preintegrals::list_positions(const Layout& layout, std::vector<Position>& positions) const {
   for_matrix_entries(layout, [&](Position at, int, double) { positions.push_back(at); });
 }
 
-void Moments::find_places(const Layout& layout, const Sparsity& sparsity) {
+void Preintegrals::find_places(const Layout& layout, const Sparsity& sparsity) {
   for_matrix_entries(layout, [&](Position at, int target, double value) {
     const int place = sparsity.place(at);
     if (place != Sparsity::nowhere) shares_.push_back({place, target, value});
   });
 }
 
-void Moments::assemble(Workspace& work, std::span<Lanes> matrix) const {
+void Preintegrals::assemble(Workspace& work, std::span<Lanes> matrix) const {
   for (const Share& share : shares_)
     matrix[share.place] += share.value * work.adjoint[share.target];
 }
