@@ -304,10 +304,11 @@ class Inverter {
     comparison.summary.set("trustworthy", false);
     comparison.summary.set("log_evidence_error", {});
     comparison.unanswered = true;
-    const std::string why =
-        row.error ? fmt::format("its error may still move a mean by {:.2g} standard deviations",
-                                row.error->shift)
-                  : "it could not be checked by other means";
+    const std::string why = row.error ? fmt::format(
+                                            "its error may still move a mean by {:.2g} standard "
+                                            "deviations, where {:g} is the aim",
+                                            row.error->shift, accepted_shift)
+                                      : "it could not be checked by other means";
     comparison.notes.push_back(fmt::format(
         "Do not rely on this posterior. The forward basis grew to {}, and {}. Allow for more "
         "noise, or name a method under the forward problem to get the posterior under it.",

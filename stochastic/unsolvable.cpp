@@ -113,13 +113,13 @@ std::string note_on(const UnsolvableShare& cut) {
       "lognormal one for a conductivity.";
   if (cut.share == 1) {
     return std::string(
-               "The forward problem has no solution on nearly all of the prior's mass, and there "
+               "The forward solver finds no solution on nearly all of the prior's mass, and there "
                "the density is zero. So the prior is in effect a small part of the one written, "
                "and ln Z is unfit for comparing models.") +
            cure;
   }
   return fmt::format(
-      "The forward problem has no solution on {:.3g}% (± {:.1g}) of the prior's mass, and there "
+      "The forward solver finds no solution on {:.3g}% (± {:.1g}) of the prior's mass, and there "
       "the density is zero. So the prior is cut off. ln Z is that of the prior as it is written; "
       "for the rest of it scaled to 1, add {:.2g}.{}",
       100 * cut.share, 100 * cut.error, -std::log1p(-cut.share), cure);

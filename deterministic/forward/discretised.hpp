@@ -3,6 +3,7 @@
 #include <ritzkit/common/formula/formula.hpp>
 #include <ritzkit/common/variational/forward.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -79,6 +80,10 @@ struct Discretised {
   /// test function; it is linear in the `test_variable`s.
   Form equation;
   bool weak = false;
+
+  /// Rows of θ → rows of the free coefficients from which Newton's method starts, if more is known
+  /// than the boundary values. A row that is not finite is not used.
+  std::function<Points(const Points& theta)> start;
 
   /// There is no solution unless each f is positive at all its points, as k must be. It has no u.
   std::vector<Term> positive;

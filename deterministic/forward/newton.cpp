@@ -190,15 +190,32 @@ class Newton::Iteration {
 };
 
 Newton::Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout)
-    : jacobian_(jacobian), layout_(layout), smoothing_(problem, layout) {
+    : jacobian_(jacobian),
+      layout_(layout),
+      smoothing_(problem, layout),
+      start_(problem.start),
+      parameters_(std::ssize(problem.parameters)) {
   std::vector<Form> forms{magnitude(problem.equation)};
   if (!problem.weak) forms.push_back(problem.equation);
   merit_ = circuit_of(forms, problem, layout);
   denominators_ = circuit_of(least_denominators(problem.equation), problem, layout);
 }
 
+void Newton::take_start(Workspace& work) const {
+  const Points start =
+      start_(Points::NullaryExpr(lane_count, parameters_, [&](Index lane, Index j) {
+        return work.value[Layout::theta + j][lane];
+      }));
+  const std::span unknowns = jacobian_.unknowns(work);
+  for (int lane = 0; lane < lane_count; ++lane) {
+    if (!start.row(lane).allFinite()) continue;
+    for (Index i = 0; i < start.cols(); ++i) unknowns[i].set(lane, start(lane, i));
+  }
+}
+
 Mask Newton::solve(Workspace& work, Factors& factors, const Mask& wanted, bool is_shared) const {
   smoothing_.extend(work);
+  if (start_) take_start(work);
   return Iteration(*this, work, factors, is_shared).run(wanted);
 }
 

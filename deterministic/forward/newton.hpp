@@ -6,8 +6,8 @@
 namespace ritzkit::forward {
 
 /// Newton's method in all lanes at once, each with its own step lengths and its own end.
-/// For a functional it seeks a minimum. It starts from the smoothest continuation of the prescribed
-/// values, so its result depends on θ alone.
+/// For a functional it seeks a minimum. It starts from the problem's `start`, or else from the
+/// smoothest continuation of the prescribed values, so its result depends on θ alone.
 class Newton {
  public:
   Newton(const Jacobian& jacobian, const Discretised& problem, Layout& layout);
@@ -23,9 +23,13 @@ class Newton {
  private:
   class Iteration;
 
+  void take_start(Workspace& work) const;
+
   const Jacobian& jacobian_;
   const Layout& layout_;
   Smoothing smoothing_;
+  std::function<Points(const Points& theta)> start_;
+  Index parameters_;
 
   /// The magnitude of F and then F; or only the magnitude of a weak form.
   Circuit merit_;

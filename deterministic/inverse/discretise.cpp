@@ -1,6 +1,7 @@
 #include <ritzkit/deterministic/domain/edges.hpp>
 #include <ritzkit/deterministic/inverse/discretise.hpp>
 #include <ritzkit/deterministic/inverse/lifts.hpp>
+#include <ritzkit/deterministic/inverse/start.hpp>
 #include <ritzkit/deterministic/inverse/trials.hpp>
 #include <ritzkit/deterministic/outputs/flux.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
@@ -245,9 +246,14 @@ forward::Discretised discretised(const ParametricProblem& problem, const Choice&
                              .prescribed = trial.prescribed,
                              .unknowns = basis.unknowns,
                              .equation = place(forms.equation, pair.typical.location),
-                             .weak = forms.weak};
-  for (const Formula& f : forms.positive)
-    found.positive.push_back({.points = basis.inside, .f = f});
+                             .weak = forms.weak,
+                             .start = newton_start(problem, pair, trial)};
+  const auto one_point = std::make_shared<const forward::PointSet>(
+      basis.at(basis.inside->data.topLeftCorner(1, found.dimension), 0));
+  for (const Formula& f : forms.positive) {
+    const bool varies = depends_on(f, coordinates(domain));
+    found.positive.push_back({.points = varies ? basis.inside : one_point, .f = f});
+  }
   for (std::size_t i = 0; i < observables.size(); ++i)
     found.observables.push_back(place(forms.observables[i], observables[i].location));
   if (forms.mass) {

@@ -305,6 +305,7 @@ Forms forms_of(const PosedPair& pair, Principle principle,
   Forms forms{.weak = takes_weak_form(pair, principle)};
   forms.equation = forms.weak ? weak_form(pair) : functional_form(pair);
   forms.positive = positive_data(pair.stated, forms.weak);
+  forms.positive.insert(forms.positive.end(), pair.in_domain.begin(), pair.in_domain.end());
   if (pair.stated.eigenproblem) {
     StatedForm& mass = forms.mass.emplace();
     mass.outer = mass.add(mass_functional(pair.stated));

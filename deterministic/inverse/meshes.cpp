@@ -113,12 +113,15 @@ PlannedMesh planned_mesh(const PosedProblem& problem, const AutomaticMesh& choic
     return graded_box(problem, std::move(request), choice.level);
 
   const bool plane = dimension(problem.domain) == 2;
-  double least_cells = plane ? 16 : 8;
-  if (has_smooth_features(problem) || is_fitted(method)) least_cells *= plane ? 4 : 8;
+  const int per_halving = plane ? 4 : 8;
+  double least_cells = plane ? 4 * 4 : 2 * 2 * 2;
+  if (has_smooth_features(problem) || is_fitted(method)) least_cells *= per_halving;
   while (plan.cells(request.stage) < least_cells) ++request.stage.halvings;
   if (choice.level > 0) {
-    request.stage.degree = 3;
-    request.stage.halvings += choice.level - 1;
+    // In space a halving alone is too long a step, so degree 4 comes in between.
+    const int degrees = plane || plan.shape.simplex ? 1 : 2;
+    request.stage.degree = 3 + (choice.level - 1) % degrees;
+    request.stage.halvings += (choice.level - 1) / degrees;
   }
   request.corners = as_points(singular_points(problem));
   request.grading = 3 + 2 * choice.level;  // Each halving gains a factor of 2 to 2.5 there.

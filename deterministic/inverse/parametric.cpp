@@ -214,6 +214,13 @@ void split_off_singular_loads(const Location& location, PosedPair& pair) {
   if (!pair.typical.point_sources.empty()) pair.typical = split_off_sources(pair.typical).regular;
 }
 
+Formula is_in_domain(const VariableLoad& load, const Domain& domain) {
+  const auto holds = [domain](std::span<const double> x) {
+    return contains_typed_point(domain, Points::Map(x.data(), 1, std::ssize(x))) ? 1.0 : 0.0;
+  };
+  return Formula::external(holds, load.at);
+}
+
 std::vector<PosedOutput> stated_outputs(const Problem& symbolic, const PosedProblem& stated) {
   // Whether a flux means anything takes numbers to tell, and the typical problem has passed.
   PosedProblem plain;
@@ -289,6 +296,9 @@ PosedPair pose_pair(const ParametricProblem& problem, const Points& typical,
     take_quotient(pair);
   }
   settle_penalties(pair);
+  for (const VariableLoad& load : problem.loads) {
+    if (moves(load)) pair.in_domain.push_back(is_in_domain(load, pair.stated.domain));
+  }
   split_off_singular_loads(place(problem.given, "loads"), pair);
   pair.stated.outputs = stated_outputs(problem.symbolic, pair.stated);
   return pair;

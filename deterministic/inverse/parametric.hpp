@@ -42,6 +42,9 @@ struct PosedPair {
 
   std::vector<VariableLoad> loads;  ///< Those of finite energy, which `stated` lacks.
 
+  /// For each load of either kind that moves: 1 where it is in the domain, and else 0.
+  std::vector<Formula> in_domain;
+
   /// The singular part of the other loads. Both problems are then those for the rest.
   Formula singular, blunted;
 };

@@ -2,6 +2,7 @@
 #include <ritzkit/deterministic/fem/fem.hpp>
 #include <ritzkit/deterministic/inverse/meshes.hpp>
 #include <ritzkit/deterministic/inverse/reference.hpp>
+#include <ritzkit/deterministic/inverse/rules.hpp>
 #include <ritzkit/deterministic/inverse/trials.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
 #include <ritzkit/deterministic/plan.hpp>
@@ -125,11 +126,21 @@ std::optional<OrdinarySolution> by_adapting(const PosedProblem& stated, int leve
 
 std::optional<OrdinarySolution> better_solution(const PosedProblem& problem, const Choice& choice,
                                                 const std::stop_token& stop) {
+  const bool can_adapt =
+      minimises_second_order(problem) && !problem.infinite_energy && fem_available();
   const auto* automatic = std::get_if<AutomaticMesh>(&choice);
-  if (automatic && minimises_second_order(problem) && !problem.infinite_energy &&
-      (needs_adapted_mesh(problem) || has_crossing_jumps(problem)))
+  if (automatic && can_adapt && (needs_adapted_mesh(problem) || has_crossing_jumps(problem)))
     return by_adapting(problem, automatic->level, planned_mesh(problem, *automatic).unknowns, stop);
-  return by_methods(problem, reference_methods(problem, choice), stop);
+
+  // The aim without a mesh to keep ahead of: on an interval, twelve digits of F cost nothing.
+  const bool on_interval = dimension(problem.domain) == 1;
+  const int level = on_interval ? 6 : 2;
+  // One polynomial passes its own checks long before its values beside a narrow peak are right.
+  if (can_adapt && on_interval && has_smooth_features(problem))
+    return by_adapting(problem, level, 0, stop);
+  std::optional<OrdinarySolution> found =
+      by_methods(problem, reference_methods(problem, choice), stop);
+  return found || !can_adapt ? found : by_adapting(problem, level, 0, stop);
 }
 
 double reading(const OrdinarySolution& solved, const Observable& observable) {

@@ -1,4 +1,5 @@
 #include <ritzkit/common/basis/space.hpp>
+#include <ritzkit/deterministic/equation/march.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/ritz/discretisation.hpp>
 #include <ritzkit/deterministic/ritz/ladder.hpp>
@@ -35,9 +36,22 @@ struct Start {
   Vector coefficients;
 };
 
+using Guess = std::function<Array(const Points&)>;
+
+/// Where Newton's method is to start; nothing for the lift.
+Guess guess_for(const PosedProblem& problem, const ResidualForm& form, const Potential* near) {
+  if (form.linear) return {};
+  if (const std::optional<March> march = March::of(problem)) {
+    const auto [from, to] = bounds(problem.domain).axes[0];
+    if ((*march)(Array{{from, to}}).allFinite())
+      return [march](const Points& points) -> Array { return (*march)(points.col(0)); };
+  }
+  return near ? Guess(std::cref(*near)) : Guess();
+}
+
 /// From the coefficients with which the trial function is nearest to u, if that is given.
 Start start_of(const PosedProblem& problem, const WeightedResidual& method,
-               const WeightedTrial& trial, const Potential* u) {
+               const WeightedTrial& trial, const Guess& u) {
   const bool mixes = !std::holds_alternative<Box>(problem.domain) && method.points.empty() &&
                      trial.size() > most_shown;
   Start start{{}, Vector::Zero(trial.size())};
@@ -52,7 +66,7 @@ Start start_of(const PosedProblem& problem, const WeightedResidual& method,
   }
   if (u) {
     start.coefficients =
-        least_squares(values, ((*u)(points)-evaluate(trial.lift, problem.domain, points)).matrix());
+        least_squares(values, (u(points) - evaluate(trial.lift, problem.domain, points)).matrix());
   }
   return start;
 }
@@ -115,7 +129,7 @@ Approximation approximate(const PosedProblem& problem, const ResidualForm& form,
   const bool refines = n <= small_system && dimension(problem.domain) < 3;
 
   Approximation found;
-  const Start start = start_of(problem, method, trial, form.linear ? nullptr : near);
+  const Start start = start_of(problem, method, trial, guess_for(problem, form, near));
   Solution solution{.coefficients = start.coefficients};
   for (int level = 0; level <= finest_level; ++level) {
     const WeightedSystem system(problem, trial, terms,

@@ -44,7 +44,8 @@ struct Approximation {
 };
 
 /// Solves on the trial function of this size. A nonlinear equation starts from the function that is
-/// `near`, if one is given. A small system is written out in the row's details. Throws SolveError.
+/// `near`, if one is given, and an initial value problem from its `March`. A small system is
+/// written out in the row's details. Throws SolveError.
 [[nodiscard]] Approximation approximate(const PosedProblem& problem, const ResidualForm& form,
                                         const WeightedResidual& method, int size,
                                         const Potential* near, const std::stop_token& stop);

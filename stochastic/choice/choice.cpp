@@ -1,5 +1,6 @@
 #include <ritzkit/stochastic/choice/weigh.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
+#include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 
@@ -95,11 +96,18 @@ Model pose_sharp(Problem problem, const std::vector<Method>& methods) {
                      "a model with no parameters has no posterior, so it takes no method and no "
                      "predict. Remove them.");
   }
-  problem.parameters = {"0 < `no parameter` < 1"};
+  problem.parameters = {idle_parameter};
   return pose(problem);
 }
 
-Comparison solve_sharp(const Model& model) {
+Comparison solve_sharp(const Model& model, const Monitor& monitor) {
+  if (model.forward) {  // Its basis is chosen and checked like any other's.
+    const Comparison found = invert(model, plan(model, {Exact{}}), nullptr, monitor).comparison;
+    Value::Record summary;
+    for (const char* key : {"trustworthy", "log_evidence", "log_evidence_error"})
+      summary.emplace_back(key, found.summary[key]);
+    return {.summary = std::move(summary), .unanswered = found.unanswered};
+  }
   const double log_likelihood = -Energy(model, {.free = false}).at_point(Vector::Constant(1, 0.5));
   return {.summary = Value::Record{{"trustworthy", std::isfinite(log_likelihood)},
                                    {"log_evidence", log_likelihood},
@@ -208,7 +216,7 @@ Choice compare_models(const std::vector<Candidate>& candidates, const Monitor& m
   Choice choice;
   for (auto model = models.begin(); const auto& [label, problem, methods] : candidates) {
     Comparison& fit = choice.fits.emplace_back(
-        is_sharp(problem) ? solve_sharp(*model) : solve(problem, methods, monitor));
+        is_sharp(problem) ? solve_sharp(*model, monitor) : solve(problem, methods, monitor));
     choice.standings.push_back({label, normalised_evidence(problem, *model++, fit, 1)});
   }
   weigh(choice.standings);

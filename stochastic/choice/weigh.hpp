@@ -17,10 +17,12 @@ struct Entrant {
 /// A sharp hypothesis has no parameters, and its evidence is its likelihood.
 [[nodiscard]] inline bool is_sharp(const Problem& problem) { return problem.parameters.empty(); }
 
-/// Its model has one coordinate, on which nothing depends. Throws InputError if there are methods
-/// to run or values to predict.
+/// Its model has this one coordinate, on which nothing depends.
+inline constexpr const char* idle_parameter = "0 < `no parameter` < 1";
+
+/// Throws InputError if there are methods to run or values to predict.
 [[nodiscard]] Model pose_sharp(Problem problem, const std::vector<Method>& methods);
-[[nodiscard]] Comparison solve_sharp(const Model& model);
+[[nodiscard]] Comparison solve_sharp(const Model& model, const Monitor& monitor);
 
 /// Throws InputError if the model's evidence has an arbitrary constant.
 [[nodiscard]] Entrant enter(const std::string& label, const Problem& problem, const Model& model);

@@ -64,7 +64,8 @@ Lattice lattice_of(std::vector<Visited> all, double least, const Chart& chart,
     const auto leans_on = [&](std::size_t k) {
       return k < all.size() && std::abs(all[k].place - all[i].place) == 1 && all[k].matters(least);
     };
-    if (all[i].log_mass == -infinity || !(d > 1 || leans_on(i - 1) || leans_on(i + 1))) continue;
+    const bool is_kept = d > 1 || all[i].matters(least) || leans_on(i - 1) || leans_on(i + 1);
+    if (all[i].log_mass == -infinity || !is_kept) continue;
     lattice.places.push_back(all[i].place);
     masses.push_back(all[i].log_mass);
   }

@@ -36,7 +36,7 @@ Series fit(const Posterior& posterior, const Exact& /*method*/, Series series) {
     if (row.converged) row.gap = 0;
     if (row.converged) diagnostics(row).evidence = {log_evidence, quadrature.error};
 
-    constexpr double worth_a_note = 1e-5;  // It shows in the printed digits.
+    constexpr double worth_a_note = lattice_tolerance / 10;  // No lattice aims so low.
     if (quadrature.error > worth_a_note) {
       so_far.notes.push_back(fmt::format(
           "The posterior is hard to integrate: with {} points, ln Z is good to about {:.0e}.",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 namespace ritzkit::bayes {
@@ -10,7 +11,7 @@ namespace {
 
 struct Effort {
   double spacing;    ///< To begin with.
-  double roughness;  ///< To end with. For a smooth density the error is about its square.
+  double roughness;  ///< To end with.
   double depth;
   double most_points;
 };
@@ -21,6 +22,10 @@ constexpr double most_operations = 2e10;
 
 /// A lattice rougher than this has no digit to rely on, and is refined whatever its size.
 constexpr double too_rough = 0.01;
+
+/// The error of a smooth density is its roughness to this power. It is 2 for an error like
+/// exp(−c/h), and √2 for exp(−c/√h), as on a ridge that narrows towards its end.
+constexpr double smooth_power = std::numbers::sqrt2;
 
 /// Of a peak, along each axis of the chart.
 Array widths_in(const Chart& chart, const Normal& peak) {
@@ -128,14 +133,19 @@ Quadrature integrate(const Model& model, const Energy& energy, const Survey& sur
     const Array roughness = lattice->roughness();
     const double rough = roughness.maxCoeff();
     const bool smooth = !energy.has_kinks() && rough <= effort.roughness;
-    result.error = smooth ? rough * rough : std::min(rough, std::max(change, rough / 10));
-    if (!model.one_peak) result.error = std::max(result.error, lattice->share_on_thin_ridges());
+    result.error =
+        smooth ? std::pow(rough, smooth_power) : std::min(rough, std::max(change, rough / 10));
+    const double unresolved = model.one_peak ? 0 : lattice->share_on_thin_ridges();
+    result.error = std::max(result.error, unresolved);
 
     const Array extent =
         (lattice->t.colwise().maxCoeff() - lattice->t.colwise().minCoeff()).transpose();
     const Array wanted = extent / std::max(1, resolution.points_per_axis);
+    // The roughness is small by luck while a ridge slips between the points.
+    const bool is_lucky = rough <= effort.roughness && unresolved >= lattice_tolerance;
+    const Array divided = spacing / (d == 1 ? 2 : 1.5);
     const Array finer_spacing =
-        (roughness > effort.roughness).select(spacing / (d == 1 ? 2 : 1.5), spacing);
+        is_lucky ? divided : Array((roughness > effort.roughness).select(divided, spacing));
     const double finer_size =
         (spacing / finer_spacing).prod() * static_cast<double>(lattice->size());
     const bool slow_gain = rough < 100 * effort.roughness && finer_size > 3e4 && d == 1;

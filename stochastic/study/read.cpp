@@ -2,6 +2,7 @@
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/common/study/method.hpp>
+#include <ritzkit/stochastic/choice/weigh.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/prediction/predictor.hpp>
@@ -276,7 +277,9 @@ Setup read_setup(const Entry& table, const Scope& scope, DataFiles& files) {
 /// Gives the model its forward problem, in the names that it declares.
 void introduce(const ForwardSide& forward, double at, bool shows_fields, Setup& setup) {
   std::vector<std::string> names;
-  for (const DeclaredName& each : declared_names(setup.problem)) {
+  Problem declaring = setup.problem;
+  if (is_sharp(declaring)) declaring.parameters = {idle_parameter};
+  for (const DeclaredName& each : declared_names(std::move(declaring))) {
     if (!each.length) names.push_back(each.name.value);
     for (int i = 1; i <= each.length.value_or(0); ++i)
       names.push_back(fmt::format("{}[{}]", each.name.value, i));

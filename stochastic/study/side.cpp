@@ -152,11 +152,6 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
                              memory->solution.end());
   const bool sharp = seat.contest && is_sharp(setup.problem);
   Model model = sharp ? pose_sharp(setup.problem, setup.methods) : pose(setup.problem);
-  if (sharp && model.forward) {
-    throw InputError(model.location,
-                     "a model that uses the solution needs a parameter. Give it one, such as the "
-                     "noise: sigma > 0.");
-  }
   std::vector<Task> tasks = sharp ? std::vector<Task>() : plan(model, std::move(setup.methods));
   if (setup.grid && (sharp || model.coordinates.size() > 1)) {
     throw InputError(
@@ -176,7 +171,7 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
   return {.solve =
               [=](const Monitor& monitor) {
                 const std::uint64_t seed = request.seed.value_or(1);
-                Comparison comparison = sharp ? solve_sharp(posed->model)
+                Comparison comparison = sharp ? solve_sharp(posed->model, monitor)
                                               : solve_posed(posed, monitor, seed, *inversion);
                 relate_to_data(posed->model, posed->predictor.get(), comparison);
                 if (seat.contest) record_evidence(seat, *posed, at, seed, comparison);

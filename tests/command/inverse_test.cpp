@@ -234,6 +234,84 @@ predict = { at = [0, 0.4] }
   EXPECT_NEAR(predicted["mean"][1], 10 * (0.4 / 9 - std::pow(0.4, 10) / 90), 1e-6);
 }
 
+// φ(½) = 1/8k
+TEST_F(Inverse, AHypothesisWithNoParameterHasItsLikelihoodForEvidence) {
+  ASSERT_EQ(run(R"toml(
+[dirichlet]
+domain.box = [[0, 1]]
+conductivity = "k"
+source = 1
+[[bayes]]
+parameters = ["k > 0"]
+model = """
+k ~ lognormal(0, 1)
+0.06 ~ normal(phi(0.5), 0.002)
+"""
+[[bayes]]
+parameters = []
+model = """
+k = 2
+0.06 ~ normal(phi(0.5), 0.002)
+"""
+)toml"),
+            0)
+      << err;
+  EXPECT_NEAR(results()["models"][1]["log_evidence"], log_normal(0.06, 1.0 / 16, 0.002), 1e-7);
+}
+
+// Far from the source, φ is Green's function x(1 − a).
+TEST_F(Inverse, ANarrowSourceIsLocatedAndChecked) {
+  ASSERT_EQ(run(R"toml(
+[dirichlet]
+domain.box = [[0, 1]]
+source = "exp(-((x - a)/0.01)^2) / (0.01*sqrt(pi))"
+[bayes]
+parameters = ["0.3 < a < 0.9"]
+model = "0.1 ~ normal(phi(0.2), 0.001)"
+)toml"),
+            0)
+      << err;
+  const json summary = results()["bayes"]["summary"];
+  EXPECT_NEAR(summary["mean"]["a"], 0.5, 5e-5);
+  EXPECT_NEAR(summary["sd"]["a"], 0.005, 5e-5);
+}
+
+// The data fix q / (c + π²) or so, and the ridge is too mild to be straightened.
+TEST_F(Inverse, QuadratureResolvesAMildRidge) {
+  ASSERT_EQ(run(R"toml(
+[dirichlet]
+domain.box = [[0, 1]]
+reaction = "c"
+source = "q"
+[bayes]
+parameters = ["c > 0", "q"]
+data = { at = [0.1, 0.3, 0.5, 0.7, 0.9], T = [0.0245, 0.053, 0.06, 0.0506, 0.0236] }
+model = """
+c ~ lognormal(2, 0.5)
+q ~ normal(1, 0.3)
+T ~ normal(phi(at), 0.002)
+"""
+[bayes.exact]
+)toml"),
+            0)
+      << err;
+  // Given c the readings are linear in q, which is integrated out.
+  const auto log_joint = [](double c) {
+    double precision = 1 / 0.09, pull = 1 / 0.09, at_zero = log_normal(0, 1, 0.3);
+    for (const auto& [x, reading] : std::map<double, double>{
+             {0.1, 0.0245}, {0.3, 0.053}, {0.5, 0.06}, {0.7, 0.0506}, {0.9, 0.0236}}) {
+      const double unit =
+          (1 - std::cosh(std::sqrt(c) * (x - 0.5)) / std::cosh(std::sqrt(c) / 2)) / c;
+      precision += unit * unit / 4e-6;
+      pull += unit * reading / 4e-6;
+      at_zero += log_normal(reading, 0, 0.002);
+    }
+    return log_normal(std::log(c), 2, 0.5) - std::log(c) + at_zero + pull * pull / precision / 2 +
+           std::log(2 * pi / precision) / 2;
+  };
+  expect_posterior("c", integrate(log_joint, 0, 80));
+}
+
 TEST_F(Inverse, AModelThatNeverCallsTheSolutionIsToldItsName) {
   EXPECT_EQ(run(R"toml([dirichlet]
 domain.box = [[0, 1]]

@@ -137,6 +137,16 @@ TEST(Parameters, AnEquationIsSolvedPastItsFirstResonance) {
   expect_automatic(wave, 2, {std::sin(2) / (4 * std::cos(4) + 2 * std::sin(4))}, 1e-10);
 }
 
+// The linearised equation grows by a factor of exp(16).
+TEST(Parameters, LogisticGrowthIsFollowedToItsLimit) {
+  const Reading growth{
+      {.domain = Box{{{0, 10}}}, .conditions = {"y(0) = a"}, .equation = "y' = r*y*(1 - y)"},
+      {"r", "a"},
+      {1.6, 0.02},
+      {value_at({3})}};
+  expect_automatic(growth, 5, {1 / (1 + 49 * std::exp(-4.8))}, 1e-7);
+}
+
 TEST(Parameters, InitialValueProblems) {
   const Reading growth{
       {.domain = Box{{{0, 2}}}, .conditions = {"y(0) = a"}, .equation = "y' = r*y*(1 - y)"},
@@ -338,6 +348,16 @@ TEST(MovingBreaks, ALoadPassesAFixedInterface) {
   expect_as_ordinary(rod, Ritz{.terms = {4}, .basis = "sine"});
   rod.theta = {0.7};
   expect_automatic(rod, 0, {0.2 * 0.15 / 0.75}, 1e-10);
+}
+
+TEST(MovingBreaks, ALoadOutsideTheDomainHasNoSolution) {
+  const Problem rod{.domain = unit_interval, .variable_loads = {{{"a"}, 1}}};
+  const auto map = forward_problem(rod, {"a"})->automatic(0)->discretise({value_at({0.2})}, {});
+  const Points values = map->solve(Points{{-0.1}, {0.6}, {1.0}, {1.3}})->values();
+  EXPECT_TRUE(std::isnan(values(0)));
+  EXPECT_NEAR(values(1), 0.2 * 0.4, 1e-10);
+  EXPECT_NEAR(values(2), 0, 1e-10);
+  EXPECT_TRUE(std::isnan(values(3)));
 }
 
 // A load at a on a simply supported beam gives w = bx(1 − b² − x²)/6 before it, with b = 1 − a.

@@ -104,6 +104,21 @@ TEST(Weighted, AnEquationWithoutAMinimumIsAnsweredByGalerkin) {
 }
 
 // u = eˣ
+TEST(Weighted, NonlinearInitialValueProblemsAreFollowedFar) {
+  expect_answer({.domain = Box{{{0, 10}}},
+                 .conditions = {"y(0) = 0.1"},
+                 .probes = {{5}},
+                 .equation = "y' = 0.6*y*(1 - y/3)"},
+                3 / (1 + 29 * std::exp(-3)));
+  // A pendulum is back after its period 4K(sin ½θ₀). It is started from the right.
+  const double period = 4 * std::comp_ellint_1(std::sin(0.75));
+  expect_answer({.domain = Box{{{0, 20}}},
+                 .conditions = {"y(20) = 1.5", "y'(20) = 0"},
+                 .probes = {{20 - 2 * period}},
+                 .equation = "y'' + sin(y) = 0"},
+                1.5);
+}
+
 TEST(Weighted, ConvectionInThePlaneIsAnsweredOnABoxAndOffIt) {
   Problem problem = as_set("-laplacian(u) + u_x = 0", {}, unit_square);
   problem.boundary = {{"xmin", {1}}, {"xmax", {"e", true}}, {"rest", insulated}};

@@ -60,6 +60,14 @@ TEST(Lattice, CellsFittedToAWallMakeTheErrorSecondOrder) {
   }
 }
 
+TEST(Lattice, KeepsAPeakThatIsNarrowerThanItsSpacing) {
+  const Chart chart{{Vector::Zero(1), Matrix::Identity(1, 1)}};
+  const auto spike = [](const Points& u) -> Array { return (u.col(0) == 0).cast<double>().log(); };
+  const Lattice lattice = flood(spike, chart, Array::Ones(1), Points::Zero(1, 1), {}).value();
+  ASSERT_EQ(lattice.size(), 1);
+  EXPECT_EQ(lattice.share_on_thin_ridges(), 1);
+}
+
 TEST(Lattice, IsRefusedWhereItWouldTakeTooManyPoints) {
   EXPECT_FALSE(flood(standard_log_density, unit_chart(2), Array::Constant(2, 0.1),
                      Points::Zero(1, 2), {.most_points = 1000}));
