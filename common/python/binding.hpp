@@ -29,4 +29,7 @@ inline void bind(pybind11::module_& module, const Kinds& kinds, const Examples& 
   bind_runs(module, kinds, examples);
 }
 
+/// The place or the key, and then the message.
+[[nodiscard]] std::string message_of(const InputError& error);
+
 }  // namespace ritzkit::python

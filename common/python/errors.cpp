@@ -16,14 +16,14 @@ void raise_ours(const char* type, const std::string& message) {
   PyErr_SetObject(py::module_::import("ritzkit._errors").attr(type).ptr(), decoded(message).ptr());
 }
 
+}  // namespace
+
 /// A value in a dict has a key, but only a string has a text to point into.
 std::string message_of(const InputError& error) {
   const std::shared_ptr<const Source>& source = error.location().source;
   if (!source || !source->text.empty()) return error.what();
   return source->name + ": " + error.message();
 }
-
-}  // namespace
 
 void bind_errors() {
   py::register_local_exception_translator([](std::exception_ptr thrown) {

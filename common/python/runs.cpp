@@ -1,5 +1,8 @@
+#include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/python/binding.hpp>
+#include <ritzkit/common/report/illustrations.hpp>
 #include <ritzkit/common/report/report.hpp>
+#include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/study/keep.hpp>
 #include <ritzkit/common/study/run.hpp>
 
@@ -22,7 +25,17 @@ struct ReadStudy {
 struct Solved {
   Results results;
   std::shared_ptr<const std::vector<KeptCase>> cases;
+  std::vector<InputError> mistakes;  ///< The settings that fit no figure or table.
 };
+
+std::vector<InputError> unfit_settings(const Results& results, bool figures) {
+  std::vector<InputError> all;
+  if (figures && !results.appearance.figures.empty())
+    all = illustrate(results, TemporaryFolder().path(), {}).mistakes;
+  for (const InputError& mistake : unknown_columns(results, results.appearance))
+    all.push_back(mistake);
+  return all;
+}
 
 std::vector<Side> stoppable_sides(const ReadStudy& read, const std::stop_source& stop) {
   std::vector<Side> sides = read.study.sides();
@@ -42,7 +55,15 @@ Solved solve_study(const ReadStudy& read, const std::stop_source& stop, bool fig
     for (Side& side : sides) side = keeping(std::move(side), cases);
   }
   const Request request{.figures = figures, .fields = fields, .seed = seed};
-  return {Run(read.study.outline(), std::move(sides), request).solve(), cases};
+  Solved solved{Run(read.study.outline(), std::move(sides), request).solve(), cases};
+  solved.mistakes = unfit_settings(solved.results, figures);
+  return solved;
+}
+
+std::vector<py::bytes> mistakes_of(const Solved& solved) {
+  std::vector<py::bytes> messages;
+  for (const InputError& mistake : solved.mistakes) messages.emplace_back(message_of(mistake));
+  return messages;
 }
 
 /// Returns the notes that writing has added.
@@ -110,6 +131,7 @@ void bind_solved(py::module_& module) {
       .def("brief", rendered_by(in_brief))
       .def("html", rendered_by([](const Results& r) { return to_notebook(r); }))
       .def("succeeded", [](const Solved& solved) { return succeeded(solved.results); })
+      .def("mistakes", &mistakes_of)
       .def("compared", &compared)
       .def("case", &find_case, py::return_value_policy::reference_internal)
       .def("write", &write_solved, WithoutLock());

@@ -1,5 +1,6 @@
 #include <ritzkit/common/formula/interval.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/label.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
 #include <fmt/core.h>
@@ -30,7 +31,7 @@ std::string Model::label(const std::string& name) const {
   if (bracket == std::string::npos || named == groups.end()) return name;
   const std::size_t element = std::strtoul(name.c_str() + bracket + 1, nullptr, 10) - 1;
   if (element >= named->second.size()) return name;
-  return fmt::format("{}[{}]", named->first, named->second[element]);
+  return element_label(named->first, named->second[element]);
 }
 
 bool Model::bounded() const {

@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/formula/typeset.hpp>
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/random/draw.hpp>
 #include <ritzkit/stochastic/study/arrays.hpp>
@@ -10,6 +11,60 @@
 
 namespace ritzkit::bayes {
 namespace {
+
+/// "a[Ulm]" is the element "Ulm" of the vector "a".
+struct NameParts {
+  std::string vector, element;
+};
+
+NameParts parts_of(const std::string& name) {
+  const std::size_t bracket = name.find('[');
+  if (bracket == std::string::npos || !name.ends_with(']')) return {name, ""};
+  return {name.substr(0, bracket), name.substr(bracket + 1, name.size() - bracket - 2)};
+}
+
+/// The elements of a vector differ by few letters, so a group is compared only with other groups.
+InputError unknown_parameter(const Model& model, const std::string& name) {
+  const NameParts asked = parts_of(name);
+  std::vector<std::string> names, elements;
+  for (const Reported& quantity : model.reported()) {
+    const NameParts known = parts_of(model.label(quantity.name));
+    if (names.empty() || names.back() != known.vector) names.push_back(known.vector);
+    if (display_name(known.vector) == display_name(asked.vector) && !known.element.empty())
+      elements.push_back(known.element);
+  }
+  if (elements.empty()) {
+    return {{},
+            fmt::format("there is no parameter \"{}\".{}", name, suggestion(asked.vector, names))};
+  }
+  if (asked.element.empty()) {
+    return {{},
+            fmt::format("\"{0}\" is a vector. Name one element, as in {0}[{1}].", asked.vector,
+                        elements.front())};
+  }
+  return {{},
+          fmt::format("\"{}\" has no element [{}].{}", asked.vector, asked.element,
+                      suggestion(asked.element, elements))};
+}
+
+/// The place among the parameters of the one with this key, or with this name in the report.
+int parameter_number(const Model& model, const std::string& name) {
+  const std::vector<Reported> all = model.reported();
+  auto found = std::ranges::find(all, name, &Reported::name);
+  if (found == all.end()) {
+    found = std::ranges::find(all, display_name(name), [&](const Reported& quantity) {
+      return display_name(model.label(quantity.name));
+    });
+  }
+  if (found == all.end()) throw unknown_parameter(model, name);
+  const auto number = static_cast<int>(found - all.begin());
+  if (number >= std::ssize(model.parameters)) {
+    throw InputError({}, fmt::format("\"{}\" is a derived quantity, and only a parameter has a "
+                                     "marginal density. Make a histogram of draws()[\"{}\"].",
+                                     name, found->name));
+  }
+  return number;
+}
 
 class DensityArrays : public RowArrays {
  public:
@@ -40,15 +95,11 @@ class DensityArrays : public RowArrays {
   }
 
   [[nodiscard]] Points marginal(const std::string& parameter) const override {
-    const std::vector<std::string> names = variables();
-    const auto number = static_cast<int>(std::ranges::find(names, parameter) - names.begin());
-    if (number == std::ssize(names))
-      throw InputError({}, fmt::format("there is no parameter \"{}\".{}", parameter,
-                                       suggestion(parameter, names)));
     const Model& model = q().model();
-    const int j = model.parameters[number].quantity;
+    const int number = parameter_number(model, parameter);
+    const auto& [key, j] = model.parameters[number];
     const Bounds bounds = j < model.dimension ? model.coordinates[j].bounds : Bounds();
-    const Curve curve = marginal_curve(row_, number, view_of(parameter, bounds, {&row_}));
+    const Curve curve = marginal_curve(row_, number, view_of(key, bounds, {&row_}));
     Points both(curve.x.size(), 2);
     both << curve.x, curve.y;
     return both;

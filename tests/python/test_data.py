@@ -113,3 +113,9 @@ def test_a_group_whose_rows_are_all_dropped_is_gone():
 def test_wrong_data_are_named(data, message):
     with pytest.raises(ritzkit.InputError, match=message):
         solve(normal_mean(data))
+
+
+def test_the_categories_1_to_n_are_the_elements_numbers():
+    data = {"g": pd.Categorical([2, 1, 2]), "y": np.array([1.0, 4, 2])}
+    for given in (data, pd.DataFrame(data)):
+        assert by_group(given) == pytest.approx({"a[1]": 2, "a[2]": 1})

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -85,6 +86,41 @@ def test_a_vector_has_its_elements_and_arvizs_axes():
     assert results.matrices()["covariance"] == pytest.approx(np.eye(2), abs=1e-9)
 
 
+def test_a_count_may_be_written_as_a_float(rate):
+    assert (rate.draws(1e3)["r"] == rate.draws(1000)["r"]).all()
+
+
+def grouped(groups):
+    """The elements of mu are normal about 1, 2, 3, … in the order of the groups."""
+    data = {"g": pd.Categorical(groups), "y": 2.0 * np.arange(1, len(groups) + 1)}
+    return bayes(["mu[g]"], "mu ~ normal(0, 1) \n y ~ normal(mu[g], 1)", data=data)
+
+
+def peak(results, name):
+    values, density = results.marginal(name)
+    return round(values[density.argmax()])
+
+
+def test_a_marginal_goes_by_the_key_or_by_the_name_in_the_report():
+    results = grouped(["C", "North [a]", "D"])
+    names = ["mu[3]", "mu[D]", "μ[D]", "mu[North [a]]"]
+    assert [peak(results, name) for name in names] == [3, 3, 3, 2]
+    with pytest.raises(ritzkit.InputError, match=r"no element \[E\]. Choose from C, North"):
+        results.marginal("mu[E]")
+    with pytest.raises(ritzkit.InputError, match=r"as in mu\[C\]"):
+        results.marginal("mu")
+    with pytest.raises(KeyError, match=r'\["summary"\]\["groups"\]\["mu"\]'):
+        results.draws(1)["mu[D]"]
+
+
+@pytest.mark.parametrize("groups", [[2, 0, 1], ["2", '"1"', "1"]])
+def test_a_group_that_is_a_number_never_has_the_name_of_another_element(groups):
+    results = grouped(groups)
+    assert [peak(results, name) for name in ("mu[1]", 'mu["1"]', 'mu["2"]')] == [1, 3, 1]
+    assert '["1"]' in str(results)
+    assert "[1] " not in str(results)
+
+
 def test_a_simplex_has_draws_in_its_own_terms_and_no_joint_density():
     results = bayes(["simplex w[3]"], "w ~ dirichlet(alpha)", data={"alpha": [2, 3, 5]})
     w = results.draws(20_000)["w"]
@@ -105,6 +141,8 @@ def test_each_model_has_its_own_posterior():
     wide = {**narrow, "label": "wide", "model": "mu ~ normal(0, sqrt(5)) \n y ~ normal(mu, 1)"}
     results = solve({"bayes": [narrow, wide]})
     assert results.matrices()["mean"] == pytest.approx([3])
+    assert results.row().matrices()["mean"] == pytest.approx([3])
+    assert results.row("gaussian").matrices()["mean"] == pytest.approx([3])
     assert results.row(problem="wide").matrices()["mean"] == pytest.approx([5])
 
 
@@ -123,6 +161,11 @@ def test_free_spins_have_their_magnetisations():
     [
         (lambda r: r.draws(0), "count"),
         (lambda r: r.draws(2.5), "count"),
+        (lambda r: r.draws(np.nan), "count"),
+        (lambda r: r.draws("10"), "count"),
+        (lambda r: r.draws(np.array([1, 2])), "count"),
+        (lambda r: r.marginal("wait"), r'derived.*histogram of draws\(\)\["wait"\]'),
+        (lambda r: r.row("Mcmcs"), "Choose from .*'mcmc'"),
         (lambda r: r.draws(10**9), "from 1 to 50000000"),
         (lambda r: r.density(1, 2), "function of r"),
         (lambda r: r.marginal("s"), 'no parameter "s"'),

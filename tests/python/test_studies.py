@@ -100,6 +100,26 @@ def test_a_solve_that_did_not_converge_does_not_pass_in_silence():
         results.solution(0.5)
 
 
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"tables": {"columns": ["zzz"]}}, r'tables\.columns\[0\].*no table has a column "zzz"'),
+        ({"figures": {"zzz": {"title": "a"}}}, r'figures\.zzz.*no figure "zzz"'),
+    ],
+)
+def test_a_setting_that_fits_nothing_does_not_pass_in_silence(setting, message):
+    with pytest.warns(ritzkit.SolveWarning, match=f"(?s){message}"):
+        results = ritzkit.run({**bar(), **setting})
+    assert not results.succeeded
+    assert "zzz" in repr(results)
+    assert results.solution(0.5) == pytest.approx(1)
+
+
+def test_settings_that_fit_are_no_mistakes():
+    assert ritzkit.run({**bar(), "figures": {"dirichlet-solution": {"title": "a"}}}).succeeded
+    assert solve({**bar(), "figures": {"zzz": {"title": "a"}}}).succeeded  # As --figures none.
+
+
 def test_results_are_plain_data_to_json_and_pickle():
     results = solve(normal_mean({"y": 2}))
     assert json.loads(json.dumps(results)) == results == pickle.loads(pickle.dumps(results))

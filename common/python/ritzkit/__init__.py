@@ -46,14 +46,17 @@ def run(
     `figures` none is prepared, which is quicker. With `fields`, `Results.write` adds files for
     ParaView. Without `keep` the solutions are let go, which saves memory in a long sweep.
 
-    Raises InputError. A method that fails leaves the others' results, and a SolveWarning.
+    Raises InputError. A method that fails leaves the others' results, and a SolveWarning. So does
+    a setting that turns out to fit no table or figure.
     """
     read, seed = _study.read(study, set), checked_seed(seed)
     solved = interruptibly(lambda stop: read.solve(stop, figures, fields, seed, keep))
     results = Results(solved, figures)
-    if not results.succeeded:
+    if not solved.succeeded():
         notes = "".join(f"\n  {note}" for note in results["notes"])
         warnings.warn(f"not every solve succeeded.{notes}", SolveWarning, stacklevel=2)
+    for mistake in results.mistakes:
+        warnings.warn(f"a setting was left out: {mistake}", SolveWarning, stacklevel=2)
     return results
 
 

@@ -64,9 +64,15 @@ class Draws(dict[str, Floats]):
 
     def __missing__(self, name: str) -> Floats:
         elements = [values for key, values in self.items() if key.startswith(f"{name}[")]
-        if not elements:
+        if elements:
+            return np.stack(elements, axis=-1)
+        vector = str(name).partition("[")[0]
+        if f"{vector}[1]" not in self:
             raise KeyError(name)
-        return np.stack(elements, axis=-1)
+        raise KeyError(
+            f"{name}: draws number the elements, as in {vector}[1]. If they stand for groups, "
+            f'results["bayes"]["summary"]["groups"]["{vector}"] lists those in order.'
+        )
 
 
 def flat_draws(sample: _core.Sample, count: int | None) -> Draws:

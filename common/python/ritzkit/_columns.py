@@ -61,14 +61,19 @@ def _numbers_or_groups(values: Any) -> tuple[Floats, list[str]]:
     else:
         items = (values.astype(str) if values.dtype.kind in "SmM" else values).tolist()
     items = [None if _is_missing(item) else item for item in items]
-    categories = str(values.dtype) == "category"
-    if not categories and all(item is None or isinstance(item, Real | Decimal) for item in items):
+    are_names = str(values.dtype) == "category" and not _count_from_one(values.dtype.categories)
+    if not are_names and all(item is None or isinstance(item, Real | Decimal) for item in items):
         return np.array(items, dtype=float), []
     known: dict[str, int] = {}
     numbers = [
         np.nan if item is None else known.setdefault(str(item), len(known) + 1) for item in items
     ]
     return np.array(numbers, dtype=float), [_printable(name) for name in known]
+
+
+def _count_from_one(categories: Any) -> bool:
+    """The categories 1 to n number the elements themselves, so `a[1]` is that of category 1."""
+    return categories.dtype.kind in "iuf" and set(categories) == set(range(1, len(categories) + 1))
 
 
 def _is_missing(item: object) -> bool:

@@ -1,6 +1,6 @@
 """The errors, which the compiled module raises too."""
 
-import operator
+from numbers import Real
 
 
 class InputError(ValueError):
@@ -16,15 +16,16 @@ class SolveError(RuntimeError):
 
 
 class SolveWarning(RuntimeWarning):
-    """A method failed or did not converge, so the command would have ended with status 1."""
+    """A method failed or did not converge, or a setting fits no table or figure."""
 
     __module__ = "ritzkit"
 
 
-def whole(name: str, value: int, least: int, most: int) -> int:
-    """The value of an argument that must be a whole number within bounds."""
-    if hasattr(value, "__index__") and least <= operator.index(value) <= most:
-        return operator.index(value)
+def whole(name: str, value: float, least: int, most: int) -> int:
+    """The value of an argument that must be a whole number within bounds, as 1e3 is."""
+    is_number = isinstance(value, Real) or hasattr(value, "__index__")
+    if is_number and getattr(value, "ndim", 0) == 0 and least <= value <= most and value % 1 == 0:
+        return int(value)
     raise InputError(f"{name} must be a whole number from {least} to {most}, but it is {value!r}.")
 
 

@@ -52,7 +52,8 @@ class Results(dict[str, Any]):
         self._problems: dict[str, Record] = {
             key: part for key, part in self.items() if isinstance(part, dict) and "series" in part
         }
-        for key, members in solved.compared().items():
+        self._compared = solved.compared()
+        for key, members in self._compared.items():
             self._problems.update(zip(members, self[key], strict=True))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -71,12 +72,18 @@ class Results(dict[str, Any]):
         return self._html
 
     def _notes(self) -> str:
-        return "".join(f"\nnote: {note}" for note in self.get("notes", []))
+        left_out = [f"A setting was left out: {mistake}" for mistake in self.mistakes]
+        return "".join(f"\nnote: {note}" for note in [*self.get("notes", []), *left_out])
+
+    @property
+    def mistakes(self) -> list[str]:
+        """What is wrong with each setting that fits no table or figure, and so was left out."""
+        return [_text(mistake) for mistake in self._solved.mistakes()]
 
     @property
     def succeeded(self) -> bool:
-        """Whether every method finished, every solve converged and every problem has an answer."""
-        return self._solved.succeeded()
+        """Whether every solve converged, every problem has an answer and every setting fits."""
+        return self._solved.succeeded() and not self.mistakes
 
     def write(self, folder: str | os.PathLike[str], formats: Sequence[str] | None = None) -> None:
         """Writes the command's folder of results, with figures in these formats; by default all."""
@@ -107,7 +114,7 @@ class Results(dict[str, Any]):
         return self._best("bayes").marginal(parameter)
 
     def draws(
-        self, count: int | None = None, *, seed: int = 1, chains: bool = False
+        self, count: float | None = None, *, seed: int = 1, chains: bool = False
     ) -> dict[str, Floats]:
         """Draws from the best posterior. See `Row.draws`."""
         return self._best("bayes").draws(count, seed=seed, chains=chains)
@@ -124,8 +131,8 @@ class Results(dict[str, Any]):
         """A row of the series with this label or method; with no series, the best row.
 
         It is the one with this `size` (its degree, say), or else at this `index`, by default the
-        last. `problem` is "dirichlet", "bayes", "ising" or the label of a model, and is needed only
-        to tell several apart. `at` is a swept value, by default the first that is shown.
+        last. `problem` is "dirichlet", "bayes", "ising" or the label of a model; of several
+        models the default is the first. `at` is a swept value, by default the first that is shown.
         """
         value = self._swept_value(at)
         key = self._key(problem, series)
@@ -136,8 +143,8 @@ class Results(dict[str, Any]):
             series, index = self._best_of(key, case)
         found = self._series(key, series)
         if found is None:
-            labels = [each["label"] for each in self._problems[key]["series"]]
-            raise InputError(f"there is no series {series!r}. Choose from {_listed(labels)}")
+            choices = self._series_names(list(self._problems) if problem is None else [key])
+            raise InputError(f"there is no series {series!r}. Choose from {choices}")
         rows = [row for row in found["rows"] if row["at"] == value]
         place = self._place(found, rows, index, size)
         return Row(rows[place], case.arrays(found["label"], place) if case else None)
@@ -153,9 +160,8 @@ class Results(dict[str, Any]):
             raise InputError("the solutions were not kept. Run the study with keep=True.")
         if best := case.best():
             return best
-        labels = [each["label"] for each in self._problems[key]["series"]]
         raise SolveError(
-            f"no row of {key} is the best. Take one with row(), from {_listed(labels)}"
+            f"no row of {key} is the best. Take one with row(), from {self._series_names([key])}"
             + self._notes()
         )
 
@@ -178,6 +184,9 @@ class Results(dict[str, Any]):
         names = {key: part.get("label", key) for key, part in self._problems.items()}
         if problem is None:
             keys = [key for key in names if series is None or self._series(key, series)]
+            for first, *others in self._compared.values():
+                if first in keys:
+                    keys = [key for key in keys if key not in others]
             if len(keys) <= 1:
                 return (keys or list(names))[0]
             raise InputError(f"say which problem: one of {_listed([names[k] for k in keys])}")
@@ -193,6 +202,12 @@ class Results(dict[str, Any]):
         every: list[Record] = self._problems[key]["series"]
         named = (each for field in ("label", "method") for each in every if each[field] == name)
         return next(named, None)
+
+    def _series_names(self, keys: list[str]) -> str:
+        """All that `row` takes for these problems: the methods, and then the labels."""
+        every = [each for key in keys for each in self._problems[key]["series"]]
+        names = (each[field] for field in ("method", "label") for each in every)
+        return _listed(list(dict.fromkeys(names)))
 
     @staticmethod
     def _place(series: Record, rows: list[Record], index: int, size: float | None) -> int:

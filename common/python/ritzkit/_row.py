@@ -64,20 +64,26 @@ class Row(dict[str, Any]):
         return _arrays.density(self._arrays, parameters)
 
     def marginal(self, parameter: str) -> tuple[Floats, Floats]:
-        """Values of one parameter and its own density at them, as the figures draw it."""
+        """Values of one parameter and its own density at them, as the figures draw it.
+
+        An element of a vector goes by its number, "a[2]", or as in the report, "a[Ulm]".
+        """
         from . import _arrays
 
         values, density = _arrays.view(self._arrays.marginal(str(parameter))).T
         return values, density
 
     def draws(
-        self, count: int | None = None, *, seed: int = 1, chains: bool = False
+        self, count: float | None = None, *, seed: int = 1, chains: bool = False
     ) -> dict[str, Floats]:
         """Draws of the parameters and the derived quantities, by their names in the results.
 
         A density gives independent draws, 4000 by default. MCMC gives those that it has: all, or
         `count` of them at even steps. With `chains` the arrays have ArviZ's axes, which are the
         chain, the draw and the element of a vector.
+
+        The elements of a vector `a` are numbered. Their groups, in that order, are in
+        `results["bayes"]["summary"]["groups"]["a"]`.
         """
         from . import _arrays
 
