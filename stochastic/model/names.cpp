@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/data/numeral.hpp>
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/stochastic/model/algebra.hpp>
@@ -26,6 +27,16 @@ const std::vector<std::string>& model_functions() {
     return list;
   }();
   return names;
+}
+
+/// The first row that holds a word, if other rows hold numbers.
+std::optional<Index> stray_word(const DataColumn& column) {
+  const auto is_number = [](const std::string& group) { return read_numeral(group).has_value(); };
+  if (std::ranges::none_of(column.groups, is_number)) return std::nullopt;
+  for (Index row = 0; row < column.values.size(); ++row) {
+    if (!is_number(column.groups[std::lround(column.values(row)) - 1])) return row;
+  }
+  return std::nullopt;
 }
 
 std::string numbering(const std::string& column, const std::vector<std::string>& groups) {
@@ -289,6 +300,14 @@ Index Names::rows(const std::vector<Formula>& formulas, const Location& place) c
     if (node.op() != Op::variable) continue;
     const Variable& variable = model_.variables.at(node.name());
     if (variable.text) {
+      const DataColumn* text = groups_.column(node);
+      if (const std::optional<Index> row = text ? stray_word(*text) : std::nullopt) {
+        throw InputError(
+            location(node, *row, place),
+            fmt::format("\"{}\" holds numbers, but \"{}\" is none. Write the number alone, or "
+                        "delete the row.",
+                        variable.label, text->groups[std::lround(text->values(*row)) - 1]));
+      }
       throw InputError(place, fmt::format("\"{0}\" holds text, which can only name groups, as in "
                                           "z[{0}] or {0} == NAME. To compute with it, write it as "
                                           "plain numbers, or as yes and no.",

@@ -3,6 +3,7 @@
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
+#include <ritzkit/stochastic/model/label.hpp>
 #include <ritzkit/stochastic/study/answer.hpp>
 #include <ritzkit/stochastic/study/derivations.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
@@ -120,7 +121,7 @@ std::string label_of(const std::string& name, const Value& summary) {
   const std::string vector = name.substr(0, bracket);
   const Value& group =
       summary["groups"][vector][std::strtoul(name.c_str() + bracket + 1, nullptr, 10) - 1];
-  return group.defined() ? fmt::format("{}[{}]", vector, group.text()) : name;
+  return group.defined() ? element_label(vector, group.text()) : name;
 }
 
 void add_sweep_table(const Sweep& sweep, Section& section) {

@@ -107,7 +107,9 @@ def test_a_group_whose_rows_are_all_dropped_is_gone():
         (pd.DataFrame({"y": []}), r"^bayes\.data: .*at least one row"),
         (pd.DataFrame({"y": [1, 2, np.inf]}), r"^bayes\.data, row 3: .*infinite"),
         (pd.DataFrame([[1, 2]], columns=["y", "y"]), r"^bayes\.data: .*headers that differ"),
-        (pd.DataFrame({"y": [1, "two"]}), r'"y"'),
+        (pd.DataFrame({"y": [1, "two"]}), r'^bayes\.data, row 2: "y".*"two"'),
+        (pd.DataFrame({"y": ["1.5", "2", "3 kg"]}), r'^bayes\.data, row 3: "y".*"3 kg"'),
+        ({"y": pd.Series([1.5, "oops", 2])}, r'"y" holds numbers, but "oops"'),
     ],
 )
 def test_wrong_data_are_named(data, message):
@@ -119,3 +121,12 @@ def test_the_categories_1_to_n_are_the_elements_numbers():
     data = {"g": pd.Categorical([2, 1, 2]), "y": np.array([1.0, 4, 2])}
     for given in (data, pd.DataFrame(data)):
         assert by_group(given) == pytest.approx({"a[1]": 2, "a[2]": 1})
+
+
+def test_the_tables_of_a_sweep_quote_a_group_that_is_a_number(tmp_path):
+    data = pd.DataFrame({"g": pd.Categorical([1, 0]), "y": [1.0, 4]})
+    model = "a ~ normal(0, s) \n y ~ normal(a[g], 1)"
+    bayes = {"parameters": ["a[g]"], "data": data, "model": model}
+    solve({"define": {"s": 1}, "sweep": {"s": [1, 2]}, "bayes": bayes}).write(tmp_path)
+    table = pd.read_csv(next(tmp_path.glob("tables/*mean-and-variance.csv")))
+    assert table.filter(like='mean of a["0"]').iloc[0, 0] == pytest.approx(2)
