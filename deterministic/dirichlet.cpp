@@ -6,6 +6,7 @@
 #include <ritzkit/deterministic/floating.hpp>
 #include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/outputs/outputs.hpp>
+#include <ritzkit/deterministic/outputs/probes.hpp>
 #include <ritzkit/deterministic/plan.hpp>
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/summary.hpp>
@@ -48,6 +49,7 @@ void settle_constant(const PosedProblem& stated, const Findings& found, KnownPar
 }
 
 void learn_outputs(Findings& found, Outputs& outputs) {
+  if (found.unweighted) return outputs.learn_from(*found.unweighted);
   const auto learn = [&] {
     for (const Fit& fit : found.fits) outputs.learn_from(fit);
     if (found.reference) outputs.learn_from(*found.reference);
@@ -56,6 +58,35 @@ void learn_outputs(Findings& found, Outputs& outputs) {
   if (!outputs.need_reference()) return;
   found.consult_reference();
   learn();
+}
+
+/// Whether the gaps, and all that is estimated from them, hardly see a part of the domain.
+bool has_blind_gaps(const PosedProblem& problem) {
+  return problem.equation && problem.has_functional && problem.equation->steep &&
+         !problem.eigenproblem;
+}
+
+std::string blind_gaps_note(const Findings& found) {
+  return std::string(
+             "F and the gaps are weighted by the integrating factor μ, which varies more than a "
+             "thousandfold, so they hardly see the error in a part of the domain. ") +
+         (found.unweighted ? "The answer is the row whose values are nearest to a finer solution "
+                             "over the whole domain, and need not have the least gap."
+                           : "There is no finer solution to show which row is best there.");
+}
+
+/// From the solutions that the run has anyway.
+Value estimate_probe_errors(const PosedProblem& problem, const Findings& found, const Row& row) {
+  ProbeErrors errors(problem);
+  if (found.unweighted) {
+    errors.learn_from(*found.unweighted);
+    errors.learn_from(*found.unweighted->minimum);
+  } else if (!has_blind_gaps(problem)) {
+    for (const Fit& fit : found.fits) errors.learn_from(fit);
+    if (found.reference) errors.learn_from(*found.reference);
+    if (!problem.eigenproblem) errors.learn_from(found.minimum);
+  }
+  return errors.of(row);
 }
 
 /// An answer is trustworthy only if its outputs are.
@@ -91,10 +122,18 @@ Comparison compare(const PosedProblem& stated, const std::vector<Method>& method
   Outputs outputs(problem, split.singular);
   learn_outputs(found, outputs);
 
-  std::optional<Verdict> verdict = judge(problem, found.fits, found.minimum);
+  const TrialFunction* truth =
+      found.unweighted ? found.unweighted->minimum->solution.get() : nullptr;
+  std::optional<Verdict> verdict = judge(problem, found.fits, found.minimum, truth);
+  if (has_blind_gaps(problem)) found.notes.push_back(blind_gaps_note(found));
   if (!named && !(verdict && verdict->trustworthy)) found.notes.emplace_back(unanswered);
   if (verdict) judge_outputs(outputs, found, *verdict);
   if (verdict && has_sources) verdict->error.reset();
+  Value probe_errors;
+  if (verdict && problem.probes.rows() > 0 && !stated.exact) {
+    const Row& best = found.fits[verdict->fit].series.rows[verdict->row];
+    probe_errors = estimate_probe_errors(problem, found, best);
+  }
   std::ranges::move(found.notes, std::back_inserter(comparison.notes));
 
   const std::vector<bool> smooth = has_gradient(stated);
@@ -109,6 +148,8 @@ Comparison compare(const PosedProblem& stated, const std::vector<Method>& method
     comparison.series.push_back(std::move(fit.series));
   }
   summarise(verdict, named, comparison);
+  if (probe_errors.defined()) comparison.summary.set("probe_error_estimates", probe_errors);
+  if (found.minimum_is_local()) comparison.summary.set("local_minimum", true);
   if (problem.eigenproblem) summarise_eigenvalues(found.minimum, comparison);
   return comparison;
 }

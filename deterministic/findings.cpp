@@ -6,6 +6,7 @@
 #include <ritzkit/deterministic/modes/judge.hpp>
 #include <ritzkit/deterministic/modes/ritz.hpp>
 #include <ritzkit/deterministic/plan.hpp>
+#include <ritzkit/deterministic/ritz/general.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/summary.hpp>
 #include <ritzkit/deterministic/typed/existence.hpp>
@@ -100,6 +101,17 @@ void withdraw_if_unattained(const PosedProblem& problem, const std::vector<Fit>&
   if (wrinkles || yields_to_spikes(problem)) minimum = {.doubt = HUGE_VAL, .scale = minimum.scale};
 }
 
+/// Nothing if the problem forbids it, or if it fails its own checks.
+std::optional<Fit> unweighted_solution(const PosedProblem& problem, const Monitor& monitor) {
+  if (!has_steep_factor(problem) || problem.eigenproblem || !(problem.reference || problem.exact))
+    return std::nullopt;
+  const PosedProblem plain = without_steep_functional(problem);
+  const std::vector<Fit> fits = fit(plain, WeightedResidual{}, {monitor.stop});
+  const Minimum least = best_minimum(plain, fits);
+  if (!fits[0].minimum || !std::isfinite(fits[0].minimum->doubt)) return std::nullopt;
+  return with_gaps(plain, fits, least)[0];
+}
+
 }  // namespace
 
 Findings::Findings(const PosedProblem& problem, const std::vector<Method>& methods, Monitor monitor)
@@ -108,11 +120,16 @@ Findings::Findings(const PosedProblem& problem, const std::vector<Method>& metho
       monitor_(std::move(monitor)),
       as_run_(run_all(problem, named_ ? methods : first_choice(problem), monitor_)) {
   if (process_rank().index > 0) return;  // The first rank judges.
+  unweighted = unweighted_solution(problem, monitor_);
   minimum = best_minimum(problem, as_run_);
   const bool in_doubt = named_ ? needs_check(problem, as_run_, minimum)
                                : !suffices(problem, with_gaps(problem, as_run_, minimum), minimum);
   if (in_doubt) consult_reference();
   if (!consulted_) settle();
+}
+
+bool Findings::minimum_is_local() const {
+  return std::ranges::any_of(as_run_, found_local_minimum, &Fit::series);
 }
 
 void Findings::consult_reference() {

@@ -21,9 +21,17 @@ class Findings {
   /// Adds the reference solution, unless that has been tried or the problem forbids it.
   void consult_reference();
 
+  /// Whether F was seen to take values below the minimum that the methods found.
+  [[nodiscard]] bool minimum_is_local() const;
+
   std::vector<Fit> fits;
   Minimum minimum;
   std::optional<Fit> reference;  ///< Unless it is among the fits.
+
+  /// Galerkin's solution without the integrating factor, where that is so steep that the gaps of
+  /// named methods hardly see a part of the domain. Its `minimum` has the solution.
+  std::optional<Fit> unweighted;
+
   std::vector<std::string> notes;
 
  private:

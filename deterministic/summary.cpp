@@ -81,6 +81,18 @@ double rank_of(const Row& row, const Audit& audit, const Minimum& minimum) {
   return std::abs(*audit.level - minimum.value) + audit.doubt + minimum.doubt;
 }
 
+/// The mean square of a row's error, with equal weight all over the domain.
+double mean_square_error(const Row& row, const Points& points, const Array& truth) {
+  const double error = row.trial ? ((*row.trial)(points)-truth).square().mean() : NAN;
+  return std::isnan(error) ? HUGE_VAL : error;
+}
+
+/// At every watched point: nothing else speaks for the part of the domain that F hardly sees.
+bool agrees_throughout(const PosedProblem& problem, const Row& row, const TrialFunction& truth) {
+  const Points points = watched_points(problem);
+  return row.trial && agree((*row.trial)(points), truth(points), points.rows());
+}
+
 Value known_outputs(const Row& row) {
   Value known = row.details["outputs"];
   for (const auto& [name, error] : row.details["output_errors"].members()) {
@@ -92,20 +104,24 @@ Value known_outputs(const Row& row) {
 }  // namespace
 
 std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>& fits,
-                             const Minimum& minimum) {
+                             const Minimum& minimum, const TrialFunction* truth) {
+  const Points points = truth ? Samples(problem).interior : Points();
+  const Array true_values = truth ? (*truth)(points) : Array();
   std::optional<Verdict> best;
   double least = HUGE_VAL;
   for (std::size_t f = 0; f < fits.size(); ++f) {
     for (std::size_t i = 0; i < fits[f].audits.size(); ++i) {
       const Row& row = fits[f].series.rows[i];
-      const double rank = rank_of(row, fits[f].audits[i], minimum);
+      const double rank = truth ? mean_square_error(row, points, true_values)
+                                : rank_of(row, fits[f].audits[i], minimum);
       if (!row.converged || rank > least) continue;
       least = rank;
       best = Verdict{f, i};
     }
   }
   if (!best) return best;
-  const Row& row = fits[best->fit].series.rows[best->row];
+  const Fit& fit = fits[best->fit];
+  const Row& row = fit.series.rows[best->row];
   const Scale& scale = minimum.scale;
   bool accurate = problem.features.unresolved() <= promised_share;
   if (row.functional) {
@@ -118,13 +134,16 @@ std::optional<Verdict> judge(const PosedProblem& problem, const std::vector<Fit>
     const double allowed = promised_share * size + 100 * scale.round_off();
     if (std::isfinite(error))
       best->error = error + scale.round_off() + Scale::rounding * std::abs(problem.offset);
-    accurate = error <= allowed && least <= allowed;
+    accurate = error <= allowed && rank_of(row, fit.audits[best->row], minimum) <= allowed;
   }
-  const Fit& fit = fits[best->fit];
-  // A mode is no check on another: modes of one eigenvalue can be turned against each other.
-  best->trustworthy = problem.eigenproblem
-                          ? has_accurate_eigenvalues(problem, row, fit.audits[best->row], minimum)
-                          : accurate && values_agree(problem, fit, best->row, minimum);
+  if (problem.eigenproblem) {
+    // A mode is no check on another: modes of one eigenvalue can be turned against each other.
+    best->trustworthy = has_accurate_eigenvalues(problem, row, fit.audits[best->row], minimum);
+  } else if (truth) {
+    best->trustworthy = accurate && agrees_throughout(problem, row, *truth);
+  } else {
+    best->trustworthy = accurate && values_agree(problem, fit, best->row, minimum);
+  }
   return best;
 }
 

@@ -7,7 +7,7 @@
 
 namespace ritzkit::dirichlet {
 
-/// The converged row of least gap.
+/// The converged row of least error.
 struct Verdict {
   std::size_t fit = 0, row = 0;
   std::optional<double> error;  ///< How far its F may be from F*.
@@ -15,9 +15,11 @@ struct Verdict {
 };
 
 /// The row is trustworthy if its F is within 0.1% of F*, and its values agree with those of another
-/// solution.
+/// solution. Where the gaps hardly see a part of the domain, the solution `truth` chooses the row
+/// and checks its values.
 [[nodiscard]] std::optional<Verdict> judge(const PosedProblem& problem,
-                                           const std::vector<Fit>& fits, const Minimum& minimum);
+                                           const std::vector<Fit>& fits, const Minimum& minimum,
+                                           const TrialFunction* truth = nullptr);
 
 /// Sets the summary: that row, and the tightest sure bounds on F*. Without `named` methods it
 /// is the answer, so an output of unknown error is left out, and it must be trustworthy.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ritzkit/deterministic/outputs/limit.hpp>
 #include <ritzkit/deterministic/outputs/meter.hpp>
 #include <ritzkit/deterministic/problem/fit.hpp>
 
@@ -33,12 +34,7 @@ class Outputs {
   [[nodiscard]] std::vector<std::string> unconfirmed(const Row& row);
 
  private:
-  struct Limit {
-    double value = NAN, doubt = HUGE_VAL, size = 0;
-    bool hopeless = false;  ///< The true value is infinite, or no method converges to it.
-  };
   [[nodiscard]] Measured reading(const Row& row, std::size_t output);
-  [[nodiscard]] Limit limit_of(const Fit& fit, std::size_t output);
   [[nodiscard]] std::optional<double> error(const Row& row, std::size_t output);
 
   const PosedProblem& problem_;

@@ -14,6 +14,9 @@
 namespace ritzkit::dirichlet {
 namespace {
 
+constexpr std::string_view local_minimum_note =
+    "This is a local minimum of F. Far from it, F takes lower values, and may have no least one.";
+
 /// Up to so many functions a solve is cheap enough to try from several starts.
 constexpr Index most_searched = 30;
 
@@ -48,10 +51,7 @@ class GeneralSystems : public NestedSystems {
   void inspect(const Solution& solution, Series& series) const override {
     require_bounded(solution);
     if (!solution.converged || !ray_.passes_below(solution.functional)) return;
-    const std::string note =
-        "This is a local minimum of F. Far from it, F takes lower values, and may have no least "
-        "one.";
-    if (std::ranges::count(series.notes, note) == 0) series.notes.push_back(note);
+    if (!found_local_minimum(series)) series.notes.emplace_back(local_minimum_note);
   }
 
   double excess(const Vector& coefficients, const Vector& minimiser) override {
@@ -191,6 +191,10 @@ Assessment assess(const DiscreteFunctional& functional, const std::function<Poin
           .magnitude = std::max(magnitude, energy),
           .energy = energy,
           .term_weights = outer.gradient};
+}
+
+bool found_local_minimum(const Series& series) {
+  return std::ranges::count(series.notes, local_minimum_note) > 0;
 }
 
 double gap_above(const ConfirmedValue& exact, double functional) {

@@ -39,6 +39,9 @@ class GeneralDiscretisation : public Discretisation {
 [[nodiscard]] Assessment assess(const DiscreteFunctional& functional,
                                 const std::function<Points(Index b)>& jet);
 
+/// Whether some row ended at a minimum that F passes below elsewhere.
+[[nodiscard]] bool found_local_minimum(const Series& series);
+
 /// F − F*, with F* from the exact solution; NaN if that is not accurate enough to give it.
 [[nodiscard]] double gap_above(const ConfirmedValue& exact, double functional);
 
