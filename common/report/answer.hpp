@@ -19,7 +19,7 @@ struct TrustWords {
 [[nodiscard]] TrustWords words_for(SectionAnswer::Trust trust);
 
 /// A sentence for each method that failed, or has rows that did not converge.
-[[nodiscard]] std::vector<std::string> shortfalls(const Section& section);
+[[nodiscard]] std::vector<std::string> shortfalls(const Section& section, const Results& results);
 
 /// Whether there is any text to give: values, a verdict or a shortfall.
 [[nodiscard]] bool has_answer(const Section& section);

@@ -28,17 +28,22 @@ std::string Appearance::unit(const std::string& name) const {
   return "";
 }
 
+std::string Appearance::label(const std::string& name) const {
+  const NamedQuantity* element = find_quantity(quantities, name);
+  if (element && !element->label.empty()) return element->label;
+  const NamedQuantity* vector = find_quantity(quantities, without_index(name));
+  if (!vector || vector->label.empty()) return name;
+  return vector->label + name.substr(without_index(name).size());
+}
+
 std::string Appearance::labelled(const std::string& text, const std::string& unit_of) const {
-  const NamedQuantity* element = find_quantity(quantities, text);
-  const NamedQuantity* vector = find_quantity(quantities, without_index(text));
-  std::string label = text;
-  if (element && !element->label.empty()) {
-    label = element->label;
-  } else if (vector && !vector->label.empty()) {
-    label = vector->label + text.substr(without_index(text).size());
-  }
   const std::string stated = unit(unit_of.empty() ? text : unit_of);
-  return stated.empty() ? label : label + " (" + stated + ")";
+  return stated.empty() ? label(text) : label(text) + " (" + stated + ")";
+}
+
+std::string Appearance::equated(const std::string& name, const std::string& value) const {
+  const std::string stated = unit(name);
+  return label(display_name(name)) + " = " + value + (stated.empty() ? "" : " " + stated);
 }
 
 }  // namespace ritzkit

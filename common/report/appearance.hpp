@@ -47,6 +47,12 @@ struct Appearance {
   [[nodiscard]] std::string labelled(const std::string& text,
                                      const std::string& unit_of = "") const;
 
+  /// The label of the quantity with this name, or else the name as it is.
+  [[nodiscard]] std::string label(const std::string& name) const;
+
+  /// "angle = 0.5 rad" for "theta" and "0.5".
+  [[nodiscard]] std::string equated(const std::string& name, const std::string& value) const;
+
   /// The unit of the quantity with this name; empty if none is stated.
   [[nodiscard]] std::string unit(const std::string& name) const;
 };

@@ -1,4 +1,5 @@
 #include <ritzkit/common/report/convergence.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 #include <ritzkit/common/report/drawing/slope.hpp>
 #include <ritzkit/common/report/series_table.hpp>
@@ -24,6 +25,7 @@ double size(const Row& row) { return row.size.value_or(NAN); }
 double cell_size(const Row& row) { return row.h.value_or(NAN); }
 double seconds(const Row& row) { return row.seconds; }
 double gap(const Row& row) { return row.gap.value_or(NAN); }
+bool has_closed_gap(const Row& row) { return row.round_off || gap(row) == 0; }
 double functional(const Row& row) { return row.functional.value_or(NAN); }
 
 /// The rows of one series that a figure shows, and the look that it has in all of them.
@@ -76,6 +78,21 @@ Range gap_range(const Panel& panel, drawing::Extent gaps) {
   return gaps.without_round_off().range(0.05);
 }
 
+/// With room at the bottom in which a curve is seen to fall to round-off, but none for that itself.
+Range with_room_to_leave(Range range, const std::vector<Track>& tracks) {
+  constexpr double room = 0.15;  // Of the range.
+  constexpr double clear = 2;    // A marker this far under the frame is hidden.
+  std::optional<double> round_off;
+  for (const Track& track : tracks) {
+    for (const Row* row : track.rows) {
+      if (has_closed_gap(*row)) round_off = std::max(round_off.value_or(0), gap(*row));
+    }
+  }
+  if (!round_off) return range;
+  const double lowered = range.from * std::pow(range.from / range.to, room);
+  return {std::clamp(clear * *round_off, lowered, range.from), range.to};
+}
+
 /// The slope of the least-squares line through ln gap against ln x.
 double fitted_slope(std::span<const Row* const> rows, Quantity x) {
   double n = 0, su = 0, sv = 0, suu = 0, suv = 0;
@@ -90,7 +107,7 @@ double fitted_slope(std::span<const Row* const> rows, Quantity x) {
 /// the slope must be the same early and late, which rules out spectral convergence.
 Rows power_law_rows(const Track& track) {
   Rows rows = track.rows;
-  std::erase_if(rows, [](const Row* row) { return row->round_off; });
+  std::erase_if(rows, [](const Row* row) { return has_closed_gap(*row); });
   if (rows.size() < (track.series.uniform ? 2 : 5)) return {};
   const std::size_t count = track.series.uniform ? 3 : (rows.size() + 2) / 2;
   const Rows late(rows.end() - std::min(count, rows.size()), rows.end());
@@ -126,10 +143,11 @@ struct View {
 
   /// The series with a gap to draw against x. One that is at round-off throughout has none.
   [[nodiscard]] std::vector<Track> gap_tracks(Quantity x) const {
-    const auto wanted = [&](const Row& row) { return shows(row) && gap(row) > 0 && x(row) > 0; };
+    const auto wanted = [&](const Row& row) { return shows(row) && gap(row) >= 0 && x(row) > 0; };
     std::vector<Track> all;
     for (const Track& track : tracks(section, wanted)) {
-      if (!std::ranges::all_of(track.rows, &Row::round_off)) all.push_back(track);
+      if (!std::ranges::all_of(track.rows, [](const Row* row) { return has_closed_gap(*row); }))
+        all.push_back(track);
     }
     return all;
   }
@@ -178,7 +196,7 @@ struct View {
       drawing::add_reference_slope(panel, i, {unknowns(*rows.back()), gap(*rows.back())}, slope,
                                    across.range(0), up.without_round_off().range(0));
     }
-    panel.y.range = gap_range(panel, up);
+    panel.y.range = with_room_to_leave(gap_range(panel, up), all);
     return panel;
   }
 
@@ -233,7 +251,7 @@ struct View {
 
 /// F of each series' largest basis at each value.
 Panel sweep_panel(const Section& section, const Sweep& sweep) {
-  Panel panel{.x = {display_name(sweep.name)}, .y = {"F"}};
+  Panel panel{.x = sweep_axis(sweep), .y = {"F"}};
   for (int look = 0; const Series& series : section.series) {
     Curve f =
         against_sweep(series, look++, [](const Row& row) { return row.functional.value_or(NAN); });
@@ -248,7 +266,7 @@ std::vector<std::optional<double>> shown_values(const std::optional<Sweep>& swee
 }
 
 std::string where(const std::optional<Sweep>& sweep, std::optional<double> at) {
-  return at ? fmt::format("{} = {:g}", display_name(sweep->name), *at) : "";
+  return at ? with_powers_of_ten(fmt::format("{} = {:g}", display_name(sweep->name), *at)) : "";
 }
 
 /// The titles of the series that have such a row, with "and" before the last; empty if none has.
@@ -347,8 +365,9 @@ std::vector<Figure> convergence_figures(const Section& section, const std::optio
     std::string caption = fmt::format("F against {}, in the largest basis of each method.",
                                       display_name(sweep->name));
     if (swept.curves.size() > 1) caption += " Where the curves part, the methods disagree.";
-    figures.push_back(
-        {section.key + "-sweep", caption + sweep_remark(section), {std::move(swept)}});
+    figures.push_back({section.key + "-sweep",
+                       caption + sweep_remark(section) + sweep_axis_remark(*sweep),
+                       {std::move(swept)}});
   }
   return figures;
 }

@@ -91,7 +91,8 @@ std::vector<std::string> FigureCustomiser::notes(const Results& results) const {
   if (appearance_.quantities.empty()) return {};
   std::set<std::string> shown = quantities_;
   for (const Section& section : results.sections) {
-    for (const AnswerValue& value : section.answer.values) shown.insert(value.name);
+    for (const AnswerValue& value : section.answer.values)
+      shown.insert({value.name, value.quantity, value.predictor});
     for (const TablePair& table : tables_of(section, results.sweep)) {
       for (const Column& column : table.shown.columns)
         shown.insert({column.heading, column.unit_of});

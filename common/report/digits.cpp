@@ -1,3 +1,5 @@
+#include <ritzkit/common/core/text.hpp>
+#include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/digits.hpp>
 
 #include <fmt/core.h>
@@ -23,6 +25,24 @@ std::string without_trailing_zeros(std::string text) {
   std::size_t kept = text.find_last_not_of('0', end - 1);
   if (text[kept] == '.') --kept;
   return text.erase(kept + 1, end - kept - 1);
+}
+
+/// A word such as "-4.32e+04" with a power of ten; any other as it is.
+std::string with_power_of_ten(std::string_view word) {
+  const std::size_t e = word.find('e');
+  if (e == word.npos || word.size() < e + 4 || word.size() > e + 5) return std::string(word);
+  const bool negative = word.starts_with('-');
+  const std::string_view factor = word.substr(0, e).substr(negative ? 1 : 0);
+  const std::string_view power = word.substr(e + 2);
+  const char sign = word[e + 1];
+  if (factor.empty() || factor.find_first_not_of("0123456789.") != factor.npos ||
+      (sign != '+' && sign != '-') || !std::ranges::all_of(power, is_digit))
+    return std::string(word);
+  std::u32string raised;
+  for (const char c : std::to_string(std::stoi(std::string(word.substr(e + 1)))))
+    raised += to_script(c, Script::upper);
+  return fmt::format("{}{}10{}", negative ? "−" : "",
+                     factor == "1" ? "" : std::string(factor) + "×", utf8(raised));
 }
 
 }  // namespace
@@ -58,5 +78,20 @@ std::string supported_digits(double value, std::optional<double> error, int most
 }
 
 std::string error_digits(double error) { return supported_digits(error, error, 2); }
+
+std::string with_powers_of_ten(std::string_view text) {
+  const auto in_word = [](char c) {
+    return is_letter(c) || is_digit(c) || std::string_view("+-._/").find(c) != std::string::npos;
+  };
+  std::string result;
+  while (!text.empty()) {
+    std::string_view word(text.begin(), std::ranges::find_if_not(text, in_word));
+    if (word.ends_with('.')) word.remove_suffix(1);  // It ends the sentence.
+    if (word.empty()) word = text.substr(0, 1);
+    result += with_power_of_ten(word);
+    text.remove_prefix(word.size());
+  }
+  return result;
+}
 
 }  // namespace ritzkit

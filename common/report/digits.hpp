@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 /// Numbers with the digits that their errors support, in C's notation: "-1.25e-07".
 namespace ritzkit {
@@ -24,5 +25,9 @@ namespace ritzkit {
 
 /// An error, to two digits: "0.0030", "1.2e-09".
 [[nodiscard]] std::string error_digits(double error);
+
+/// A sentence with its numbers as they are printed in a book: 4.32×10⁴ for 4.32e+04, and 10⁶ for
+/// 1e+06. A part of a longer word, such as a file's name, stays as it is.
+[[nodiscard]] std::string with_powers_of_ten(std::string_view text);
 
 }  // namespace ritzkit

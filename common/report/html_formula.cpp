@@ -1,4 +1,5 @@
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/html_formula.hpp>
 
 #include <algorithm>
@@ -36,7 +37,7 @@ MathElement take_element(std::string_view& mathml) {
 /// The font has no raised or lowered characters, as in Φ₀, so they become the plain ones, moved.
 std::string words_html(std::string_view text) {
   std::u32string html;
-  for (const char32_t c : characters(text)) {
+  for (const char32_t c : characters(with_powers_of_ten(text))) {
     if (const char32_t lowered = from_script(c, Script::lower)) {
       html.append(U"<sub>").append(1, lowered).append(U"</sub>");
     } else if (const char32_t raised = from_script(c, Script::upper)) {

@@ -1,5 +1,6 @@
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/answer.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/html_parts.hpp>
 #include <ritzkit/common/report/table.hpp>
 
@@ -83,7 +84,8 @@ std::string padding_html(int digits) {
 Object table_row(const std::vector<FormattedColumn>& columns, std::size_t i) {
   const auto cell = [&](const FormattedColumn& column) {
     const Cell& each = column.cells[i];
-    const std::string html = each.number ? number_html(each.text) : html_text(each.text);
+    const std::string html =
+        each.number ? number_html(each.text) : html_text(with_powers_of_ten(each.text));
     return Object{{"html", html + padding_html(each.padding)}, {"numeric", column.numeric}};
   };
   const auto says_so = [&](const FormattedColumn& column) {
@@ -100,10 +102,10 @@ std::string meaning_of(const std::string& symbol, const Section& section) {
 /// A template cannot test a string for being empty.
 Data if_any(const std::string& text) { return text.empty() ? Data(false) : Data(text); }
 
-Object answer(const Section& section, const SectionFigures& drawn, const Appearance& appearance,
+Object answer(const Section& section, const SectionFigures& drawn, const Results& results,
               Saving saving) {
   const SectionAnswer& given = section.answer;
-  const TablePair values = answer_table(section, appearance);
+  const TablePair values = answer_table(section, results.appearance);
   const bool has_values = !values.shown.columns.empty();
   const TrustWords trust = words_for(given.trust);
   return {{"side", section.title},
@@ -113,7 +115,7 @@ Object answer(const Section& section, const SectionFigures& drawn, const Appeara
           {"verdict", if_any(given.verdict)},
           {"trust", trust.name},
           {"headline", trust.headline},
-          {"shortfalls", texts(shortfalls(section))},
+          {"shortfalls", texts(shortfalls(section, results))},
           {"main", figures(drawn.main, saving)}};
 }
 
@@ -178,7 +180,7 @@ List answers(const Results& results, const Illustrations& drawn, Saving saving) 
     const Section& section = results.sections[i];
     if (!has_answer(section) && drawn.sections[i].main.empty()) continue;
     all.insert(section.members.empty() ? all.end() : all.begin(),
-               answer(section, drawn.sections[i], results.appearance, saving));
+               answer(section, drawn.sections[i], results, saving));
   }
   return all;
 }
@@ -192,7 +194,8 @@ std::string render(const char* text, Object data) {
   }
   data.emplace("part_styles", part_styles);
   kainjow::mustache::mustache filled(text);
-  filled.set_custom_escape([](const std::string& each) { return html_text(each); });
+  filled.set_custom_escape(
+      [](const std::string& each) { return html_text(with_powers_of_ten(each)); });
   return filled.render(Data(data));
 }
 

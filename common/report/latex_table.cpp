@@ -2,6 +2,7 @@
 // two columns, and a table that has grown must not ask for another preamble.
 
 #include <ritzkit/common/core/unicode.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/latex_table.hpp>
 #include <ritzkit/common/report/table.hpp>
 
@@ -160,9 +161,9 @@ std::string to_latex(const Table& table) {
   const std::vector<std::string> pages = pages_of(blocks_of(columns), table.rows.size());
   std::string text = "% Needs \\usepackage{amsmath,booktabs,graphicx}\n";
   for (const std::string& page : pages) {
-    const std::string caption = &page == &pages.front()
-                                    ? "\\caption{" + latex_text(table.caption) + "}"
-                                    : "\\tablename~\\thetable, continued\\par";
+    const std::string caption =
+        &page == &pages.front() ? "\\caption{" + latex_text(with_powers_of_ten(table.caption)) + "}"
+                                : "\\tablename~\\thetable, continued\\par";
     text += "\\begin{table}[htbp]\n\\centering\n" + caption +
             "\n\\smallskip\\small\\setlength{\\tabcolsep}{4pt}\\medmuskip=1mu\n" + page +
             "\\end{table}\n";

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Column {
   enum class Notation {
     automatic,   ///< Whole numbers as they are, and others with aligned points where they allow it.
     scientific,  ///< For an error.
+    individual,  ///< For unlike quantities: each has its own decimals.
     fixed,       ///< For an order: `digits` counts the decimals.
   };
 
@@ -90,6 +92,10 @@ struct AnswerValue {
   std::string error_kind;       ///< "estimated", "bound", "Monte Carlo"
   std::optional<double> sd;     ///< Of the posterior whose mean is `value`.
   std::string text;             ///< In place of a value: the name of the most probable model.
+
+  /// The start of `name`, or a word of it, whose label and unit it takes: "w" of "w(0.5)".
+  std::string quantity;
+  std::string predictor;  ///< "t", if `name` goes on with " at t = 7".
 };
 
 /// What the page begins with and the terminal ends with. Any part may be empty; without a verdict
@@ -143,6 +149,9 @@ struct Section {
   SectionAnswer answer;
   std::vector<GlossaryEntry> glossary;  ///< The symbols of its formulas and its tables' headings.
   Value::Record more;                   ///< Further members of its object in results.json.
+
+  /// A study's own names for what is shown under another, as "omega2" for "λ".
+  std::map<std::string, std::string> shown_as;
 };
 
 struct Sweep {

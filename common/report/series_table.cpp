@@ -270,6 +270,27 @@ std::string sweep_remark(const Section& section) {
   return converged ? "" : " Rows that did not converge are left out.";
 }
 
+Axis sweep_axis(const Sweep& sweep) {
+  constexpr double least_ratio = 99;  // Two decades, but for round-off.
+  // A linear axis would crowd half of the values into less than this share of its length.
+  constexpr double crowded_share = 0.2;
+  Axis axis{display_name(sweep.name)};
+  std::vector<double> values = sweep.values;
+  std::erase(values, 0.0);
+  std::ranges::sort(values);
+  if (values.size() < 3 || values.front() < 0) return axis;
+  const double least = values.front(), median = values[(values.size() - 1) / 2],
+               most = values.back();
+  axis.logarithmic = most > least_ratio * least && median - least < crowded_share * (most - least);
+  return axis;
+}
+
+std::string sweep_axis_remark(const Sweep& sweep) {
+  if (!sweep_axis(sweep).logarithmic || std::ranges::count(sweep.values, 0.0) == 0) return "";
+  return fmt::format(" The logarithmic axis cannot show {} = 0, which is in the tables.",
+                     display_name(sweep.name));
+}
+
 std::vector<std::size_t> spaced(std::size_t count, std::size_t most) {
   const std::size_t stride = count <= most ? 1 : (count + most - 3) / (most - 1);
   std::vector<std::size_t> indices;

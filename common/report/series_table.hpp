@@ -43,6 +43,12 @@ class FileNames {
 /// For the caption of such curves: a sentence, with a space before it, if any row did not converge.
 [[nodiscard]] std::string sweep_remark(const Section& section);
 
+/// The axis of the swept values. It is logarithmic if they step through decades.
+[[nodiscard]] Axis sweep_axis(const Sweep& sweep);
+
+/// For the caption: a sentence, with a space before it, if that axis leaves out the value 0.
+[[nodiscard]] std::string sweep_axis_remark(const Sweep& sweep);
+
 /// At most `most` of the indices 0 … count − 1, evenly spaced, with the first and the last.
 [[nodiscard]] std::vector<std::size_t> spaced(std::size_t count, std::size_t most);
 

@@ -54,7 +54,8 @@ bool end_after(const std::vector<double>& sizes, int decimals) {
 std::optional<int> shared_decimals(const Column& column, const std::vector<double>& sizes) {
   if (column.notation == Column::Notation::fixed) return column.digits;
   if (sizes.empty()) return 0;
-  if (!column.errors.empty()) return std::nullopt;
+  if (!column.errors.empty() || column.notation == Column::Notation::individual)
+    return std::nullopt;
   const auto [least, most] = std::ranges::minmax(sizes);
   constexpr double least_plain = 1e-4;  // Below it, the leading zeros outnumber an exponent.
   constexpr double most_whole = 1e12;   // Above it, any number seems whole.

@@ -15,19 +15,6 @@ bool any_text_starts_with(const Table& table, std::size_t column, std::string_vi
   });
 }
 
-/// A value gets these digits whatever its error, unless it is 0 within that. An error or an order
-/// never gets more than it had.
-void set_digits(Table& table, std::size_t j, int digits) {
-  Column& column = table.columns[j];
-  const bool is_value = column.notation == Column::Notation::automatic;
-  column.digits = is_value ? digits : std::min(column.digits, digits);
-  for (std::size_t i = 0; i < std::min(column.errors.size(), table.rows.size()); ++i) {
-    const double value = cell_of(table.rows[i], j).number();
-    if (supported_digits(value, column.errors[i]) == "0") table.rows[i][j] = 0.0;
-  }
-  column.errors.clear();
-}
-
 }  // namespace
 
 bool is_called(const Column& column, const std::string& name) {
@@ -55,6 +42,18 @@ void keep_columns(Table& table, const std::vector<Text>& wanted) {
   };
   select(table.columns);
   for (std::vector<Value>& row : table.rows) select(row);
+}
+
+void set_digits(Table& table, std::size_t j, int digits) {
+  Column& column = table.columns[j];
+  const bool is_value = column.notation == Column::Notation::automatic ||
+                        column.notation == Column::Notation::individual;
+  column.digits = is_value ? digits : std::min(column.digits, digits);
+  for (std::size_t i = 0; i < std::min(column.errors.size(), table.rows.size()); ++i) {
+    const double value = cell_of(table.rows[i], j).number();
+    if (supported_digits(value, column.errors[i]) == "0") table.rows[i][j] = 0.0;
+  }
+  column.errors.clear();
 }
 
 void apply_digits_and_units(Table& table, const Appearance& appearance) {

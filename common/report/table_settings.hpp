@@ -18,4 +18,8 @@ void keep_columns(Table& table, const std::vector<Text>& wanted);
 /// Applies the digits of [tables], and puts labels and units into the headings and the rows' names.
 void apply_digits_and_units(Table& table, const Appearance& appearance);
 
+/// In column `j`. A value gets these digits whatever its error, unless it is 0 within that. An
+/// error or an order never gets more than it had.
+void set_digits(Table& table, std::size_t j, int digits);
+
 }  // namespace ritzkit

@@ -178,7 +178,8 @@ void print_answer(Page& page, const Section& section, const Results& results) {
     page.paragraph(fmt::format("{} {}", words_for(answer.trust).headline, answer.verdict),
                    ink_for(answer.trust));
   }
-  for (const std::string& shortfall : shortfalls(section)) page.paragraph(shortfall, Ink::red);
+  for (const std::string& shortfall : shortfalls(section, results))
+    page.paragraph(shortfall, Ink::red);
 }
 
 }  // namespace

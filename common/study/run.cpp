@@ -41,6 +41,14 @@ void add_rows(Series& to, const Series& from, std::optional<double> at) {
   if (to.failure.empty()) to.failure = from.failure;
 }
 
+/// Lets [units] and [labels] use the study's own name for what a section shows under another.
+void adopt_shown_names(const Section& section, Appearance& appearance) {
+  for (NamedQuantity& quantity : appearance.quantities) {
+    const auto found = section.shown_as.find(quantity.name.value);
+    if (found != section.shown_as.end()) quantity.name.value = found->second;
+  }
+}
+
 void complete(Sweep& sweep) {
   const std::set<double> values(sweep.values.begin(), sweep.values.end());
   if (values.empty() || values.size() < sweep.values.size() ||
@@ -51,8 +59,8 @@ void complete(Sweep& sweep) {
 }
 
 /// Says which swept value the parts of a section show, and keeps their file names apart.
-void label(Section& section, const Sweep& sweep, std::size_t k) {
-  const std::string value = fmt::format("{} = {:g}", display_name(sweep.name), sweep.shown[k]);
+void label(Section& section, const Sweep& sweep, std::size_t k, const Appearance& appearance) {
+  const std::string value = appearance.equated(sweep.name, fmt::format("{:g}", sweep.shown[k]));
   const std::string suffix = k == 0 ? "" : fmt::format("-shown-{}", k + 1);
   const auto mark = [&](auto& items) {
     for (auto& item : items) {
@@ -159,7 +167,7 @@ void Run::solve_section(std::size_t index) {
     if (k == shown.size() || process_rank().index > 0) return;
     shown[k] = solved.present(comparison);
     shown[k].summary = comparison.summary;
-    if (sweep) label(shown[k], *sweep, k);
+    if (sweep) label(shown[k], *sweep, k, results_.appearance);
   };
 
   for (std::size_t first = 0; first < values_.size();) {
@@ -194,6 +202,7 @@ void Run::solve_section(std::size_t index) {
         "which.";
   }
   side.conclude(section, sweep, request_);
+  adopt_shown_names(section, results_.appearance);
   results_.sections[index] = std::move(section);
 }
 
@@ -224,7 +233,13 @@ void Run::keep(const Comparison& comparison, const std::string& label) {
   for (const std::string& text : comparison.notes) note(label.empty() ? text : label + ": " + text);
   for (const Series& series : comparison.series) {
     Section& section = results_.sections[section_];
-    add_rows(matching(section.series, series), series, at_);
+    Series& whole = matching(section.series, series);
+    if (at_ && whole.failure.empty() && !series.failure.empty()) {
+      whole.failure = fmt::format(
+          "at {}, {}", results_.appearance.equated(results_.sweep->name, fmt::format("{:g}", *at_)),
+          series.failure);
+    }
+    add_rows(whole, series, at_);
     const std::string& whose = label.empty() ? section.key : label;
     const std::string name = sides_.size() > 1 ? whose + ", " + series.label : series.label;
     for (const std::string& text : series.notes) note(name + ": " + text);

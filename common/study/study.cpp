@@ -43,6 +43,23 @@ std::vector<Entry*> adjustables(Entry& root) {
   return all;
 }
 
+/// The first entry with this key, at any depth; null if there is none.
+const Entry* find_anywhere(const Entry& parent, const std::string& key) {
+  for (const Entry& child : parent.children) {
+    if (parent.is(Entry::Kind::table) && child.key.value == key) return &child;
+    if (const Entry* found = find_anywhere(child, key)) return found;
+  }
+  return nullptr;
+}
+
+void refuse_to_set_list(const Entry* entry) {
+  if (!entry || !entry->is(Entry::Kind::list)) return;
+  entry->fail(
+      fmt::format("\"{}\" holds a list, and --set changes only a single value. Edit the list in "
+                  "the study, or write a name from [define] in it and set that.",
+                  entry->key.value));
+}
+
 void require_name(const Text& name) {
   if (is_name(name.value)) return;
   throw InputError(name.location, fmt::format("\"{}\" cannot be a name in a formula. Use letters, "
@@ -211,9 +228,13 @@ void Study::apply_setting(const std::string& setting) {
         fmt::format("\"{}\" is swept, so --set cannot fix it. Move it to [define].", name));
   }
   const std::vector<Entry*> entries = adjustable(name);
+  for (const Entry* entry : entries) refuse_to_set_list(entry);
   if (entries.empty()) {
+    refuse_to_set_list(find_anywhere(root_, name.substr(0, name.find('['))));
     std::vector<std::string> names;
-    for (const Entry* other : adjustables(root_)) names.push_back(other->key.value);
+    for (const Entry* other : adjustables(root_)) {
+      if (!other->is(Entry::Kind::list)) names.push_back(other->key.value);
+    }
     const Entry* define = root_.find("define");
     (define ? *define : root_)
         .fail(fmt::format(

@@ -3,6 +3,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/deterministic/modes/judge.hpp>
+#include <ritzkit/deterministic/problem/fit.hpp>
 #include <ritzkit/deterministic/study/answer.hpp>
 #include <ritzkit/deterministic/study/modes.hpp>
 #include <ritzkit/deterministic/study/outputs.hpp>
@@ -24,8 +25,19 @@ constexpr std::size_t most_stated_eigenvalues = 12, most_stated_probes = 6;
 
 AnswerValue estimated(std::string name, const Value& value, const Value& error) {
   AnswerValue stated{std::move(name), if_known(value), if_known(error)};
+  if (!stated.value) return {.name = stated.name, .text = "not known"};
   if (stated.error) stated.error_kind = "estimated";
-  if (!stated.value) stated.text = "not known";
+  return stated;
+}
+
+AnswerValue stated_probe(const PosedProblem& problem, const Value& summary, const Row& row,
+                         std::size_t i) {
+  const Value error = problem.exact ? Value(std::abs(row.details["probe_errors"][i].number()))
+                                    : summary["probe_error_estimates"][i];
+  AnswerValue stated =
+      estimated(probe_name(problem, static_cast<Index>(i)), summary["probes"][i], error);
+  if (stated.error && problem.exact) stated.error_kind = "exact";
+  stated.quantity = renamed(problem, "φ");
   return stated;
 }
 
@@ -42,20 +54,17 @@ std::vector<AnswerValue> answer_values(const PosedProblem& problem, const Value&
   for (std::size_t i = 0; i < modes; ++i) {
     values.push_back(estimated(eigenvalue_name(static_cast<Index>(i)), shown_eigenvalue(summary, i),
                                summary["eigenvalue_errors"][i]));
+    values.back().quantity = "λ";
   }
   const std::size_t probes = std::min(summary["probes"].items().size(), most_stated_probes);
-  for (std::size_t i = 0; i < probes; ++i) {
-    values.push_back(estimated(probe_name(problem, static_cast<Index>(i)), summary["probes"][i],
-                               std::abs(row.details["probe_errors"][i].number())));
-    if (values.back().error) values.back().error_kind = "exact";
-  }
+  for (std::size_t i = 0; i < probes; ++i) values.push_back(stated_probe(problem, summary, row, i));
   if (!problem.eigenproblem && row.functional)
     values.push_back(estimated("F", summary["functional"], summary["functional_error"]));
   return values;
 }
 
 /// What was done to a trustworthy answer.
-std::string passed_checks(const PosedProblem& problem, const Row& row) {
+std::string passed_checks(const PosedProblem& problem, const Value& summary, const Row& row) {
   const std::string outputs =
       problem.outputs.empty() ? "" : " Each output is right to 0.5% of its size.";
   if (problem.eigenproblem) {
@@ -67,7 +76,8 @@ std::string passed_checks(const PosedProblem& problem, const Row& row) {
   const std::string values =
       fmt::format("the values agree with {} to 0.5% of their range.{}", other, outputs);
   if (!row.functional) return "There is no F to check, but " + values;
-  return fmt::format("F is within 0.1% of its minimum F*{}, and {}",
+  return fmt::format("F is within 0.1% of {} minimum F*{}, and {}",
+                     summary["local_minimum"].defined() ? "a local" : "its",
                      problem.exact ? "" : ", as estimated from finer solutions", values);
 }
 
@@ -90,16 +100,36 @@ bool has_known_errors(const PosedProblem& problem, const Value& summary) {
   return main && std::ranges::all_of(problem.outputs, is_known);
 }
 
+const char* source_of_errors(const std::vector<AnswerValue>& values) {
+  const auto lacks_error = [](const AnswerValue& each) { return each.value && !each.error; };
+  return std::ranges::any_of(values, lacks_error)
+             ? "Only the errors that are given are known; the other values may be far off."
+             : "The errors above come from a better solution.";
+}
+
+/// Only Ritz's method looks for lower values of F far from its solution.
+const char* locality_remark(const PosedProblem& problem, const Comparison& comparison) {
+  if (comparison.summary["local_minimum"].defined())
+    return " The minimum is only local: far from it F takes lower values.";
+  const auto is_ritz = [](const Series& series) {
+    return SeriesKind::of(series).method == SeriesKind::ritz;
+  };
+  if (problem.eigenproblem || !problem.functional || is_quadratic(*problem.functional) ||
+      std::ranges::any_of(comparison.series, is_ritz))
+    return "";
+  return " Unless F is convex, the minimum may be only local.";
+}
+
 void add_verdict(const PosedProblem& problem, const Comparison& comparison, const Row& row,
                  SectionAnswer& stated) {
   const std::string goal = missed_accuracy(problem, row);
   if (comparison.trustworthy()) {
     stated.trust = Trust::checked;
-    stated.verdict = passed_checks(problem, row);
+    stated.verdict = passed_checks(problem, comparison.summary, row);
   } else if (!comparison.unanswered && has_known_errors(problem, comparison.summary)) {
     stated.trust = Trust::rough;
-    stated.verdict = "The errors above come from a better solution. To reach " + goal +
-                     ", enlarge the basis, or name no method.";
+    stated.verdict = fmt::format("{} To reach {}, enlarge the basis, or name no method.",
+                                 source_of_errors(stated.values), goal);
   } else if (!comparison.unanswered && !problem.reference && !problem.exact) {
     stated.trust = Trust::unchecked;
     stated.verdict = "With reference = false there is no better solution to measure its errors by.";
@@ -125,6 +155,7 @@ SectionAnswer answer(const PosedProblem& problem, const Comparison& comparison) 
       summary["eigenvalues"].items().size() > most_stated_eigenvalues)
     stated.source += " These are the first values; the tables have all.";
   add_verdict(problem, comparison, row, stated);
+  stated.verdict += locality_remark(problem, comparison);
   if (summary["temple_interval"].defined()) {
     stated.verdict += " " + interval_text(summary["temple_interval"], "λ₁");
   } else if (summary["interval"].defined()) {

@@ -93,11 +93,21 @@ void define_system(const PosedProblem& problem, const Comparison& comparison, Se
 
 }  // namespace
 
+bool has_weighted_gap(const PosedProblem& problem) {
+  return problem.equation && problem.has_functional && !problem.eigenproblem &&
+         !problem.equation->factor.constant();
+}
+
 void define_symbols(const PosedProblem& problem, const AsTyped& typed, const Comparison& comparison,
                     Section& section) {
   define_geometry(problem, section);
   define_data(problem, typed, section);
   define_functional(problem, section);
+  if (has_weighted_gap(problem)) {
+    define_term(section, "μ",
+                "The integrating factor. F and the gap are weighted by it, so an error counts for "
+                "little where μ is small.");
+  }
   define_system(problem, comparison, section);
 }
 

@@ -11,4 +11,7 @@ namespace ritzkit::dirichlet {
 void define_symbols(const PosedProblem& problem, const AsTyped& typed, const Comparison& comparison,
                     Section& section);
 
+/// Whether F, and so the gap, has an integrating factor that varies.
+[[nodiscard]] bool has_weighted_gap(const PosedProblem& problem);
+
 }  // namespace ritzkit::dirichlet

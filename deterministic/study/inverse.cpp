@@ -3,6 +3,9 @@
 #include <ritzkit/deterministic/study/inverse.hpp>
 #include <ritzkit/deterministic/study/seams.hpp>
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <map>
 
 namespace ritzkit::dirichlet {
@@ -39,11 +42,27 @@ void outline_materials(const Stage& stage, std::vector<Figure>& figures) {
   }
 }
 
-/// The numbers of one solve would hide the posterior's spread, so the answer is a picture alone.
+/// The outputs alone. The solver's errors are left out: they would pass for the posterior's spread.
+SectionAnswer outputs_at_mean(const Problem& problem, const SectionAnswer& whole) {
+  SectionAnswer stated;
+  for (const Output& output : problem.outputs) {
+    const auto found = std::ranges::find(whole.values, output.name, &AnswerValue::name);
+    if (found == whole.values.end()) continue;
+    stated.values.push_back(
+        found->value ? AnswerValue{found->name, found->value, {}, "not estimated"} : *found);
+  }
+  if (stated.values.empty()) return stated;
+  stated.source = fmt::format(
+      "The outputs at the posterior mean of the parameters. For an output's own posterior mean and "
+      "sd, add a line such as \"posterior_{0} = {0}\" to the model.",
+      stated.values[0].name);
+  return stated;
+}
+
 void add_fields_of(const Stage& stage, const Comparison& comparison, const Request& request,
                    Section& section) {
   section.title = "Forward problem, at the posterior mean";
-  section.answer = {};
+  section.answer = outputs_at_mean(stage.setup.problem, section.answer);
   if (!request.figures) return;
   std::vector<Figure> fields =
       field_figures(stage.setup.problem, *stage.inferred, best_solution(comparison));

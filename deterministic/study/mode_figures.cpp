@@ -204,9 +204,9 @@ void add_eigenvalue_sweep(const Sweep& sweep, Section& section) {
   Figure figure{"eigenvalues",
                 "The eigenvalues across the sweep, from the last row of each series. Where two "
                 "curves meet, two modes share an eigenvalue." +
-                    sweep_remark(section)};
+                    sweep_remark(section) + sweep_axis_remark(sweep)};
   for (const Series& series : section.series) {
-    Panel panel{series_title(series), {display_name(sweep.name)}, {"λ"}};
+    Panel panel{series_title(series), sweep_axis(sweep), {"λ"}};
     for (int i = 0; i < most_eigenvalue_curves; ++i) {
       Curve values = against_sweep(series, i, [i](const Row& row) {
         return row.details["eigenvalues"][static_cast<std::size_t>(i)].number();

@@ -19,11 +19,13 @@ constexpr std::size_t most_in_a_line = 4;  ///< Eigenvalues in a row of a table.
 
 void add_eigenvalue_columns(std::size_t modes, const Comparison& comparison, Section& section) {
   for (std::size_t i = 0; modes > 1 && i < std::min(modes, most_in_a_line); ++i) {
-    section.details.push_back({{eigenvalue_name(static_cast<Index>(i)), eigenvalue_digits},
+    section.details.push_back({{.heading = eigenvalue_name(static_cast<Index>(i)),
+                                .digits = eigenvalue_digits,
+                                .unit_of = "λ"},
                                [i](const Row& row) { return shown_eigenvalue(row.details, i); }});
   }
   add_detail(section, comparison,
-             {{"Temple ≤ λ₁", eigenvalue_digits},
+             {{.heading = "Temple ≤ λ₁", .digits = eigenvalue_digits, .unit_of = "λ"},
               [](const Row& row) { return row.details["temple_bound"]; }},
              "Temple's lower bound on the first eigenvalue, from the residual of its mode.");
 }
@@ -38,7 +40,7 @@ Table eigenvalue_table(std::size_t modes, const Comparison& comparison) {
   for (const Series& series : comparison.series) {
     if (series.rows.empty() || !series.rows.back().converged) continue;
     const Value& details = series.rows.back().details;
-    Column values{series_title(series), eigenvalue_digits + 2};
+    Column values{.heading = series_title(series), .digits = eigenvalue_digits + 2, .unit_of = "λ"};
     for (std::size_t i = 0; i < modes; ++i) {
       const Value& error = details["eigenvalue_errors"][i];
       table.rows[i].insert(table.rows[i].end(), {shown_eigenvalue(details, i), error});
@@ -113,6 +115,7 @@ void present_modes(const PosedProblem& problem, const Comparison& comparison, Se
   const std::size_t modes = problem.eigenproblem->modes;
   section.title = "Eigenvalue problem";
   section.gap_meaning = modes == 1 ? "error of λ₁" : "error of Σλ";
+  if (problem.equation) section.shown_as[problem.equation->eigenvalue] = "λ";
   add_eigenvalue_columns(modes, comparison, section);
   define_term(section, "mode",
               "The number of an eigenvalue, and of the solution that belongs to it.");

@@ -211,7 +211,7 @@ Figure output_figure(const PosedProblem& problem, const Comparison& comparison) 
 
 Panel swept_panel(std::string title, std::string label, const Sweep& sweep, const Section& section,
                   const std::function<double(const Row&)>& number) {
-  Panel panel{std::move(title), {display_name(sweep.name)}, {std::move(label)}};
+  Panel panel{std::move(title), sweep_axis(sweep), {std::move(label)}};
   for (int look = 0; const Series& series : section.series) {
     panel.curves.push_back(against_sweep(series, look++, number));
   }
@@ -235,8 +235,7 @@ std::vector<Panel> swept_probes(const PosedProblem& problem, const Sweep& sweep,
     return panels;
   }
   for (const Series& series : section.series) {
-    Panel& panel =
-        panels.emplace_back(Panel{series_title(series), {display_name(sweep.name)}, {unknown}});
+    Panel& panel = panels.emplace_back(Panel{series_title(series), sweep_axis(sweep), {unknown}});
     for (int i = 0; i < count; ++i) {
       panel.curves.push_back(against_sweep(series, i, at(i)));
       panel.curves.back().label = count <= most_labels ? point_text(problem.probes, i) : "";
@@ -261,8 +260,8 @@ void present_outputs(const PosedProblem& problem, const Comparison& comparison, 
   if (probes > 0) {
     section.tables.push_back(probe_table(problem, comparison));
     define_term(section, renamed(problem, "φ(…)"),
-                "The solution at a probe, a point that the study names. For an estimate of its "
-                "error, list it under outputs.");
+                "The solution at a probe, a point that the study names. For its error in every "
+                "row, list it under outputs.");
     define_term(section, renamed(problem, "∂φ/∂x"),
                 "Its slope there along x; likewise along any other axis.");
   }
@@ -314,10 +313,12 @@ void add_sweep_figures(const PosedProblem& problem, const Sweep& sweep, Section&
   if (sweep.values.size() < 2) return;
   add_if_drawn(
       {"probes",
-       renamed(problem, "φ at the probes across the sweep, from the last row of each series."),
+       renamed(problem, "φ at the probes across the sweep, from the last row of each series.") +
+           sweep_axis_remark(sweep),
        swept_probes(problem, sweep, section)},
       section);
-  Figure figure{"outputs-swept", "The outputs across the sweep, from the last row of each series."};
+  Figure figure{"outputs-swept", "The outputs across the sweep, from the last row of each series." +
+                                     sweep_axis_remark(sweep)};
   for (const PosedOutput& output : problem.outputs) {
     const auto value = [&](const Row& row) { return row.details["outputs"][output.name].number(); };
     figure.panels.push_back(swept_panel("", output.name, sweep, section, value));

@@ -87,11 +87,16 @@ void explain_undercuts(const PosedProblem& problem, const Comparison& comparison
       listed(titles, " and ")));
 }
 
+std::string gap_meaning(const PosedProblem& problem) {
+  const std::string gap = problem.functional ? "F − F*" : "squared energy-norm error";
+  return has_weighted_gap(problem) ? gap + ", weighted by μ" : gap;
+}
+
 }  // namespace
 
 Section present(const PosedProblem& problem, const Comparison& comparison, const AsTyped& typed) {
   Section section{.title = "Dirichlet problem",
-                  .gap_meaning = problem.functional ? "F − F*" : "squared energy-norm error",
+                  .gap_meaning = gap_meaning(problem),
                   .statement = statement(problem, typed),
                   .answer = answer(problem, comparison)};
   define_symbols(problem, typed, comparison, section);

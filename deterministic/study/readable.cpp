@@ -1,6 +1,7 @@
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/common/formula/rewrite.hpp>
+#include <ritzkit/common/variational/functional.hpp>
 #include <ritzkit/deterministic/study/readable.hpp>
 
 #include <fmt/core.h>
@@ -43,15 +44,17 @@ std::optional<Syntax> as_multiple(double value, double unit, const std::string& 
   return std::nullopt;
 }
 
-/// A number as a simple fraction or a multiple of a power of π, and otherwise to six digits.
+/// A number as a simple fraction or a multiple of a familiar constant, and otherwise to six digits.
 Syntax rounded(double value) {
-  constexpr int largest_denominator = 100, largest_under_pi = 16;
+  constexpr int largest_denominator = 100, largest_under_unit = 16;
   if (auto fraction = as_multiple(value, 1, "", largest_denominator)) return *fraction;
-  for (const int power : {1, 2, 3, 4}) {
-    const std::string name = power == 1 ? "pi" : fmt::format("pi^{}", power);
-    if (auto multiple =
-            as_multiple(value, std::pow(std::numbers::pi, power), name, largest_under_pi))
-      return *multiple;
+  using namespace std::numbers;
+  // A study may have an e of its own.
+  constexpr std::pair<const char*, double> units[]{
+      {"pi", pi},    {"pi^2", pi * pi},  {"pi^3", pi * pi * pi}, {"pi^4", pi * pi * pi * pi},
+      {"exp(1)", e}, {"sqrt(2)", sqrt2}, {"sqrt(3)", sqrt3}};
+  for (const auto& [name, unit] : units) {
+    if (auto multiple = as_multiple(value, unit, name, largest_under_unit)) return *multiple;
   }
   return parse(fmt::format("{:.6g}", value));
 }
@@ -81,6 +84,42 @@ bool is_absolute_value(const Syntax& syntax) {
 bool is_small(const Formula& f) {
   constexpr std::size_t most_nodes = 150;
   return nodes({&f, 1}).size() <= most_nodes;
+}
+
+/// A polynomial that a recurrence has nested, by falling powers of its innermost bracket, such as
+/// 2x − 1, or else of its variable. Nothing for any other formula.
+std::optional<Formula> unnested(const Formula& f) {
+  constexpr double highest_degree = 12;  // No more terms than that would fit on two lines.
+  std::vector<Formula> sums = nodes({&f, 1});
+  std::erase_if(sums, [](const Formula& g) { return g.op() != Op::add && g.op() != Op::subtract; });
+  const std::set<std::string> names = variables(f);
+  if (sums.size() < 2 || names.size() != 1) return std::nullopt;
+  const std::string x = *names.begin();
+  const double degree = degree_in(f, {x});
+  if (degree > highest_degree) return std::nullopt;
+
+  // With the bracket t = t₀ + slope · x, the coefficients are Taylor's at t = 0.
+  const Formula t = degree_in(sums[0], {x}) == 1 ? sums[0] : Formula::variable(x);
+  const auto at = [&](const Formula& g, double place) {
+    return substitute(g, {{x, place}}).constant().value_or(NAN);
+  };
+  const double slope = at(derivative(t, x), 0), centre = -at(t, 0) / slope;
+  Array coefficients(static_cast<Index>(degree) + 1);
+  Formula term = f;
+  for (Index k = 0; k < coefficients.size(); ++k) {
+    coefficients(k) = at(term, centre);
+    term = derivative(term, x) / (slope * static_cast<double>(k + 1));
+  }
+  if (!coefficients.allFinite()) return std::nullopt;
+  constexpr double round_off = 1e-12;  // Of the largest term over a unit of t.
+  const bool is_bracket = t.op() != Op::variable;
+  const double noise = is_bracket ? round_off * coefficients.abs().maxCoeff() : 0;
+  Formula sum;
+  for (Index k = coefficients.size(); k-- > 0;) {
+    if (std::abs(coefficients(k)) > noise)
+      sum = sum + coefficients(k) * pow(collected(t), static_cast<double>(k));
+  }
+  return sum;
 }
 
 }  // namespace
@@ -118,6 +157,19 @@ std::optional<Math> if_short(const Syntax& syntax) {
 std::optional<Math> readable(const Formula& f) {
   if (f.location().source) return typeset(f.syntax());
   return is_small(f) ? if_short(collected(f).syntax()) : std::nullopt;
+}
+
+std::optional<Math> readable_basis_function(const Formula& f) {
+  if (f.location().source) return readable(f);
+  PowerProduct product(f);
+  bool was_nested = false;
+  for (PowerProduct::Power& power : product.powers) {
+    const std::optional<Formula> plain = unnested(power.base);
+    if (plain) was_nested = true;
+    power.base = plain ? *plain : collected(power.base);
+  }
+  return was_nested && is_small(product.formula()) ? if_short(product.formula().syntax())
+                                                   : readable(f);
 }
 
 Math or_too_long(const std::optional<Math>& math) {

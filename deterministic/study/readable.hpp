@@ -20,6 +20,9 @@ namespace ritzkit::dirichlet {
 /// A formula as it was typed, or one of our own making if it is short enough to read.
 [[nodiscard]] std::optional<Math> readable(const Formula& f);
 
+/// Likewise, with each factor that comes from a recurrence as a plain polynomial.
+[[nodiscard]] std::optional<Math> readable_basis_function(const Formula& f);
+
 /// The mathematics, or else a remark that it is too long.
 [[nodiscard]] Math or_too_long(const std::optional<Math>& math);
 

@@ -118,7 +118,7 @@ std::vector<Math> basis_lines(const Formula& lift, const std::vector<Formula>& f
   std::vector<std::string> too_long;
   for (int i = 0; const Formula& function : functions) {
     const std::string name = fmt::format("Φ_{{{}}}", ++i);
-    if (const std::optional<Math> formula = readable(function)) {
+    if (const std::optional<Math> formula = readable_basis_function(function)) {
       lines.push_back(notation(name + " = ") + *formula);
     } else {
       too_long.push_back(name);

@@ -6,6 +6,7 @@
 #include <ritzkit/stochastic/inversion.hpp>
 #include <ritzkit/stochastic/study/answer.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
+#include <ritzkit/stochastic/study/forward.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <fmt/core.h>
@@ -24,7 +25,9 @@ AnswerValue stated_estimate(const Model& model, const Estimate& estimate, const 
                             const Row& row, bool trusted) {
   const std::string name = display_name(model.label(estimate.name));
   if (!estimate.mean && !estimate.quantiles.empty())
-    return {"median of " + name, without_round_off(estimate.quantiles[1], estimate)};
+    return {.name = "median of " + name,
+            .value = without_round_off(estimate.quantiles[1], estimate),
+            .quantity = name};
   AnswerValue stated{.name = name, .sd = estimate.sd};
   if (estimate.mean) stated.value = without_round_off(*estimate.mean, estimate);
   if (!estimate.sd || !trusted) return stated;
@@ -42,14 +45,20 @@ AnswerValue stated_estimate(const Model& model, const Estimate& estimate, const 
   return stated;
 }
 
+/// The name of the new data if they are one column of numbers, and else empty.
+std::string sole_predictor(const Problem& problem) {
+  if (problem.predict.size() != 1) return "";
+  const Observed& given = problem.predict[0];
+  return given.columns > 0 || !given.column.groups.empty() ? "" : display_name(given.name.value);
+}
+
 /// " at time = 5", or with several predictors the number of the new row.
 std::string place_of_prediction(const Problem& problem, std::size_t row) {
   if (problem.predict.empty()) return "";
-  const Observed& given = problem.predict[0];
-  if (problem.predict.size() > 1 || given.columns > 0 || !given.column.groups.empty())
-    return fmt::format(" in new row {}", row + 1);
-  return fmt::format(" at {} = {:g}", display_name(given.name.value),
-                     given.column.values(static_cast<Index>(row)));
+  const std::string predictor = sole_predictor(problem);
+  if (predictor.empty()) return fmt::format(" in new row {}", row + 1);
+  return fmt::format(" at {} = {:g}", predictor,
+                     problem.predict[0].column.values(static_cast<Index>(row)));
 }
 
 /// A long list is left to its table and figure.
@@ -61,7 +70,9 @@ void add_predictions(const Problem& problem, const Value& predicted, SectionAnsw
       all.push_back({.name = "predicted " + display_name(name) + place_of_prediction(problem, row),
                      .value = if_known(lists["mean"][row]),
                      .error_kind = "not estimated",
-                     .sd = if_known(lists["sd"][row])});
+                     .sd = if_known(lists["sd"][row]),
+                     .quantity = display_name(name),
+                     .predictor = sole_predictor(problem)});
     }
   }
   if (all.size() <= most_stated_predictions)
@@ -132,7 +143,7 @@ void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
   };
   const auto best = std::ranges::find_if(bases.items(), is_best);
   if (best == bases.items().end() || stated.trust != Trust::checked) return;
-  const std::string label = (*best)["label"].text();
+  const std::string label = basis_title((*best)["label"].text());
   const std::optional<double> shift = if_known((*best)["shift"]);
   if (!shift) {
     stated.trust = Trust::unchecked;
@@ -177,9 +188,13 @@ SectionAnswer answer(const Problem& problem, const Model& model, const Compariso
   if (reported.size() > most_stated_means)
     stated.source += fmt::format(" These are {} of {}; the table of estimates has all.",
                                  most_stated_means, reported.size());
-  for (const auto& [action, value] : comparison.summary["actions"].members())
-    stated.values.push_back(
-        {"action " + display_name(model.label(action)), if_known(value), {}, "not estimated"});
+  for (const auto& [action, value] : comparison.summary["actions"].members()) {
+    const std::string name = display_name(model.label(action));
+    stated.values.push_back({.name = "action " + name,
+                             .value = if_known(value),
+                             .error_kind = "not estimated",
+                             .quantity = name});
+  }
   add_predictions(problem, comparison.summary["predicted"], stated);
   if (const auto evidence = stated_evidence(model, comparison.summary))
     stated.values.push_back(*evidence);

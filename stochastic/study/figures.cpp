@@ -300,14 +300,14 @@ void add_figures(const Model& model, const Comparison& comparison, Section& sect
 
 void add_sweep_figure(const Sweep& sweep, Section& section) {
   Figure figure{"mean-and-variance", fmt::format("The posterior's mean and variance against {}. "
-                                                 "Where the curves part, the methods disagree.{}",
-                                                 display_name(sweep.name), sweep_remark(section))};
+                                                 "Where the curves part, the methods disagree.{}{}",
+                                                 display_name(sweep.name), sweep_remark(section),
+                                                 sweep_axis_remark(sweep))};
   for (const auto& member : section.summary["mean"].members()) {
     if (figure.panels.size() >= most_panels) break;
     const std::string& name = member.first;
     const std::string label = display_name(label_of(name, section.summary));
-    Panel mean{.x = {display_name(sweep.name)},
-               .y = {.label = "mean of " + label, .unit_of = name}};
+    Panel mean{.x = sweep_axis(sweep), .y = {.label = "mean of " + label, .unit_of = name}};
     Panel variance{.x = mean.x, .y = {"variance of " + label}};
     double top = 0;
     for (int look = 0; const Series& series : section.series) {

@@ -36,7 +36,7 @@ Table forward_table(const Inversion& inversion) {
   table.columns.insert(table.columns.end(), {{"gap", 2, Column::Notation::scientific}, {"remark"}});
   for (const ForwardRow& row : inversion.rows) {
     std::vector<Value>& cells = table.rows.emplace_back();
-    cells = {row.basis().label, row.map()->free_unknowns()};
+    cells = {basis_title(row.basis().label), row.map()->free_unknowns()};
     for (const std::string& name : names)
       cells.insert(cells.end(), {row.summary["mean"][name], row.summary["sd"][name]});
     const bool is_best = &row == &inversion.rows[inversion.best];
@@ -70,7 +70,7 @@ Panel posteriors_panel(const Inversion& inversion, const std::string& name) {
   for (const ForwardRow* row : shown) {
     Curve& curve = panel.curves.emplace_back(
         marginal_curve(*row->answer, static_cast<int>(parameter - model.parameters.begin()), view));
-    curve.label = row->basis().label;
+    curve.label = basis_title(row->basis().label);
     curve.style = row == &best ? Curve::Style::exact : Curve::Style::line;
   }
   return panel;
@@ -80,8 +80,9 @@ Panel gaps_panel(const Inversion& inversion) {
   Panel panel{.x = {"unknowns of the forward basis", true}, .y = {"gap to the best basis", true}};
   for (const ForwardRow& row : inversion.rows) {
     if (!(row.gap > 0)) continue;
-    if (panel.curves.empty() || panel.curves.back().label != row.basis().series)
-      panel.curves.push_back({.label = row.basis().series, .style = Curve::Style::marked});
+    const std::string title = basis_title(row.basis().series);
+    if (panel.curves.empty() || panel.curves.back().label != title)
+      panel.curves.push_back({.label = title, .style = Curve::Style::marked});
     Curve& curve = panel.curves.back();
     const Index n = curve.x.size();
     curve.x.conservativeResize(n + 1);
@@ -111,7 +112,7 @@ Figure forward_figure(const Inversion& inversion) {
 
 std::string basis_finding(const ForwardRow& row) {
   const std::string solved =
-      fmt::format("The forward problem is solved by {}, with {}.", row.basis().label,
+      fmt::format("The forward problem is solved by {}, with {}.", basis_title(row.basis().label),
                   counted(row.map()->free_unknowns(), "unknown"));
   if (!row.error) return solved;
   constexpr double unseen = 1e-4;
@@ -184,6 +185,24 @@ void add_readings(const Model& model, Inferred& found) {
 }
 
 }  // namespace
+
+std::string basis_title(std::string label) {
+  for (const std::string noun : {"cell", "term"}) {
+    const std::string lead = ", " + noun + "s ";
+    const std::size_t at = label.rfind(lead);
+    const int count = at == label.npos ? 0 : std::atoi(label.c_str() + at + lead.size());
+    if (count > 0) label = label.substr(0, at) + ", " + counted(count, noun);
+  }
+  const std::size_t comma = std::min(label.find(','), label.size());
+  const std::string method = label.substr(0, label.find_first_of(" ,"));
+  if (method == "fem" && comma > method.size()) {
+    const std::size_t element = method.size() + 1;
+    return fmt::format("FEM ({}){}", label.substr(element, comma - element), label.substr(comma));
+  }
+  const std::map<std::string, std::string> titles{
+      {"fem", "FEM"}, {"ritz", "Ritz"}, {"galerkin", "Galerkin"}};
+  return titles.contains(method) ? titles.at(method) + label.substr(method.size()) : label;
+}
 
 void add_forward(const Inversion& inversion, bool figures, Section& section) {
   section.more.emplace_back("forward", inversion.comparison.summary["forward"]);

@@ -1,3 +1,5 @@
+#include <ritzkit/common/report/digits.hpp>
+#include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/study/models.hpp>
 
@@ -58,7 +60,7 @@ std::string verdict(std::vector<Standing> standings) {
   }
   constexpr double largest_written_out = 30;
   const std::string factor = -log_factor < largest_written_out
-                                 ? fmt::format("{:.3g}", std::exp(-log_factor))
+                                 ? significant_digits(std::exp(-log_factor), 3)
                                  : fmt::format("exp({:.4g})", -log_factor);
   return fmt::format(
       "With these priors the data favour \"{}\", by a Bayes factor of {} over \"{}\".", first.label,
@@ -89,7 +91,8 @@ SectionAnswer answer_of_models(const std::vector<Standing>& standings) {
 
 void define_model_terms(Section& section) {
   define_term(section, "Z",
-              "The evidence: the integral of prior × likelihood over the parameters θ.");
+              "The evidence: the integral of prior × likelihood over the parameters θ. Here each "
+              "prior is scaled to have the integral 1.");
   define_term(section, "Bayes factor", "A model's evidence divided by that of the best model.");
   define_term(section, "probability",
               "Pᵢ or P(…), the probability of a model after the data, if one of these is true.");
@@ -109,6 +112,21 @@ Value standings_record(const std::vector<Standing>& standings) {
                                     {"probability_error", error_of(s.probability)}});
   }
   return list;
+}
+
+void add_compared_evidence(const Standing& standing, SectionAnswer& stated) {
+  constexpr double unnoticed = 1e-9;  // The integral of a whole prior is 1 but for round-off.
+  const auto own = std::ranges::find(stated.values, "ln Z", &AnswerValue::name);
+  if (own == stated.values.end() || !own->value || !standing.log_evidence) return;
+  const auto [compared, error] = *standing.log_evidence;
+  const double log_mass = *own->value - compared;
+  if (std::abs(log_mass) <= unnoticed) return;
+  own->name = "ln Z, prior as written";
+  stated.values.push_back({"ln Z, as compared", compared, error, "estimated"});
+  stated.source += fmt::format(
+      " Where the model is defined, its prior as written has the integral {:.4g}; the comparison "
+      "divides Z by that.",
+      std::exp(log_mass));
 }
 
 Section present(const std::vector<Standing>& standings, bool figures) {
@@ -146,7 +164,7 @@ void add_sweep_of_models(const Sweep& sweep,
   Table table{"sweep",
               "The models against " + sweep.name,
               {{sweep.name}, {"model"}, {"ln Z", 7}, {"probability", 4}}};
-  Panel panel{.x = {display_name(sweep.name)}, .y = {"probability", false, Range{0, 1}}};
+  Panel panel{.x = sweep_axis(sweep), .y = {"probability", false, Range{0, 1}}};
   const Array blank(standings.size());
   for (const Standing& s : standings.begin()->second)
     panel.curves.push_back({s.label, blank, blank, Curve::Style::marked});
@@ -160,7 +178,9 @@ void add_sweep_of_models(const Sweep& sweep,
     ++i;
   }
   section.tables.push_back(std::move(table));
-  if (figures) section.figures.push_back({"sweep", "The probability of each model.", {panel}});
+  if (figures)
+    section.figures.push_back(
+        {"sweep", "The probability of each model." + sweep_axis_remark(sweep), {panel}});
   choose_picture(section, {"sweep"});
 }
 

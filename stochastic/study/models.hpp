@@ -18,4 +18,7 @@ void add_sweep_of_models(const Sweep& sweep,
                          const std::map<double, std::vector<Standing>>& standings, bool figures,
                          Section& section);
 
+/// Gives a model's own answer the ln Z that is compared, if that differs from its own.
+void add_compared_evidence(const Standing& standing, SectionAnswer& stated);
+
 }  // namespace ritzkit::bayes

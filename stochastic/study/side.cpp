@@ -78,6 +78,11 @@ void record_evidence(const Seat& seat, const Posed& posed, double at, std::uint6
   seat.contest->standings.at(at)[seat.number].log_evidence = evidence;
 }
 
+Standing standing_of(const Seat& seat, double at) {
+  const std::scoped_lock lock(seat.contest->mutex);
+  return seat.contest->standings.at(at)[seat.number];
+}
+
 void add_prediction_figure(const Posed& posed, const Comparison& comparison, Section& section) {
   constexpr Index most_rows_unasked = 100'000;  // The data are read once more.
   const auto is_regression = [](const Line& line) {
@@ -181,6 +186,7 @@ Case case_of(Setup setup, const Seat& seat, double at, const Request& request,
               [=](const Comparison& comparison) {
                 Section section = section_of(*posed, seat, request, comparison);
                 if (!inversion->rows.empty()) add_forward(*inversion, request.figures, section);
+                if (seat.contest) add_compared_evidence(standing_of(seat, at), section.answer);
                 return section;
               },
           .remember =

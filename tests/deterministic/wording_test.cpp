@@ -1,5 +1,6 @@
 #include "common/report/wording.hpp"
 
+#include <ritzkit/common/report/answer.hpp>
 #include <ritzkit/deterministic/study/read.hpp>
 #include <ritzkit/deterministic/study/readable.hpp>
 
@@ -106,7 +107,8 @@ TEST(Answer, ItsErrorsCoverTheTruthAndACoarseOneIsNotCalledChecked) {
   const Section fine = solved(kind(), study, true).sections.at(0);
   EXPECT_EQ(fine.answer.trust, Trust::checked);
   EXPECT_NEAR(answered(fine, "area").value.value(), 1.0 / 12, answered(fine, "area").error.value());
-  EXPECT_FALSE(answered(fine, "φ(0.5)").error);
+  EXPECT_NEAR(answered(fine, "φ(0.5)").value.value(), 0.125,
+              answered(fine, "φ(0.5)").error.value());
   EXPECT_EQ(std::ranges::count(fine.figures, fine.answer.figure, &Figure::name), 1);
 
   const Section coarse =
@@ -139,6 +141,69 @@ TEST(Answer, ASolveThatStoppedShortGivesNoneAndIsMarkedAtTheProbes) {
   EXPECT_EQ(section.answer.trust, Trust::doubtful);
   EXPECT_THAT(section.answer.values, IsEmpty());
   EXPECT_THAT(section.tables.at(0).rows.at(0).at(0).text(), HasSubstr(std::string(not_converged)));
+}
+
+// −0.05 T″ + T′ = 1 with zero ends has T = x − (e²⁰ˣ − 1)/(e²⁰ − 1), and μ = e⁻²⁰ˣ.
+TEST(Answer, IsChosenOverTheWholeDomainWhereTheGapIsWeightedSteeply) {
+  const std::string layer = R"toml([dirichlet]
+      domain.box = [[0, 1]]
+      equation = "-0.05*T'' + T' = 1"
+      probes = [0.5]
+      )toml";
+  const double exact = 0.5 - std::expm1(10) / std::expm1(20);
+  for (const char* rival : {"least_squares.degree = 4", "ritz.degree = 2"}) {
+    const Section section = solved(kind(), layer + "galerkin.degree = 5\n" + rival).sections.at(0);
+    EXPECT_THAT(section.answer.source, HasSubstr("Galerkin")) << rival;
+    EXPECT_THAT(section.gap_meaning, HasSubstr("weighted by μ"));
+    const AnswerValue probe = answered(section, "T(0.5)");
+    EXPECT_NEAR(probe.error.value(), std::abs(probe.value.value() - exact), 1e-6);
+  }
+  const Section alone =
+      solved(kind(), layer + "reference = false\nritz.degree = '0..6'").sections.at(0);
+  EXPECT_FALSE(answered(alone, "T(0.5)").error);
+  EXPECT_THAT(alone.answer.verdict, Not(HasSubstr("The errors above")));
+}
+
+// −φ″ = eˣ with zero ends has φ = 1 − eˣ + (e − 1)x.
+TEST(Answer, GivesAProbeAnErrorNearItsTrueOne) {
+  const double exact = 1 - std::exp(0.3) + 0.3 * std::expm1(1);
+  for (const char* method : {"ritz.degree = 0", "ritz.degree = '0..3'", "collocation.degree = 1"}) {
+    const std::string study =
+        "[dirichlet]\ndomain.box = [[0, 1]]\nsource = 'exp(x)'\nprobes = [0.3]\n";
+    const AnswerValue probe = answered(solved(kind(), study + method).sections.at(0), "φ(0.3)");
+    const double error = std::abs(probe.value.value() - exact);
+    EXPECT_GE(probe.error.value(), error) << method;
+    EXPECT_LT(probe.error.value(), 2 * error) << method;
+  }
+}
+
+// Bratu's problem has a local minimum up to c = 3.51, and none beyond.
+TEST(Answer, SaysThatAMinimumIsLocalAndWhereASweepFailed) {
+  const Section section = solved(kind(), "sweep = { c = [3, 4], show = [3] }\nunits.c = 'W'\n" +
+                                             rod + "equation = \"-u'' = c*exp(u)\"")
+                              .sections.at(0);
+  EXPECT_THAT(section.answer.source, HasSubstr("At c = 3 W."));
+  EXPECT_THAT(section.answer.verdict, HasSubstr("is only local"));
+  EXPECT_THAT(section.answer.verdict, Not(HasSubstr("its minimum")));
+  EXPECT_THAT(section.series.at(0).failure, HasSubstr("at c = 4 W, F has no minimum"));
+  EXPECT_THAT(solved(kind(), rod + "source = 1").sections.at(0).answer.verdict,
+              Not(HasSubstr("local")));
+}
+
+TEST(Answer, TakesUnitsAndLabelsByTheNamesOfTheStudy) {
+  const Results results =
+      solved(kind(), "units = { omega2 = 'Hz²', y = 'm' }\nlabels.y = 'sway'\n" + rod +
+                         "equation = \"-y'' = omega2*y\"\neigenvalue = 'omega2'\nprobes = [0.5]");
+  const Table table = answer_table(results.sections.at(0), results.appearance).shown;
+  EXPECT_EQ(table.rows.at(0).at(0).text(), "λ₁ (Hz²)");
+  EXPECT_EQ(table.rows.at(1).at(0).text(), "sway(0.5) (m)");
+}
+
+TEST(Readable, ARecurrenceIsAPlainPolynomialAndEIsNoDecimal) {
+  const Formula x = Formula::variable("x"), t = x - 1;
+  const Formula second = 1.5 * t * t - 0.5, third = 5 * t * second / 3 - 2 * t / 3;  // Legendre's.
+  EXPECT_EQ(readable_basis_function(x * third).value().text, "x (5 (x − 1)³ / 2 − 3 (x − 1) / 2)");
+  EXPECT_THAT(readable(std::numbers::e * x).value().text, HasSubstr("exp(1)"));
 }
 
 TEST(Glossary, DefinesEveryHeading) {

@@ -27,7 +27,9 @@ Path visible_points(const Curve& curve, const Panel& panel) {
   Path points;
   for (const Path& path : paths_of(curve.x, curve.y)) {
     for (const Point& p : path) {
-      const bool hidden = (panel.x.logarithmic && p.x <= 0) || (panel.y.logarithmic && p.y <= 0);
+      const bool falls_to_zero = p.y == 0 && curve.style == Curve::Style::marked;
+      const bool hidden =
+          (panel.x.logarithmic && p.x <= 0) || (panel.y.logarithmic && p.y <= 0 && !falls_to_zero);
       if (!hidden) points.push_back({p.x, panel.y.negated ? -p.y : p.y});
     }
   }

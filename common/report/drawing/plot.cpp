@@ -16,6 +16,9 @@ using Style = Curve::Style;
 
 constexpr double resolution = 0.07;  // How far a drawn line may stray from its data, in points.
 
+/// Of the bottom of a logarithmic axis: where a line heads for 0. No wider range should reach it.
+constexpr double zero_share = 1e-16;
+
 /// In characters: gnuplot leaves more room beside the ticks than the layout has.
 constexpr const char *x_tick_offset = "0, 0.25", *y_tick_offset = "0.5, 0";
 
@@ -282,8 +285,10 @@ class Plotter {
     const Index count = std::min(curve.x.size(), curve.y.size());
     const Index stride = curve.style == Style::points ? 1 + count / most_markers : 1;
     const auto some = Eigen::seqN(0, (count + stride - 1) / stride, stride);
-    std::vector<Path> paths =
-        paths_of(shown(curve.x(some), layout_.x), shown(curve.y(some), layout_.y));
+    Array y = curve.y(some);
+    if (layout_.y.logarithmic && curve.style == Style::marked)
+      y = (y == 0).select(zero_share * layout_.y.range.from, y);
+    std::vector<Path> paths = paths_of(shown(curve.x(some), layout_.x), shown(y, layout_.y));
     if (curve.style == Style::band) {
       for (Path& loop : paths) loop = inside_frame(std::move(loop));
     }

@@ -112,8 +112,9 @@ void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* prob
     }
   }
   const bool thermal = range.from < range.to;
-  const Axis axis = thermal ? Axis{.label = "temperature T = 1/β", .unit_of = "T"}
-                            : Axis{display_name(sweep.name)};
+  const Axis axis =
+      thermal ? Axis{.label = "temperature T = 1/β", .unit_of = "T"} : sweep_axis(sweep);
+  const std::string remarks = sweep_remark(section) + (thermal ? "" : sweep_axis_remark(sweep));
   const Quantity x = [&](const Row& row) { return thermal ? temperature(row) : *row.at; };
 
   Panel order{.x = axis, .y = {"magnetisation per spin"}};
@@ -135,12 +136,12 @@ void add_sweep_figures(Section& section, const Sweep& sweep, const Problem* prob
       {{"magnetisation",
         "The magnetisation per spin: near 1 where the spins line up, and 0 where they are "
         "disordered. A mean field ignores fluctuations, so it tends to keep its order too long." +
-            sweep_remark(section),
+            remarks,
         {order}},
        {"free-energy",
         "The free energy per spin. Each mean field lies above the truth, and the lowest is the "
         "best." +
-            sweep_remark(section),
+            remarks,
         {energy}}});
 }
 

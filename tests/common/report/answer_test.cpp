@@ -1,6 +1,9 @@
 // The answer in each place where it is given, and what a program's report leaves alone.
 
+#include <ritzkit/common/report/convergence.hpp>
+#include <ritzkit/common/report/digits.hpp>
 #include <ritzkit/common/report/html_formula.hpp>
+#include <ritzkit/common/report/series_table.hpp>
 
 #include "sample.hpp"
 
@@ -49,6 +52,56 @@ TEST(AnswerText, NamesEachMethodThatFellShort) {
   results.sections[0].series.push_back({.method = "ritz", .failure = "K is singular."});
   EXPECT_THAT(answers_to_terminal(results), AllOf(HasSubstr("NOT CONVERGED in 1 of 4 rows"),
                                                   HasSubstr("Ritz FAILED: K is singular.")));
+}
+
+TEST(AnswerText, NamesTheSweptValueOfARowThatDidNotConverge) {
+  Results results = answered();
+  results.sweep = {"c", {3, 4}, {3}};
+  for (Row& row : results.sections[0].series[0].rows) row.at = 3;
+  Row& last = results.sections[0].series[0].rows.back();
+  last.at = 4;
+  last.converged = false;
+  EXPECT_THAT(answers_to_terminal(results), HasSubstr("in 1 of 4 rows, at c = 4."));
+}
+
+TEST(AnswerText, HasTheDigitsUnitsAndLabelsThatWereAskedFor) {
+  Results results = answered();
+  results.sections[0].answer.values.push_back(
+      {.name = "predicted d at t = 7", .value = 1234.5678, .quantity = "d", .predictor = "t"});
+  results.appearance = {.tables = {.digits = 3},
+                        .quantities = {{{"d"}, "depth", "m"}, {{"t"}, "time", "s"}}};
+  const std::string text = answers_to_terminal(results);
+  EXPECT_THAT(text, ContainsRegex("area +3.14 +0.0030 "));
+  EXPECT_THAT(text, ContainsRegex("predicted depth \\(m\\) at time = 7 s +1230 "));
+}
+
+TEST(Prose, HasPowersOfTenButLeavesNamesAlone) {
+  EXPECT_EQ(with_powers_of_ten("At k = 1e+06. (4.32e+04, -1.2e-11)"),
+            "At k = 10⁶. (4.32×10⁴, −1.2×10⁻¹¹)");
+  const std::string names = "ritz-tol-1e-06.csv 1e-06x e+06 1e5 ...";
+  EXPECT_EQ(with_powers_of_ten(names), names);
+}
+
+TEST(SweepAxis, IsLogarithmicOnlyForStepsThroughDecades) {
+  const auto is_logarithmic = [](std::vector<double> values) {
+    return sweep_axis({"k", std::move(values)}).logarithmic;
+  };
+  EXPECT_TRUE(is_logarithmic({0.01, 0.1, 1, 10, 100}));
+  EXPECT_TRUE(is_logarithmic({0, 1e5, 1e6, 1e7}));
+  EXPECT_FALSE(is_logarithmic({0.01, 25, 50, 75, 100}));
+  EXPECT_FALSE(is_logarithmic({-1, 1, 10, 100}));
+  EXPECT_FALSE(is_logarithmic({1, 2, 4, 8}));
+  EXPECT_THAT(sweep_axis_remark({"k", {0, 1, 10, 100}}), HasSubstr("k = 0"));
+}
+
+TEST(ConvergenceFigure, FollowsAGapOfZeroOutOfTheFrame) {
+  Section section = sample_section("left", "plain", 2);
+  section.series[0].rows.back().gap = 0;
+  const Panel panel = convergence_figures(section, {}).at(0).panels.at(0);
+  const Array& gaps = panel.curves.at(0).y;
+  ASSERT_EQ(gaps.size(), 4);
+  EXPECT_EQ(gaps(3), 0);
+  EXPECT_LT(panel.y.range->from, gaps(2) / 2);  // There is room to see it fall.
 }
 
 TEST(BriefWork, HasTheLastRowAndNoOther) {
