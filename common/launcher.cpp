@@ -1,6 +1,6 @@
 #include <ritzkit/common/launcher.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

@@ -13,6 +13,7 @@
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ritzkit::dirichlet {
 namespace {

@@ -12,7 +12,7 @@
 #include <ritzkit/deterministic/typed/existence.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/floating.hpp>
 #include <ritzkit/deterministic/outputs/quadrature.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/point_sources.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -15,7 +15,7 @@
 #include <ritzkit/deterministic/typed/read.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

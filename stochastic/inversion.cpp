@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/unsolvable.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

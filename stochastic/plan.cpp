@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/families/sparse_ladder.hpp>
 #include <ritzkit/stochastic/plan.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

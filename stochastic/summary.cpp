@@ -5,6 +5,7 @@
 #include <ritzkit/stochastic/summary.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

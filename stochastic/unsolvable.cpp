@@ -4,7 +4,7 @@
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 #include <ritzkit/stochastic/unsolvable.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

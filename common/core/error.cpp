@@ -2,6 +2,7 @@
 #include <ritzkit/common/core/text.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

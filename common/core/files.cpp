@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/files.hpp>
 #include <ritzkit/common/core/utf8.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

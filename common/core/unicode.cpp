@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/core/utf8.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>

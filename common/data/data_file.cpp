@@ -5,7 +5,7 @@
 #include <ritzkit/common/data/data_file.hpp>
 #include <ritzkit/common/data/numeral.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

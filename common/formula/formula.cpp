@@ -6,7 +6,7 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
 
 #include <boost/container/small_vector.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

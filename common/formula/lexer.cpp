@@ -2,7 +2,7 @@
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/formula/syntax.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

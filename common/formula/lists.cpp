@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/formula/lists.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

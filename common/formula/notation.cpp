@@ -2,7 +2,7 @@
 #include <ritzkit/common/formula/scripts.hpp>
 #include <ritzkit/common/formula/typeset.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

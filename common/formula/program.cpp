@@ -4,7 +4,7 @@
 #include <ritzkit/common/formula/program.hpp>
 #include <ritzkit/common/machine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -4,6 +4,7 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/formula/vocabulary.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include <ritzkit/common/report/answer.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,6 +5,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

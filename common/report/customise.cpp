@@ -3,6 +3,7 @@
 #include <ritzkit/common/report/table.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/digits.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

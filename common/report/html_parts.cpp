@@ -4,7 +4,7 @@
 #include <ritzkit/common/report/html_parts.hpp>
 #include <ritzkit/common/report/table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

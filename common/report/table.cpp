@@ -3,7 +3,7 @@
 #include <ritzkit/common/report/latex_table.hpp>
 #include <ritzkit/common/report/table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/common/report/terms.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 #include <ritzkit/common/study/run.hpp>
 #include <ritzkit/common/study/watcher.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/study/entry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

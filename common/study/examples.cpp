@@ -2,7 +2,7 @@
 #include <ritzkit/common/study/entry.hpp>
 #include <ritzkit/common/study/examples.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,7 +1,7 @@
 #include <ritzkit/common/formula/lexer.hpp>
 #include <ritzkit/common/study/forward_side.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

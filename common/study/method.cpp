@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/limits.hpp>
 #include <ritzkit/common/study/method.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

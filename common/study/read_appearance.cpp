@@ -3,7 +3,7 @@
 #include <ritzkit/common/formula/typeset.hpp>
 #include <ritzkit/common/study/read_appearance.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,6 +3,7 @@
 #include <ritzkit/common/study/run.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

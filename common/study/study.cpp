@@ -5,6 +5,7 @@
 #include <ritzkit/common/study/study.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

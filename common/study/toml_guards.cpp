@@ -2,7 +2,7 @@
 #include <ritzkit/common/core/utf8.hpp>
 #include <ritzkit/common/study/toml_guards.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit {
 namespace {

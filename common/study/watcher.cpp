@@ -1,6 +1,6 @@
 #include <ritzkit/common/study/watcher.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <semaphore.h>
 
 #include <atomic>

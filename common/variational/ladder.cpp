@@ -2,7 +2,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/common/variational/ladder.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

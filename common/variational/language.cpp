@@ -3,7 +3,7 @@
 #include <ritzkit/common/variational/language.hpp>
 #include <ritzkit/common/variational/vectors.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

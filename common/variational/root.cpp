@@ -2,7 +2,7 @@
 
 #include <Eigen/LU>
 #include <Eigen/QR>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/error.hpp>
 #include <ritzkit/common/variational/row.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <ritzkit/common/variational/solve.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

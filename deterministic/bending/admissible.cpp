@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/domain/crossings.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/ritz/formula_trial.hpp>
 #include <ritzkit/deterministic/ritz/plans.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/ritz/suitability.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/ritz/general.hpp>
 #include <ritzkit/deterministic/ritz/start.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

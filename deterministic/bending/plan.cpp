@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/suitability.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

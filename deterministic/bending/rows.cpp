@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/bending/rung.hpp>
 #include <ritzkit/deterministic/ritz/discretisation.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

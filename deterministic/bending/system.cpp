@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/ritz/discretisation.hpp>
 
 #include <Eigen/SparseCholesky>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

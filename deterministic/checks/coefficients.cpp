@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 #include <ritzkit/deterministic/problem/data.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

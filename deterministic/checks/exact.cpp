@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/problem/periodic.hpp>
 #include <ritzkit/deterministic/problem/value.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

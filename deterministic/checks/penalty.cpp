@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/checks/checks.hpp>
 
 #include <Eigen/Geometry>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include <ritzkit/deterministic/domain/bent.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/domain/domain.hpp>
 #include <ritzkit/deterministic/domain/edges.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/domain/features.hpp>
 #include <ritzkit/deterministic/domain/tiles.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

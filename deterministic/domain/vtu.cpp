@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/domain/vtu.hpp>
 
 #include <Eigen/LU>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

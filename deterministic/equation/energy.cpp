@@ -3,7 +3,7 @@
 #include <ritzkit/common/formula/vocabulary.hpp>
 #include <ritzkit/deterministic/equation/energy.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/problem/weak_form.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

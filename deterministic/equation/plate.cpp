@@ -1,7 +1,7 @@
 #include <ritzkit/common/formula/products.hpp>
 #include <ritzkit/deterministic/equation/plate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

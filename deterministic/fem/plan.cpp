@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/fem/plan.hpp>
 #include <ritzkit/deterministic/problem/periodic.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

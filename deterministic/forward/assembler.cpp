@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/forward/builder.hpp>
 #include <ritzkit/deterministic/forward/forms.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

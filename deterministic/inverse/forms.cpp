@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/problem/reduction.hpp>
 #include <ritzkit/deterministic/problem/terms.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

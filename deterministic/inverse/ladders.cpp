@@ -8,7 +8,7 @@
 #include <ritzkit/deterministic/ritz/geometry.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

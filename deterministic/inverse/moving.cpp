@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/inverse/moving.hpp>
 #include <ritzkit/deterministic/problem/samples.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,6 +9,7 @@
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/inverse/tables.hpp>
 #include <ritzkit/deterministic/ritz/trial_space.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/problem/quotient.hpp>
 #include <ritzkit/deterministic/problem/reduction.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

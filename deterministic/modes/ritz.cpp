@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/ritz/plans.hpp>
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

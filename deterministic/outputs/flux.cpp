@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/problem/samples.hpp>
 #include <ritzkit/deterministic/problem/terms.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

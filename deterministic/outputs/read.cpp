@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/outputs/read.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/ritz/start.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 #include <ritzkit/deterministic/ritz/ritz.hpp>
 #include <ritzkit/deterministic/ritz/worked.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 #include <ritzkit/deterministic/ritz/suitability.hpp>
 #include <ritzkit/deterministic/ritz/system.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

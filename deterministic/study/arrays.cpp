@@ -5,6 +5,7 @@
 #include <ritzkit/deterministic/study/arrays.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

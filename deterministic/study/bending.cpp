@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/study/worked.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

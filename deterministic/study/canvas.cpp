@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/domain/edges.hpp>
 #include <ritzkit/deterministic/study/canvas.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/study/letters.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -16,7 +16,7 @@
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/study/weightings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

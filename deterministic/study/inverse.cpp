@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/study/inverse.hpp>
 #include <ritzkit/deterministic/study/seams.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

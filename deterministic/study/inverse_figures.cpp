@@ -4,6 +4,7 @@
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

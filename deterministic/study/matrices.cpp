@@ -6,6 +6,7 @@
 #include <ritzkit/deterministic/study/rows.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>

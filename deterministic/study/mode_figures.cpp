@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/study/seams.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

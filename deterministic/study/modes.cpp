@@ -6,7 +6,7 @@
 #include <ritzkit/deterministic/study/modes.hpp>
 #include <ritzkit/deterministic/study/worked.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

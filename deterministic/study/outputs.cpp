@@ -8,7 +8,7 @@
 #include <ritzkit/deterministic/study/rows.hpp>
 #include <ritzkit/deterministic/study/statement.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -11,7 +11,7 @@
 #include <ritzkit/deterministic/study/weightings.hpp>
 #include <ritzkit/deterministic/study/worked.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -10,7 +10,7 @@
 #include <ritzkit/deterministic/study/statement.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/fem/mesh/groups.hpp>
 #include <ritzkit/deterministic/study/read_domain.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

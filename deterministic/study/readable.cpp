@@ -4,7 +4,7 @@
 #include <ritzkit/common/variational/functional.hpp>
 #include <ritzkit/deterministic/study/readable.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

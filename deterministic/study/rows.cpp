@@ -2,7 +2,7 @@
 #include <ritzkit/common/report/series_table.hpp>
 #include <ritzkit/deterministic/study/rows.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -7,6 +7,7 @@
 #include <ritzkit/deterministic/study/statement.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ritzkit::dirichlet {
 namespace {

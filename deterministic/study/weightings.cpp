@@ -9,7 +9,7 @@
 #include <ritzkit/deterministic/study/worked.hpp>
 #include <ritzkit/deterministic/weighted/approximation.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

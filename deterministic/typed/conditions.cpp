@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/domain/tiles.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

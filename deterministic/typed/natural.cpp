@@ -1,7 +1,7 @@
 #include <ritzkit/common/formula/identity.hpp>
 #include <ritzkit/deterministic/typed/conditions.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet {
 namespace {

@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/typed/conditions.hpp>
 #include <ritzkit/deterministic/typed/read.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

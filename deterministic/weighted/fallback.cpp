@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/weighted/system.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

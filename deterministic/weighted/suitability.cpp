@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/weighted/trial.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <ritzkit/deterministic/weighted/reference.hpp>
 #include <ritzkit/deterministic/weighted/weighted.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

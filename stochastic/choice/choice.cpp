@@ -5,6 +5,7 @@
 #include <ritzkit/stochastic/plan.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tuple>

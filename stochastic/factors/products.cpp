@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/forward.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

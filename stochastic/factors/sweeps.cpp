@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/factors/sweeps.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <utility>

@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/text.hpp>
 #include <ritzkit/stochastic/families/family.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/families/many_factors.hpp>
 #include <ritzkit/stochastic/maps/sparse_density.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 namespace {

@@ -7,7 +7,7 @@
 #include <ritzkit/stochastic/families/many_factors.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <ritzkit/stochastic/peaks/search.hpp>
 #include <ritzkit/stochastic/reference/importance.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 namespace {

@@ -4,7 +4,7 @@
 #include <ritzkit/stochastic/families/family.hpp>
 #include <ritzkit/stochastic/families/sampling.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <ritzkit/stochastic/maps/sparse_density.hpp>
 #include <ritzkit/stochastic/maps/sparse_system.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

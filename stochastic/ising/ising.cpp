@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/ising/ising.hpp>
 #include <ritzkit/stochastic/ising/mean_field.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/ising/model.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/maps/shape.hpp>
 #include <ritzkit/stochastic/maps/sparse_system.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 namespace {

@@ -1,7 +1,7 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/bounds.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 

@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/model/change.hpp>
 #include <ritzkit/stochastic/model/declaration.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

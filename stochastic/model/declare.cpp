@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/model/law.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

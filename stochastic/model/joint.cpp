@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/model/algebra.hpp>
 #include <ritzkit/stochastic/model/joint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/model/joint.hpp>
 #include <ritzkit/stochastic/model/law.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/model/label.hpp>
 #include <ritzkit/stochastic/model/model.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

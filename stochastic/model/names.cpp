@@ -7,7 +7,7 @@
 #include <ritzkit/stochastic/model/missing.hpp>
 #include <ritzkit/stochastic/model/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/model/observables.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 #include <ritzkit/stochastic/model/support.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

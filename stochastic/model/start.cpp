@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/model/start.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 namespace {

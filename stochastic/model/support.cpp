@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/model/forward.hpp>
 #include <ritzkit/stochastic/model/support.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

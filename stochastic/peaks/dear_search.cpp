@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/peaks/prior_starts.hpp>
 #include <ritzkit/stochastic/peaks/profile.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

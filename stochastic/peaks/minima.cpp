@@ -1,6 +1,7 @@
 #include <ritzkit/stochastic/peaks/minima.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

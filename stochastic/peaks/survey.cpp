@@ -3,6 +3,7 @@
 #include <ritzkit/stochastic/peaks/survey.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cfloat>

@@ -1,7 +1,7 @@
 #include <ritzkit/stochastic/prediction/predict.hpp>
 #include <ritzkit/stochastic/prediction/predictive.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/prediction/predictor.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/random/draw.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/reference/evidence.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

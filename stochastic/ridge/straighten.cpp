@@ -4,6 +4,7 @@
 #include <ritzkit/stochastic/ridge/straighten.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <deque>

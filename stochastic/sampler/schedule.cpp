@@ -1,7 +1,7 @@
 #include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/sampler/schedule.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

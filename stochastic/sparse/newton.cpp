@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/peaks/minima.hpp>
 #include <ritzkit/stochastic/sparse/newton.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::bayes {
 namespace {

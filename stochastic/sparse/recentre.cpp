@@ -4,7 +4,7 @@
 #include <ritzkit/stochastic/reference/evidence.hpp>
 #include <ritzkit/stochastic/sparse/recentre.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

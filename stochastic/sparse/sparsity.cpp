@@ -2,7 +2,7 @@
 #include <ritzkit/stochastic/sparse/sparsity.hpp>
 
 #include <Eigen/OrderingMethods>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -9,7 +9,7 @@
 #include <ritzkit/stochastic/study/forward.hpp>
 #include <ritzkit/stochastic/summary.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,6 +6,7 @@
 #include <ritzkit/stochastic/study/curves.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

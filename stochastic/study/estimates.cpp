@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/families/diagnostics.hpp>
 #include <ritzkit/stochastic/study/estimates.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

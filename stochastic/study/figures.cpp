@@ -7,7 +7,7 @@
 #include <ritzkit/stochastic/study/figures.hpp>
 #include <ritzkit/stochastic/study/present.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

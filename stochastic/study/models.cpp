@@ -3,7 +3,7 @@
 #include <ritzkit/common/report/terms.hpp>
 #include <ritzkit/stochastic/study/models.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

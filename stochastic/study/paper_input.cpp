@@ -1,6 +1,6 @@
 #include <ritzkit/stochastic/study/read.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

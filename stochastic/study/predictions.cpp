@@ -5,6 +5,7 @@
 #include <ritzkit/stochastic/study/predictions.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -10,7 +10,7 @@
 #include <ritzkit/stochastic/study/side.hpp>
 
 #include <boost/mp11.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -13,7 +13,7 @@
 #include <ritzkit/stochastic/study/present.hpp>
 #include <ritzkit/stochastic/study/side.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <ritzkit/common/core/files.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>

@@ -1,6 +1,7 @@
 #include "known_posteriors.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 
 #include "known_posteriors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>

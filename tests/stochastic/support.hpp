@@ -2,7 +2,7 @@
 
 #include <ritzkit/stochastic/bayes.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numbers>

@@ -2,6 +2,7 @@
 #include <ritzkit/common/report/drawing/contour.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

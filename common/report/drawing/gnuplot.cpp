@@ -5,7 +5,7 @@
 #include <ritzkit/common/report/drawing/script.hpp>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

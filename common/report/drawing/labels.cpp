@@ -2,7 +2,7 @@
 #include <ritzkit/common/report/drawing/labels.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

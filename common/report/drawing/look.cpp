@@ -1,6 +1,6 @@
 #include <ritzkit/common/report/drawing/look.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -2,7 +2,7 @@
 #include <ritzkit/common/report/drawing/look.hpp>
 #include <ritzkit/common/report/drawing/plot.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

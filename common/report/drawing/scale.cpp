@@ -1,7 +1,7 @@
 #include <ritzkit/common/core/unicode.hpp>
 #include <ritzkit/common/report/drawing/scale.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 #include <ritzkit/common/report/drawing/plot.hpp>
 #include <ritzkit/common/report/drawing/script.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <ritzkit/common/report/drawing/slope.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
 #include <ritzkit/deterministic/fem/mesh/zones.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

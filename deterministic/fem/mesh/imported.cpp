@@ -1,7 +1,7 @@
 #include <ritzkit/deterministic/fem/mesh/connect.hpp>
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/fem/mesh/imported.hpp>
 #include <ritzkit/deterministic/fem/mesh/parts.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>

@@ -3,7 +3,7 @@
 #include <ritzkit/deterministic/fem/module/contacts.hpp>
 #include <ritzkit/deterministic/fem/module/results/locator.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet::fem {
 namespace {

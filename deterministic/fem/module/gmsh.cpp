@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 #include <ritzkit/deterministic/fem/module/results/locator.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

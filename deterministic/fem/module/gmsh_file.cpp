@@ -5,7 +5,7 @@
 #include <ritzkit/common/core/files.hpp>
 #include <ritzkit/deterministic/fem/module/gmsh.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmsh.h>
 #include <sys/wait.h>
 #include <unistd.h>

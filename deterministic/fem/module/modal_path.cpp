@@ -5,7 +5,7 @@
 #include <ritzkit/deterministic/fem/module/row_solution.hpp>
 #include <ritzkit/deterministic/fem/module/solver/condition.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -4,7 +4,7 @@
 #include <ritzkit/deterministic/fem/module/results/estimate.hpp>
 #include <ritzkit/deterministic/fem/module/results/extrapolation.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet::fem {
 namespace {

@@ -1,7 +1,7 @@
 #include <ritzkit/stochastic/ising/ising.hpp>
 #include <ritzkit/stochastic/ising/study/arrays.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::ising {
 namespace {

@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/ising/study/figures.hpp>
 #include <ritzkit/stochastic/ising/study/present.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

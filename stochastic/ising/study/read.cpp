@@ -3,7 +3,7 @@
 #include <ritzkit/stochastic/ising/study/read.hpp>
 #include <ritzkit/stochastic/ising/study/side.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

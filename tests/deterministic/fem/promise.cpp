@@ -5,7 +5,7 @@
 
 #include "support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <random>

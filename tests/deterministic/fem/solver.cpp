@@ -2,7 +2,7 @@
 
 #include "support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet {
 namespace {

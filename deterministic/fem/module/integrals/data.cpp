@@ -2,7 +2,7 @@
 #include <ritzkit/deterministic/fem/module/integrals/data.hpp>
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet::fem {
 namespace {

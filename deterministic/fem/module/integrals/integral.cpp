@@ -1,6 +1,6 @@
 #include <ritzkit/deterministic/fem/module/integrals/integral.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ritzkit::dirichlet::fem {
 namespace {
