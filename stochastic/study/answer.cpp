@@ -164,8 +164,15 @@ void judge_forward_basis(const Value& bases, SectionAnswer& stated) {
 /// A model without parameters has its likelihood for its evidence.
 SectionAnswer answer_without_a_row(const Value& summary) {
   if (const std::optional<double> evidence = if_known(summary["log_evidence"])) {
-    return {.source = "The model has no parameters, so Z is its likelihood.",
-            .values = {{"ln Z", evidence, {}, "round-off only"}}};
+    const double error = summary["log_evidence_error"].number();  // That of a forward solver.
+    SectionAnswer stated{.source = "The model has no parameters, so Z is its likelihood.",
+                         .values = {{"ln Z", evidence, {}, "round-off only"}}};
+    if (error > 0) stated.values = {{"ln Z", evidence, error, "estimated"}};
+    if (!std::isnan(error)) return stated;
+    stated.values = {{"ln Z", evidence, {}, "not known"}};
+    stated.trust = Trust::doubtful;
+    stated.verdict = "Do not rely on this. The forward solution could not be checked.";
+    return stated;
   }
   return {.trust = Trust::doubtful, .verdict = "No method gave a result."};
 }
