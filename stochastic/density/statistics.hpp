@@ -46,12 +46,4 @@ void show(const Estimates& estimates, Value& record);
 /// Whether the quantity divides by something that is zero where the density has mass.
 [[nodiscard]] bool has_pole(const Density& density, const Vector& actions, const Formula& quantity);
 
-/// The shape k of the generalised Pareto distribution that fits the largest of the values, by
-/// Zhang and Stephens' estimate. Moments of order 1/k and above do not exist. Infinite if four
-/// values or fewer make up the tail.
-[[nodiscard]] double pareto_shape(Array values);
-
-/// The k above which the mean of so many values is unreliable (Vehtari et al.).
-[[nodiscard]] double pareto_limit(Index count);
-
 }  // namespace ritzkit::bayes

@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/density/pareto.hpp>
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/families/assess.hpp>
 #include <ritzkit/stochastic/families/normal_rules.hpp>

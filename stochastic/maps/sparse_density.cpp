@@ -1,3 +1,4 @@
+#include <ritzkit/common/machine.hpp>
 #include <ritzkit/stochastic/density/line_cloud.hpp>
 #include <ritzkit/stochastic/maps/draws.hpp>
 #include <ritzkit/stochastic/maps/sparse_density.hpp>
@@ -89,11 +90,11 @@ FreeEnergy free_energy(const SparseDensity& density, const Energy& energy,
       static_cast<Index>(affordable_operations / cost / draws_in_batch), 1, most_batches);
   constexpr Index pairs = draws_in_batch / 2;
   Array means(batches * pairs);
-  for (Index i = 0; i < batches; ++i) {
+  for_chunks(batches, 1, [&](Index i, Index) {
     const auto [points, log_q] = density.image(opposite_draws(draws_in_batch, d, i + 1));
     const Array excess = energy(points) + (beside_frame ? frame.log_density(points) : log_q);
     means.segment(i * pairs, pairs) = (excess.head(pairs) + excess.tail(pairs)) / 2;
-  }
+  });
   const auto n = static_cast<double>(means.size());
   return {divergence + means.mean(),
           std::sqrt((means - means.mean()).square().sum() / (n * (n - 1)))};

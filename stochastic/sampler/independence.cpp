@@ -1,3 +1,4 @@
+#include <ritzkit/stochastic/density/pareto.hpp>
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/peaks/survey.hpp>
 #include <ritzkit/stochastic/sampler/independence.hpp>

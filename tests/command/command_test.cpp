@@ -143,8 +143,21 @@ iterations = 1
 }
 
 TEST_F(Command, ResultsDependOnNeitherThreadsNorLocale) {
-  const auto without_times = [&](const std::string& options, const std::string& before) {
-    EXPECT_EQ(run(content(root / "examples/studies/paired.toml"), options, before), 0) << err;
+  const std::string hierarchy = R"toml(
+[bayes]
+parameters = ["mu", "tau > 0", "effect[150]"]
+model = """
+mu     ~ normal(0, 1)
+tau    ~ half_normal(1)
+effect ~ normal(mu, tau)
+3      ~ poisson(exp(effect))
+ratio  = mu / tau
+"""
+[bayes.diagonal]
+)toml";
+  const auto without_times = [&](const std::string& study, const std::string& options,
+                                 const std::string& before) {
+    EXPECT_EQ(run(study, options, before), 0) << err;
     EXPECT_THAT(out + err, Not(HasSubstr("\x1b")));  // No colour and no progress in a pipe.
     json flat = results().flatten();
     for (auto& [path, value] : flat.items()) {
@@ -152,9 +165,11 @@ TEST_F(Command, ResultsDependOnNeitherThreadsNorLocale) {
     }
     return flat;
   };
-  EXPECT_EQ(json::diff(without_times("--threads 1", "LC_ALL=C"),
-                       without_times("--threads 3", "LC_ALL=de_DE.UTF-8")),
-            json::array());
+  for (const std::string& study : {content(root / "examples/studies/paired.toml"), hierarchy}) {
+    EXPECT_EQ(json::diff(without_times(study, "--threads 1", "LC_ALL=C"),
+                         without_times(study, "--threads 3", "LC_ALL=de_DE.UTF-8")),
+              json::array());
+  }
 }
 
 TEST_F(Command, AFullDiskLeavesTheEarlierResultsWhole) {

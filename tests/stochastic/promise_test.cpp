@@ -2,6 +2,7 @@
 
 #include <ritzkit/common/study/run.hpp>
 #include <ritzkit/stochastic/bayes.hpp>
+#include <ritzkit/stochastic/density/pareto.hpp>
 #include <ritzkit/stochastic/density/statistics.hpp>
 #include <ritzkit/stochastic/model/energy.hpp>
 #include <ritzkit/stochastic/study/side.hpp>
