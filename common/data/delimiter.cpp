@@ -52,9 +52,11 @@ char find_delimiter(const std::shared_ptr<const Source>& source) {
   std::vector<Csv> samples;
   for (const char delimiter : delimiters) samples.emplace_back(source, delimiter, sample_bytes);
   // Spaces come last, for text is full of them.
-  const auto marks = std::span(samples).first(samples.size() - 1);
-  const Csv& best = *std::ranges::max_element(marks, {}, numbers_under_header);
-  if (numbers_under_header(best) > 0) return best.delimiter();
+  std::vector<std::size_t> scores(samples.size() - 1);
+  std::ranges::transform(std::span(samples).first(scores.size()), scores.begin(),
+                         numbers_under_header);
+  const auto best = std::ranges::max_element(scores);
+  if (*best > 0) return delimiters[best - scores.begin()];
   if (numbers_under_header(samples.back()) > 0 && splits_most_rows(samples.back())) return ' ';
   const auto found = std::ranges::find_if(samples, splits_most_rows);
   return found == samples.end() ? ',' : found->delimiter();

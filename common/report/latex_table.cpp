@@ -22,31 +22,38 @@ constexpr int column_gap = 2;
 constexpr int heading_lines = 3;  ///< With the rules, and the space above them.
 constexpr int widest_text = 32;   ///< A column of longer words is broken into lines.
 
-using Block = std::vector<const FormattedColumn*>;
+struct MeasuredColumn : FormattedColumn {
+  int natural_width;
+};
+using Block = std::vector<const MeasuredColumn*>;
 
-int natural_width(const FormattedColumn& column) {
-  int width = display_width(column.heading);
-  for (const Cell& cell : column.cells) {
-    width = std::max(width, display_width(cell.text) + cell.padding);
+std::vector<MeasuredColumn> measured_columns(const Table& table) {
+  std::vector<MeasuredColumn> columns;
+  for (FormattedColumn& column : formatted(table)) {
+    int width = display_width(column.heading);
+    for (const Cell& cell : column.cells) {
+      width = std::max(width, display_width(cell.text) + cell.padding);
+    }
+    columns.push_back({std::move(column), width});
   }
-  return width;
+  return columns;
 }
 
-bool is_broken(const FormattedColumn& column) { return natural_width(column) > widest_text; }
+bool is_broken(const MeasuredColumn& column) { return column.natural_width > widest_text; }
 
 int block_width(const Block& block) {
   int width = 0;
-  for (const FormattedColumn* column : block) {
-    width += std::min(natural_width(*column), widest_text) + column_gap;
+  for (const MeasuredColumn* column : block) {
+    width += std::min(column->natural_width, widest_text) + column_gap;
   }
   return width;
 }
 
 /// The first columns, as many as tell the rows apart. Each block starts with them.
-Block key_columns(const std::vector<FormattedColumn>& columns) {
+Block key_columns(const std::vector<MeasuredColumn>& columns) {
   Block keys;
   std::vector<std::string> rows(columns.front().cells.size());
-  for (const FormattedColumn& column : columns) {
+  for (const MeasuredColumn& column : columns) {
     if (!keys.empty() && block_width(keys) + block_width({&column}) > line_width / 2) break;
     keys.push_back(&column);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i] += column.cells[i].text + '\n';
@@ -55,7 +62,7 @@ Block key_columns(const std::vector<FormattedColumn>& columns) {
   return keys;
 }
 
-std::vector<Block> blocks_within(const std::vector<FormattedColumn>& columns, const Block& keys,
+std::vector<Block> blocks_within(const std::vector<MeasuredColumn>& columns, const Block& keys,
                                  int width) {
   std::vector<Block> blocks{keys};
   for (std::size_t j = keys.size(); j < columns.size(); ++j) {
@@ -67,7 +74,7 @@ std::vector<Block> blocks_within(const std::vector<FormattedColumn>& columns, co
 }
 
 /// The fewest blocks that fit the line, as even in width as they can be.
-std::vector<Block> blocks_of(const std::vector<FormattedColumn>& columns) {
+std::vector<Block> blocks_of(const std::vector<MeasuredColumn>& columns) {
   if (columns.empty()) return {};
   const Block keys = key_columns(columns);
   std::vector<Block> blocks = blocks_within(columns, keys, line_width);
@@ -81,7 +88,7 @@ std::vector<Block> blocks_of(const std::vector<FormattedColumn>& columns) {
 
 int lines_in_row(const Block& block, std::size_t row) {
   int lines = 1;
-  for (const FormattedColumn* column : block) {
+  for (const MeasuredColumn* column : block) {
     lines =
         std::max(lines, (display_width(column->cells[row].text) + widest_text - 1) / widest_text);
   }
@@ -96,21 +103,21 @@ std::string latex_cell(const Cell& cell) {
          "$";
 }
 
-std::string latex_heading(const FormattedColumn& column) {
+std::string latex_heading(const MeasuredColumn& column) {
   const bool is_symbol = display_width(column.heading) == 1 && column.numeric;
   return is_symbol ? "$" + notation(column.heading).latex + "$" : latex_text(column.heading);
 }
 
 std::string latex_line(const Block& block, const auto& entry) {
   std::string text;
-  for (const FormattedColumn* column : block) {
+  for (const MeasuredColumn* column : block) {
     text += entry(*column) + (column == block.back() ? " \\\\\n" : " & ");
   }
   // The rule or the line above would take a leading [, ( or * for its own.
   return text.find_first_of("[*( ") == 0 ? "{}" + text : text;
 }
 
-std::string alignment(const FormattedColumn& column) {
+std::string alignment(const MeasuredColumn& column) {
   if (is_broken(column))
     return fmt::format("p{{{}em}}", widest_text / 2);  // A digit is half an em.
   return column.numeric ? "r" : "l";
@@ -119,10 +126,10 @@ std::string alignment(const FormattedColumn& column) {
 /// The rows from `first` up to `end`.
 std::string tabular(const Block& block, std::size_t first, std::size_t end) {
   std::string text = "\\begin{tabular}{";
-  for (const FormattedColumn* column : block) text += alignment(*column);
+  for (const MeasuredColumn* column : block) text += alignment(*column);
   text += "}\n\\toprule\n" + latex_line(block, latex_heading) + "\\midrule\n";
   for (std::size_t i = first; i < end; ++i) {
-    text += latex_line(block, [i](const FormattedColumn& c) { return latex_cell(c.cells[i]); });
+    text += latex_line(block, [i](const MeasuredColumn& c) { return latex_cell(c.cells[i]); });
   }
   return fitted_to_line(text + "\\bottomrule\n\\end{tabular}");
 }
@@ -157,7 +164,7 @@ std::string fitted_to_line(const std::string& content) {
 }
 
 std::string to_latex(const Table& table) {
-  const std::vector<FormattedColumn> columns = formatted(table);
+  const std::vector<MeasuredColumn> columns = measured_columns(table);
   const std::vector<std::string> pages = pages_of(blocks_of(columns), table.rows.size());
   std::string text = "% Needs \\usepackage{amsmath,booktabs,graphicx}\n";
   for (const std::string& page : pages) {

@@ -23,16 +23,19 @@ int rename_or_undo(const std::vector<Rename>& renames) {
   return 0;
 }
 
+/// The child borrows this process's memory, whose copy would take longer than a small solve. So it
+/// must run none of our signal handlers.
 int rename_in_child(const std::vector<Rename>& renames) {
-  const pid_t child = fork();
-  if (child < 0) return rename_or_undo(renames);  // There is no memory for a second process.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const pid_t child = vfork();  // On Linux such a child may make system calls.
   if (child == 0) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, nullptr);
     setsid();  // Out of reach of a kill of the whole group.
     _exit(rename_or_undo(renames));
   }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (child < 0) return rename_or_undo(renames);  // No further process is allowed.
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   return WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
