@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <future>
 
 namespace ritzkit::bayes {
 namespace {
@@ -56,7 +57,8 @@ void append_number(char separator, double value, std::string& text) {
                                  .ptr);
 }
 
-std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain, double seconds) {
+std::string chain_csv(const Draws& draws, const Energy& energy, const Vector& own_actions,
+                      Index chain, double seconds) {
   const Model& model = draws.model();
   const Points& all = draws.draws().points;
   const std::vector<Reported> reported = model.reported();
@@ -65,7 +67,7 @@ std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain
   const Points u = all(Eigen::seqN(chain, count, Draws::chains * thin), Eigen::all);
 
   const Vector actions = model.free_actions(own_actions);
-  const Array log_density = -Energy(model).at(actions)(u);
+  const Array log_density = -energy.at(actions)(u);
   const Points own = model.own(u, actions);
   std::vector<Formula> formulas;
   for (const Derived& derived : model.derived) formulas.push_back(derived.formula);
@@ -92,12 +94,16 @@ std::string chain_csv(const Draws& draws, const Vector& own_actions, Index chain
 
 std::vector<Attachment> draw_files(const Row& row, const std::string& stem) {
   const auto draws = std::dynamic_pointer_cast<const Draws>(row.trial);
+  if (!draws) return {};
+  // Its set-up goes through all the data: once for all chains, and only if they are written.
+  const std::shared_future<Energy> energy =
+      std::async(std::launch::deferred, [draws] { return Energy(draws->model()); });
   std::vector<Attachment> files;
-  for (Index chain = 0; draws && chain < Draws::chains; ++chain) {
+  for (Index chain = 0; chain < Draws::chains; ++chain) {
     files.push_back({fmt::format("draws/{}-{}.csv", stem, chain + 1),
-                     [draws, chain, seconds = row.seconds,
+                     [draws, energy, chain, seconds = row.seconds,
                       actions = diagnostics(row).actions](const std::filesystem::path& file) {
-                       write_text(file, chain_csv(*draws, actions, chain, seconds));
+                       write_text(file, chain_csv(*draws, energy.get(), actions, chain, seconds));
                      }});
   }
   return files;
